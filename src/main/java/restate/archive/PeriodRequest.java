@@ -12,6 +12,7 @@ import restate.format.InputFile;
 import restate.format.ReadHints;
 import restate.ledger.FileFingerprint;
 import restate.ledger.Version;
+import restate.model.Dialect;
 import restate.model.MaskKey;
 import restate.model.PeriodId;
 import restate.model.ReadSpec;
@@ -99,6 +100,28 @@ public record PeriodRequest(
                   .filter(any -> replayed == null || replayed.dialect() == null)
                   .filter(detected -> detected.holdsFor(readSpec))
                   .map(ErasedFileName.Detected::dialect));
+    }
+
+    /** Returns the file as a version records it, once reading it has given this many records. */
+    public Version.SourceFile toSourceFile(int readSpecIndex, long read, Dialect dialect) {
+      return new Version.SourceFile(
+          name,
+          copy.sha256(),
+          copy.size(),
+          inLanding,
+          readSpecIndex,
+          read + copy.erased() + copy.dropped(),
+          dialect,
+          copy.erased(),
+          copy.origin());
+    }
+
+    /**
+     * Returns by how many records the archived copy differs from the one that the replayed version
+     * read.
+     */
+    public long recordsLostSince() {
+      return replayed == null ? 0 : Math.abs(copy.erased() - replayed.erased());
     }
 
     public Input readFrom(Archive.ArchivedFile other) {

@@ -274,8 +274,14 @@ public sealed interface Entry {
     }
 
     /** Returns what the entry adds to a run in {@code history}. That run may be an earlier one. */
-    default Optional<RunHistory.Annotation> annotation() {
+    default Optional<Annotation> annotation() {
       return Optional.empty();
     }
   }
+
+  /**
+   * A fact that an extension adds to a run in {@code history}. It has a field in JSON, and a line
+   * in the text.
+   */
+  record Annotation(long run, String field, Object value, String line) {}
 }

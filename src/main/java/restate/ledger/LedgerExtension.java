@@ -16,7 +16,7 @@ import java.util.function.BiFunction;
  * @param id the name under which a checkpoint keeps the state
  * @param transitions gives, for each class of entry, the state after such an entry
  * @param whenTaken gives the state after these landing files have been loaded or skipped
- * @param historyFields the fields that its {@link RunHistory.Annotation}s add to {@code history}
+ * @param historyFields the fields that its {@link Entry.Annotation}s add to {@code history}
  * @param <S> the state, which is immutable, and absent until the extension's first entry
  */
 public record LedgerExtension<S>(

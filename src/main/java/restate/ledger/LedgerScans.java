@@ -55,8 +55,11 @@ public final class LedgerScans {
         .toList();
   }
 
-  /** Returns the runs, oldest first. With a range, only what they did along with a change in it. */
-  public List<RunHistory.RunSummary> runs(Optional<PeriodRange> range) {
+  /**
+   * Reads the entries, oldest first. With a range, it may leave out those that concern none of its
+   * periods.
+   */
+  public Stream<Entry> entriesOf(Optional<PeriodRange> range) {
     Stream<Long> numbers =
         range.isEmpty() || extensions.annotateRuns()
             ? LongStream.rangeClosed(1, ledger.length()).boxed()
@@ -64,6 +67,6 @@ public final class LedgerScans {
                 .flatMap(period -> ledger.period(period).entries().stream())
                 .distinct()
                 .sorted();
-    return RunHistory.of(numbers.map(store::read));
+    return numbers.map(store::read);
   }
 }

@@ -6,9 +6,8 @@ import com.google.common.collect.Lists;
 import java.io.DataOutputStream;
 import java.io.IOException;
 import java.nio.ByteBuffer;
-import java.util.ArrayDeque;
 import java.util.ArrayList;
-import java.util.Deque;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -70,20 +69,14 @@ final class PeriodIndex {
   /** Returns a summary of each period that has a version, oldest first. */
   List<PeriodSummary> summaries() {
     List<PeriodSummary> summaries = new ArrayList<>(stored.size() + known.size());
-    Deque<PeriodId> others = new ArrayDeque<>(known.keySet());
     for (int i = 0; i < stored.size(); i++) {
-      PeriodId period = new PeriodId(stored.key(i));
-      boolean superseded = false;
-      while (!others.isEmpty() && others.element().compareTo(period) <= 0) {
-        superseded = others.element().equals(period);
-        summary(others.remove()).ifPresent(summaries::add);
-      }
-      PeriodSummary summary = PeriodSummary.read(period, stored.value(i));
-      if (!superseded && summary.version() > 0) {
+      PeriodSummary summary = PeriodSummary.read(new PeriodId(stored.key(i)), stored.value(i));
+      if (summary.version() > 0 && !known.containsKey(summary.processTime())) {
         summaries.add(summary);
       }
     }
-    others.forEach(period -> summary(period).ifPresent(summaries::add));
+    known.keySet().forEach(period -> summary(period).ifPresent(summaries::add));
+    summaries.sort(Comparator.comparing(PeriodSummary::processTime));
     return summaries;
   }
 

@@ -215,16 +215,7 @@ public final class PeriodReader {
 
       collector.endFile(partitioner.records());
       files.add(
-          new Version.SourceFile(
-              input.name(),
-              input.copy().sha256(),
-              input.copy().size(),
-              input.inLanding(),
-              readSpecs.indexOf(input.readSpec()),
-              partitioner.records() + input.copy().erased() + input.copy().dropped(),
-              dialect,
-              input.copy().erased(),
-              input.copy().origin()));
+          input.toSourceFile(readSpecs.indexOf(input.readSpec()), partitioner.records(), dialect));
     }
     return files;
   }

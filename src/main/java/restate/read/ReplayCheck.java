@@ -44,15 +44,8 @@ final class ReplayCheck {
       return Optional.empty();
     }
     Map<EventHour, Long> found = read.hoursWithDuplicates();
-    // Each record that has been erased since may have been a row, of any hour.
-    long erasedSince =
-        request.inputs().stream()
-            .mapToLong(
-                input ->
-                    input.replayed() == null
-                        ? 0
-                        : Math.abs(input.copy().erased() - input.replayed().erased()))
-            .sum();
+    // Each record that the archive has removed since may have been a row, of any hour.
+    long lost = request.inputs().stream().mapToLong(PeriodRequest.Input::recordsLostSince).sum();
     // The last row of a file that has grown may have been only a part of its record.
     long grown =
         request.inputs().stream()
@@ -62,7 +55,7 @@ final class ReplayCheck {
     for (Map.Entry<EventHour, Long> hour : basis.hoursWithDuplicates().entrySet()) {
       long rows = found.getOrDefault(hour.getKey(), 0L);
       shortfall += Math.max(hour.getValue() - rows, 0);
-      if (shortfall > erasedSince + grown) {
+      if (shortfall > lost + grown) {
         throw refusal(
             basis,
             "event hour "
@@ -73,7 +66,7 @@ final class ReplayCheck {
                 + Wording.number(hour.getValue()));
       }
     }
-    if (!whole || erasedSince > 0 || found.equals(basis.hoursWithDuplicates())) {
+    if (!whole || lost > 0 || found.equals(basis.hoursWithDuplicates())) {
       return Optional.empty();
     }
     return explainMoreRows(request, basis, read, shape);

@@ -2,7 +2,9 @@ package restate.storage;
 
 import static java.util.Objects.requireNonNull;
 
+import com.google.common.collect.ArrayListMultimap;
 import com.google.common.collect.Iterators;
+import com.google.common.collect.ListMultimap;
 import java.io.File;
 import java.io.IOException;
 import java.nio.file.DirectoryIteratorException;
@@ -12,7 +14,6 @@ import java.nio.file.LinkOption;
 import java.nio.file.Path;
 import java.nio.file.attribute.FileTime;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
@@ -45,14 +46,27 @@ public final class FolderEntries {
     }
   }
 
-  /** Lists all files below a folder of an {@link ObjectStore}, by their relative paths. */
-  public static Map<String, Listed> objectsBelow(Location folder) {
+  /**
+   * Lists all that is below a folder of an {@link ObjectStore}, by the path of the folder that it
+   * is in. Each path starts with the prefix, and is empty or ends in a slash.
+   */
+  public static ListMultimap<String, Listed> objectsBelow(Location folder, String prefix) {
     int start = folder.path().toUri().getPath().replaceFirst("/$", "").length() + 1;
-    Map<String, Listed> objects = new HashMap<>();
+    ListMultimap<String, Listed> entries = ArrayListMultimap.create();
     for (FileEntry file : folder.attempt("list", () -> ObjectStore.filesBelow(folder))) {
-      objects.put(file.location().path().toUri().getPath().substring(start), Listed.of(file));
+      String path = file.location().path().toUri().getPath().substring(start);
+      // The store has no folders, so each is made up when its first file is seen.
+      for (Listed entry = Listed.of(file);
+          ;
+          entry = Listed.of(new FileEntry(entry.folder(), true, 0, 0, FileEntry.NO_MARK))) {
+        path = path.substring(0, path.lastIndexOf('/', path.length() - 2) + 1);
+        entries.put(prefix + path, entry);
+        if (path.isEmpty() || entries.get(prefix + path).size() > 1) {
+          break;
+        }
+      }
     }
-    return objects;
+    return entries;
   }
 
   /**

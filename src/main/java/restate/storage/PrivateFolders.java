@@ -4,7 +4,6 @@ import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.ArrayList;
 import java.util.List;
 import org.apache.hadoop.fs.CommonPathCapabilities;
 import org.apache.hadoop.fs.permission.FsPermission;
@@ -28,15 +27,7 @@ public final class PrivateFolders {
 
   /** Creates or closes the state's folders, and returns those that this user may not close. */
   public static List<Location> closeState(Location state) {
-    List<Location> open = new ArrayList<>();
-    if (hasModes(state)) {
-      for (String name : OF_STATE) {
-        if (!createClosed(state.child(name))) {
-          open.add(state.child(name));
-        }
-      }
-    }
-    return open;
+    return OF_STATE.stream().map(state::child).filter(folder -> !createClosed(folder)).toList();
   }
 
   /** Creates a folder if need be, and closes it. Returns false if other users still have rights. */

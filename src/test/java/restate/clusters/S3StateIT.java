@@ -1,8 +1,10 @@
 package restate.clusters;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
+import com.google.common.collect.Lists;
 import java.io.IOException;
 import java.util.List;
 import java.util.Map;
@@ -11,11 +13,14 @@ import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
+import restate.archive.landing.FileNames;
+import restate.archive.landing.FolderListing;
 import restate.storage.FileEntry;
 import restate.storage.FileWrites;
 import restate.storage.Location;
 import restate.testing.Event;
 import restate.testing.TestPipeline;
+import restate.testing.TestSettings;
 
 /** Landing and state on MinIO. This is the part of the S3 suite that is quick. */
 @Tag("quick-s3")
@@ -76,5 +81,25 @@ class S3StateIT {
     assertThat(listed.isUnchanged()).isTrue();
     FileWrites.replace(listed.location(), new byte[] {2});
     assertThat(listed.isUnchanged()).isFalse();
+  }
+
+  @Test
+  void keysAreListedAsFoldersAre() {
+    Location folder = new Location(minio.bucket, site.path("tree"));
+    List<String> wanted = List.of("a/b/1", "a/b/2", "a/c/d/3", "a.txt", "sink/in");
+    Stream.concat(wanted.stream(), Stream.of("a/_tmp/x/4", "a/5.tmp", "sink/out"))
+        .forEach(name -> folder.child(name).create(new byte[] {1}));
+    folder
+        .child("sink/_spark_metadata/0")
+        .create("v1\n{\"path\": \"s3a://any/sink/in\"}".getBytes(UTF_8));
+
+    FileNames names = new FileNames(TestSettings.read(pipeline.path("")).table().source());
+    Map<String, FileEntry> files = FolderListing.of(folder, "up/", names).files();
+
+    assertThat(files.keySet())
+        .containsExactlyElementsOf(Lists.transform(wanted, name -> "up/" + name));
+    assertThat(files.values())
+        .map(FileEntry::location)
+        .containsExactlyElementsOf(Lists.transform(wanted, folder::child));
   }
 }

@@ -136,7 +136,10 @@ class CheckpointTest {
                 ledger.unfinished(),
                 ledger.readSpecs().toList(),
                 ledger.periods(Optional.empty()),
-                ledger.scans().runs(Optional.of(new PeriodRange(period(3), period(9))))));
+                ledger
+                    .scans()
+                    .entriesOf(Optional.of(new PeriodRange(period(3), period(9))))
+                    .toList()));
     for (int index = 0; index < PERIODS; index++) {
       PeriodHistory history = ledger.period(period(index));
       facts.addAll(

@@ -43,7 +43,7 @@ public record DataFileEraser(RowShape shape, List<ErasedValues> erased, boolean 
             FieldMapping.NONE,
             Shaping.NONE);
     BitSet rows =
-        new RecordFinder(file, erased, (column, value) -> {}).inDataFile(readSpec, anywhere);
+        new RecordFinder(file, erased, (column, value) -> {}).inColumns(readSpec, anywhere);
     if (rows.isEmpty()) {
       return Optional.empty();
     }

@@ -120,7 +120,7 @@ public record RecordFinder(
   public Found byColumns(ReadSpec readSpec) {
     BitSet lines = new BitSet();
     try {
-      findByColumns(readSpec, lines);
+      lines.or(inColumns(readSpec, false));
       findBeneathMasks(readSpec, lines);
     } catch (BadFileException unreadable) {
       lines.clear();
@@ -146,21 +146,22 @@ public record RecordFinder(
   }
 
   /**
-   * Finds the rows of a file that a table had.
+   * Finds the records that have a value in its column.
    *
    * @param anywhere whether a record that lacks the column goes if it has a value in any field
    */
-  BitSet inDataFile(ReadSpec readSpec, boolean anywhere) {
+  BitSet inColumns(ReadSpec readSpec, boolean anywhere) {
     BitSet lines = new BitSet();
     forEachRecord(
         line -> true,
         readSpec,
         (line, record, values, value) -> {
           boolean lacksColumn =
-              value.isEmpty()
+              anywhere
+                  && value.isEmpty()
                   && (record.names() == null || !record.names().contains(values.column()));
           if (isErased(values, value)
-              || (anywhere && lacksColumn && TextSearch.isAnywhereIn(record, values, 0))) {
+              || (lacksColumn && TextSearch.isAnywhereIn(record, values, 0))) {
             lines.set(line);
           }
         });
@@ -183,21 +184,11 @@ public record RecordFinder(
             values ->
                 (!values.hasMasks() || values.ignoresCase())
                     && readSpec.shaping().masked().contains(values.column()))) {
-      findByColumns(
-          readSpec.withShaping(new Shaping(readSpec.shaping().drop(), null, List.of(), null)),
-          lines);
+      lines.or(
+          inColumns(
+              readSpec.withShaping(new Shaping(readSpec.shaping().drop(), null, List.of(), null)),
+              false));
     }
-  }
-
-  private void findByColumns(ReadSpec readSpec, BitSet lines) {
-    forEachRecord(
-        line -> true,
-        readSpec,
-        (line, record, values, value) -> {
-          if (isErased(values, value)) {
-            lines.set(line);
-          }
-        });
   }
 
   private boolean isErased(ErasedValues values, Optional<String> value) {

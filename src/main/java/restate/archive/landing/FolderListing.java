@@ -1,17 +1,18 @@
 package restate.archive.landing;
 
+import com.google.common.collect.ListMultimap;
+import com.google.common.collect.Lists;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Comparator;
-import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
+import java.util.Optional;
 import java.util.SortedMap;
 import java.util.TreeMap;
-import java.util.TreeSet;
+import java.util.function.Function;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import restate.error.ErrorCode;
@@ -24,20 +25,24 @@ import restate.storage.ObjectStore;
 /**
  * The files below a folder, without those that {@link FileNames} passes over, and those that a
  * {@link SparkSinkLog} has not committed.
- *
- * @param files the files by their paths, in the order of a depth-first walk
- * @param unlisted the subfolders that could not be listed, by their paths
- * @param loaded the files that were set apart as {@link Recognizer recognized}, in any order. Their
- *     names have not been looked at.
- * @param temporary the files that are passed over because they have a temporary name
  */
-public record FolderListing(
-    Map<String, FileEntry> files,
-    SortedMap<String, Failure> unlisted,
-    List<Found> loaded,
-    SortedMap<String, FileEntry> temporary) {
+public final class FolderListing {
   /** Only a loop of symbolic links goes deeper. */
   private static final int DEEPEST = 16;
+
+  private final FileNames names;
+  private final Recognizer recognizer;
+
+  /**
+   * On S3, all entries by their folders. A request for each folder would be one for every hour of a
+   * feed.
+   */
+  private final Optional<ListMultimap<String, FolderEntries.Listed>> objects;
+
+  private final Map<String, FileEntry> files = new LinkedHashMap<>();
+  private final SortedMap<String, Failure> unlisted = new TreeMap<>();
+  private final List<Found> loaded = new ArrayList<>();
+  private final SortedMap<String, FileEntry> temporary = new TreeMap<>();
 
   /** Tells the files that are in the table as they are. Any thread may call it. */
   interface Recognizer {
@@ -50,24 +55,44 @@ public record FolderListing(
   /** An entry, with its period if it was recognized. */
   record Found(String path, FolderEntries.Listed listed, @Nullable String period) {}
 
-  /** Lists the folder. The prefix starts each path, and is empty or ends in a slash. */
-  public static FolderListing of(Location folder, String prefix, FileNames names) {
-    return of(folder, prefix, names, Recognizer.NONE);
+  FolderListing(Location folder, String prefix, FileNames names, Recognizer recognizer) {
+    this.names = names;
+    this.recognizer = recognizer;
+    this.objects =
+        Optional.of(folder)
+            .filter(ObjectStore::holds)
+            .map(any -> FolderEntries.objectsBelow(folder, prefix));
+    walk(folder, prefix, 0);
+    if (!files.isEmpty()) {
+      SparkSinkLog.above(folder).ifPresent(log -> obey(log, prefix));
+    }
   }
 
-  static FolderListing of(Location folder, String prefix, FileNames names, Recognizer recognizer) {
-    FolderListing listing =
-        new FolderListing(
-            new LinkedHashMap<>(), new TreeMap<>(), new ArrayList<>(), new TreeMap<>());
-    if (ObjectStore.holds(folder)) {
-      listing.addObjects(folder, prefix, names, recognizer);
-    } else {
-      listing.walk(folder, prefix, 0, names, recognizer);
-    }
-    if (!listing.files.isEmpty()) {
-      SparkSinkLog.above(folder).ifPresent(log -> listing.obey(log, prefix));
-    }
-    return listing;
+  /** Lists the folder. The prefix starts each path, and is empty or ends in a slash. */
+  public static FolderListing of(Location folder, String prefix, FileNames names) {
+    return new FolderListing(folder, prefix, names, Recognizer.NONE);
+  }
+
+  /**
+   * Returns the files that were not recognized, by their paths, in the order of a depth-first walk.
+   */
+  public Map<String, FileEntry> files() {
+    return files;
+  }
+
+  /** Returns the subfolders that could not be listed, by their paths. */
+  SortedMap<String, Failure> unlisted() {
+    return unlisted;
+  }
+
+  /** Returns the files that were recognized, in any order. Their names have not been looked at. */
+  List<Found> loaded() {
+    return loaded;
+  }
+
+  /** Returns the files that are passed over because they have a temporary name. */
+  SortedMap<String, FileEntry> temporary() {
+    return temporary;
   }
 
   /** Fails if a subfolder could not be listed. Call it before treating a file as absent. */
@@ -79,61 +104,25 @@ public record FolderListing(
     return this;
   }
 
-  /** A walk would make a request for each folder, and a feed may have one for every hour. */
-  private void addObjects(Location folder, String prefix, FileNames names, Recognizer recognizer) {
-    SortedMap<String, FileEntry> others =
-        new TreeMap<>(Comparator.comparing(path -> path.replace('/', '\0')));
-    Map<String, Boolean> passedOver = new HashMap<>();
-    Set<String> sinks = new TreeSet<>();
-    FolderEntries.objectsBelow(folder)
-        .forEach(
-            (relative, listed) -> {
-              String path = prefix.concat(relative);
-              int log = relative.indexOf(SparkSinkLog.NAME + "/");
-              if (log == 0 || (log > 0 && relative.charAt(log - 1) == '/')) {
-                sinks.add(relative.substring(0, log));
-              }
-              for (int end = prefix.length(); (end = path.indexOf('/', end + 1)) > 0; ) {
-                if (passedOver.computeIfAbsent(
-                    path.substring(0, end), above -> names.isPassedOver(above, true))) {
-                  return;
-                }
-              }
-              String period =
-                  recognizer.periodOf(path, listed.size(), listed.modified(), listed.mark());
-              if (period != null) {
-                loaded.add(new Found(path, listed, period));
-              } else if (!names.isPassedOver(path, false)) {
-                others.put(path, listed.entry());
-              } else {
-                noteIfTemporary(path, listed, names);
-              }
-            });
-    files.putAll(others);
-    sinks.forEach(sink -> obey(new SparkSinkLog(folder.child(sink)), prefix + sink));
-  }
-
-  private void walk(Location at, String prefix, int depth, FileNames names, Recognizer recognizer) {
-    if (depth > DEEPEST) {
+  private void walk(Location at, String prefix, int depth) {
+    if (depth > DEEPEST && objects.isEmpty()) {
       throw new Failure(
           ErrorCode.CONFIG,
           at + " is over " + DEEPEST + " folders deep. Look for a link that points back up.");
     }
     List<Found> others = new ArrayList<>();
-    for (Found found : list(at, prefix, depth, recognizer)) {
-      (found.period() == null ? others : loaded).add(found);
-    }
+    list(at, prefix, depth).forEach(found -> (found.period() == null ? others : loaded).add(found));
     others.sort(Comparator.comparing(Found::path));
     for (Found found : others) {
-      if (names.isPassedOver(found.path(), found.listed().isFolder())) {
-        noteIfTemporary(found.path(), found.listed(), names);
-        continue;
-      }
-      FileEntry entry = found.listed().entry();
-      if (entry.isFolder()) {
-        walk(entry.location(), found.path() + "/", depth + 1, names, recognizer);
+      boolean isFolder = found.listed().isFolder();
+      if (names.isPassedOver(found.path(), isFolder)) {
+        if (!isFolder && names.finished(found.path()).isPresent()) {
+          temporary.put(found.path(), found.listed().entry());
+        }
+      } else if (isFolder) {
+        walk(found.listed().entry().location(), found.path() + "/", depth + 1);
       } else {
-        files.put(found.path(), entry);
+        files.put(found.path(), found.listed().entry());
       }
     }
     if (others.stream().anyMatch(found -> found.path().equals(prefix + SparkSinkLog.NAME))) {
@@ -161,25 +150,21 @@ public record FolderListing(
     }
   }
 
-  private void noteIfTemporary(String path, FolderEntries.Listed listed, FileNames names) {
-    if (!listed.isFolder() && names.finished(path).isPresent()) {
-      temporary.put(path, listed.entry());
-    }
-  }
-
-  private List<Found> list(Location at, String prefix, int depth, Recognizer recognizer) {
+  private List<Found> list(Location at, String prefix, int depth) {
+    Function<FolderEntries.Listed, Found> recognize =
+        listed -> {
+          String path = prefix.concat(listed.name());
+          return new Found(
+              path,
+              listed,
+              listed.isFolder()
+                  ? null
+                  : recognizer.periodOf(path, listed.size(), listed.modified(), listed.mark()));
+        };
     try {
-      return FolderEntries.map(
-          at,
-          listed -> {
-            String path = prefix.concat(listed.name());
-            return new Found(
-                path,
-                listed,
-                listed.isFolder()
-                    ? null
-                    : recognizer.periodOf(path, listed.size(), listed.modified(), listed.mark()));
-          });
+      return objects
+          .map(all -> Lists.transform(all.get(prefix), recognize::apply))
+          .orElseGet(() -> FolderEntries.map(at, recognize));
     } catch (Failure e) {
       if (depth == 0 || e.code() != ErrorCode.STORAGE_FAILED) {
         throw e;

@@ -76,7 +76,7 @@ public final class Landing {
     Optional<FolderListing> objects =
         Optional.of(folder)
             .filter(ObjectStore::holds)
-            .map(any -> FolderListing.of(folder, "", names, recognizer));
+            .map(any -> new FolderListing(folder, "", names, recognizer));
     if (objects.filter(found -> !found.files().isEmpty() || !found.loaded().isEmpty()).isEmpty()
         && folder.stat().filter(FileEntry::isFolder).isEmpty()) {
       throw new Failure(
@@ -86,7 +86,7 @@ public final class Landing {
               + ". Create it, or correct "
               + (now.isPresent() ? "landing." : "--from."));
     }
-    this.listing = objects.orElseGet(() -> FolderListing.of(folder, "", names, recognizer));
+    this.listing = objects.orElseGet(() -> new FolderListing(folder, "", names, recognizer));
     listing.files().forEach(this::sort);
   }
 

@@ -69,8 +69,7 @@ public final class StrayFiles {
       boolean hasImpossibleTime,
       String advice) {}
 
-  /** Examines the files. The read spec is asked for only if one has to be read. */
-  public StrayFiles(
+  StrayFiles(
       Landing landing,
       Ledger ledger,
       TableSettings settings,

@@ -12,7 +12,6 @@ import java.util.TreeMap;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
-import restate.archive.landing.StrayFiles;
 import restate.config.Address;
 import restate.config.SourceSettings;
 import restate.config.TableSettings;
@@ -23,18 +22,15 @@ import restate.error.Wording;
 import restate.extension.TableContext;
 import restate.format.InputFile;
 import restate.format.ReadHints;
-import restate.ledger.Entry;
 import restate.ledger.Ledger;
 import restate.ledger.PresentSettings;
 import restate.model.Column;
 import restate.model.EventHour;
-import restate.model.Grain;
 import restate.model.ReadSpec;
 import restate.model.Reject;
 import restate.model.RowBatch;
 import restate.model.RowShape;
 import restate.model.RowSink;
-import restate.model.StorageLimits;
 import restate.rows.ReadResult;
 import restate.rows.RowReader;
 import restate.rows.convert.IsoTimes;
@@ -91,11 +87,7 @@ public final class Check implements RowSink {
                         ErrorCode.CONFIG,
                         "check does not ask Hive for the columns, and neither the configuration nor the ledger has them."
                             + "\nList them under columns, or have a configuration written: restate init PATH"));
-    Grain grain =
-        settings.grain().or(() -> ledger.binding().map(Entry.Bound::grain)).orElse(Grain.HOUR);
-    RowShape shape =
-        new RowShape(
-            readSpec.columns(), readSpec.eventTime(), grain, StorageLimits.of(settings.storedAs()));
+    RowShape shape = new PresentSettings(settings, ledger).shape(readSpec);
     List<CheckedFile> files =
         addresses.stream()
             .flatMap(address -> CheckedFile.at(context.folders(), ledger, address).stream())
@@ -103,15 +95,7 @@ public final class Check implements RowSink {
     Map<String, String> strays = new HashMap<>();
     if (!files.stream().allMatch(CheckedFile::isRead)) {
       context.landing().scanIfSet(ledger).stream()
-          .flatMap(
-              landing ->
-                  new StrayFiles(
-                          landing,
-                          ledger,
-                          settings,
-                          () -> Optional.of(readSpec),
-                          context.clock().instant())
-                      .found().stream())
+          .flatMap(landing -> landing.strays(() -> Optional.of(readSpec)).found().stream())
           .forEach(found -> strays.put(found.stray().file().name(), found.advice()));
     }
     return new CheckResult(

@@ -1,5 +1,6 @@
 package restate.command.status;
 
+import com.google.common.collect.Comparators;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
@@ -20,19 +21,20 @@ public record FleetStatus(List<Table> tables) {
     }
 
     public boolean isHealthy() {
-      return health.filter(found -> found.problems().isEmpty()).isPresent();
+      return health.isPresent() && gravest().isEmpty();
+    }
+
+    Optional<TableHealth.Kind> gravest() {
+      return health
+          .flatMap(found -> found.problems().stream().findFirst())
+          .map(TableHealth.Problem::kind);
     }
 
     /** Returns a word or two for the gravest problem. */
     public String verdict() {
-      return health
-          .map(
-              found ->
-                  found.problems().stream()
-                      .findFirst()
-                      .map(problem -> Wording.label(problem.kind()).replace('-', ' '))
-                      .orElse("healthy"))
-          .orElse("unreadable");
+      return gravest()
+          .map(kind -> Wording.label(kind).replace('-', ' '))
+          .orElse(health.isPresent() ? "healthy" : "unreadable");
     }
 
     /** Returns how long ago its newest period ended, roughly. */
@@ -61,23 +63,11 @@ public record FleetStatus(List<Table> tables) {
   }
 
   public List<Table> worstFirst() {
-    Comparator<Table> byGravity =
-        Comparator.comparing(
-            table ->
-                table
-                    .health()
-                    .map(
-                        found ->
-                            found.problems().stream()
-                                .findFirst()
-                                .map(TableHealth.Problem::kind)
-                                .orElse(null))
-                    .orElse(null),
-            Comparator.nullsLast(Comparator.<TableHealth.Kind>naturalOrder()));
+
     return tables.stream()
         .sorted(
             Comparator.comparing((Table table) -> table.health().isPresent())
-                .thenComparing(byGravity)
+                .thenComparing(Table::gravest, Comparators.emptiesLast(Comparator.naturalOrder()))
                 .thenComparing(Table::name))
         .toList();
   }

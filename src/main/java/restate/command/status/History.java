@@ -1,19 +1,29 @@
 package restate.command.status;
 
-import static java.util.stream.Collectors.toMap;
+import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.annotation.JsonIgnore;
+import com.google.common.collect.Lists;
 import java.time.Instant;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
+import java.util.NavigableSet;
 import java.util.Optional;
-import java.util.function.Predicate;
+import java.util.Set;
+import java.util.SortedMap;
+import java.util.TreeMap;
+import java.util.TreeSet;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
+import restate.ledger.Entry;
 import restate.ledger.Ledger;
-import restate.ledger.PeriodSummary;
-import restate.ledger.RunHistory;
+import restate.ledger.PeriodChange;
+import restate.ledger.RunStamp;
 import restate.ledger.Version;
+import restate.model.EventHour;
 import restate.model.PeriodId;
 import restate.model.PeriodRange;
 import restate.report.ReportSection;
@@ -33,9 +43,9 @@ public record History(List<PastRun> runs) {
       String by,
       @Nullable String reason,
       List<PastVersion> versions,
-      List<PeriodId> interrupted,
+      NavigableSet<PeriodId> interrupted,
       List<SkippedFile> skipped,
-      List<String> upkeep,
+      NavigableSet<String> upkeep,
       @JsonIgnore List<ReportSection> sections)
       implements ReportSection.Holder {}
 
@@ -61,59 +71,131 @@ public record History(List<PastRun> runs) {
 
   /** Returns the history. With a range, it has only the runs that touched that range. */
   public static History of(Ledger ledger, Optional<PeriodRange> range) {
-    Predicate<PeriodId> chosen = period -> PeriodRange.allows(range, period.digits());
-    Map<PeriodId, Integer> current =
-        ledger.summaries().stream()
-            .collect(toMap(PeriodSummary::processTime, PeriodSummary::version));
+    Replay replay = new Replay(ledger, range);
+    ledger.scans().entriesOf(range).forEach(replay::apply);
     return new History(
-        ledger.scans().runs(range).stream()
-            .map(
-                summary ->
-                    new PastRun(
-                        summary.run().number(),
-                        summary.run().command(),
-                        summary.run().started(),
-                        summary.run().by(),
-                        summary.run().reason(),
-                        summary.versions().stream()
-                            .filter(v -> chosen.test(v.processTime()))
-                            .map(v -> describe(v, current))
-                            .toList(),
-                        summary.uncommitted().stream().filter(chosen).toList(),
-                        summary.skips().stream()
-                            .map(
-                                s ->
-                                    new SkippedFile(s.file().name(), s.file().sha256(), s.reason()))
-                            .toList(),
-                        List.copyOf(summary.otherWork()),
-                        ledger.scans().historyFields().stream()
-                            .map(field -> section(field, summary))
-                            .toList()))
+        replay.runs.values().stream()
             .filter(
                 run -> range.isEmpty() || !run.versions().isEmpty() || !run.interrupted().isEmpty())
             .toList());
   }
 
-  private static PastVersion describe(Version version, Map<PeriodId, Integer> current) {
-    return new PastVersion(
-        version.processTime(),
-        version.number(),
-        version.kind(),
-        version.restores(),
-        Objects.equals(current.get(version.processTime()), version.number()),
-        version.rows(),
-        version.rejected(),
-        version.dropped(),
-        version.duplicateCount(),
-        version.erasedCount(),
-        version.files().stream()
-            .map(f -> new PastFile(f.name(), f.sha256(), f.size(), f.records()))
-            .toList());
-  }
+  /** Works out from the ledger's entries what each run did. */
+  private static final class Replay {
+    private final Ledger ledger;
+    private final Optional<PeriodRange> range;
+    private final SortedMap<Long, PastRun> runs = new TreeMap<>();
+    private final Map<String, Entry.Intent> intents = new HashMap<>();
+    private final Set<Long> changedTable = new HashSet<>();
 
-  private static ReportSection section(String field, RunHistory.RunSummary run) {
-    return Optional.ofNullable(run.annotations().get(field))
-        .map(found -> new ReportSection(field, found.value(), List.of(found.line())))
-        .orElse(ReportSection.absent(field));
+    Replay(Ledger ledger, Optional<PeriodRange> range) {
+      this.ledger = ledger;
+      this.range = range;
+    }
+
+    void apply(Entry entry) {
+      if (entry instanceof Entry.Intent intent) {
+        intents.put(intent.attempt(), intent);
+        inRange(intent.changes())
+            .map(Version::processTime)
+            .forEach(run(intent.run()).interrupted()::add);
+      } else if (entry instanceof Entry.Commit commit) {
+        Entry.Intent intent = requireNonNull(intents.remove(commit.attempt()));
+        commit(run(intent.run()), intent.changes());
+      } else if (entry instanceof Entry.Adoption adoption) {
+        commit(run(adoption.run()), adoption.changes());
+      } else if (entry instanceof Entry.Skip skip) {
+        run(skip.run())
+            .skipped()
+            .add(new SkippedFile(skip.file().name(), skip.file().sha256(), skip.reason()));
+      } else if (entry instanceof Entry.OfExtension other) {
+        PastRun run = run(other.run());
+        if (!other.followsTable() || !changedTable.contains(run.run())) {
+          run.upkeep().add(other.summary());
+        }
+        other.annotation().ifPresent(this::annotate);
+      } else if (entry instanceof Entry.OfRun work && work.run() != null) {
+        run(work.run()).upkeep().add(describe(entry));
+        if (entry instanceof Entry.ExpiryIntent) {
+          changedTable.add(work.run().number());
+        }
+      }
+    }
+
+    private void commit(PastRun run, List<PeriodChange> changes) {
+      changedTable.add(run.run());
+      inRange(changes)
+          .forEach(
+              version -> {
+                run.versions().add(describe(version));
+                run.interrupted().remove(version.processTime());
+              });
+    }
+
+    private void annotate(Entry.Annotation note) {
+      ReportSection section = new ReportSection(note.field(), note.value(), List.of(note.line()));
+      Optional.ofNullable(runs.get(note.run()))
+          .ifPresent(
+              run ->
+                  run.sections()
+                      .replaceAll(old -> old.field().equals(note.field()) ? section : old));
+    }
+
+    private Stream<Version> inRange(List<PeriodChange> changes) {
+      return changes.stream()
+          .map(PeriodChange::version)
+          .filter(version -> PeriodRange.allows(range, version.processTime().digits()));
+    }
+
+    private PastRun run(RunStamp stamp) {
+      return runs.computeIfAbsent(
+          stamp.number(),
+          number ->
+              new PastRun(
+                  number,
+                  stamp.command(),
+                  stamp.started(),
+                  stamp.by(),
+                  stamp.reason(),
+                  new ArrayList<>(),
+                  new TreeSet<>(),
+                  new ArrayList<>(),
+                  new TreeSet<>(),
+                  new ArrayList<>(
+                      Lists.transform(ledger.scans().historyFields(), ReportSection::absent))));
+    }
+
+    private PastVersion describe(Version version) {
+      return new PastVersion(
+          version.processTime(),
+          version.number(),
+          version.kind(),
+          version.restores(),
+          ledger.summary(version.processTime()).orElseThrow().version() == version.number(),
+          version.rows(),
+          version.rejected(),
+          version.dropped(),
+          version.duplicateCount(),
+          version.erasedCount(),
+          version.files().stream()
+              .map(f -> new PastFile(f.name(), f.sha256(), f.size(), f.records()))
+              .toList());
+    }
+
+    private static String describe(Entry entry) {
+      if (entry instanceof Entry.ExpiryIntent expiry) {
+        EventHour cutoff = expiry.floors().table();
+        return cutoff == null ? "expiry" : "expiry of event hours before " + cutoff;
+      }
+      if (entry instanceof Entry.Privacy) {
+        return "removal of a mask or an ignored field";
+      }
+      if (entry instanceof Entry.ErasureIntent erasure) {
+        return "erasure of values of " + erasure.values().column();
+      }
+      return entry instanceof Entry.ImportIntent copying
+          ? "copy from " + copying.source()
+          : Entry.CompactionIntent.KIND;
+    }
   }
 }

@@ -1,12 +1,15 @@
 package restate.command.status;
 
-import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.toSet;
 
+import com.google.common.collect.ListMultimap;
+import com.google.common.collect.MultimapBuilder;
+import com.google.common.collect.Sets;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Comparator;
 import java.util.HashMap;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -17,7 +20,6 @@ import java.util.SortedSet;
 import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.function.Predicate;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import restate.commit.lock.TableLock;
@@ -27,6 +29,7 @@ import restate.extension.TableContext;
 import restate.ledger.Entry;
 import restate.ledger.Ledger;
 import restate.ledger.PeriodHistory;
+import restate.ledger.PeriodSummary;
 import restate.ledger.RunStamp;
 import restate.ledger.Version;
 import restate.model.EventHour;
@@ -66,6 +69,20 @@ public final class HourChanges {
       PeriodId processTime, int version, Version.Kind kind, long rowsBefore, long rows) {}
 
   private record Step(PeriodHistory.Committed made, Optional<Version> previous) {
+    long run() {
+      return made.run().number();
+    }
+
+    HourPeriod in(EventHour hour) {
+      Version next = made.version();
+      return new HourPeriod(
+          next.processTime(), next.number(), next.kind(), rowsBefore(hour), rows(hour));
+    }
+
+    long growth(EventHour hour) {
+      return rows(hour) - rowsBefore(hour);
+    }
+
     long rowsBefore(EventHour hour) {
       return previous.map(old -> old.hours().getOrDefault(hour, 0L)).orElse(0L);
     }
@@ -81,17 +98,16 @@ public final class HourChanges {
       if (sameRecords && Objects.equals(previous.orElseThrow().duplicates(), next.duplicates())) {
         return Set.of();
       }
-      Predicate<EventHour> hasDuplicates =
-          hour ->
-              Stream.concat(previous.stream(), Stream.of(next))
-                  .anyMatch(
-                      one ->
-                          one.duplicates() != null && one.duplicates().hours().containsKey(hour));
+      List<Version> both = Stream.concat(previous.stream(), Stream.of(next)).toList();
+      Set<EventHour> withDuplicates =
+          both.stream()
+              .flatMap(one -> Stream.ofNullable(one.duplicates()))
+              .flatMap(found -> found.hours().keySet().stream())
+              .collect(toSet());
       boolean keepsRecords = sameRecords || next.kind() == Version.Kind.STRAGGLER;
-      return Stream.concat(previous.stream(), Stream.of(next))
+      return both.stream()
           .flatMap(version -> version.hours().keySet().stream())
-          .filter(
-              hour -> rows(hour) != rowsBefore(hour) || !keepsRecords || hasDuplicates.test(hour))
+          .filter(hour -> growth(hour) != 0 || !keepsRecords || withDuplicates.contains(hour))
           .collect(toSet());
     }
   }
@@ -115,56 +131,32 @@ public final class HourChanges {
     }
     SortedMap<EventHour, SortedSet<Long>> runs = new TreeMap<>();
     Map<EventHour, Long> growth = new HashMap<>();
-    ledger.summaries().stream()
-        .filter(period -> period.run() > run)
-        .flatMap(period -> steps(ledger, period.processTime()))
-        .filter(step -> step.made().run().number() > run)
-        .forEach(
-            step ->
-                step.changedHours().stream()
-                    .filter(ledger.cutoffs()::keeps)
-                    .forEach(
-                        hour -> {
-                          runs.computeIfAbsent(hour, any -> new TreeSet<>())
-                              .add(step.made().run().number());
-                          growth.merge(hour, step.rows(hour) - step.rowsBefore(hour), Long::sum);
-                        }));
+    Stream<Step> later =
+        steps(ledger, period -> period.run() > run).filter(step -> step.run() > run);
+    later.forEach(
+        step -> {
+          for (EventHour hour : Sets.filter(step.changedHours(), ledger.cutoffs()::keeps)) {
+            runs.computeIfAbsent(hour, any -> new TreeSet<>()).add(step.run());
+            growth.merge(hour, step.growth(hour), Long::sum);
+          }
+        });
     Map<EventHour, Long> rows = new HashMap<>();
     ledger.summaries().stream()
         .filter(period -> !runs.isEmpty() && period.mayHaveRows(runs.firstKey(), runs.lastKey()))
+        .map(period -> ledger.period(period.processTime()).current().orElseThrow())
         .forEach(
-            period ->
-                ledger
-                    .period(period.processTime())
-                    .current()
-                    .orElseThrow()
-                    .hours()
-                    .forEach((hour, count) -> rows.merge(hour, count, Long::sum)));
-    return new Changes(
-        Math.max(run, ledger.lastRun() - (busy ? 1 : 0)),
-        runs.entrySet().stream()
-            .map(
-                hour -> {
-                  long now = rows.getOrDefault(hour.getKey(), 0L);
-                  return new ChangedHour(
-                      hour.getKey(),
-                      now - growth.getOrDefault(hour.getKey(), 0L),
-                      now,
-                      hour.getValue());
-                })
-            .toList());
+            version ->
+                version.hours().forEach((hour, count) -> rows.merge(hour, count, Long::sum)));
+    List<ChangedHour> hours = new ArrayList<>();
+    runs.forEach(
+        (hour, numbers) -> {
+          long now = rows.getOrDefault(hour, 0L);
+          hours.add(new ChangedHour(hour, now - growth.getOrDefault(hour, 0L), now, numbers));
+        });
+    return new Changes(Math.max(run, ledger.lastRun() - (busy ? 1 : 0)), hours);
   }
 
   public static HourHistory of(Ledger ledger, EventHour hour) {
-    SortedMap<Long, List<Step>> byRun =
-        ledger.summaries().stream()
-            .filter(
-                period ->
-                    period.version() > 1 || period.expired() > 0 || period.mayHaveRows(hour, hour))
-            .flatMap(period -> steps(ledger, period.processTime()))
-            .filter(step -> step.changedHours().contains(hour))
-            .collect(
-                groupingBy(step -> step.made().run().number(), TreeMap::new, Collectors.toList()));
     Optional<RunStamp> expiry =
         ledger.cutoffs().keeps(hour)
             ? Optional.empty()
@@ -174,37 +166,29 @@ public final class HourChanges {
                 .filter(intent -> !intent.floors().keeps(hour))
                 .map(Entry.ExpiryIntent::run)
                 .findFirst();
+    long end = expiry.map(RunStamp::number).orElse(Long.MAX_VALUE);
+    ListMultimap<List<Object>, Step> byRequest =
+        MultimapBuilder.linkedHashKeys().arrayListValues().build();
+    steps(
+            ledger,
+            period ->
+                period.version() > 1 || period.expired() > 0 || period.mayHaveRows(hour, hour))
+        .filter(step -> step.run() < end && step.changedHours().contains(hour))
+        .sorted(Comparator.comparingLong(Step::run))
+        .forEach(step -> byRequest.put(List.of(step.run(), step.made().begunBy()), step));
     List<HourRun> runs = new ArrayList<>();
     long rows = 0;
-    for (List<Step> steps :
-        byRun.headMap(expiry.map(RunStamp::number).orElse(Long.MAX_VALUE)).values()) {
-      for (List<Step> asked :
-          steps.stream()
-              .collect(
-                  groupingBy(
-                      step -> step.made().begunBy(), LinkedHashMap::new, Collectors.toList()))
-              .values()) {
-        long before = rows;
-        rows += asked.stream().mapToLong(step -> step.rows(hour) - step.rowsBefore(hour)).sum();
-        List<HourPeriod> periods =
-            asked.stream()
-                .map(
-                    step ->
-                        new HourPeriod(
-                            step.made().version().processTime(),
-                            step.made().version().number(),
-                            step.made().version().kind(),
-                            step.rowsBefore(hour),
-                            step.rows(hour)))
-                .toList();
-        runs.add(
-            hourRun(
-                asked.get(0).made().run().number(),
-                asked.get(0).made().begunBy(),
-                before,
-                rows,
-                periods));
-      }
+    for (Collection<Step> steps : byRequest.asMap().values()) {
+      long before = rows;
+      rows += steps.stream().mapToLong(step -> step.growth(hour)).sum();
+      Step first = steps.iterator().next();
+      runs.add(
+          hourRun(
+              first.run(),
+              first.made().begunBy(),
+              before,
+              rows,
+              steps.stream().map(step -> step.in(hour)).toList()));
     }
     if (expiry.isPresent() && rows > 0) {
       runs.add(hourRun(expiry.get().number(), expiry.get(), rows, 0, List.of()));
@@ -225,8 +209,14 @@ public final class HourChanges {
         periods);
   }
 
-  private static Stream<Step> steps(Ledger ledger, PeriodId period) {
-    PeriodHistory history = ledger.period(period);
+  private static Stream<Step> steps(Ledger ledger, Predicate<PeriodSummary> which) {
+    return ledger.summaries().stream()
+        .filter(which)
+        .map(period -> ledger.period(period.processTime()))
+        .flatMap(HourChanges::steps);
+  }
+
+  private static Stream<Step> steps(PeriodHistory history) {
     return history.versions().stream()
         .map(made -> new Step(made, history.version(made.version().number() - 1)));
   }

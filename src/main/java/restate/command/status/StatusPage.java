@@ -1,6 +1,7 @@
 package restate.command.status;
 
 import com.google.common.base.Strings;
+import com.google.common.collect.Iterables;
 import com.google.common.collect.Lists;
 import java.time.Instant;
 import java.util.Comparator;
@@ -10,9 +11,12 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import restate.error.Failure;
 import restate.error.Wording;
 import restate.extension.RecentHour;
+import restate.ledger.RunStamp;
+import restate.ledger.Version;
 import restate.report.HtmlPage;
 import restate.storage.Location;
 
@@ -49,18 +53,9 @@ public final class StatusPage {
     values.put("healthy", table.isHealthy());
     values.put("age", table.age());
     values.put("next", list(table.next()));
-    values.put(
-        "tone",
-        table.isHealthy()
-            ? "good"
-            : table
-                    .health()
-                    .filter(
-                        found ->
-                            found.problems().get(0).kind().compareTo(TableHealth.Kind.STALE) > 0)
-                    .isPresent()
-                ? "doubt"
-                : "bad");
+    boolean isMild =
+        table.gravest().filter(kind -> kind.compareTo(TableHealth.Kind.STALE) > 0).isPresent();
+    values.put("tone", table.isHealthy() ? "good" : isMild ? "doubt" : "bad");
     values.put(
         "problems",
         list(
@@ -68,43 +63,30 @@ public final class StatusPage {
                 .health()
                 .map(found -> found.problems().stream().map(TableHealth.Problem::message).toList())
                 .orElseGet(() -> table.failure().stream().map(Failure::getMessage).toList())));
-    table
-        .health()
-        .ifPresent(
-            health -> {
-              Status status = health.status();
-              values.put("rows", Wording.number(status.rows()));
-              values.put(
-                  "newest",
-                  status.periods().isEmpty()
-                      ? "none"
-                      : Lists.reverse(status.periods()).get(0).processTime().digits());
-              values.put(
-                  "waiting",
-                  Wording.number(
-                      status.files().stream()
-                          .filter(
-                              one ->
-                                  one.state() == Status.State.NEW
-                                      || one.state() == Status.State.PENDING)
-                          .count()));
-              values.put(
-                  "hours",
-                  list(
-                      health.hours().stream()
-                          .filter(
-                              hour ->
-                                  hour.lowVolume()
-                                      || Objects.requireNonNullElse(hour.complete(), 1.0)
-                                          < COMPLETE)
-                          .sorted(Comparator.comparing(hour -> !hour.lowVolume()))
-                          .map(StatusPage::hour)
-                          .toList()));
-              values.put(
-                  "restatements",
-                  list(health.restatements().stream().map(StatusPage::restatement).toList()));
-            });
+    table.health().ifPresent(health -> addFigures(health, values));
     return values;
+  }
+
+  private static void addFigures(TableHealth health, Map<String, Object> values) {
+    Status status = health.status();
+    long waiting =
+        status.files().stream()
+            .filter(one -> one.state() == Status.State.NEW || one.state() == Status.State.PENDING)
+            .count();
+    Stream<RecentHour> doubtful =
+        health.hours().stream()
+            .filter(
+                hour ->
+                    hour.lowVolume() || Objects.requireNonNullElse(hour.complete(), 1.0) < COMPLETE)
+            .sorted(Comparator.comparing(hour -> !hour.lowVolume()));
+    values.put("rows", Wording.number(status.rows()));
+    values.put(
+        "newest",
+        status.periods().isEmpty() ? "none" : Iterables.getLast(status.periods()).processTime());
+    values.put("waiting", Wording.number(waiting));
+    values.put("hours", list(doubtful.map(StatusPage::hour).toList()));
+    values.put(
+        "restatements", list(Lists.transform(health.restatements(), StatusPage::restatement)));
   }
 
   private static Map<String, Object> hour(RecentHour hour) {
@@ -124,19 +106,21 @@ public final class StatusPage {
   }
 
   private static Map<String, Object> restatement(TableHealth.Restatement one) {
+    Version version = one.made().version();
+    RunStamp run = one.made().run();
     return Map.of(
         "period",
-        one.period().digits(),
+        version.processTime().digits(),
         "what",
-        Wording.label(one.kind())
+        Wording.label(version.kind())
             + ", "
             + Wording.number(one.rowsBefore())
             + " to "
-            + Wording.count(one.rows(), "row"),
+            + Wording.count(version.rows(), "row"),
         "who",
-        one.run().by() + ", " + time(one.run().started()),
+        run.by() + ", " + time(run.started()),
         "reason",
-        Strings.nullToEmpty(one.run().reason()));
+        Strings.nullToEmpty(run.reason()));
   }
 
   private static Map<String, Object> list(List<?> all) {

@@ -3,6 +3,7 @@ package restate.command.status;
 import static java.util.stream.Collectors.toSet;
 
 import com.google.common.collect.Lists;
+import com.google.common.collect.Streams;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -19,11 +20,9 @@ import restate.extension.TableContext;
 import restate.ledger.Entry;
 import restate.ledger.Findings;
 import restate.ledger.Ledger;
+import restate.ledger.PeriodHistory;
 import restate.ledger.PeriodSummary;
-import restate.ledger.RunStamp;
-import restate.ledger.Version;
 import restate.model.EventHour;
-import restate.model.PeriodId;
 import restate.model.PeriodRange;
 
 /**
@@ -54,8 +53,7 @@ public record TableHealth(
   public record Problem(Kind kind, String message) {}
 
   /** A period whose rows were replaced on purpose. */
-  public record Restatement(
-      PeriodId period, Version.Kind kind, RunStamp run, long rowsBefore, long rows) {}
+  public record Restatement(PeriodHistory.Committed made, long rowsBefore) {}
 
   /**
    * Examines a table without its lock and without Hive. Its age counts only if a limit is given.
@@ -141,24 +139,15 @@ public record TableHealth(
         .filter(period -> period.version() > 1)
         .sorted(Comparator.comparing(PeriodSummary::run).reversed())
         .limit(PERIODS_SEARCHED)
-        .map(period -> ledger.period(period.processTime()))
+        .map(period -> ledger.period(period.processTime()).versions())
         .flatMap(
-            history ->
-                history.versions().stream()
-                    .skip(1)
-                    .filter(committed -> !committed.version().kind().isAddition())
-                    .map(
-                        committed ->
-                            new Restatement(
-                                committed.version().processTime(),
-                                committed.version().kind(),
-                                committed.run(),
-                                history
-                                    .version(committed.version().number() - 1)
-                                    .orElseThrow()
-                                    .rows(),
-                                committed.version().rows())))
-        .sorted(Comparator.comparingLong((Restatement one) -> one.run().number()).reversed())
+            versions ->
+                Streams.zip(
+                    versions.stream().skip(1),
+                    versions.stream().map(old -> old.version().rows()),
+                    Restatement::new))
+        .filter(one -> !one.made().version().kind().isAddition())
+        .sorted(Comparator.comparingLong((Restatement one) -> one.made().run().number()).reversed())
         .limit(RESTATEMENTS_SHOWN)
         .toList();
   }

@@ -4,7 +4,6 @@ import com.fasterxml.jackson.annotation.JsonTypeName;
 import java.util.Optional;
 import restate.ledger.Entry;
 import restate.ledger.LedgerExtension;
-import restate.ledger.RunHistory;
 import restate.ledger.RunStamp;
 
 /** The Delta copy's part of the ledger: its last recorded state. */
@@ -28,11 +27,11 @@ final class DeltaLedger {
 
     /** Annotates a run with the Delta version that shows the table as that run left it. */
     @Override
-    public Optional<RunHistory.Annotation> annotation() {
+    public Optional<Entry.Annotation> annotation() {
       return mark.begun() != null
           ? Optional.empty()
           : Optional.of(
-              new RunHistory.Annotation(
+              new Entry.Annotation(
                   mark.run(), HISTORY_FIELD, mark.version(), "Delta version " + mark.version()));
     }
   }
