@@ -2,8 +2,12 @@ package restate.extension.completeness;
 
 import static java.util.stream.Collectors.toMap;
 
+import com.google.common.collect.ContiguousSet;
+import com.google.common.collect.DiscreteDomain;
 import com.google.common.collect.Lists;
 import com.google.common.collect.Range;
+import com.google.common.collect.RangeSet;
+import com.google.common.collect.TreeRangeSet;
 import java.time.Instant;
 import java.time.ZonedDateTime;
 import java.util.Collections;
@@ -12,8 +16,9 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.stream.Stream;
+import restate.config.SourceSettings;
 import restate.config.TableSettings;
-import restate.extension.Extensions;
 import restate.extension.Gate;
 import restate.extension.Hold;
 import restate.extension.TableContext;
@@ -21,7 +26,9 @@ import restate.extension.completeness.forecast.Rhythm;
 import restate.ledger.Entry;
 import restate.ledger.Ledger;
 import restate.ledger.PeriodSummary;
+import restate.ledger.Timeline;
 import restate.ledger.Watermark;
+import restate.model.EventHour;
 import restate.model.Grain;
 import restate.model.PeriodId;
 import restate.model.PeriodLength;
@@ -32,56 +39,47 @@ import restate.model.PeriodRange;
  * or a day with {@code grain: day}, counted from the epoch.
  */
 final class Arrivals {
+  private final Feed feed;
   private final Ledger ledger;
-
-  private final Extensions extensions;
-  private final TableSettings settings;
   private final List<PeriodSummary> periods;
   private final Map<PeriodId, Map<Long, Long>> rowsByHour;
 
+  /** What a table's arrivals depend on, besides its ledger. */
+  record Feed(TableSettings settings, Timeline timeline, List<Gate> gates) {
+    static Feed of(TableContext context) {
+      return new Feed(context.settings(), context.timeline(), context.extensions().in(Gate.class));
+    }
+
+    Arrivals arrivals(Ledger ledger) {
+      return new Arrivals(this, ledger, timeline.periods(ledger), new HashMap<>());
+    }
+  }
+
   private Arrivals(
+      Feed feed,
       Ledger ledger,
-      TableSettings settings,
-      Extensions extensions,
       List<PeriodSummary> periods,
       Map<PeriodId, Map<Long, Long>> rowsByHour) {
+    this.feed = feed;
     this.ledger = ledger;
-    this.extensions = extensions;
-    this.settings = settings;
     this.periods = periods;
     this.rowsByHour = rowsByHour;
   }
 
-  static Arrivals of(TableContext context, Ledger ledger) {
-    return new Arrivals(
-        ledger,
-        context.settings(),
-        context.extensions(),
-        context.timeline().periods(ledger),
-        new HashMap<>());
-  }
-
   /** Returns the table's periods up to the given one, or else all that have fully arrived. */
   static Arrivals asOf(TableContext context, Optional<PeriodId> last) {
-    Arrivals all = of(context, context.ledgers().open());
+    Arrivals all = Feed.of(context).arrivals(context.ledgers().open());
     return last.map(all::through).orElseGet(all::whole);
   }
 
   /** Returns the other extensions' reasons for readers to wait. */
   List<Hold> holds() {
-    return extensions.collect(Gate.class, gate -> gate.holds(settings, ledger));
+    return feed.gates().stream().flatMap(gate -> gate.holds(settings(), ledger).stream()).toList();
   }
 
   /** Returns the arrivals as if no later period had been loaded. */
   Arrivals through(PeriodId last) {
-    int found =
-        Collections.binarySearch(Lists.transform(periods, PeriodSummary::processTime), last);
-    return new Arrivals(
-        ledger,
-        settings,
-        extensions,
-        periods.subList(0, found < 0 ? -found - 1 : found + 1),
-        rowsByHour);
+    return upTo(last, true);
   }
 
   /**
@@ -89,7 +87,7 @@ final class Arrivals {
    * that part for the whole period.
    */
   Arrivals whole() {
-    return extensions.in(Gate.class).stream()
+    return feed.gates().stream()
         .flatMap(gate -> gate.openPeriod(ledger).stream())
         .min(Comparator.naturalOrder())
         .map(this::before)
@@ -98,12 +96,7 @@ final class Arrivals {
 
   /** Returns the arrivals as if neither this period nor a later one had been loaded. */
   Arrivals before(PeriodId first) {
-    return new Arrivals(
-        ledger,
-        settings,
-        extensions,
-        periods.stream().filter(period -> period.processTime().compareTo(first) < 0).toList(),
-        rowsByHour);
+    return upTo(first, false);
   }
 
   Ledger ledger() {
@@ -111,12 +104,20 @@ final class Arrivals {
   }
 
   TableSettings settings() {
-    return settings;
+    return feed.settings();
   }
 
   /** Returns the loaded periods, oldest first. */
   List<PeriodSummary> periods() {
     return periods;
+  }
+
+  boolean isEmpty() {
+    return periods.isEmpty();
+  }
+
+  PeriodId oldest() {
+    return periods.get(0).processTime();
   }
 
   PeriodId newest() {
@@ -127,17 +128,17 @@ final class Arrivals {
   String fingerprint() {
     return List.of(
             ledger.position(Instant.EPOCH),
-            periods.get(0).processTime(),
+            oldest(),
             newest(),
             grain(),
             horizon(),
             periodSeconds(),
-            settings.source().nameZone())
+            source().nameZone())
         .toString();
   }
 
   Grain grain() {
-    return ledger.binding().map(Entry.Bound::grain).or(settings::grain).orElse(Grain.HOUR);
+    return ledger.binding().map(Entry.Bound::grain).or(settings()::grain).orElse(Grain.HOUR);
   }
 
   Rhythm rhythm() {
@@ -145,11 +146,11 @@ final class Arrivals {
   }
 
   int horizon() {
-    return CompletenessSettings.of(settings).horizon(grain());
+    return CompletenessSettings.of(settings()).horizon(grain());
   }
 
   Optional<Instant> watermark() {
-    return Watermark.after(periods, settings.watermarkDelay());
+    return Watermark.after(periods, settings().watermarkDelay());
   }
 
   /** Returns whether an hour's rows come in one lump, which shows nothing of how they arrive. */
@@ -158,7 +159,7 @@ final class Arrivals {
   }
 
   long periodSeconds() {
-    return settings.source().period().minutes() * 60L;
+    return source().period().minutes() * 60L;
   }
 
   /**
@@ -166,8 +167,8 @@ final class Arrivals {
    * time, which could otherwise shift them by a whole lag.
    */
   long start(PeriodId period) {
-    ZonedDateTime start = period.start().atZone(settings.source().nameZone());
-    return settings.source().period().equals(PeriodLength.DAY) && grain() == Grain.DAY
+    ZonedDateTime start = period.start().atZone(source().nameZone());
+    return source().period().equals(PeriodLength.DAY) && grain() == Grain.DAY
         ? period
             .start()
             .toEpochSecond(start.getZone().getRules().getStandardOffset(start.toInstant()))
@@ -178,17 +179,38 @@ final class Arrivals {
     return Math.floorDiv(seconds, grain().seconds());
   }
 
+  /** Returns the step in which the period starts. */
+  long step(PeriodId period) {
+    return step(start(period));
+  }
+
+  long step(EventHour hour) {
+    return grain().index(hour.start());
+  }
+
+  /** Returns the steps of these hours. */
+  RangeSet<Long> steps(Stream<EventHour> hours) {
+    return TreeRangeSet.create(
+        hours.map(this::step).map(step -> Range.closedOpen(step, step + 1)).toList());
+  }
+
+  /** Lists the hours of a bounded set of steps, oldest first. */
+  Stream<EventHour> hours(RangeSet<Long> steps) {
+    return steps.asRanges().stream()
+        .flatMap(range -> ContiguousSet.create(range, DiscreteDomain.longs()).stream())
+        .map(grain()::hourAt);
+  }
+
   /**
    * Returns the step in which the period ends: the last event hour that its rows can really have.
    */
   long lastHour(PeriodId period) {
-    return step(
-        settings.source().period().end(period, settings.source().nameZone()).getEpochSecond() - 1);
+    return step(source().period().end(period, source().nameZone()).getEpochSecond() - 1);
   }
 
   /** Returns the event hours that have one of these periods in their horizon. */
   Range<Long> hoursNear(PeriodRange range) {
-    return Range.closedOpen(step(start(range.first())) - horizon(), lastHour(range.last()) + 1);
+    return Range.closedOpen(step(range.first()) - horizon(), lastHour(range.last()) + 1);
   }
 
   /** Returns the periods that start at the given time or later, and the one before them. */
@@ -201,10 +223,7 @@ final class Arrivals {
   }
 
   List<PeriodRange> gaps(List<PeriodSummary> among) {
-    return settings
-        .source()
-        .period()
-        .missing(Lists.transform(among, PeriodSummary::processTime), settings.source().nameZone());
+    return feed.timeline().gaps(among);
   }
 
   /** Returns a loaded period's row counts, keyed by the step of their event hour. */
@@ -213,6 +232,16 @@ final class Arrivals {
         period,
         key ->
             ledger.period(period).current().orElseThrow().hours().entrySet().stream()
-                .collect(toMap(hour -> grain().index(hour.getKey().start()), Map.Entry::getValue)));
+                .collect(toMap(hour -> step(hour.getKey()), Map.Entry::getValue)));
+  }
+
+  private SourceSettings source() {
+    return settings().source();
+  }
+
+  private Arrivals upTo(PeriodId end, boolean inclusive) {
+    int found = Collections.binarySearch(Lists.transform(periods, PeriodSummary::processTime), end);
+    int count = found < 0 ? -found - 1 : found + (inclusive ? 1 : 0);
+    return new Arrivals(feed, ledger, periods.subList(0, count), rowsByHour);
   }
 }

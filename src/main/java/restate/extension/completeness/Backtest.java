@@ -1,6 +1,5 @@
 package restate.extension.completeness;
 
-import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.toList;
 
@@ -17,6 +16,7 @@ import java.util.function.Function;
 import java.util.function.ToDoubleFunction;
 import org.jspecify.annotations.Nullable;
 import restate.error.Pause;
+import restate.extension.completeness.ChainLadder.Forecast;
 import restate.extension.completeness.forecast.Nowcast;
 import restate.ledger.PeriodSummary;
 import restate.model.PeriodId;
@@ -38,6 +38,7 @@ record Backtest(
     @Nullable Score all) {
   private static final int HOURS_SCORED = 5;
   private static final int MOST_CUT_OFFS = 1_000;
+  private static final Backtest NONE = new Backtest(0, null, null, List.of(), null);
 
   /** The score of the estimates that were made at one lag. */
   record AtLag(long lag, Score score) {}
@@ -61,20 +62,20 @@ record Backtest(
   /** The same figures for the plain chain ladder. */
   record Baseline(double error, @Nullable Double rangeHeld, double rangeScore) {}
 
-  private record Trial(
-      long lag, long rows, ChainLadder.Forecast own, ChainLadder.Forecast plain, long truth) {
+  /** An estimate of an hour that had these rows so far, with the hour's final count. */
+  private record Trial(long lag, long rows, Forecast own, Forecast plain, long truth) {
     double error(long guess) {
       return Math.abs(guess - truth) / (double) truth;
     }
 
-    /**
-     * The interval score of a 90% range: its width, plus 20 times the distance by which it missed.
-     */
-    double rangeScore(ChainLadder.Forecast range) {
-      return (range.high()
-              - range.low()
-              + 20.0 * Math.max(0, Math.max(range.low() - truth, truth - range.high())))
-          / truth;
+    /** Returns the distance by which the range missed the final count. */
+    long miss(Forecast range) {
+      return Math.max(0, Math.max(range.low() - truth, truth - range.high()));
+    }
+
+    /** Returns the interval score of a 90% range. */
+    double rangeScore(Forecast range) {
+      return (range.high() - range.low() + 20.0 * miss(range)) / truth;
     }
   }
 
@@ -83,41 +84,32 @@ record Backtest(
     List<Completeness.Point> curve = Completeness.of(today).curve();
     List<PeriodId> cutOffs = curve.isEmpty() ? List.of() : cutOffs(today, curve, range);
     if (cutOffs.isEmpty()) {
-      return new Backtest(0, null, null, List.of(), null);
+      return NONE;
     }
     int newestLag = Completeness.firstLagWith(curve, 0.01);
-    Triangle truth =
-        Triangle.of(today, today.step(today.start(cutOffs.get(0))) - newestLag - HOURS_SCORED);
+    Triangle truth = Triangle.of(today, today.step(cutOffs.get(0)) - newestLag - HOURS_SCORED);
     List<Trial> trials = new ArrayList<>();
     NavigableSet<PeriodId> used = new TreeSet<>();
-    Estimator present =
-        new Estimator(
-            today,
-            truth.hours().isEmpty() ? Long.MAX_VALUE : truth.hours().first(),
-            new Nowcast.Fits());
+    long oldest = truth.hours().isEmpty() ? Long.MAX_VALUE : truth.hours().first();
+    Estimator present = new Estimator(today, oldest, new Nowcast.Fits());
     Nowcast.Fits fits = new Nowcast.Fits();
     for (PeriodId cutOff : cutOffs) {
       Pause.checkInterrupted();
       Estimator then = new Estimator(today.through(cutOff), Long.MAX_VALUE, fits);
       for (int lag = newestLag; lag < newestLag + HOURS_SCORED && lag <= today.horizon(); lag++) {
-        long hour = today.step(today.start(cutOff)) - lag;
+        long hour = today.step(cutOff) - lag;
         Estimate guess = then.of(hour);
         // An hour with a later gap in its horizon has no final count to compare with.
         if (guess.expected() != null && present.whyUnknown(hour) != Estimate.Unknown.GAP) {
           used.add(cutOff);
+          long rows = truth.rows(hour, today.horizon());
           trials.add(
-              new Trial(
-                  lag,
-                  guess.rows(),
-                  new ChainLadder.Forecast(
-                      guess.expected(), requireNonNull(guess.low()), requireNonNull(guess.high())),
-                  then.plainForecast(hour),
-                  truth.rows(hour, today.horizon())));
+              new Trial(lag, guess.rows(), guess.forecast(), then.plainForecast(hour), rows));
         }
       }
     }
     if (trials.isEmpty()) {
-      return new Backtest(0, null, null, List.of(), null);
+      return NONE;
     }
     List<AtLag> lags = new ArrayList<>();
     trials.stream()
@@ -128,8 +120,8 @@ record Backtest(
 
   private static List<PeriodId> cutOffs(
       Arrivals today, List<Completeness.Point> curve, Optional<PeriodRange> range) {
-    long newest = today.step(today.start(today.newest()));
-    long history = newest - today.step(today.start(today.periods().get(0).processTime()));
+    long newest = today.step(today.newest());
+    long history = newest - today.step(today.oldest());
     long latest =
         newest - Math.min(Math.max(Completeness.firstLagWith(curve, 0.999), 1), history / 3);
     Deque<PeriodId> found = new ArrayDeque<>();
@@ -159,22 +151,14 @@ record Backtest(
         score(trials, Trial::plain));
   }
 
-  private static Baseline score(List<Trial> trials, Function<Trial, ChainLadder.Forecast> method) {
+  private static Baseline score(List<Trial> trials, Function<Trial, Forecast> method) {
     List<Trial> open =
         trials.stream()
             .filter(trial -> Math.max(method.apply(trial).high(), trial.truth()) > trial.rows())
             .toList();
     return new Baseline(
         mean(trials, trial -> trial.error(method.apply(trial).expected())),
-        open.isEmpty()
-            ? null
-            : mean(
-                open,
-                trial ->
-                    method.apply(trial).low() <= trial.truth()
-                            && trial.truth() <= method.apply(trial).high()
-                        ? 1
-                        : 0),
+        open.isEmpty() ? null : mean(open, trial -> trial.miss(method.apply(trial)) == 0 ? 1 : 0),
         mean(trials, trial -> trial.rangeScore(method.apply(trial))));
   }
 

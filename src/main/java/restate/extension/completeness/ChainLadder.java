@@ -6,6 +6,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
+import restate.error.Wording;
 
 /**
  * The plain chain-ladder model of how an hour's row count grows from each lag to the next, with
@@ -36,7 +37,12 @@ final class ChainLadder {
   private final double[] doubt;
 
   /** The forecast of a final count, with its 90% range. */
-  record Forecast(long expected, long low, long high) {}
+  record Forecast(long expected, long low, long high) {
+    /** Formats the range, unless it is a single number. */
+    String text(String separator) {
+      return low == high ? "" : Wording.number(low) + separator + Wording.number(high);
+    }
+  }
 
   /** One hour's row counts at a lag, at the next lag, and at its last fully loaded lag. */
   private record Growth(long before, long after, long latest, int latestLag) {}

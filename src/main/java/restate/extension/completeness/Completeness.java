@@ -54,29 +54,26 @@ record Completeness(
     List<Point> curve = List.of();
     CutOff cutOff = null;
     List<Estimate> hours = List.of();
-    if (!arrivals.periods().isEmpty()) {
-      Triangle triangle =
-          Triangle.of(
-              arrivals, Math.min(Estimator.firstFitted(arrivals), Triangle.firstNeeded(arrivals)));
+    if (!arrivals.isEmpty()) {
+      Triangle triangle = Triangle.of(arrivals, Estimator.firstNeeded(arrivals));
       Optional<ChainLadder> ladder = Estimator.fit(arrivals, triangle);
       hours = recent(arrivals, triangle).mapToObj(new Estimator(arrivals)::of).toList();
       if (ladder.isPresent()) {
         ArrivalCurve shares = ArrivalCurve.of(triangle, ladder.get());
         curve = curve(shares);
+        Optional<Long> lagAtWatermark =
+            arrivals.watermark().map(time -> triangle.age(arrivals.grain().index(time) - 1));
         cutOff =
             new CutOff(
                 NEARLY_ALL,
                 firstLagWith(curve, NEARLY_ALL),
-                arrivals
-                    .watermark()
-                    .map(time -> shares.share(triangle.age(arrivals.grain().index(time) - 1)))
-                    .orElse(null));
+                lagAtWatermark.map(shares::share).orElse(null));
       }
     }
     return new Completeness(
         arrivals.settings().name(),
         arrivals.grain(),
-        arrivals.periods().isEmpty() ? null : arrivals.newest(),
+        arrivals.isEmpty() ? null : arrivals.newest(),
         arrivals.watermark().orElse(null),
         arrivals.settings().watermarkDelay().toSeconds(),
         arrivals.horizon(),
@@ -165,13 +162,10 @@ record Completeness(
   }
 
   private static LongStream recent(Arrivals arrivals, Triangle triangle) {
-    long now = arrivals.step(arrivals.start(arrivals.newest()));
+    long now = arrivals.step(arrivals.newest());
     long oldest = now - Math.max(arrivals.horizon(), FEWEST_LISTED);
-    SortedSet<Long> withRows =
-        triangle
-            .hours()
-            .headSet(
-                Math.max(now - triangle.firstLag(), arrivals.lastHour(arrivals.newest())), true);
+    long last = Math.max(now - triangle.firstLag(), arrivals.lastHour(arrivals.newest()));
+    SortedSet<Long> withRows = triangle.hours().headSet(last, true);
     return withRows.isEmpty()
         ? LongStream.empty()
         : LongStream.rangeClosed(

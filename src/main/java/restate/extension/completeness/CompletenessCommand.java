@@ -24,7 +24,9 @@ import restate.error.Failure;
 import restate.error.Wording;
 import restate.extension.TableContext;
 import restate.model.PeriodId;
+import restate.model.PeriodLength;
 import restate.model.PeriodRange;
+import restate.storage.Location;
 
 @CommandGroup(CommandGroup.Job.READ)
 @Command(
@@ -66,19 +68,16 @@ final class CompletenessCommand implements CliCommand {
           ErrorCode.USAGE,
           PeriodOption.FLAG + " goes with --backtest. For an earlier answer, use --as-of.");
     }
-    TableContext workspace = restate.workspace();
+    TableContext context = restate.tableContext();
+    PeriodLength length = context.settings().source().period();
     Optional<PeriodId> period =
-        Optional.ofNullable(asOf)
-            .map(
-                text ->
-                    Configuration.flag(
-                        "--as-of", text, workspace.settings().source().period()::period));
-    Optional<PeriodRange> range = PeriodOption.rangeIfGiven(workspace, cutOffs);
-    Arrivals arrivals = Arrivals.asOf(workspace, period);
-    Completeness answer =
-        html == null
-            ? Completeness.of(arrivals)
-            : CompletenessPage.write(arrivals, workspace.open(restate.address("--html", html)));
+        Optional.ofNullable(asOf).map(text -> Configuration.flag("--as-of", text, length::period));
+    Optional<PeriodRange> range = PeriodOption.rangeIfGiven(context, cutOffs);
+    Arrivals arrivals = Arrivals.asOf(context, period);
+    Optional<Location> page =
+        Optional.ofNullable(html).map(name -> context.open(restate.address("--html", name)));
+    Completeness answer = Completeness.of(arrivals);
+    page.ifPresent(file -> CompletenessPage.write(arrivals, answer, file));
     if (backtest) {
       output.result(
           new Tested(answer, Backtest.of(arrivals, range)), tested -> print(tested, output));
@@ -116,15 +115,12 @@ final class CompletenessCommand implements CliCommand {
         table.add(hour.eventHour(), hour.rows(), "", "", usual, "", unknown.phrase() + low);
       } else {
         double complete = requireNonNull(hour.complete());
+        ChainLadder.Forecast range = hour.forecast();
         table.add(
             hour.eventHour(),
             hour.rows(),
-            requireNonNull(hour.expected()),
-            Objects.equals(hour.low(), hour.high())
-                ? ""
-                : Wording.number(requireNonNull(hour.low()))
-                    + " to "
-                    + Wording.number(requireNonNull(hour.high())),
+            range.expected(),
+            range.text(" to "),
             usual,
             Completeness.percent(complete),
             bar(complete) + low + (hour.beforeFirstPeriod() ? "  before the first period" : ""));

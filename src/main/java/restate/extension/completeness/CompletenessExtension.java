@@ -44,13 +44,13 @@ public final class CompletenessExtension implements Reporter {
   }
 
   @Override
-  public Optional<Follower> newFollower(TableContext workspace) {
-    return Optional.of(new ReadinessFollower(markers(workspace)));
+  public Optional<Follower> newFollower(TableContext context) {
+    return Optional.of(new ReadinessFollower(markers(context)));
   }
 
   @Override
-  public void afterVerify(TableContext workspace, Ledger ledger) {
-    markers(workspace).ifPresent(markers -> markers.update(ledger));
+  public void afterVerify(TableContext context, Ledger ledger) {
+    markers(context).ifPresent(markers -> markers.update(ledger));
   }
 
   @Override
@@ -59,7 +59,7 @@ public final class CompletenessExtension implements Reporter {
   }
 
   @Override
-  public Optional<Status> status(TableContext workspace, Ledger ledger) {
+  public Optional<Status> status(TableContext context, Ledger ledger) {
     List<Findings.Finding> findings = Findings.standing(ledger);
     List<String> lines =
         new ArrayList<>(
@@ -67,49 +67,34 @@ public final class CompletenessExtension implements Reporter {
     if (findings.size() > MOST_FINDINGS) {
       lines.add("--json lists all " + findings.size() + " differences.");
     }
-    return Optional.of(
-        new Status(
-            new ReportSection(
-                Findings.FIELD,
-                findings.stream()
-                    .map(found -> new Difference(found.period(), found.check(), found.remedy()))
-                    .toList(),
-                lines),
-            findings.stream()
-                .map(Findings.Finding::remedy)
-                .distinct()
-                .limit(MOST_FINDINGS)
-                .toList()));
+    List<Difference> differences =
+        findings.stream()
+            .map(found -> new Difference(found.period(), found.check(), found.remedy()))
+            .toList();
+    List<String> next =
+        differences.stream().map(Difference::remedy).distinct().limit(MOST_FINDINGS).toList();
+    return Optional.of(new Status(new ReportSection(Findings.FIELD, differences, lines), next));
   }
 
   @Override
-  public List<RecentHour> recentHours(TableContext workspace, Ledger ledger) {
-    Arrivals arrivals = Arrivals.of(workspace, ledger).whole();
-    return arrivals.periods().isEmpty()
+  public List<RecentHour> recentHours(TableContext context, Ledger ledger) {
+    Arrivals arrivals = Arrivals.Feed.of(context).arrivals(ledger).whole();
+    return arrivals.isEmpty()
         ? List.of()
         : RecentHoursCache.get(
-            workspace.folders().state(), arrivals.fingerprint(), () -> estimate(arrivals));
+            context.folders().state(), arrivals.fingerprint(), () -> estimate(arrivals));
   }
 
   private static List<RecentHour> estimate(Arrivals arrivals) {
     return Lists.reverse(Completeness.of(arrivals).hours()).stream()
         .limit(RECENT_HOURS)
-        .map(
-            hour ->
-                new RecentHour(
-                    hour.eventHour(),
-                    hour.lag(),
-                    hour.rows(),
-                    hour.expected(),
-                    hour.complete(),
-                    hour.usual(),
-                    hour.lowVolume()))
+        .map(Estimate::toRecentHour)
         .toList();
   }
 
-  private static Optional<Markers> markers(TableContext workspace) {
-    return CompletenessSettings.of(workspace.settings())
+  private static Optional<Markers> markers(TableContext context) {
+    return CompletenessSettings.of(context.settings())
         .markers()
-        .map(folder -> new Markers(workspace, folder));
+        .map(folder -> new Markers(Arrivals.Feed.of(context), context.folders().storage(), folder));
   }
 }

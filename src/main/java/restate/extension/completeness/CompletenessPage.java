@@ -3,15 +3,17 @@ package restate.extension.completeness;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.collect.Lists;
+import java.time.Instant;
 import java.time.temporal.ChronoUnit;
-import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.function.Function;
+import java.util.function.LongFunction;
 import restate.error.Wording;
 import restate.ledger.Ledger;
 import restate.ledger.PeriodHistory;
@@ -20,79 +22,45 @@ import restate.ledger.Version;
 import restate.report.HtmlPage;
 import restate.storage.Location;
 
-/** The page that {@code --html} writes. */
+/** The page that {@code --html} writes. Its template reads the records by name. */
 final class CompletenessPage {
   private static final int MOST_LISTED = 24;
 
+  /** A titled list, of which the newest items are shown. */
+  private record Listing(String title, String size, List<Item> items, String more) {}
+
+  private record Item(Object period, String text) {}
+
+  /** A 90% range, whose start and length are percentages of the longest bar. */
+  private record RangeBar(String text, String from, String length) {}
+
   private CompletenessPage() {}
 
-  /** Writes the whole page or nothing, replacing any older one, and returns the data shown. */
-  static Completeness write(Arrivals arrivals, Location file) {
-    Completeness answer = Completeness.of(arrivals);
-    HtmlPage.write("completeness.html", values(arrivals, answer), file);
-    return answer;
-  }
-
-  private static Map<String, Object> values(Arrivals arrivals, Completeness answer) {
+  /** Writes the whole page or nothing, in place of any older one. */
+  static void write(Arrivals arrivals, Completeness answer, Location file) {
     List<PeriodSummary> periods = arrivals.periods();
+    Optional<Instant> watermark =
+        arrivals.watermark().map(time -> time.truncatedTo(ChronoUnit.SECONDS));
     Map<String, Object> values = new HashMap<>();
-    values.put("table", answer.table().toString());
-    values.put("unit", answer.grain().toString());
+    values.put("table", answer.table());
+    values.put("unit", answer.grain());
     values.put("advice", answer.advice());
     values.put("asOf", Objects.toString(answer.asOf(), "none"));
-    values.put(
-        "watermark",
-        arrivals
-            .watermark()
-            .map(time -> time.truncatedTo(ChronoUnit.SECONDS).toString())
-            .orElse("none"));
+    values.put("watermark", watermark.map(Instant::toString).orElse("none"));
     values.put("rows", Wording.number(periods.stream().mapToLong(PeriodSummary::rows).sum()));
     values.put("periods", Wording.number(periods.size()));
     values.put("hours", hours(answer));
+    values.put("lists", lists(arrivals));
     if (!answer.curve().isEmpty()) {
-      values.put("curve", Charts.curve(answer));
+      values.put("curve", Chart.ofCurve(answer));
     }
     if (!answer.hours().isEmpty()) {
-      values.put("triangle", Charts.triangle(arrivals, answer));
+      values.put("triangle", Chart.ofTriangle(arrivals, answer));
     }
     if (!periods.isEmpty()) {
-      values.put("history", Charts.history(arrivals));
+      values.put("history", Chart.ofHistory(arrivals));
     }
-    Ledger ledger = arrivals.ledger();
-    values.put(
-        "lists",
-        List.of(
-            list("Gaps", arrivals.gaps(periods), gap -> item(gap, "not loaded")),
-            list(
-                "Refused",
-                ledger.refusals(),
-                refused -> item(refused.processTime(), refused.reason())),
-            list(
-                "Unfinished",
-                ledger.unfinished(),
-                period -> item(period, "being changed, or interrupted")),
-            list(
-                "Rejects",
-                periods.stream().filter(p -> p.rejected() > 0).toList(),
-                p ->
-                    item(
-                        p.processTime(),
-                        Wording.count(p.rejected(), "bad row")
-                            + " of "
-                            + Wording.number(
-                                p.rows()
-                                    + p.rejected()
-                                    + p.dropped()
-                                    + p.duplicates()
-                                    + p.expired()))),
-            list(
-                "Restatements",
-                periods.stream()
-                    .filter(p -> p.version() > 1)
-                    .sorted(Comparator.comparing(PeriodSummary::run))
-                    .toList(),
-                p -> item(p.processTime(), restatement(ledger.period(p.processTime()))))));
-    return values;
+    HtmlPage.write("completeness.html", values, file);
   }
 
   /** Returns the lines of the table of hours, newest first, with all bars on the same scale. */
@@ -102,71 +70,87 @@ final class CompletenessPage {
         hours.stream()
             .mapToLong(hour -> Objects.requireNonNullElse(hour.high(), hour.rows()))
             .reduce(1, Math::max);
-    List<Map<String, Object>> lines = new ArrayList<>();
-    for (Estimate hour : hours) {
-      Map<String, Object> line = new HashMap<>();
-      line.put("hour", hour.eventHour().digits());
-      line.put("count", Wording.number(hour.rows()));
-      line.put("bar", Charts.number(100 * hour.rows() / longest));
-      line.put("low", hour.lowVolume());
-      line.put("early", hour.beforeFirstPeriod());
-      Estimate.Unknown unknown = hour.unknown();
-      if (unknown != null) {
-        line.put("unknown", unknown.phrase());
-      } else {
-        long expected = requireNonNull(hour.expected());
-        long low = requireNonNull(hour.low());
-        long high = requireNonNull(hour.high());
-        line.put("expected", Wording.number(expected));
-        line.put("complete", Completeness.percent(requireNonNull(hour.complete())));
-        line.put("ghost", Charts.number(100 * expected / longest));
-        if (low < high) {
-          line.put(
-              "range",
-              Map.of(
-                  "text",
-                  Wording.number(low) + " – " + Wording.number(high),
-                  "from",
-                  Charts.number(100 * low / longest),
-                  "length",
-                  Charts.number(100 * (high - low) / longest)));
-        }
-      }
-      lines.add(line);
-    }
-    return lines;
+    return Lists.transform(hours, hour -> line(hour, rows -> Chart.number(100 * rows / longest)));
   }
 
-  private static String restatement(PeriodHistory history) {
+  private static Map<String, Object> line(Estimate hour, LongFunction<String> bar) {
+    Map<String, Object> line = new HashMap<>();
+    line.put("hour", hour.eventHour().digits());
+    line.put("count", Wording.number(hour.rows()));
+    line.put("bar", bar.apply(hour.rows()));
+    line.put("low", hour.lowVolume());
+    line.put("early", hour.beforeFirstPeriod());
+    Estimate.Unknown unknown = hour.unknown();
+    if (unknown != null) {
+      line.put("unknown", unknown.phrase());
+      return line;
+    }
+    ChainLadder.Forecast range = hour.forecast();
+    line.put("expected", Wording.number(range.expected()));
+    line.put("complete", Completeness.percent(requireNonNull(hour.complete())));
+    line.put("ghost", bar.apply(range.expected()));
+    if (range.low() < range.high()) {
+      String length = bar.apply(range.high() - range.low());
+      line.put("range", new RangeBar(range.text(" – "), bar.apply(range.low()), length));
+    }
+    return line;
+  }
+
+  private static List<Listing> lists(Arrivals arrivals) {
+    Ledger ledger = arrivals.ledger();
+    List<PeriodSummary> periods = arrivals.periods();
+    List<PeriodSummary> rejects = periods.stream().filter(one -> one.rejected() > 0).toList();
+    List<PeriodSummary> restated =
+        periods.stream()
+            .filter(one -> one.version() > 1)
+            .sorted(Comparator.comparing(PeriodSummary::run))
+            .toList();
+    return List.of(
+        list("Gaps", arrivals.gaps(periods), gap -> new Item(gap, "not loaded")),
+        list("Refused", ledger.refusals(), one -> new Item(one.processTime(), one.reason())),
+        list(
+            "Unfinished",
+            ledger.unfinished(),
+            one -> new Item(one, "being changed, or interrupted")),
+        list("Rejects", rejects, CompletenessPage::rejects),
+        list("Restatements", restated, one -> restatement(ledger.period(one.processTime()))));
+  }
+
+  private static Item rejects(PeriodSummary period) {
+    long records =
+        period.rows()
+            + period.rejected()
+            + period.dropped()
+            + period.duplicates()
+            + period.expired();
+    return new Item(
+        period.processTime(),
+        Wording.count(period.rejected(), "bad row") + " of " + Wording.number(records));
+  }
+
+  private static Item restatement(PeriodHistory history) {
     PeriodHistory.Committed last = Lists.reverse(history.versions()).get(0);
     Version version = last.version();
-    return version.kind().name().toLowerCase(Locale.ROOT)
-        + " in run "
-        + last.run().number()
-        + " by "
-        + last.run().by()
-        + ": "
-        + Wording.number(history.version(version.number() - 1).orElseThrow().rows())
-        + " to "
-        + Wording.count(version.rows(), "row")
-        + ", version "
-        + version.number();
+    return new Item(
+        version.processTime(),
+        version.kind().name().toLowerCase(Locale.ROOT)
+            + " in run "
+            + last.run().number()
+            + " by "
+            + last.run().by()
+            + ": "
+            + Wording.number(history.version(version.number() - 1).orElseThrow().rows())
+            + " to "
+            + Wording.count(version.rows(), "row")
+            + ", version "
+            + version.number());
   }
 
-  private static <T> Map<String, Object> list(
-      String title, List<T> all, Function<T, Map<String, String>> item) {
-    return Map.of(
-        "title",
+  private static <T> Listing list(String title, List<T> all, Function<T, Item> item) {
+    return new Listing(
         title,
-        "size",
         Wording.number(all.size()),
-        "items",
         Lists.reverse(all).stream().limit(MOST_LISTED).map(item).toList(),
-        "more",
         all.size() > MOST_LISTED ? Wording.number(all.size() - MOST_LISTED) : "");
-  }
-
-  private static Map<String, String> item(Object periods, String text) {
-    return Map.of("period", periods.toString(), "text", text);
   }
 }

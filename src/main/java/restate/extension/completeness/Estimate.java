@@ -1,6 +1,9 @@
 package restate.extension.completeness;
 
+import static java.util.Objects.requireNonNull;
+
 import org.jspecify.annotations.Nullable;
+import restate.extension.RecentHour;
 import restate.model.EventHour;
 
 /**
@@ -44,5 +47,15 @@ record Estimate(
     String phrase() {
       return phrase;
     }
+  }
+
+  /** Returns the expected final count and its range. There must be an estimate. */
+  ChainLadder.Forecast forecast() {
+    return new ChainLadder.Forecast(
+        requireNonNull(expected), requireNonNull(low), requireNonNull(high));
+  }
+
+  RecentHour toRecentHour() {
+    return new RecentHour(eventHour, lag, rows, expected, complete, usual, lowVolume);
   }
 }

@@ -8,10 +8,12 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.OptionalDouble;
 import java.util.function.DoubleFunction;
+import java.util.function.LongToDoubleFunction;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import restate.extension.completeness.forecast.Nowcast;
 import restate.model.EventHour;
+import restate.model.PeriodRange;
 
 /** Estimates event hours as of the newest period. At least one period must be loaded. */
 final class Estimator {
@@ -33,51 +35,42 @@ final class Estimator {
 
   /** Creates an estimator that also covers older hours, from {@code oldest} on. */
   Estimator(Arrivals arrivals, long oldest, Nowcast.Fits fits) {
-    long from =
-        Math.min(
-            oldest - UsualVolume.reach(arrivals.rhythm()),
-            Math.min(firstFitted(arrivals), Triangle.firstNeeded(arrivals)));
+    long from = Math.min(oldest - UsualVolume.reach(arrivals.rhythm()), firstNeeded(arrivals));
     this.arrivals = arrivals;
     this.triangle = Triangle.upToNewest(arrivals, from);
     this.ladder = fit(arrivals, triangle);
     this.nowcast = Suppliers.memoize(() -> new Nowcast(triangle.grid(), fits));
     this.lateness = Suppliers.memoize(() -> Lateness.recent(arrivals));
     this.usual =
-        Suppliers.memoize(
-            () ->
-                new UsualVolume(
-                    triangle,
-                    arrivals.rhythm(),
-                    ladder.isPresent()
-                        ? ArrivalCurve.of(triangle, ladder.get())::share
-                        : lag -> lateness.get().shareAt(lag).orElse(0)));
-    arrivals
-        .gaps(arrivals.since((from + triangle.firstLag()) * arrivals.grain().seconds()))
-        .stream()
-        .map(arrivals::hoursNear)
-        .forEach(
-            near ->
-                nearGaps.add(
-                    Range.closedOpen(
-                        near.lowerEndpoint(), near.upperEndpoint() - triangle.firstLag())));
+        Suppliers.memoize(() -> new UsualVolume(triangle, arrivals.rhythm(), shareAtLag()));
+    long since = (from + triangle.firstLag()) * arrivals.grain().seconds();
+    for (PeriodRange gap : arrivals.gaps(arrivals.since(since))) {
+      Range<Long> near = arrivals.hoursNear(gap);
+      nearGaps.add(
+          Range.closedOpen(near.lowerEndpoint(), near.upperEndpoint() - triangle.firstLag()));
+    }
   }
 
-  static long firstFitted(Arrivals arrivals) {
-    return arrivals.lastHour(arrivals.newest()) - arrivals.horizon() - SETTLED_HOURS;
+  /** Returns the oldest hour that an estimate of the recent hours looks at. */
+  static long firstNeeded(Arrivals arrivals) {
+    int lags = Math.max(arrivals.horizon(), Triangle.LAST_MODELLED_LAG);
+    int before =
+        Math.max(
+            Nowcast.REPLAYS + UsualVolume.reach(arrivals.rhythm()) + lags,
+            arrivals.horizon() + SETTLED_HOURS);
+    return arrivals.lastHour(arrivals.newest()) - before;
   }
 
   static Optional<ChainLadder> fit(Arrivals arrivals, Triangle triangle) {
-    return arrivals.periodsAreLongerThanGrain()
-        ? Optional.empty()
-        : ChainLadder.of(triangle, firstFitted(arrivals));
+    long from = arrivals.lastHour(arrivals.newest()) - arrivals.horizon() - SETTLED_HOURS;
+    return arrivals.periodsAreLongerThanGrain() ? Optional.empty() : ChainLadder.of(triangle, from);
   }
 
   Estimate of(long hour) {
     EventHour name = arrivals.grain().hourAt(hour);
-    long lag = arrivals.step(arrivals.start(arrivals.newest())) - hour;
+    long lag = arrivals.step(arrivals.newest()) - hour;
     long rows = triangle.rows(hour);
-    boolean early =
-        hour * arrivals.grain().seconds() < arrivals.start(arrivals.periods().get(0).processTime());
+    boolean early = hour * arrivals.grain().seconds() < arrivals.start(arrivals.oldest());
     Estimate.Unknown unknown = whyUnknown(hour);
     Long size = null;
     boolean low = false;
@@ -91,14 +84,16 @@ final class Estimator {
       return new Estimate(name, lag, rows, null, null, null, null, unknown, early, size, low);
     }
     ChainLadder.Forecast forecast = forecast(hour);
+    long expected = forecast.expected();
+    double complete = (double) rows / expected;
     return new Estimate(
         name,
         lag,
         rows,
-        forecast.expected(),
+        expected,
         forecast.low(),
         forecast.high(),
-        (double) rows / forecast.expected(),
+        complete,
         null,
         early,
         size,
@@ -122,6 +117,12 @@ final class Estimator {
   /** Returns the plain chain ladder's forecast for an hour that has an estimate. */
   ChainLadder.Forecast plainForecast(long hour) {
     return ladder.orElseThrow().forecast(triangle.rows(hour), triangle.age(hour));
+  }
+
+  private LongToDoubleFunction shareAtLag() {
+    return ladder.isPresent()
+        ? ArrivalCurve.of(triangle, ladder.get())::share
+        : lag -> lateness.get().shareAt(lag).orElse(0);
   }
 
   private ChainLadder.Forecast forecast(long hour) {

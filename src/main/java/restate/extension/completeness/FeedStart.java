@@ -30,8 +30,7 @@ final class FeedStart {
       return hour;
     }
     Lateness lateness = later.isEmpty() ? new Lateness(arrivals, periods, Long.MAX_VALUE) : later;
-    long earliest =
-        Math.min(rows.isEmpty() ? hour : rows.firstKey(), arrivals.step(arrivals.start(first)));
+    long earliest = Math.min(rows.isEmpty() ? hour : rows.firstKey(), arrivals.step(first));
     while (hour > earliest
         && 1 - lateness.shareAt(before - (hour - 1)).orElse(0) >= HourRule.USUAL_SHARE) {
       hour--;

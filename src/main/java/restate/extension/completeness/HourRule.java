@@ -2,12 +2,16 @@ package restate.extension.completeness;
 
 import static java.util.Objects.requireNonNull;
 
+import com.google.common.collect.Range;
+import com.google.common.collect.RangeSet;
 import java.math.BigDecimal;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.BiConsumer;
+import java.util.stream.Stream;
 import restate.error.Wording;
+import restate.extension.completeness.forecast.Nowcast;
 
 /**
  * What {@code wait} and the markers ask of an hour's estimate.
@@ -39,21 +43,37 @@ record HourRule(Optional<Double> complete, boolean trustsWatermark, boolean hold
     return new HourRule(share.or(() -> complete), trustsWatermark, holdLow.orElse(holdLowVolume));
   }
 
+  boolean usesWatermark() {
+    return complete.isEmpty();
+  }
+
   boolean needsEstimate() {
     return complete.isPresent() || !trustsWatermark || holdLowVolume;
   }
 
-  /** Returns the reasons, if any, why the hour does not pass. */
-  List<WaitResult.Block> blocks(Estimator estimator, long index) {
+  /** Returns a blocker for each way in which each of these hours fails the rule, oldest first. */
+  Stream<Blocker> judge(Arrivals arrivals, RangeSet<Long> hours) {
+    if (!needsEstimate() || hours.isEmpty()) {
+      return Stream.empty();
+    }
+    if (arrivals.isEmpty()) {
+      String message = "No period has been loaded whole. To load some: restate load";
+      return Stream.of(new Blocker(Blocker.NO_ESTIMATE, hours, null, message));
+    }
+    Estimator estimator = new Estimator(arrivals, hours.span().lowerEndpoint(), new Nowcast.Fits());
+    return arrivals.hours(hours).flatMap(hour -> judge(estimator, arrivals.step(hour)).stream());
+  }
+
+  private List<Blocker> judge(Estimator estimator, long index) {
     Estimate hour = estimator.of(index);
-    List<WaitResult.Block> blocks = new ArrayList<>();
+    List<Blocker> blocks = new ArrayList<>();
     BiConsumer<String, String> block =
         (reason, message) ->
-            blocks.add(new WaitResult.Block(reason, hour.eventHour(), null, message));
+            blocks.add(new Blocker(reason, Range.closedOpen(index, index + 1), message));
     Estimate.Unknown unknown = hour.unknown();
     if (complete.isPresent() && unknown != null) {
       block.accept(
-          WaitResult.Reason.NO_ESTIMATE,
+          Blocker.NO_ESTIMATE,
           "There is no estimate: "
               + unknown.phrase()
               + ". To go by the watermark, leave out --complete and completeness.complete.");
@@ -61,7 +81,7 @@ record HourRule(Optional<Double> complete, boolean trustsWatermark, boolean hold
       double share = estimator.shareArrived(index, hour);
       if (share < complete.orElse(USUAL_SHARE)) {
         block.accept(
-            WaitResult.Reason.INCOMPLETE,
+            Blocker.INCOMPLETE,
             "It has "
                 + Wording.count(hour.rows(), "row")
                 + ", and is about "
@@ -73,7 +93,7 @@ record HourRule(Optional<Double> complete, boolean trustsWatermark, boolean hold
     }
     if (holdLowVolume && hour.lowVolume()) {
       block.accept(
-          WaitResult.Reason.LOW_VOLUME,
+          Blocker.LOW_VOLUME,
           "It has "
               + Wording.count(hour.rows(), "row")
               + ", and such an hour usually ends with "

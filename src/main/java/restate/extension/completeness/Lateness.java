@@ -30,7 +30,7 @@ final class Lateness {
     this.stride = Math.max(arrivals.periodSeconds() / arrivals.grain().seconds(), 1);
     for (PeriodSummary period :
         periods.stream().filter(any -> any.rows() + any.expired() > 0).limit(SAMPLED).toList()) {
-      long step = arrivals.step(arrivals.start(period.processTime()));
+      long step = arrivals.step(period.processTime());
       rowsByLag.add(
           arrivals.rows(period.processTime()).entrySet().stream()
               .filter(hour -> step - hour.getKey() <= longestLag)

@@ -1,28 +1,27 @@
 package restate.extension.completeness;
 
-import com.google.common.collect.ContiguousSet;
-import com.google.common.collect.DiscreteDomain;
 import com.google.common.collect.ImmutableRangeSet;
 import com.google.common.collect.Range;
 import com.google.common.collect.RangeSet;
 import com.google.common.collect.TreeRangeSet;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
 import restate.config.Address;
 import restate.error.ErrorCode;
 import restate.error.Failure;
 import restate.error.Wording;
-import restate.extension.TableContext;
 import restate.ledger.Ledger;
 import restate.ledger.PeriodSummary;
-import restate.model.Grain;
+import restate.model.EventHour;
 import restate.model.Omittable;
 import restate.storage.FileWrites;
 import restate.storage.Folders;
 import restate.storage.Json;
 import restate.storage.Location;
+import restate.storage.Storage;
 
 /**
  * Maintains {@code <folder>/<event hour>/_SUCCESS} for the hours that pass {@code wait}.
@@ -31,13 +30,9 @@ import restate.storage.Location;
  * that change and the newest ones. The note is deleted while markers change, so after a crash all
  * hours are checked.
  */
-final class Markers {
+record Markers(Arrivals.Feed feed, Storage storage, Address address) {
   private static final String FLAG = "_SUCCESS";
   private static final int NEWEST_CHECKED = 48;
-
-  private final TableContext workspace;
-
-  private final Address address;
 
   /**
    * The contents of the note file. Each list is a range: its first hour and its exclusive end.
@@ -55,12 +50,6 @@ final class Markers {
       @Omittable long run,
       @Omittable long newest) {}
 
-  Markers(TableContext workspace, Address address) {
-
-    this.workspace = workspace;
-    this.address = address;
-  }
-
   /**
    * Updates the markers before a change that may remove rows. A period's first load removes none,
    * so markers stay during it unless it fails.
@@ -69,50 +58,24 @@ final class Markers {
     if (!ledger.maintenance().unfinishedWork().isEmpty()
         || ledger.unfinished().stream()
             .anyMatch(period -> ledger.period(period).current().isPresent())) {
-      keep(ledger, true);
+      update(ledger, true);
     }
   }
 
   /** Brings the markers up to date. The caller holds the lock. */
   void update(Ledger ledger) {
-    keep(ledger, false);
+    update(ledger, false);
   }
 
-  /**
-   * Between a run's batches ({@code midway}) followers are expected to be behind, so no marker is
-   * added or removed because of them.
-   */
-  private void keep(Ledger ledger, boolean midway) {
+  private void update(Ledger ledger, boolean midway) {
     if (ledger.binding().isEmpty()) {
       return;
     }
-    Arrivals arrivals = Arrivals.of(workspace, ledger);
-    Location folder = workspace.open(address);
+    Arrivals arrivals = feed.arrivals(ledger);
+    Location folder = storage.open(address);
     Location noteFile = folder.child(".restate-markers");
     Optional<Note> old = Json.read(noteFile, Note.class);
-    HourRule rule = CompletenessSettings.of(workspace.settings()).rule();
-    String ruleText = rule + " within " + arrivals.horizon();
-    RangeSet<Long> passing = passing(arrivals, rule);
-    RangeSet<Long> held =
-        held(
-            arrivals,
-            rule,
-            passing,
-            old.filter(note -> rule.needsEstimate() && ruleText.equals(note.rule())));
-    passing.removeAll(held);
-    for (WaitBlocker follower : WaitBlocker.followers(arrivals)) {
-      RangeSet<Long> behind = TreeRangeSet.create(follower.hours());
-      old.filter(any -> midway).map(Markers::hours).ifPresent(behind::removeAll);
-      passing.removeAll(behind);
-    }
-    Note note =
-        new Note(
-            ledger.id().orElseThrow(),
-            ends(passing),
-            ends(held),
-            ruleText,
-            rule.needsEstimate() ? ledger.lastRun() : 0,
-            rule.needsEstimate() ? newestHour(arrivals.whole()) : 0);
+    Note note = judge(arrivals, old, midway);
     if (old.filter(found -> !found.ledger().equals(note.ledger())).isPresent()) {
       throw new Failure(
           ErrorCode.CONFIG,
@@ -122,24 +85,25 @@ final class Markers {
               + noteFile
               + ".");
     }
-    boolean changed = !old.equals(Optional.of(note));
-    RangeSet<Long> stale =
-        old.map(Markers::hours).orElseGet(() -> present(folder, arrivals.grain()));
-    RangeSet<Long> unsure = TreeRangeSet.create(passing);
-    old.map(Markers::hours).ifPresent(unsure::removeAll);
+    RangeSet<Long> passing = ranges(note.hours());
+    RangeSet<Long> marked = ranges(old.map(Note::hours).orElse(null));
+    RangeSet<Long> stale = without(old.isPresent() ? marked : present(folder, arrivals), passing);
+    RangeSet<Long> unsure = without(passing, marked);
     if (!passing.isEmpty()) {
       unsure.addAll(
           passing.subRangeSet(Range.atLeast(passing.span().upperEndpoint() - NEWEST_CHECKED)));
     }
-    stale.removeAll(passing);
+    boolean changed = !old.equals(Optional.of(note));
     if (changed) {
       noteFile.delete();
     }
-    for (Location flag : flags(folder, stale, arrivals.grain())) {
-      flag.delete();
-      Folders.removeEmpty(flag.parent());
+    for (EventHour hour : arrivals.hours(stale).toList()) {
+      folder.child(hour + "/" + FLAG).delete();
+      Folders.removeEmpty(folder.child(hour.digits()));
     }
-    flags(folder, unsure, arrivals.grain()).stream()
+    arrivals
+        .hours(unsure)
+        .map(hour -> folder.child(hour + "/" + FLAG))
         .filter(flag -> !flag.exists())
         .forEach(FileWrites::createEmpty);
     if (changed) {
@@ -148,56 +112,87 @@ final class Markers {
   }
 
   /**
-   * Returns the hours that only an estimate or a follower can hold, including those without rows.
+   * Returns the note that should stand now. Between a run's batches ({@code midway}) followers are
+   * expected to be behind, so no marker is added or removed because of them.
    */
-  private static RangeSet<Long> passing(Arrivals arrivals, HourRule rule) {
-    RangeSet<Long> hours = TreeRangeSet.create();
-    if (!arrivals.periods().isEmpty()) {
-      hours.add(Range.all());
-      if (rule.complete().isPresent()) {
-        hours.remove(Range.atLeast(arrivals.lastHour(arrivals.newest()) + 1));
-      } else {
-        hours.removeAll(WaitBlocker.watermark(arrivals).hours());
-      }
-      WaitBlocker.inLedger(arrivals).forEach(blocker -> hours.removeAll(blocker.hours()));
-      WaitBlocker.pending(arrivals, rule).forEach(blocker -> hours.removeAll(blocker.hours()));
-    }
-    return hours;
+  private static Note judge(Arrivals arrivals, Optional<Note> old, boolean midway) {
+    HourRule rule = CompletenessSettings.of(arrivals.settings()).rule();
+    String ruleText = rule + " within " + arrivals.horizon();
+    Arrivals whole = arrivals.whole();
+    RangeSet<Long> passing = candidates(arrivals, rule);
+    // Only the hours whose verdict may have changed are estimated, so that the cost of a run does
+    // not grow with the table's history.
+    Optional<Note> judged =
+        old.filter(
+            note -> rule.needsEstimate() && !whole.isEmpty() && ruleText.equals(note.rule()));
+    RangeSet<Long> settled =
+        judged.map(note -> settled(whole, note)).orElse(ImmutableRangeSet.of());
+    RangeSet<Long> held =
+        without(ranges(judged.map(Note::held).orElse(null)), settled.complement());
+    held.addAll(Blocker.union(rule.judge(whole, without(passing, settled))));
+    passing.removeAll(held);
+    RangeSet<Long> kept = ranges(old.filter(any -> midway).map(Note::hours).orElse(null));
+    passing.removeAll(without(Blocker.union(LedgerBlockers.followers(arrivals).stream()), kept));
+    return new Note(
+        arrivals.ledger().id().orElseThrow(),
+        ends(passing),
+        ends(held),
+        ruleText,
+        rule.needsEstimate() ? arrivals.ledger().lastRun() : 0,
+        rule.needsEstimate() && !whole.isEmpty() ? whole.lastHour(whole.newest()) : 0);
   }
 
-  private static RangeSet<Long> held(
-      Arrivals arrivals, HourRule rule, RangeSet<Long> candidates, Optional<Note> old) {
-    RangeSet<Long> held = ranges(old.map(Note::held).orElse(List.of()));
-    RangeSet<Long> settled =
-        old.map(note -> settled(arrivals.whole(), note, held)).orElseGet(TreeRangeSet::create);
-    return new HeldHours(rule, arrivals.whole())
-        .among(ImmutableRangeSet.copyOf(candidates), settled, held);
+  /** Returns the hours that only an estimate or a follower can hold, including empty ones. */
+  private static RangeSet<Long> candidates(Arrivals arrivals, HourRule rule) {
+    if (arrivals.isEmpty()) {
+      return TreeRangeSet.create();
+    }
+    return without(
+        rule.usesWatermark()
+            ? LedgerBlockers.watermark(arrivals).hours().complement()
+            : ImmutableRangeSet.of(Range.lessThan(arrivals.lastHour(arrivals.newest()) + 1)),
+        Blocker.union(LedgerBlockers.lasting(arrivals, rule).stream()));
   }
 
   /** Returns the hours whose verdict in the note no period loaded since then can have changed. */
-  private static RangeSet<Long> settled(Arrivals arrivals, Note note, RangeSet<Long> held) {
-    RangeSet<Long> settled = hours(note);
+  private static RangeSet<Long> settled(Arrivals arrivals, Note note) {
+    RangeSet<Long> held = ranges(note.held());
+    RangeSet<Long> settled = ranges(note.hours());
     settled.addAll(held);
+    long newest = arrivals.lastHour(arrivals.newest());
     List<PeriodSummary> changed =
         arrivals.ledger().summaries().stream().filter(period -> period.run() > note.run()).toList();
-    if (changed.isEmpty() && note.newest() == newestHour(arrivals)) {
+    if (changed.isEmpty() && note.newest() == newest) {
       return settled;
     }
-    long filled = Math.min(note.newest(), newestHour(arrivals)) - arrivals.horizon();
-    settled.remove(Range.atLeast(filled - arrivals.rhythm().cycles().get(0)));
+    long filled = Math.min(note.newest(), newest) - arrivals.horizon();
+    settled.remove(Range.atLeast(filled - arrivals.rhythm().shortest()));
     // Later weeks may show that a low hour is part of the feed's rhythm.
     settled.removeAll(
         held.subRangeSet(Range.atLeast(filled - UsualVolume.reach(arrivals.rhythm()))));
     changed.stream()
         .flatMap(period -> arrivals.ledger().period(period.processTime()).versions().stream())
-        .flatMap(committed -> committed.version().hours().keySet().stream())
-        .map(hour -> arrivals.grain().index(hour.start()))
-        .forEach(hour -> settled.remove(Range.closedOpen(hour, hour + 1)));
+        .forEach(
+            made -> settled.removeAll(arrivals.steps(made.version().hours().keySet().stream())));
     return settled;
   }
 
-  private static long newestHour(Arrivals arrivals) {
-    return arrivals.periods().isEmpty() ? 0 : arrivals.lastHour(arrivals.newest());
+  private static RangeSet<Long> present(Location folder, Arrivals arrivals) {
+    Stream.Builder<EventHour> hours = Stream.builder();
+    for (String name : folder.names()) {
+      try {
+        hours.add(arrivals.grain().hour(name));
+      } catch (IllegalArgumentException e) {
+        LoggerFactory.getLogger(Markers.class).debug("Not a marker: {}", Wording.printable(name));
+      }
+    }
+    return arrivals.steps(hours.build());
+  }
+
+  private static RangeSet<Long> without(RangeSet<Long> hours, RangeSet<Long> removed) {
+    RangeSet<Long> rest = TreeRangeSet.create(hours);
+    rest.removeAll(removed);
+    return rest;
   }
 
   private static List<List<Long>> ends(RangeSet<Long> hours) {
@@ -206,32 +201,11 @@ final class Markers {
         .toList();
   }
 
-  private static RangeSet<Long> hours(Note note) {
-    return ranges(note.hours());
-  }
-
-  private static RangeSet<Long> ranges(List<List<Long>> all) {
+  private static RangeSet<Long> ranges(@Nullable List<List<Long>> stored) {
     return TreeRangeSet.create(
-        all.stream().map(ends -> Range.closedOpen(ends.get(0), ends.get(1))).toList());
-  }
-
-  private static RangeSet<Long> present(Location folder, Grain grain) {
-    RangeSet<Long> hours = TreeRangeSet.create();
-    for (String name : folder.names()) {
-      try {
-        long hour = grain.index(grain.hour(name).start());
-        hours.add(Range.closedOpen(hour, hour + 1));
-      } catch (IllegalArgumentException e) {
-        LoggerFactory.getLogger(Markers.class).debug("Not a marker: {}", Wording.printable(name));
-      }
-    }
-    return hours;
-  }
-
-  private static List<Location> flags(Location folder, RangeSet<Long> hours, Grain grain) {
-    return hours.asRanges().stream()
-        .flatMap(range -> ContiguousSet.create(range, DiscreteDomain.longs()).stream())
-        .map(hour -> folder.child(grain.hourAt(hour) + "/" + FLAG))
-        .toList();
+        Stream.ofNullable(stored)
+            .flatMap(List::stream)
+            .map(ends -> Range.closedOpen(ends.get(0), ends.get(1)))
+            .toList());
   }
 }

@@ -27,16 +27,12 @@ record ReadinessFollower(Optional<Markers> markers) implements Follower {
     run.unlessDryRun(
         () -> {
           try {
-            context
-                .extensions()
-                .in(Auditor.class)
-                .forEach(extension -> auditAgain(extension, context));
+            context.extensions().in(Auditor.class).forEach(auditor -> auditAgain(auditor, context));
           } finally {
-            markers.ifPresent(
-                folder -> {
-                  run.checkLock();
-                  folder.update(run.ledger());
-                });
+            if (markers.isPresent()) {
+              run.checkLock();
+              markers.get().update(run.ledger());
+            }
           }
         });
   }
@@ -61,7 +57,7 @@ record ReadinessFollower(Optional<Markers> markers) implements Follower {
     List<Findings.Finding> now = new ArrayList<>(standing);
     now.removeAll(own);
     extension
-        .audit(context.workspace(), run.ledger(), context.table(), deep)
+        .audit(context.tableContext(), run.ledger(), context.table(), deep)
         .forEach(
             found -> found.toFinding(extension.name(), deep, run.ledger()).ifPresent(now::add));
     if (!now.equals(standing)) {

@@ -36,7 +36,7 @@ final class Triangle {
   private static final int LONGEST_HORIZON = 2_000;
 
   /** Later lags are left to the plain ladder, so that the time does not grow with the horizon. */
-  private static final int LAST_MODELLED_LAG = 48;
+  static final int LAST_MODELLED_LAG = 48;
 
   private final Arrivals arrivals;
   private final long shift;
@@ -72,10 +72,9 @@ final class Triangle {
           if (hour >= fromHour) {
             totals.merge(hour, rows, Long::sum);
             if (lag <= horizon) {
-              cumulative
-                      .computeIfAbsent(hour, key -> new long[horizon - firstLag + 1])[
-                      (int) Math.max(lag - firstLag, 0)] +=
-                  rows;
+              long[] row =
+                  cumulative.computeIfAbsent(hour, key -> new long[horizon - firstLag + 1]);
+              row[(int) Math.max(lag - firstLag, 0)] += rows;
             }
           }
         });
@@ -140,14 +139,6 @@ final class Triangle {
     return new CountGrid(first, rows, loaded, now, rhythm);
   }
 
-  /** Returns the oldest hour that an estimate of the recent hours looks at. */
-  static long firstNeeded(Arrivals arrivals) {
-    return arrivals.lastHour(arrivals.newest())
-        - Math.max(arrivals.horizon(), LAST_MODELLED_LAG)
-        - Nowcast.REPLAYS
-        - UsualVolume.reach(arrivals.rhythm());
-  }
-
   /** Returns the lag that the hour has reached. */
   long age(long hour) {
     return step(arrivals.start(arrivals.newest())) - hour;
@@ -169,6 +160,11 @@ final class Triangle {
   long rows(long hour, int lag) {
     long[] row = cumulative.get(hour);
     return row == null || lag < firstLag ? 0 : row[lag - firstLag];
+  }
+
+  /** Returns how many of the hour's rows arrived at the lag, which must be within the horizon. */
+  long newRows(long hour, int lag) {
+    return rows(hour, lag) - rows(hour, lag - 1);
   }
 
   boolean isLoaded(long hour, int lag) {

@@ -51,25 +51,7 @@ final class UsualVolume {
    * or else of the hours just before.
    */
   OptionalDouble of(long hour) {
-    return known.computeIfAbsent(
-        hour,
-        any -> {
-          for (int stride : Iterables.concat(Lists.reverse(rhythm.cycles()), List.of(1))) {
-            double[] alike =
-                LongStream.rangeClosed(
-                        1,
-                        Math.min(
-                            rhythm.history() / stride,
-                            stride == 1 ? rhythm.cycles().get(0) : MOST_ALIKE))
-                    .mapToDouble(back -> size(hour - back * stride))
-                    .filter(Double::isFinite)
-                    .toArray();
-            if (alike.length >= FEWEST_ALIKE) {
-              return OptionalDouble.of(Quantiles.median().compute(alike));
-            }
-          }
-          return OptionalDouble.empty();
-        });
+    return known.computeIfAbsent(hour, this::medianOfAlike);
   }
 
   /**
@@ -90,12 +72,28 @@ final class UsualVolume {
         && otherDips(hour) < DIPS_OF_BURSTS;
   }
 
+  private OptionalDouble medianOfAlike(long hour) {
+    for (int stride : Iterables.concat(Lists.reverse(rhythm.cycles()), List.of(1))) {
+      int count = Math.min(rhythm.history() / stride, stride == 1 ? rhythm.shortest() : MOST_ALIKE);
+      double[] alike = sizes(LongStream.rangeClosed(1, count).map(back -> hour - back * stride));
+      if (alike.length >= FEWEST_ALIKE) {
+        return OptionalDouble.of(Quantiles.median().compute(alike));
+      }
+    }
+    return OptionalDouble.empty();
+  }
+
+  /** Returns the sizes that are known among these hours, smallest first. */
+  private double[] sizes(LongStream hours) {
+    return hours.mapToDouble(this::size).filter(Double::isFinite).sorted().toArray();
+  }
+
   private static boolean fallsShort(double rows, double due) {
     return rows < due / 2 && due - rows > DEVIATIONS * Math.sqrt(due);
   }
 
   private static int nearby(Rhythm rhythm) {
-    return 2 * rhythm.cycles().get(0);
+    return 2 * rhythm.shortest();
   }
 
   /**
@@ -106,18 +104,16 @@ final class UsualVolume {
   private double counterpart(long hour) {
     for (int stride : Lists.reverse(rhythm.cycles())) {
       double[] alike =
-          LongStream.rangeClosed(-FEWEST_ALIKE, FEWEST_ALIKE)
-              .filter(away -> away != 0)
-              .mapToDouble(away -> size(hour + away * stride))
-              .filter(Double::isFinite)
-              .sorted()
-              .toArray();
+          sizes(
+              LongStream.rangeClosed(-FEWEST_ALIKE, FEWEST_ALIKE)
+                  .filter(away -> away != 0)
+                  .map(away -> hour + away * stride));
       if (alike.length > 0) {
         return alike[(alike.length - 1) / 2];
       }
     }
     double level = 0;
-    for (long earlier = hour - rhythm.cycles().get(0); earlier < hour; earlier++) {
+    for (long earlier = hour - rhythm.shortest(); earlier < hour; earlier++) {
       double size = size(earlier);
       level = Double.isNaN(size) || fallsShort(size, level) ? level : size;
     }
@@ -150,16 +146,15 @@ final class UsualVolume {
     while (fallsShort(size(began - 1), of(began - 1).orElse(0))) {
       began--;
     }
+    LongToDoubleFunction rows =
+        earlier ->
+            share < HourRule.USUAL_SHARE ? triangle.rows(earlier, lag) : size(earlier) * share;
     double[] distances =
         LongStream.range(began - nearby(rhythm), began)
             .filter(earlier -> triangle.wholeUpTo(earlier) >= lag && of(earlier).orElse(0) > 0)
             .mapToDouble(
                 earlier ->
-                    ((share < HourRule.USUAL_SHARE
-                                ? triangle.rows(earlier, lag)
-                                : size(earlier) * share)
-                            + 1)
-                        / (of(earlier).orElseThrow() * share + 1))
+                    (rows.applyAsDouble(earlier) + 1) / (of(earlier).orElseThrow() * share + 1))
             .map(ratio -> Math.abs(Math.log(ratio)))
             .filter(Double::isFinite)
             .toArray();

@@ -1,61 +1,74 @@
 package restate.extension.completeness;
 
+import static java.util.stream.Collectors.joining;
+
 import com.google.common.base.Splitter;
 import com.google.common.collect.Range;
 import com.google.common.collect.RangeSet;
-import com.google.common.collect.TreeRangeSet;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.ArrayList;
-import java.util.Collection;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import java.util.TreeMap;
 import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import restate.config.Configuration;
+import restate.error.ErrorCode;
+import restate.error.Failure;
 import restate.error.Pause;
 import restate.error.Wording;
-import restate.extension.TableContext;
-import restate.extension.completeness.forecast.Nowcast;
 import restate.ledger.Ledger;
+import restate.ledger.LedgerStore;
+import restate.model.EventHour;
 import restate.model.Grain;
-import restate.model.PeriodRange;
+import restate.model.PeriodId;
 
-/** Polls the ledger until the requested event hours pass. It takes no lock and writes nothing. */
-final class Wait {
+/**
+ * Polls the ledger until the requested event hours pass. It takes no lock and writes nothing.
+ *
+ * @param hours {@code H} or {@code A..B}
+ */
+record Wait(Arrivals.Feed feed, String hours, HourRule rule, boolean allowGaps) {
   private static final Logger LOG = LoggerFactory.getLogger(Wait.class);
   private static final Duration POLL = Duration.ofSeconds(1);
   private static final int MOST_HOURS = 100_000;
+  private static final int REASONS_SHOWN = 10;
 
-  /** The reasons that put an hour outside the table's range, where no estimate adds anything. */
-  private static final Set<String> OUT_OF_RANGE =
-      Set.of(WaitResult.Reason.BEFORE_FEED, WaitResult.Reason.EXPIRED, WaitResult.Reason.WATERMARK);
-
-  private final TableContext workspace;
-
-  private final Request request;
-
-  /**
-   * The command's flags.
-   *
-   * @param hours {@code H} or {@code A..B}
-   */
-  record Request(String hours, HourRule rule, boolean allowGaps, Duration timeout) {}
-
-  private Wait(TableContext workspace, Request request) {
-    this.workspace = workspace;
-
-    this.request = request;
+  /** The result of {@code restate wait}. */
+  record Result(
+      boolean passed,
+      EventHour firstEventHour,
+      EventHour lastEventHour,
+      @Nullable Instant watermark,
+      List<Block> blockedBy) {
+    Failure toFailure() {
+      return new Failure(
+          ErrorCode.NOT_COMPLETE,
+          "Not ready.\n"
+              + blockedBy.stream().limit(REASONS_SHOWN).map(Block::toString).collect(joining("\n"))
+              + (blockedBy.size() > REASONS_SHOWN
+                  ? "\n--json lists all " + blockedBy.size() + " reasons."
+                  : ""));
+    }
   }
 
-  static WaitResult perform(TableContext workspace, Request request) {
-    long deadline = System.nanoTime() + TimeUnit.NANOSECONDS.convert(request.timeout());
-    Wait wait = new Wait(workspace, request);
-    Ledger ledger = workspace.ledgers().open();
-    WaitResult result = wait.evaluate(ledger);
-    WaitResult told = null;
+  /** A {@link Blocker}, with the first of the requested hours that it blocks. */
+  record Block(String reason, EventHour eventHour, @Nullable PeriodId processTime, String message) {
+    @Override
+    public String toString() {
+      return eventHour + ": " + message;
+    }
+  }
+
+  /** Returns as soon as the hours pass, and otherwise after the timeout. */
+  Result await(LedgerStore ledgers, Duration timeout) {
+    long deadline = System.nanoTime() + TimeUnit.NANOSECONDS.convert(timeout);
+    Ledger ledger = ledgers.open();
+    Result result = evaluate(feed.arrivals(ledger));
+    Result told = null;
     for (long left; !result.passed() && (left = deadline - System.nanoTime()) > 0; ) {
       if (!result.equals(told)) {
         LOG.info("Waiting. {}", result.blockedBy().get(0));
@@ -65,45 +78,24 @@ final class Wait {
       long length = ledger.length();
       ledger.catchUp();
       if (ledger.length() != length) {
-        result = wait.evaluate(ledger);
+        result = evaluate(feed.arrivals(ledger));
       }
     }
     return result;
   }
 
-  private WaitResult evaluate(Ledger ledger) {
-    Arrivals arrivals = Arrivals.of(workspace, ledger);
+  private Result evaluate(Arrivals arrivals) {
     Grain grain = arrivals.grain();
-    Range<Long> wanted =
-        Configuration.flag("--event-time", request.hours(), text -> parse(text, grain));
-    List<WaitBlocker> blockers = new ArrayList<>(WaitBlocker.inLedger(arrivals));
-    blockers.addAll(WaitBlocker.pending(arrivals, request.rule()));
-    blockers.addAll(WaitBlocker.followers(arrivals));
-    blockers.removeIf(
-        blocker -> request.allowGaps() && blocker.reason().equals(WaitResult.Reason.GAP));
-    if (request.rule().complete().isEmpty()) {
-      blockers.add(WaitBlocker.watermark(arrivals));
-    }
-    List<WaitResult.Block> blocks = new ArrayList<>();
-    RangeSet<Long> estimated = TreeRangeSet.create(List.of(wanted));
-    for (WaitBlocker blocker : blockers) {
+    Range<Long> wanted = Configuration.flag("--event-time", hours, text -> parse(text, grain));
+    List<Block> blocks = new ArrayList<>();
+    for (Blocker blocker : blockers(arrivals, wanted)) {
       RangeSet<Long> held = blocker.hours().subRangeSet(wanted);
-      if (OUT_OF_RANGE.contains(blocker.reason())) {
-        estimated.removeAll(blocker.hours());
-      }
       if (!held.isEmpty()) {
-        blocks.add(
-            new WaitResult.Block(
-                blocker.reason(),
-                grain.hourAt(held.span().lowerEndpoint()),
-                blocker.periods().map(PeriodRange::first).orElse(null),
-                blocker.message()));
+        EventHour first = grain.hourAt(held.span().lowerEndpoint());
+        blocks.add(new Block(blocker.reason(), first, blocker.period(), blocker.message()));
       }
     }
-    if (request.rule().needsEstimate() && !estimated.isEmpty()) {
-      blocks.addAll(shortOf(request.rule(), arrivals.whole(), estimated.span()));
-    }
-    return new WaitResult(
+    return new Result(
         blocks.isEmpty(),
         grain.hourAt(wanted.lowerEndpoint()),
         grain.hourAt(wanted.upperEndpoint() - 1),
@@ -111,23 +103,20 @@ final class Wait {
         blocks);
   }
 
-  /** Returns a block for the first hour that fails the rule in each way. */
-  private static Collection<WaitResult.Block> shortOf(
-      HourRule rule, Arrivals arrivals, Range<Long> wanted) {
-    if (arrivals.periods().isEmpty()) {
-      return List.of(
-          new WaitResult.Block(
-              WaitResult.Reason.NO_ESTIMATE,
-              arrivals.grain().hourAt(wanted.lowerEndpoint()),
-              null,
-              "No period has been loaded whole. To load some: restate load"));
+  /** Of the hours that fail the rule in the same way, only the first is named. */
+  private List<Blocker> blockers(Arrivals arrivals, Range<Long> wanted) {
+    List<Blocker> blockers = new ArrayList<>(LedgerBlockers.lasting(arrivals, rule));
+    blockers.addAll(LedgerBlockers.followers(arrivals));
+    blockers.removeIf(blocker -> allowGaps && blocker.reason().equals(Blocker.GAP));
+    if (rule.usesWatermark()) {
+      blockers.add(LedgerBlockers.watermark(arrivals));
     }
-    Estimator estimator = new Estimator(arrivals, wanted.lowerEndpoint(), new Nowcast.Fits());
-    Map<String, WaitResult.Block> blocks = new TreeMap<>();
-    for (long index = wanted.lowerEndpoint(); index < wanted.upperEndpoint(); index++) {
-      rule.blocks(estimator, index).forEach(block -> blocks.putIfAbsent(block.reason(), block));
-    }
-    return blocks.values();
+    RangeSet<Long> outOfRange = Blocker.union(blockers.stream().filter(Blocker::isOutOfRange));
+    Map<String, Blocker> estimates = new TreeMap<>();
+    rule.judge(arrivals.whole(), outOfRange.complement().subRangeSet(wanted))
+        .forEach(blocker -> estimates.putIfAbsent(blocker.reason(), blocker));
+    blockers.addAll(estimates.values());
+    return blockers;
   }
 
   private static Range<Long> parse(String text, Grain grain) {

@@ -54,12 +54,13 @@ final class WaitCommand implements CliCommand {
     Optional<Double> share =
         Optional.ofNullable(complete)
             .map(text -> Configuration.flag("--complete", text, HourRule::parseShare));
-    TableContext workspace = restate.workspace();
+    TableContext context = restate.tableContext();
     HourRule rule =
-        CompletenessSettings.of(workspace.settings())
+        CompletenessSettings.of(context.settings())
             .rule()
             .with(share, Optional.ofNullable(holdLowVolume));
-    WaitResult result = Wait.perform(workspace, new Wait.Request(hours, rule, allowGaps, timeout));
+    Wait wait = new Wait(Arrivals.Feed.of(context), hours, rule, allowGaps);
+    Wait.Result result = wait.await(context.ledgers(), timeout);
     output.result(
         result,
         ready -> {
@@ -67,6 +68,6 @@ final class WaitCommand implements CliCommand {
             output.line("Ready: " + hours);
           }
         });
-    return result.failure();
+    return result.passed() ? Optional.empty() : Optional.of(result.toFailure());
   }
 }

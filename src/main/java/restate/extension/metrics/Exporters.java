@@ -19,6 +19,7 @@ import java.util.concurrent.FutureTask;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import restate.error.Failure;
+import restate.extension.metrics.Gauges.Gauge;
 import restate.model.TableName;
 import restate.storage.FileWrites;
 import restate.storage.Location;
@@ -29,25 +30,16 @@ final class Exporters {
 
   private Exporters() {}
 
-  static void prometheus(Location file, TableName table, List<Metrics.Gauge> gauges)
-      throws IOException {
+  static void prometheus(Location file, TableName table, List<Gauge> gauges) throws IOException {
+    Labels labels = Labels.of("table", table.toString());
     MetricSnapshots.Builder snapshots = MetricSnapshots.builder();
-    for (Collection<Metrics.Gauge> series :
-        Multimaps.index(gauges, Metrics.Gauge::name).asMap().values()) {
+    for (Collection<Gauge> series : Multimaps.index(gauges, Gauge::name).asMap().values()) {
       GaugeSnapshot.Builder snapshot = GaugeSnapshot.builder();
-      for (Metrics.Gauge gauge : series) {
-        Labels labels = Labels.of("table", table.toString());
-        snapshot
-            .name("restate_" + gauge.name())
-            .help(gauge.help())
-            .dataPoint(
-                GaugeSnapshot.GaugeDataPointSnapshot.builder()
-                    .labels(
-                        gauge.lag().isPresent()
-                            ? labels.add("lag", "" + gauge.lag().getAsLong())
-                            : labels)
-                    .value(gauge.value())
-                    .build());
+      for (Gauge gauge : series) {
+
+        Labels all = gauge.lag() == null ? labels : labels.add("lag", "" + gauge.lag());
+        snapshot.name("restate_" + gauge.name()).help(gauge.help());
+        snapshot.dataPoint(new GaugeSnapshot.GaugeDataPointSnapshot(gauge.value(), all, null));
       }
       snapshots.metricSnapshot(snapshot.build());
     }
@@ -57,7 +49,7 @@ final class Exporters {
   }
 
   /** Sends the gauges on a thread that is abandoned if the look-up, connection or write hangs. */
-  static void graphite(HostAndPort server, String prefix, List<Metrics.Gauge> gauges, Instant now)
+  static void graphite(HostAndPort server, String prefix, List<Gauge> gauges, Instant now)
       throws IOException {
     FutureTask<Boolean> sending =
         new FutureTask<>(
@@ -65,14 +57,11 @@ final class Exporters {
               try (Graphite graphite =
                   new Graphite(new InetSocketAddress(server.getHost(), server.getPort()))) {
                 graphite.connect();
-                for (Metrics.Gauge gauge : gauges) {
-                  graphite.send(
-                      prefix
-                          + "."
-                          + gauge.name()
-                          + (gauge.lag().isPresent() ? ".lag_" + gauge.lag().getAsLong() : ""),
-                      BigDecimal.valueOf(gauge.value()).stripTrailingZeros().toPlainString(),
-                      now.getEpochSecond());
+                for (Gauge gauge : gauges) {
+                  String lag = gauge.lag() == null ? "" : ".lag_" + gauge.lag();
+                  String value =
+                      BigDecimal.valueOf(gauge.value()).stripTrailingZeros().toPlainString();
+                  graphite.send(prefix + "." + gauge.name() + lag, value, now.getEpochSecond());
                 }
                 graphite.flush();
               }

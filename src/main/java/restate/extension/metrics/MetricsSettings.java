@@ -3,6 +3,7 @@ package restate.extension.metrics;
 import com.google.common.net.HostAndPort;
 import java.nio.file.Path;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 import restate.config.Address;
 import restate.config.YamlSection;
 
@@ -13,19 +14,19 @@ import restate.config.YamlSection;
  * @param prefix the prefix of the metric names in Graphite
  */
 record MetricsSettings(
-    Optional<Address> prometheus, Optional<HostAndPort> graphite, String prefix) {
+    @Nullable Address prometheus, @Nullable HostAndPort graphite, String prefix) {
   private static final int CARBON_PORT = 2003;
 
-  static MetricsSettings read(YamlSection root, Path base) {
+  /** Returns empty unless the section names somewhere to send metrics. */
+  static Optional<MetricsSettings> read(YamlSection root, Path base) {
     YamlSection section = root.section("metrics").allowing("prometheus", "graphite", "prefix");
-    return new MetricsSettings(
-        section.value("prometheus", text -> file(Address.parse(text, base))),
-        section.value("graphite", MetricsSettings::server),
-        section.value("prefix", MetricsSettings::checkedPrefix).orElse("restate"));
-  }
-
-  boolean isOn() {
-    return prometheus.isPresent() || graphite.isPresent();
+    Address file =
+        section.value("prometheus", text -> file(Address.parse(text, base))).orElse(null);
+    HostAndPort server = section.value("graphite", MetricsSettings::server).orElse(null);
+    String prefix = section.value("prefix", MetricsSettings::checkedPrefix).orElse("restate");
+    return file == null && server == null
+        ? Optional.empty()
+        : Optional.of(new MetricsSettings(file, server, prefix));
   }
 
   private static Address file(Address address) {

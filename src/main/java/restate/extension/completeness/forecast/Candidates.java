@@ -23,7 +23,7 @@ final class Candidates {
   /** Forecasts from the rows up to the cut-off, with delays that were fitted at the given one. */
   Candidates(CountGrid grid, long cutOff, long delaysAsOf) {
     List<ArrivalShares> models = new ArrayList<>();
-    Window fitted = grid.windowAt(delaysAsOf);
+    Window fitted = new Window(grid, delaysAsOf);
     for (double halfLife : grid.rhythm().halfLives()) {
       WeightedLadder ladder = new WeightedLadder(fitted, halfLife, true);
       models.add(new DelayModel(fitted, ladder, false));
@@ -36,7 +36,7 @@ final class Candidates {
         new DelayModel(
             fitted, new WeightedLadder(fitted, grid.rhythm().shortest() / 3.0, false), false));
     arrived = new double[grid.columns()][grid.columns()];
-    Window window = cutOff == delaysAsOf ? fitted : grid.windowAt(cutOff);
+    Window window = cutOff == delaysAsOf ? fitted : new Window(grid, cutOff);
     for (ArrivalShares model : models) {
       add(window, model);
       for (int age = 0; age < arrived.length; age++) {

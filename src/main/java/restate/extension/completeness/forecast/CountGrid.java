@@ -16,12 +16,7 @@ public record CountGrid(
     return rows.get(0).length;
   }
 
-  /** Returns the oldest hour that a fit at this cut-off looks at. */
-  private long oldestAt(long cutOff) {
-    return Math.max(firstHour, cutOff - columns() - rhythm.history());
-  }
-
-  private double[] of(long hour) {
+  double[] of(long hour) {
     return rows.get((int) (hour - firstHour));
   }
 
@@ -30,22 +25,6 @@ public record CountGrid(
     return hour < firstHour || hour > cutOff
         ? 0
         : (int) Math.min(loaded.get((int) (hour - firstHour)), cutOff - hour + 1);
-  }
-
-  /**
-   * Returns what a fit at this cut-off looks at, as plain arrays by the hour's place among them.
-   */
-  Window windowAt(long cutOff) {
-    long oldest = oldestAt(cutOff);
-    int[] seen = new int[(int) (cutOff - oldest + 1)];
-    double[][] cells = new double[seen.length][];
-    double[] totals = new double[seen.length];
-    for (int at = 0; at < seen.length; at++) {
-      seen[at] = seen(oldest + at, cutOff);
-      cells[at] = of(oldest + at);
-      totals[at] = total(oldest + at, seen[at]);
-    }
-    return new Window(oldest, cells, seen, totals, rhythm);
   }
 
   /** Returns the hour's rows in its first columns. */

@@ -116,7 +116,7 @@ public final class Nowcast {
    * Returns the share of an hour's rows that has arrived with each column, over all kinds of hour.
    */
   public static double[] arrivalCurve(CountGrid grid) {
-    return new WeightedLadder(grid.windowAt(grid.now()), grid.rhythm().longestHalfLife(), true)
+    return new WeightedLadder(new Window(grid, grid.now()), grid.rhythm().longestHalfLife(), true)
         .arrived();
   }
 

@@ -13,7 +13,7 @@ public record Rhythm(List<Integer> cycles, int history, List<Double> halfLives) 
   public static final Rhythm OF_HOURS = new Rhythm(List.of(24, 168), 3 * 168, List.of(48.0, 336.0));
   public static final Rhythm OF_DAYS = new Rhythm(List.of(7), 12 * 7, List.of(7.0, 28.0));
 
-  int shortest() {
+  public int shortest() {
     return cycles.get(0);
   }
 

@@ -11,12 +11,17 @@ final class Window {
   final double[] totals;
   final Rhythm rhythm;
 
-  Window(long oldest, double[][] rows, int[] seen, double[] totals, Rhythm rhythm) {
-    this.oldest = oldest;
-    this.rows = rows;
-    this.seen = seen;
-    this.totals = totals;
-    this.rhythm = rhythm;
+  Window(CountGrid grid, long cutOff) {
+    rhythm = grid.rhythm();
+    oldest = Math.max(grid.firstHour(), cutOff - grid.columns() - rhythm.history());
+    seen = new int[(int) (cutOff - oldest + 1)];
+    rows = new double[seen.length][];
+    totals = new double[seen.length];
+    for (int at = 0; at < seen.length; at++) {
+      seen[at] = grid.seen(oldest + at, cutOff);
+      rows[at] = grid.of(oldest + at);
+      totals[at] = grid.total(oldest + at, seen[at]);
+    }
   }
 
   int hours() {

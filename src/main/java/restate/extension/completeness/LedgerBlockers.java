@@ -1,0 +1,218 @@
+package restate.extension.completeness;
+
+import com.google.common.collect.ImmutableRangeSet;
+import com.google.common.collect.ImmutableSet;
+import com.google.common.collect.Iterables;
+import com.google.common.collect.Range;
+import com.google.common.collect.RangeSet;
+import com.google.common.collect.TreeRangeSet;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import restate.error.Wording;
+import restate.extension.Hold;
+import restate.ledger.Entry;
+import restate.ledger.Findings;
+import restate.ledger.Ledger;
+import restate.ledger.PeriodChange;
+import restate.ledger.PeriodHistory;
+import restate.model.EventHour;
+import restate.model.PeriodId;
+import restate.model.PeriodRange;
+
+/** Finds what blocks event hours in the ledger. {@link HourRule} judges their estimates. */
+final class LedgerBlockers {
+  private final Arrivals arrivals;
+  private final Ledger ledger;
+  private final List<Blocker> found = new ArrayList<>();
+
+  private LedgerBlockers(Arrivals arrivals) {
+    this.arrivals = arrivals;
+    this.ledger = arrivals.ledger();
+  }
+
+  /** Returns the blockers that outlast a run, except for the watermark. */
+  static List<Blocker> lasting(Arrivals arrivals, HourRule rule) {
+    LedgerBlockers blockers = new LedgerBlockers(arrivals);
+    blockers.addMissingRows();
+    blockers.addUnfinishedChanges();
+    blockers.addFindings();
+    blockers.addHolds(false);
+    blockers.addExpiry();
+    blockers.addPendingFiles(rule);
+    return blockers.found;
+  }
+
+  /** Returns a blocker for each follower that is behind, and that a run catches up when it ends. */
+  static List<Blocker> followers(Arrivals arrivals) {
+    LedgerBlockers blockers = new LedgerBlockers(arrivals);
+    blockers.addHolds(true);
+    return blockers.found;
+  }
+
+  static Blocker watermark(Arrivals arrivals) {
+    Instant time = arrivals.watermark().orElse(null);
+    return time == null
+        ? new Blocker(
+            Blocker.WATERMARK,
+            Range.all(),
+            "There is no watermark, since no rows have been loaded.")
+        : new Blocker(
+            Blocker.WATERMARK,
+            Range.atLeast(arrivals.grain().index(time)),
+            "The watermark is at " + time + ". It moves on as later periods are loaded.");
+  }
+
+  private void addMissingRows() {
+    if (!arrivals.isEmpty()) {
+      long firstHour = FeedStart.firstHour(arrivals);
+      found.add(
+          new Blocker(
+              Blocker.BEFORE_FEED,
+              Range.lessThan(firstHour),
+              "The feed begins at "
+                  + arrivals.grain().hourAt(firstHour)
+                  + ". Earlier rows would be in periods before "
+                  + arrivals.oldest()
+                  + ". Load those or, if they had no rows: restate reprocess --process-time FIRST..LAST --empty"));
+    }
+    for (PeriodRange gap : arrivals.gaps(arrivals.periods())) {
+      add(
+          Blocker.GAP,
+          ImmutableRangeSet.of(arrivals.hoursNear(gap)),
+          gap.first(),
+          gap
+              + " has not been loaded. If it will never come: restate reprocess --process-time "
+              + gap
+              + " --empty");
+    }
+    for (Entry.Refused refused : ledger.refusals()) {
+      PeriodId period = refused.processTime();
+      add(
+          Blocker.REFUSED,
+          hoursNear(period),
+          period,
+          "A file of " + period + " was refused. See: restate status");
+    }
+    for (Entry.Strays.Stray stray : ledger.files().strays()) {
+      add(
+          Blocker.REFUSED,
+          arrivals.steps(stray.hours().stream()),
+          null,
+          Wording.printable(stray.file().name())
+              + " has rows for these hours, and was refused. See: restate status");
+    }
+  }
+
+  /** An unfinished period blocks the hours near it, and all others in which it has rows. */
+  private void addUnfinishedChanges() {
+    for (PeriodId period :
+        ImmutableSet.copyOf(Iterables.concat(ledger.unfinished(), ledger.settings().unchecked()))) {
+      PeriodHistory history = ledger.period(period);
+      RangeSet<Long> hours = hoursNear(period);
+      Stream.concat(
+              history.current().stream(), history.unfinished().stream().map(PeriodChange::version))
+          .forEach(
+              version ->
+                  hours.addAll(arrivals.steps(version.hoursWithDuplicates().keySet().stream())));
+      add(
+          Blocker.UNFINISHED,
+          hours,
+          period,
+          "A change to " + period + " is unfinished. If no run is at work on it: restate load");
+    }
+    for (Entry.MaintenanceIntent intent : ledger.maintenance().unfinishedWork()) {
+      add(
+          Blocker.UNFINISHED,
+          hoursOf(intent),
+          null,
+          "The " + intent.kind() + " is unfinished. If no run is at work on it: restate load");
+    }
+  }
+
+  private void addFindings() {
+    for (Findings.Finding finding : Findings.standing(ledger)) {
+      List<EventHour> named = finding.hours();
+      add(
+          Blocker.DIFFERENCE,
+          named == null ? ImmutableRangeSet.of(Range.all()) : arrivals.steps(named.stream()),
+          finding.period(),
+          finding.describe() + " To mend: " + finding.remedy());
+    }
+  }
+
+  private void addHolds(boolean endingWithRun) {
+    for (Hold hold : arrivals.holds()) {
+      if (hold.endsWithRun() == endingWithRun) {
+        add(
+            hold.reason(),
+            overlapping(hold.eventTimes()),
+            hold.period().orElse(null),
+            hold.message());
+      }
+    }
+  }
+
+  private void addExpiry() {
+    EventHour cutoff = ledger.cutoffs().table();
+    if (cutoff != null) {
+      String message = "Event hours before " + cutoff + " have expired.";
+      found.add(new Blocker(Blocker.EXPIRED, Range.lessThan(arrivals.step(cutoff)), message));
+    }
+  }
+
+  /**
+   * A pending file blocks its period's own hours, and the earlier ones that would not pass if the
+   * period had yet to come.
+   */
+  private void addPendingFiles(HourRule rule) {
+    for (PeriodId period : ledger.files().pending()) {
+      Arrivals before = arrivals.before(period);
+      RangeSet<Long> passed = hoursNear(period);
+      passed.remove(Range.atLeast(arrivals.step(period)));
+      if (rule.usesWatermark()) {
+        passed.removeAll(watermark(before).hours());
+      }
+      passed.removeAll(
+          Blocker.union(rule.with(Optional.empty(), Optional.of(false)).judge(before, passed)));
+      RangeSet<Long> hours = hoursNear(period);
+      hours.removeAll(passed);
+      add(
+          Blocker.PENDING,
+          hours,
+          period,
+          "A file of " + period + " was still pending at the last load. See: restate status");
+    }
+  }
+
+  private void add(String reason, RangeSet<Long> hours, @Nullable PeriodId period, String message) {
+    found.add(new Blocker(reason, hours, period, message));
+  }
+
+  private RangeSet<Long> hoursNear(PeriodId period) {
+    return TreeRangeSet.create(List.of(arrivals.hoursNear(new PeriodRange(period, period))));
+  }
+
+  private RangeSet<Long> hoursOf(Entry.MaintenanceIntent intent) {
+    if (intent instanceof Entry.CompactionIntent compaction) {
+      return arrivals.steps(compaction.parts().stream().map(Entry.CompactionIntent.Part::hour));
+    }
+    return intent instanceof Entry.ImportIntent || intent instanceof Entry.ErasureIntent
+        ? ImmutableRangeSet.of(Range.all())
+        : ImmutableRangeSet.of();
+  }
+
+  private RangeSet<Long> overlapping(Range<Instant> times) {
+    RangeSet<Long> hours = TreeRangeSet.create(List.of(Range.<Long>all()));
+    if (times.hasLowerBound()) {
+      hours.remove(Range.lessThan(arrivals.grain().index(times.lowerEndpoint())));
+    }
+    if (times.hasUpperBound()) {
+      hours.remove(Range.atLeast(arrivals.grain().index(times.upperEndpoint().minusNanos(1)) + 1));
+    }
+    return hours;
+  }
+}
