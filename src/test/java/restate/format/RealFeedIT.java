@@ -22,7 +22,7 @@ import restate.testing.TestPipeline;
 class RealFeedIT {
   private static final String FIRST = "dt=2017-01-12/hr=0/part-00:0.json.xz";
 
-  private final TestPipeline pipeline = TestPipeline.create();
+  private TestPipeline pipeline = TestPipeline.create();
 
   @Test
   void folderGoesFromInitToATable() {
@@ -72,6 +72,7 @@ class RealFeedIT {
 
   @Test
   void fileKeepsItsFirstPeriodAndItsDescriptor() throws IOException {
+    pipeline = TestPipeline.inMemory();
     Path descriptor =
         TestFiles.write(pipeline.path("events.desc"), ProtobufSamples.DESCRIPTORS.toByteArray());
     String yaml =

@@ -18,7 +18,7 @@ import restate.testing.TestPipeline;
 class ExistingTableIT {
   private static final String P = "2017011200";
 
-  private final TestPipeline pipeline = TestPipeline.create();
+  private TestPipeline pipeline = TestPipeline.create();
 
   @ParameterizedTest
   @CsvSource(
@@ -87,7 +87,8 @@ class ExistingTableIT {
 
   @Test
   void adoptedPeriodKeepsTheRowsThatItsFilesLack() {
-    HandMadeTable.create(pipeline, "EXTERNAL", "timestamp", "'a'='b'");
+    pipeline = TestPipeline.inMemory();
+    HandMadeTable.create(pipeline);
     List<Event> rows = HandMadeTable.insert(pipeline, 0, Event.of(0, 3, 1));
     pipeline.land(0, rows.subList(0, 2));
 

@@ -5,14 +5,13 @@ import static org.assertj.core.api.Assertions.assertThat;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.BeforeEach;
-import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import restate.testing.Event;
 import restate.testing.TestFiles;
 import restate.testing.TestPipeline;
 
 class OwnershipIT {
-  private final TestPipeline pipeline = TestPipeline.create();
+  private final TestPipeline pipeline = TestPipeline.inMemory();
   private final List<Event> loaded = pipeline.land(0, Event.of(0, 5, 1, 2));
 
   @BeforeEach
@@ -21,7 +20,6 @@ class OwnershipIT {
   }
 
   @Test
-  @Tag("slow")
   void lostStateIsRebuiltWithoutLosingOrDoublingARow() {
     TestFiles.delete(pipeline.path("state"));
     List<Event> next = pipeline.land(1, Event.of(1, 5, 1));
@@ -55,7 +53,6 @@ class OwnershipIT {
   }
 
   @Test
-  @Tag("slow")
   void periodThatWasWithdrawnBeforeTheStateWasLostIsNamed() {
     pipeline.land(1, Event.of(1, 2, 1));
     pipeline.ok("load");
@@ -91,24 +88,26 @@ class OwnershipIT {
 
   @Test
   void ledgerIsRefusedForAnotherTableOrServer() {
-    pipeline
+    TestPipeline onHive = TestPipeline.create();
+    onHive.land(0, loaded);
+    onHive.ok("load");
+
+    onHive
         .run("status", "--table", "another")
         .exits(2)
-        .says("belongs to default." + pipeline.table());
-
+        .says("belongs to default." + onHive.table());
     assertThat(
-            pipeline
+            onHive
                 .with("RESTATE_URL", "")
                 .json("load")
                 .exits(2)
                 .says("the local Hive", "$RESTATE_URL")
                 .errorCode())
         .isEqualTo("wrong-ledger");
-    assertThat(pipeline.path(".restate")).doesNotExist();
+    assertThat(onHive.path(".restate")).doesNotExist();
   }
 
   @Test
-  @Tag("slow")
   void stateMayMoveButAnOldCopyIsRefused() {
     TestFiles.copy(pipeline.path("state"), pipeline.path("old"));
     pipeline.ok("reprocess", "--process-time", "2017011200");
@@ -129,9 +128,8 @@ class OwnershipIT {
   }
 
   @Test
-  @Tag("slow")
   void droppedTableComesBackFromTheArchive() {
-    pipeline.query("DROP TABLE $T");
+    pipeline.memory().tables().clear();
     TestFiles.delete(pipeline.path("landing/2017011200-1.txt"));
 
     pipeline

@@ -22,10 +22,9 @@ import restate.testing.TestPipeline;
 /** The state folder is put back from a backup, while the table has gone on. */
 class RestoredStateIT {
   private static final String P = "2017011200";
-  private static final String MOVING =
-      TestPipeline.COLUMNS + "route: direct\nsource: {archive: move}\n";
+  private static final String MOVING = TestPipeline.COLUMNS + "source: {archive: move}\n";
 
-  private final TestPipeline pipeline = TestPipeline.create();
+  private TestPipeline pipeline = TestPipeline.inMemory();
   private final List<Event> first = Event.of(0, 5, 1);
   private final List<Event> second = Event.of(0, 4, 1, 2);
   private final List<Event> third = Event.of(0, 3, 1);
@@ -33,6 +32,7 @@ class RestoredStateIT {
   @ParameterizedTest
   @MethodSource("restate.testing.RouteAndLayout#tested")
   void stragglerThatOnlyTheTableHasIsKept(RouteAndLayout setup) {
+    pipeline = TestPipeline.create();
     loseAStraggler(setup.configuration());
     land(3, third);
 
@@ -83,9 +83,8 @@ class RestoredStateIT {
   }
 
   @Test
-  @Tag("slow")
   void filesThatAreStillInLandingAreTakenByName() {
-    pipeline.configure(TestPipeline.COLUMNS + "route: direct").land(0, first);
+    pipeline.land(0, first);
     pipeline.land(1, Event.of(1, 2, 1));
     pipeline.ok("load");
     pipeline.backUpState();
@@ -111,7 +110,6 @@ class RestoredStateIT {
   }
 
   @Test
-  @Tag("slow")
   void lostFileThatComesAgainIsNotDoubled() {
     loseAStraggler(MOVING);
     pipeline.ok("adopt", "--take-over");
@@ -122,14 +120,12 @@ class RestoredStateIT {
 
     // Today's settings do not apply to the recovered rows.
     pipeline.configure(
-        TestPipeline.COLUMNS
-            + "route: direct\nsource: {archive: move, format: delimited, zone: Asia/Tokyo}");
+        TestPipeline.COLUMNS + "source: {archive: move, format: delimited, zone: Asia/Tokyo}");
     pipeline.ok("reprocess", "--process-time", P);
     pipeline.expect(Map.of(0, Event.both(Event.both(first, second), third)));
   }
 
   @Test
-  @Tag("slow")
   void fileThatResemblesTheRecoveredRowsIsLeftToTheOperator() {
     loseAStraggler(MOVING);
     Path uncorrected = land(2, Event.withOtherValues(second));
@@ -146,16 +142,15 @@ class RestoredStateIT {
   }
 
   @Test
-  @Tag("slow")
   void filesAreRecognizedUnderNewSettingsAndThoseThatWaitAreNamed() {
     String text = Event.tsv(first).replace("Z\t", "\t");
-    pipeline.configure(TestPipeline.COLUMNS + "route: direct").land(P + "-1.txt", text);
+    pipeline.land(P + "-1.txt", text);
     pipeline.land(1, Event.of(1, 4, 1));
     pipeline.land(2, Event.of(2, 2, 1));
     pipeline.ok("load");
     pipeline.backUpState();
     pipeline
-        .configure(TestPipeline.COLUMNS + "route: direct\nsource: {zone: Asia/Tokyo}")
+        .configure(TestPipeline.COLUMNS + "source: {zone: Asia/Tokyo}")
         .ok("reprocess", "--process-time", P);
     pipeline.land("2017011201-2.txt", Event.tsv(Event.of(1, 2, 2)));
     pipeline.land("2017011202-2.txt", Event.tsv(Event.of(2, 3, 1)));
@@ -179,9 +174,8 @@ class RestoredStateIT {
   }
 
   @Test
-  @Tag("slow")
   void fileThatMayHaveBeenCorrectedSinceHoldsUpTheTakeOver() {
-    pipeline.configure(TestPipeline.COLUMNS + "route: direct").land(0, first);
+    pipeline.land(0, first);
     pipeline.ok("load");
     pipeline.backUpState();
     Path stale = land(2, second);
@@ -200,7 +194,6 @@ class RestoredStateIT {
   }
 
   @Test
-  @Tag("slow")
   void changeThatWasUnderWayAtTheBackupIsNotFinishedOverNewerRows() {
     pipeline.configure(MOVING).land(0, first);
     Crash.at(pipeline, Progress.Step.COMMIT, 1, "load");
@@ -217,10 +210,9 @@ class RestoredStateIT {
   }
 
   @Test
-  @Tag("slow")
   void tableOfTheFirstReleaseIsGuardedByItsCountsUntilItHasAPosition() {
     loseAStraggler(MOVING);
-    pipeline.query("ALTER TABLE $T UNSET TBLPROPERTIES ('restate.position')");
+    assertThat(pipeline.data().properties().remove("restate.position")).isNotNull();
     Path waiting = land(3, third);
 
     pipeline.run("load").exits(2).says("older than");
@@ -236,6 +228,7 @@ class RestoredStateIT {
   @Test
   @Tag("slow")
   void rowsOfEveryKindOfValueAreRecoveredExactly() {
+    pipeline = TestPipeline.create();
     pipeline.configure(
         """
         route: direct
@@ -269,7 +262,8 @@ class RestoredStateIT {
 
   @Test
   @Tag("slow")
-  void rowsThatCannotBeCopiedOutExactlyAreNeverReplacedUnasked() {
+  void nestedBinaryValuesAreRecoveredExactlyAndTakeAStraggler() {
+    pipeline = TestPipeline.create();
     pipeline.configure(
         "route: direct\nsource: {archive: move}\ncolumns: {event_time: timestamp, x: 'array<binary>'}");
     String row = "{\"event_time\": \"2017-01-11 22:00:00\", \"x\": [\"AP8=\"]}\n";
@@ -282,10 +276,10 @@ class RestoredStateIT {
 
     pipeline.ok("adopt", "--take-over");
     pipeline.land(P + "-3.json", row.replace("22:00", "21:00"));
-    pipeline.run("load").exits(3).says("no rollback could bring them back");
-    pipeline.run("reprocess", "--process-time", P, "--empty").exits(3).says("DROP PARTITION");
+    pipeline.ok("load");
 
-    assertThat(pipeline.query("SELECT 1 FROM $T")).hasSize(2);
+    assertThat(pipeline.query("SELECT hex(x[0]) AS x FROM $T").findValuesAsText("x"))
+        .containsExactly("00FF", "00FF", "00FF");
   }
 
   private void loseAStraggler(String configuration) {

@@ -28,7 +28,7 @@ class EraseDefaultsIT {
   private static final String PEOPLE =
       "route: direct\ncolumns: {id: string, event_time: timestamp}\nsource: {header: false}\n";
 
-  private final TestPipeline pipeline = TestPipeline.create();
+  private TestPipeline pipeline = TestPipeline.inMemory();
 
   @Test
   void anotherCaseIsAQuestionAndStaysOutOnceItIsAnswered() {
@@ -46,7 +46,6 @@ class EraseDefaultsIT {
   }
 
   @Test
-  @Tag("slow")
   void anotherCaseIsFoundInRowsThatTheArchiveLacks() {
     pipeline.configure(PEOPLE + "retention: {archive: 1h}");
     load(0, SHOUTED, "bo");
@@ -62,6 +61,7 @@ class EraseDefaultsIT {
   @Test
   @Tag("slow")
   void anotherCaseIsFoundBeneathMasks() {
+    pipeline = TestPipeline.create();
     pipeline
         .with("RESTATE_MASK_KEY", "key")
         .configure(
@@ -79,6 +79,7 @@ class EraseDefaultsIT {
 
   @Test
   void decimalIdIsErasedAndAShortOneStaysInReasons() {
+    pipeline = TestPipeline.create();
     pipeline.configure(PEOPLE.replace("id: string", "id: 'decimal(20,0)'"));
     load(0, "18446744073709551610", "4711", "1000");
     String[] values = {"erase", "--column", "id", "--value", "18446744073709551610", "4711"};
@@ -94,6 +95,7 @@ class EraseDefaultsIT {
 
   @Test
   void orphanedDataFilesLoseTheRowsAndKeepTheOthers() throws Exception {
+    pipeline = TestPipeline.create();
     pipeline.configure(PEOPLE);
     load(0, PERSON, "someone-else");
     Path table = pipeline.tableFolder("");
@@ -126,6 +128,7 @@ class EraseDefaultsIT {
   @Test
   @Tag("slow")
   void formerDeltaCopyLosesTheRowsAndCanReturn() {
+    pipeline = TestPipeline.create();
     String delta = "delta: {location: lake}";
     pipeline.configure(PEOPLE + delta);
     load(0, PERSON, "someone-else", "third-person");
@@ -147,6 +150,7 @@ class EraseDefaultsIT {
   @Test
   @Tag("slow")
   void formerExportIsNamedOnlyIfItCanHaveTheValue() {
+    pipeline = TestPipeline.create();
     try (Postgres postgres = new Postgres(false)) {
       String rollups =
           "rollups:\n  people: {window: fixed 1h, by: [id], measures: {n: count(*)}, export: "
@@ -175,6 +179,7 @@ class EraseDefaultsIT {
   @Test
   @Tag("slow")
   void rollupOfALostLedgerIsPurgedToo() {
+    pipeline = TestPipeline.create();
     pipeline.configure(
         PEOPLE + "rollups: {r: {window: fixed 1h, by: [id], measures: {top: max(id)}}}");
     load(0, PERSON, "bo");
@@ -191,6 +196,7 @@ class EraseDefaultsIT {
   @Test
   @Tag("slow")
   void compactionThatIsNotAwaitedIsNoSuccess() {
+    pipeline = TestPipeline.create();
     pipeline.configure(PEOPLE.replace("route: direct", "layout: acid"));
     load(0, PERSON, "bo");
     String partition = "event_year=2017/event_month=01/event_day=11/event_hour=21/";

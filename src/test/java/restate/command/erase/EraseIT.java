@@ -6,8 +6,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.google.common.collect.Maps;
 import com.google.common.collect.ObjectArrays;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
@@ -33,7 +35,7 @@ class EraseIT {
     "erase", "--column", "device_id", "--value", PERSON, "--reason", "asked by " + PERSON
   };
 
-  private final TestPipeline pipeline = TestPipeline.create();
+  private TestPipeline pipeline = TestPipeline.inMemory();
 
   static Stream<RouteAndLayout> ways() {
     return RouteAndLayout.tested();
@@ -42,6 +44,7 @@ class EraseIT {
   @ParameterizedTest
   @MethodSource("ways")
   void valueIsInNoFileAndNothingBringsItBack(RouteAndLayout way) {
+    pipeline = TestPipeline.create();
     pipeline.configure(
         way.configuration().replace("archive: move", "archive: move, max-rejects: 2"));
     List<Event> first = Event.of(0, 6, 1, 2);
@@ -95,6 +98,18 @@ class EraseIT {
 
   @Test
   void periodsThatTheArchiveLacksLoseOnlyThoseRowsAndLandingStaysUnchanged() {
+    erasePeriodsThatTheArchiveLacks(() -> DecodedFiles.with(PERSON, pipeline.path("state")));
+  }
+
+  @Test
+  @Tag("slow")
+  void periodsThatTheArchiveLacksKeepTheValueInNoFileOfHive() {
+    pipeline = TestPipeline.create();
+    erasePeriodsThatTheArchiveLacks(
+        () -> DecodedFiles.with(PERSON, pipeline.path("state"), pipeline.tableFolder("")));
+  }
+
+  private void erasePeriodsThatTheArchiveLacks(Supplier<List<Path>> filesWithPerson) {
     pipeline.configure(
         TestPipeline.COLUMNS
             + "route: direct\nretention: {archive: 1h}\nunique: {key: [device_id, event_time], within: 9h}");
@@ -121,8 +136,7 @@ class EraseIT {
     pipeline.ok("load");
 
     pipeline.expect(table);
-    assertThat(DecodedFiles.with(PERSON, pipeline.path("state"), pipeline.tableFolder("")))
-        .isEmpty();
+    assertThat(filesWithPerson.get()).isEmpty();
     assertThat(pipeline.ok("status").each("files", "state")).isEmpty();
     pipeline.ok("reprocess", "--process-time", "2017011205");
     pipeline.ok("verify", "--deep");
@@ -134,6 +148,7 @@ class EraseIT {
   @Test
   @Tag("slow")
   void rollupsExportsDeltaAndMirrorsFollowThroughCrashes() {
+    pipeline = TestPipeline.create();
     try (Postgres postgres = new Postgres(false)) {
       String rollup =
           "route: direct\nrollups: {r: {window: fixed 1h, by: [device_id], measures: {n: count(*)}";
@@ -202,6 +217,7 @@ class EraseIT {
   @Test
   @Tag("slow")
   void maskedColumnAndOneThatOldVersionsIgnoredAreErasedByTheClearValue() {
+    pipeline = TestPipeline.create();
     pipeline
         .with("RESTATE_MASK_KEY", "key")
         .configure(
@@ -233,7 +249,9 @@ class EraseIT {
   }
 
   @Test
+  @Tag("slow")
   void otherPeopleKeepTheirRowsAndTheReceiptNamesWhatIsLeft() {
+    pipeline = TestPipeline.create();
     String columns =
         "route: direct\ncolumns: {id: string, event_time: timestamp, note: string}\nsource: {header: false, %s}\n";
     pipeline.configure(columns.replace("%s", "max-rejects: 1") + "delta: {location: lake}");
@@ -264,7 +282,6 @@ class EraseIT {
 
   @Test
   void adoptedRowsKeepTheValuesThatAnotherLoaderGaveThem() {
-    pipeline.configure(TestPipeline.COLUMNS + "route: direct");
     List<Event> others = Event.of(0, 3, 1);
     List<Event> faithful = Event.of(1, 3, 1);
     pipeline.land(1, Event.both(own(1, 1), faithful));
@@ -288,6 +305,7 @@ class EraseIT {
   @Test
   @Tag("slow")
   void cleanTableWithBucketsNeedsNoCompaction() {
+    pipeline = TestPipeline.create();
     pipeline.configure("");
     pipeline.query(
         "CREATE TABLE $T (device_id string, event_type string, event_time timestamp, play_time_ms bigint, buffer_time_ms bigint, process_time string)"

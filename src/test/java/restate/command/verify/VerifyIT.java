@@ -10,10 +10,11 @@ import restate.testing.TestFiles;
 import restate.testing.TestPipeline;
 
 class VerifyIT {
-  private final TestPipeline pipeline = TestPipeline.create();
+  private TestPipeline pipeline = TestPipeline.inMemory();
 
   @Test
   void findsEachKindOfDifference() {
+    pipeline = TestPipeline.create();
     pipeline.land(0, Event.of(0, 5, 1));
     pipeline.land(1, Event.of(1, 5, 1));
     pipeline.land(2, Event.of(2, 5, 1));
@@ -21,7 +22,7 @@ class VerifyIT {
     assertThat(pipeline.run("verify", "--deep").exits(0).out()).contains("3 periods, 15 rows");
 
     HandMadeTable.insert(pipeline, 0, Event.of(0, 1, 1));
-    pipeline.query("ALTER TABLE $T DROP PARTITION (process_time='2017011201')");
+    HandMadeTable.dropPeriod(pipeline, 1);
     HandMadeTable.insert(pipeline, 1, Event.of(1, 6, 1).subList(0, 5));
     TestFiles.write(TestFiles.files(pipeline.path("state/archive/2017011202")).get(0), "rot");
     HandMadeTable.insert(pipeline, 3, Event.of(3, 1, 1));
@@ -46,7 +47,7 @@ class VerifyIT {
       pipeline.land(index, Event.of(index, 5, 1));
     }
     pipeline.ok("load");
-    pipeline.query("ALTER TABLE $T DROP PARTITION (process_time='2017011201')");
+    HandMadeTable.dropPeriod(pipeline, 1);
 
     pipeline.run("verify").exits(6);
     assertThat(pipeline.path("done/2017011200")).doesNotExist();

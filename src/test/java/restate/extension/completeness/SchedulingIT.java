@@ -12,10 +12,11 @@ import restate.testing.TestPipeline;
 
 /** Markers and metrics around real loads. */
 class SchedulingIT {
-  private final TestPipeline pipeline = TestPipeline.create().at("2017-01-12T06:00:00Z");
+  private static final String NOW = "2017-01-12T06:00:00Z";
 
   @Test
   void markerIsAwayFromBeforeRowsAreDroppedUntilTheyAreBack() {
+    TestPipeline pipeline = TestPipeline.create().at(NOW);
     pipeline.configure(
         TestPipeline.COLUMNS
             + "watermark: {delay: 0s}\ncompleteness: {markers: done}\nmetrics: {prometheus: restate.prom}\nsource: {max-rejects: 1}");
@@ -44,6 +45,7 @@ class SchedulingIT {
 
   @Test
   void hourBeforeTheFeedPassesOnceEarlierPeriodsAreDeclaredEmpty() {
+    TestPipeline pipeline = TestPipeline.inMemory().at(NOW);
     pipeline.configure(TestPipeline.COLUMNS + "watermark: {delay: 0s}");
     pipeline.land(0, Event.of(0, 4, 1, 2));
     pipeline.land(1, Event.of(1, 4, 1, 2));

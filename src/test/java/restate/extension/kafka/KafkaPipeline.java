@@ -24,7 +24,7 @@ import restate.testing.TestPipeline;
 abstract class KafkaPipeline {
   static Broker broker;
 
-  final TestPipeline pipeline = TestPipeline.create();
+  TestPipeline pipeline = TestPipeline.inMemory();
   final String topic = pipeline.table();
   final Map<Integer, List<Event>> table = new HashMap<>();
   KafkaProducer<byte[], byte[]> producer;
@@ -49,6 +49,12 @@ abstract class KafkaPipeline {
   @AfterEach
   void closeProducer() {
     producer.close();
+  }
+
+  /** Puts a site on Hive in place of the one in memory. */
+  void useHive() {
+    pipeline = TestPipeline.create();
+    configure("", "");
   }
 
   void configure(String kafka, String more) {

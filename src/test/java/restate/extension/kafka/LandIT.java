@@ -25,6 +25,7 @@ import restate.testing.TestPipeline;
 class LandIT extends KafkaPipeline {
   @Test
   void eachRecordLandsOnceThroughCrashesANewPartitionAndARestart() {
+    useHive();
     send(producer, 0, 0, Event.of(0, 5, 1, 2));
     send(producer, 1, 0, Event.of(0, 4, 1));
     send(producer, 1, 3, Event.of(3, 3, 1));
@@ -65,7 +66,6 @@ class LandIT extends KafkaPipeline {
   }
 
   @Test
-  @Tag("slow")
   void promotedMirrorGoesOnFromThePrimarysOffsets() {
     configure("", "source: {archive: move}");
     send(producer, 0, 0, Event.of(0, 5, 1));
@@ -74,7 +74,7 @@ class LandIT extends KafkaPipeline {
     String kafka =
         TestPipeline.COLUMNS + "kafka: {servers: '" + broker.plain + "', topic: " + topic + "}";
     TestPipeline mirror =
-        TestPipeline.create().configure("mirror: {of: " + pipeline.path("state") + "}\n" + kafka);
+        pipeline.neighbour().configure("mirror: {of: " + pipeline.path("state") + "}\n" + kafka);
     mirror.ok("load");
     mirror.run("land").exits(2).says("Run land on the primary");
     send(producer, 0, 1, Event.of(1, 2, 1));
@@ -87,7 +87,6 @@ class LandIT extends KafkaPipeline {
   }
 
   @Test
-  @Tag("slow")
   void promotedMirrorNamesWhatThePrimaryLandedAndNeverLoaded() {
     configure("", "");
     send(producer, 0, 0, Event.of(0, 5, 1));
@@ -98,7 +97,7 @@ class LandIT extends KafkaPipeline {
     String kafka =
         TestPipeline.COLUMNS + "kafka: {servers: '" + broker.plain + "', topic: " + topic + "}";
     TestPipeline mirror =
-        TestPipeline.create().configure("mirror: {of: " + pipeline.path("state") + "}\n" + kafka);
+        pipeline.neighbour().configure("mirror: {of: " + pipeline.path("state") + "}\n" + kafka);
     mirror.ok("load");
     mirror.ok("mirror", "promote");
 
@@ -112,6 +111,7 @@ class LandIT extends KafkaPipeline {
   @Test
   @Tag("slow")
   void backlogLargerThanTheHeapLandsOnceThroughKills() {
+    useHive();
     int count = 150_000;
     Future<?> last = null;
     String line = "\tPLAY\t2017-01-11T23:00:00Z\t1\t1";
@@ -255,9 +255,8 @@ class LandIT extends KafkaPipeline {
   }
 
   @Test
-  @Tag("slow")
   void recordsThatARestoredLedgerLandsAgainAreKeptOnce() {
-    configure("", "route: direct\nsource: {archive: move}");
+    configure("", "source: {archive: move}");
     send(producer, 0, 0, Event.of(0, 3, 1));
     pipeline.ok("land");
     pipeline.ok("load");

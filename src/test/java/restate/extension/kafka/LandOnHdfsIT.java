@@ -12,6 +12,7 @@ import restate.testing.Event;
 class LandOnHdfsIT extends KafkaPipeline {
   @Test
   void recordsLandOnceWithLandingAndStateOnHdfs() {
+    useHive();
     try (Hdfs hdfs = new Hdfs(Map.of())) {
       String root = hdfs.superuser.getUri() + "/" + topic;
       configure("", "landing: " + root + "/landing\nstate: " + root + "/state");

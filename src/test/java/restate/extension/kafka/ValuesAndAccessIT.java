@@ -15,13 +15,11 @@ import org.apache.avro.generic.GenericRecord;
 import org.apache.avro.generic.GenericRecordBuilder;
 import org.apache.avro.message.BinaryMessageEncoder;
 import org.apache.kafka.clients.producer.ProducerRecord;
-import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import restate.testing.Event;
 import restate.testing.TestFiles;
 import restate.testing.TestPipeline;
 
-@Tag("slow")
 class ValuesAndAccessIT extends KafkaPipeline {
   @Test
   void valuesOfEveryKindAreRowsOrRejectsAndALateSchemaMendsItsRecords() throws IOException {

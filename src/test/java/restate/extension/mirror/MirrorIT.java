@@ -12,6 +12,7 @@ import org.junit.jupiter.api.Test;
 import restate.report.Progress;
 import restate.testing.Crash;
 import restate.testing.Event;
+import restate.testing.HandMadeTable;
 import restate.testing.TestFiles;
 import restate.testing.TestPipeline;
 
@@ -19,13 +20,12 @@ import restate.testing.TestPipeline;
 class MirrorIT {
   private static final String FIRST = "2017011200";
 
-  private final TestPipeline east =
-      TestPipeline.create().configure(TestPipeline.COLUMNS + "route: direct");
-  private final TestPipeline west = TestPipeline.create();
+  private TestPipeline east = TestPipeline.inMemory();
+  private TestPipeline west = TestPipeline.inMemory();
 
   @Test
   void followsOnlyTheLastVersionsAndGoesOnFromTheSameLandingBothWays() {
-    follow(west, east, "route: direct");
+    follow(west, east, "");
     List<Event> first = east.land(0, Event.of(0, 9, 1, 2));
     east.ok("load");
     Path straggler = east.land(FIRST + "-2.txt", Event.tsv(Event.of(0, 2, 5)));
@@ -60,7 +60,7 @@ class MirrorIT {
         .isEqualTo("primary-unreachable");
     assertThat(west.ok("status").json().at("/mirror/problem").asText())
         .contains("Cannot read the primary");
-    west.configure(TestPipeline.COLUMNS + "route: direct\nlanding: " + straggler.getParent());
+    west.configure(TestPipeline.COLUMNS + "landing: " + straggler.getParent());
     west.run("load").exits(2).says("restate mirror promote");
     west.ok("mirror", "promote");
     assertThat(west.ok("load").each("periods", "process_time")).containsExactly("2017011201");
@@ -69,19 +69,20 @@ class MirrorIT {
     TestFiles.unchecked(() -> Files.move(east.path("away"), east.path("state")));
     List<Event> fixed = east.land(0, Event.of(0, 5, 3));
     west.ok("reprocess", "--process-time", FIRST);
-    follow(east, west, "route: direct");
+    follow(east, west, "");
     east.ok("load");
     east.ok("mirror", "promote");
-    east.configure(TestPipeline.COLUMNS + "route: direct");
+    east.configure(TestPipeline.COLUMNS);
     assertThat(east.ok("load").each("periods", "outcome")).isEmpty();
     east.expect(Map.of(0, fixed, 1, second));
-    follow(west, east, "route: direct");
+    follow(west, east, "");
     assertThat(west.ok("load").each("periods", "outcome")).isEmpty();
     west.ok("verify");
   }
 
   @Test
   void copyOfACorrectedFileStaysOutAfterAPromotion() {
+    useHive();
     follow(west, east, "route: direct");
     List<Event> wrong = east.land(0, Event.of(0, 4, 1));
     east.ok("load");
@@ -100,8 +101,8 @@ class MirrorIT {
 
   @Test
   void damagedExpiredAndRestoredPrimariesCostTheMirrorNothing() {
-    east.configure(TestPipeline.COLUMNS + "route: direct\nretention: {archive: 1h}");
-    follow(west, east, "route: direct");
+    east.configure(TestPipeline.COLUMNS + "retention: {archive: 1h}");
+    follow(west, east, "");
     List<Event> first = east.land(0, Event.of(0, 3, 1));
     east.ok("load");
     east.backUpState();
@@ -137,7 +138,7 @@ class MirrorIT {
 
   @Test
   void wayBackNamesWhatTheSuccessorMissedAndRefusesItsSubset() {
-    String subset = "route: direct\nsource: {drop: {field: buffer_time_ms, matches: '.*'}}";
+    String subset = "source: {drop: {field: buffer_time_ms, matches: '.*'}}";
     follow(west, east, subset);
     List<Event> first = east.land(0, Event.of(0, 3, 1));
     List<Event> second = east.land(1, Event.of(1, 3, 1));
@@ -151,12 +152,12 @@ class MirrorIT {
     List<Event> unseen = east.land(2, Event.of(2, 3, 1));
     east.ok("load");
 
-    follow(east, west, "route: direct");
+    follow(east, west, "");
     east.run("load").exits(2).says("2017011201", "source.drop", "reprocess --stale");
     east.run("mirror", "skip", "--process-time", FIRST, "--reason", "test")
         .exits(2)
         .says("2017011201");
-    west.configure(TestPipeline.COLUMNS + "route: direct");
+    west.configure(TestPipeline.COLUMNS);
     TestFiles.unchecked(() -> Files.createDirectories(west.path("landing")));
     west.run("reprocess", "--stale").exits(3).says("without 3 records");
     west.land(0, first);
@@ -171,6 +172,7 @@ class MirrorIT {
   @Test
   @Tag("slow")
   void subsetOnAnotherLayoutReadsAsThePrimaryDidAndHasItsOwnFollowers() {
+    useHive();
     east.configure(
             """
         event-time: at
@@ -227,7 +229,6 @@ class MirrorIT {
   }
 
   @Test
-  @Tag("slow")
   void adoptedPeriodIsNamedAndOwnRetentionIsKept() {
     east.land(0, Event.of(0, 3, 1));
     east.ok("load");
@@ -253,16 +254,15 @@ class MirrorIT {
   }
 
   @Test
-  @Tag("slow")
   void skippingARangeOnTheWayBackKeepsTheRowsThatTheSubsetDropped() {
-    follow(west, east, "route: direct\nsource: {drop: {field: buffer_time_ms, matches: '.*'}}");
+    follow(west, east, "source: {drop: {field: buffer_time_ms, matches: '.*'}}");
     List<Event> first = east.land(0, Event.of(0, 3, 1));
     List<Event> second = east.land(1, Event.of(1, 3, 1));
     east.ok("load");
     west.ok("load");
     west.ok("mirror", "promote");
 
-    follow(east, west, "route: direct");
+    follow(east, west, "");
     east.run("load").exits(2).says("mirror skip --process-time " + FIRST + "..2017011201");
     east.ok("mirror", "skip", "--process-time", FIRST + "..2017011201", "--reason", "test");
 
@@ -271,9 +271,8 @@ class MirrorIT {
   }
 
   @Test
-  @Tag("slow")
   void rollbackToFilesThatHaveExpiredAtBothSitesIsNamed() {
-    String shortArchive = "route: direct\nretention: {archive: 1h}";
+    String shortArchive = "retention: {archive: 1h}";
     east.configure(TestPipeline.COLUMNS + shortArchive);
     follow(west, east, shortArchive);
     east.land(0, Event.of(0, 3, 1));
@@ -291,9 +290,8 @@ class MirrorIT {
   }
 
   @Test
-  @Tag("slow")
   void mirrorMayMaskAColumnOnlyWhileThePrimaryDoes() {
-    String clear = "route: direct\ncolumns: {email: string, event_time: timestamp}";
+    String clear = "columns: {email: string, event_time: timestamp}";
     String masked = clear.replace("string", "{type: string, mask: hmac}");
     String emails = "SELECT email FROM $T";
     east.configure(masked).with("RESTATE_MASK_KEY", "key");
@@ -312,9 +310,8 @@ class MirrorIT {
   }
 
   @Test
-  @Tag("slow")
   void restoredMirrorThatLostRowsGetsThemBackByTheAdviceOfTheTakeOver() {
-    follow(west, east, "route: direct");
+    follow(west, east, "");
     List<Event> first = east.land(0, Event.of(0, 3, 1));
     east.ok("load");
     west.ok("load");
@@ -322,7 +319,7 @@ class MirrorIT {
     List<Event> second = east.land(1, Event.of(1, 3, 1));
     east.ok("load");
     west.ok("load");
-    west.query("ALTER TABLE $T DROP PARTITION (process_time = '" + FIRST + "')");
+    HandMadeTable.dropPeriod(west, 0);
     west.restoreState();
 
     west.run("load").exits(2).says("adopt --take-over");
@@ -332,6 +329,11 @@ class MirrorIT {
 
     west.expect(Map.of(0, first, 1, second));
     west.ok("verify", "--deep");
+  }
+
+  private void useHive() {
+    east = TestPipeline.create().configure(TestPipeline.COLUMNS + "route: direct");
+    west = TestPipeline.create();
   }
 
   private static void follow(TestPipeline mirror, TestPipeline primary, String yaml) {

@@ -11,12 +11,12 @@ import restate.testing.TestPipeline;
 /** A mirror that drops records keeps them nowhere. */
 class SubsetIT {
   private static final String COLUMNS =
-      "route: direct\ncolumns: {id: string, event_time: timestamp, region: string, line: {type: int, from: $line}}\n";
+      "columns: {id: string, event_time: timestamp, region: string, line: {type: int, from: $line}}\n";
   private static final String DROP = "source: {drop: {field: region, equals: europe}}";
   private static final String PERIOD = "2017011200";
 
-  private final TestPipeline east = TestPipeline.create().configure(COLUMNS);
-  private final TestPipeline west = TestPipeline.create();
+  private final TestPipeline east = TestPipeline.inMemory().configure(COLUMNS);
+  private final TestPipeline west = TestPipeline.inMemory();
 
   @BeforeEach
   void loadThePrimary() {
@@ -74,7 +74,7 @@ class SubsetIT {
   }
 
   private TestPipeline follow(String yaml) {
-    return west.configure("route: direct\nmirror: {of: " + east.path("state") + "}\n" + yaml);
+    return west.configure("mirror: {of: " + east.path("state") + "}\n" + yaml);
   }
 
   private static String rows(TestPipeline site, String where) {

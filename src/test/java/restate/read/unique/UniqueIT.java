@@ -31,11 +31,11 @@ class UniqueIT {
   private static final String YAML =
       "columns: {id: string, event_time: timestamp, note: string}\nunique: {key: [id], within: 2h}\n";
 
-  private final TestPipeline pipeline = TestPipeline.create();
+  private TestPipeline pipeline = TestPipeline.inMemory();
 
   @Test
   void laterPeriodsFollowAChangeEvenThroughACrash() {
-    pipeline.configure(YAML + "route: direct");
+    pipeline.configure(YAML);
     land(1, "b", "x:1", "y:2", "y:3", "\\N:4", "\\N:5");
     land(3, "a", "x:6", "z:7");
     land(4, "a", "x:8", "y:9");
@@ -73,6 +73,7 @@ class UniqueIT {
   @MethodSource("restate.testing.RouteAndLayout#tested")
   @Tag("slow")
   void tableAndItsFollowersAreTheSameInAnyOrder(RouteAndLayout way) {
+    pipeline = TestPipeline.create();
     pipeline.configure(
         way.configuration().replace(TestPipeline.COLUMNS, YAML)
             + "delta: {location: lake}\nrollups: {all: {window: fixed 1h, measures: {n: count(*)}}}");
@@ -114,7 +115,6 @@ class UniqueIT {
   }
 
   @Test
-  @Tag("slow")
   void restoredLedgerIsTakenOverWithoutLosingOrDoublingARow() {
     pipeline.configure(YAML);
     land(1, "a", "x:1", "x:2");
@@ -135,7 +135,7 @@ class UniqueIT {
 
   @Test
   void periodWhoseFilesHaveExpiredFailsOneRunAndHoldsUpNoOther() {
-    pipeline.configure(YAML + "route: direct\nretention: {archive: 1h}");
+    pipeline.configure(YAML + "retention: {archive: 1h}");
     land(0, "a", "x:1");
     land(1, "a", "x:2", "z:3");
     land(4, "a", "y:5");
@@ -153,6 +153,7 @@ class UniqueIT {
 
   @Test
   void keysThatAreLostAfterTheFilesHaveExpiredComeFromTheTable() {
+    pipeline = TestPipeline.create();
     pipeline.configure(YAML + "route: direct\nretention: {archive: 1h}");
     land(0, "a", "x:1");
     land(2, "a", "y:2");
@@ -171,7 +172,7 @@ class UniqueIT {
 
   @Test
   void tableWithoutItsDuplicatesIsAdoptedWithItsFiles() {
-    pipeline.configure(YAML + "route: direct");
+    pipeline.configure(YAML);
     land(0, "a", "x:1", "x:2");
     land(1, "a", "x:3", "y:4");
     pipeline.ok("load");

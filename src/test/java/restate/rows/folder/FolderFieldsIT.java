@@ -4,7 +4,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import java.nio.file.Path;
 import java.util.List;
-import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import restate.testing.CheckRunner;
 import restate.testing.SampleFiles;
@@ -18,60 +17,57 @@ class FolderFieldsIT {
       source: {file-pattern: 'dt=(?<period>[0-9]+)/.*', archive: move}
       """;
 
+  private final TestPipeline pipeline = TestPipeline.inMemory().configure(CONFIGURATION);
+
   @Test
-  @Tag("slow")
   void folderFieldsOutliveAStragglerAnErasureAndAReprocess() {
-    TestPipeline pipeline = TestPipeline.create().configure(CONFIGURATION + "route: direct");
     String rows = CheckRunner.TIME + "\tlamp\n" + CheckRunner.TIME + "\tdesk\n";
     pipeline.land("dt=2017011200/country=DE/000000_0", rows);
     pipeline.land("dt=2017011200/country=FR/000000_0", rows);
     pipeline.ok("load");
     pipeline.land("dt=2017011200/country=A%2FB/000000_0", CheckRunner.TIME + "\tchair\n");
     pipeline.ok("load");
-    assertThat(rows(pipeline))
-        .containsExactly("A/B chair", "DE desk", "DE lamp", "FR desk", "FR lamp");
+    assertThat(rows()).containsExactly("A/B chair", "DE desk", "DE lamp", "FR desk", "FR lamp");
 
     pipeline.ok("erase", "--column", "item", "--value", "lamp", "--reason", "asked");
     pipeline.ok("erase", "--column", "country", "--value", "A/B", "--reason", "asked");
     pipeline.ok("reprocess", "--all");
 
-    assertThat(rows(pipeline)).containsExactly("DE desk", "FR desk");
+    assertThat(rows()).containsExactly("DE desk", "FR desk");
     pipeline.ok("verify", "--deep");
   }
 
   @Test
   void erasingOneFolderNeverTakesTheRowsOfAnotherWithTheSameBytes() {
-    TestPipeline pipeline = TestPipeline.create().configure(CONFIGURATION + "route: direct");
     pipeline.land("dt=2017011200/country=DE/000000_0", CheckRunner.TIME + "\tlamp\n");
     pipeline.land("dt=2017011200/country=FR/000000_0", CheckRunner.TIME + "\tlamp\n");
     pipeline.ok("load");
     String[] erase = {"erase", "--column", "country", "--value", "DE", "--reason", "asked"};
 
     pipeline.run(erase).exits(4).says("have the same bytes", "delete it");
-    assertThat(rows(pipeline)).containsExactly("DE lamp", "FR lamp");
+    assertThat(rows()).containsExactly("DE lamp", "FR lamp");
 
     TestFiles.files(pipeline.path("state/archive")).forEach(TestFiles::delete);
     pipeline.ok(erase);
-    assertThat(rows(pipeline)).containsExactly("FR lamp");
+    assertThat(rows()).containsExactly("FR lamp");
   }
 
   @Test
   void laterFileWithTheBytesOfAnErasedFolderIsNotErasedWithIt() {
-    TestPipeline pipeline = TestPipeline.create().configure(CONFIGURATION + "route: direct");
     String row = CheckRunner.TIME + "\tlamp\n";
     pipeline.land("dt=2017011200/country=DE/000000_0", row);
     pipeline.ok("load");
     pipeline.json("erase", "--column", "country", "--value", "DE", "--reason", "asked");
-    assertThat(rows(pipeline)).isEmpty();
+    assertThat(rows()).isEmpty();
 
     Path later = pipeline.land("dt=2017011200/country=FR/000000_0", row);
     pipeline.run("load").exits(3).says("share one archived copy");
     TestFiles.write(later, SampleFiles.compressed("gzip", row));
     pipeline.ok("load");
-    assertThat(rows(pipeline)).containsExactly("FR lamp");
+    assertThat(rows()).containsExactly("FR lamp");
   }
 
-  private static List<String> rows(TestPipeline pipeline) {
+  private List<String> rows() {
     return pipeline
         .query("SELECT concat(country, ' ', item) AS r FROM $T")
         .findValuesAsText("r")
