@@ -2,7 +2,6 @@ package restate.clusters;
 
 import java.nio.file.Path;
 import java.util.HashMap;
-import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
@@ -58,17 +57,12 @@ final class Hive3 implements AutoCloseable {
         TestFiles.read(
             Path.of(System.getProperty("restate.install")).resolveSibling("hive3/classpath"));
     server =
-        new ChildProcess(
+        Servers.java(
             home,
-            Map.of(),
-            List.of(
-                java8 + "/bin/java",
-                "-XX:TieredStopAtLevel=1",
-                "-Duser.timezone=" + more.getOrDefault("user.timezone", "America/Los_Angeles"),
-                "-Djava.io.tmpdir=" + home,
-                "-cp",
-                home + ":" + jars,
-                "org.apache.hive.service.server.HiveServer2"));
+            java8,
+            home + ":" + jars,
+            "-Duser.timezone=" + more.getOrDefault("user.timezone", "America/Los_Angeles"),
+            "org.apache.hive.service.server.HiveServer2");
     server.await(
         "Hive 3 answers", () -> TestPipeline.on(url).run("query", "SHOW TABLES").status() == 0);
   }

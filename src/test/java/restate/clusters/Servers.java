@@ -28,6 +28,20 @@ final class Servers {
     return new LocalHive(home);
   }
 
+  /** Starts a JVM that keeps its temporary files in its home. The arguments end in a class. */
+  static ChildProcess java(Path home, String javaHome, String classPath, String... arguments) {
+    List<String> command =
+        new ArrayList<>(
+            List.of(
+                javaHome + "/bin/java",
+                "-XX:TieredStopAtLevel=1",
+                "-Djava.io.tmpdir=" + home,
+                "-cp",
+                classPath));
+    command.addAll(List.of(arguments));
+    return new ChildProcess(home, Map.of(), command);
+  }
+
   /** Writes a file such as {@code core-site.xml}. */
   static void writeSite(Path file, Map<String, String> settings) {
     TestFiles.write(

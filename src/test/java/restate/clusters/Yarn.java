@@ -45,17 +45,12 @@ final class Yarn implements AutoCloseable {
         home.resolve("conf/capacity-scheduler.xml"),
         Maps.filterKeys(own, key -> key.contains(".capacity.")));
     server =
-        new ChildProcess(
+        Servers.java(
             home,
-            Map.of(),
-            List.of(
-                System.getProperty("java.home") + "/bin/java",
-                "-XX:TieredStopAtLevel=1",
-                "--add-opens=java.base/java.lang=ALL-UNNAMED",
-                "-Djava.io.tmpdir=" + home,
-                "-cp",
-                "conf:" + built.resolve("classes") + ":" + jars,
-                "restate.yarn.MiniCluster"));
+            System.getProperty("java.home"),
+            "conf:" + built.resolve("classes") + ":" + jars,
+            "--add-opens=java.base/java.lang=ALL-UNNAMED",
+            "restate.yarn.MiniCluster");
     server.await("YARN is ready", () -> Files.exists(home.resolve("addresses")));
     settings.putAll(
         Splitter.on('\n')

@@ -4,11 +4,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.time.Instant;
 import java.util.List;
-import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -16,7 +14,6 @@ import restate.report.Progress;
 import restate.testing.DecodedFiles;
 import restate.testing.Event;
 import restate.testing.TestFiles;
-import restate.testing.TestLocations;
 import restate.testing.TestPipeline;
 
 /** What becomes of the copy's older versions, and of another run's files. */
@@ -31,10 +28,11 @@ class DeltaHistoryIT {
           .configure(TestPipeline.COLUMNS + "route: direct\ndelta: {location: lake}\n");
 
   @Test
+  @Tag("slow")
   void replacedFileStaysForAsLongAsItIsKeptThoughCheckpointsForgetIt() {
     pipeline.land(0, Event.of(0, 2, 1));
     pipeline.ok("load");
-    Path replaced = pipeline.path("lake/" + log().files().get(0).path());
+    Path replaced = pipeline.path("lake/" + DeltaLogs.open(pipeline).files().get(0).path());
     pipeline.land(0, Event.of(0, 3, 1));
     pipeline.ok("reprocess", "--process-time", Event.period(0));
     commitNothingUpTo(11);
@@ -55,7 +53,8 @@ class DeltaHistoryIT {
     long time = first.toFile().lastModified();
     assertThat(written).doesNotContain(PERSON).contains("minValues\\\":{\\\"event_time");
 
-    assertThat(log().properties()).containsEntry("delta.dataSkippingStatsColumns", "event_time");
+    assertThat(DeltaLogs.open(pipeline).properties())
+        .containsEntry("delta.dataSkippingStatsColumns", "event_time");
 
     pipeline.ok(ERASE);
 
@@ -65,6 +64,7 @@ class DeltaHistoryIT {
   }
 
   @Test
+  @Tag("slow")
   void logThatHasErasedValuesAsBoundsBeginsAgainAtACheckpoint() {
     loadAndReplacePersonWithBounds();
 
@@ -74,12 +74,13 @@ class DeltaHistoryIT {
     assertThat(List.of(commit(0), commit(1))).noneMatch(Files::exists);
     pipeline.land(1, Event.of(1, 3, 1));
     pipeline.ok("load");
-    assertThat(log().files().stream().mapToLong(DeltaFile::rows).sum()).isEqualTo(5);
+    assertThat(DeltaLogs.rows(pipeline)).isEqualTo(5);
     pipeline.ok("verify");
   }
 
   @ParameterizedTest
   @ValueSource(booleans = {false, true})
+  @Tag("slow")
   void logBeginsAgainThoughItsNewestVersionHasACheckpoint(boolean erasureMakesTheTenth) {
     loadAndReplacePersonWithBounds();
     if (erasureMakesTheTenth) {
@@ -92,11 +93,12 @@ class DeltaHistoryIT {
 
     pipeline.ok(ERASE);
 
-    assertThat(log().version()).isEqualTo(erasureMakesTheTenth ? 10 : 11);
+    assertThat(DeltaLogs.open(pipeline).version()).isEqualTo(erasureMakesTheTenth ? 10 : 11);
     assertIsCleanAndWhole();
   }
 
   @Test
+  @Tag("slow")
   void logThatWasLeftHalfTrimmedKeepsItsOnlyCheckpoint() {
     loadAndReplacePersonWithBounds();
     String second = TestFiles.read(commit(1));
@@ -109,6 +111,7 @@ class DeltaHistoryIT {
   }
 
   @Test
+  @Tag("slow")
   void runWithoutTheLockLeavesItsSuccessorsExportAlone() {
     pipeline.land(0, Event.of(0, 2, 1));
     pipeline.ok("load");
@@ -159,22 +162,16 @@ class DeltaHistoryIT {
   }
 
   private void commitNothingUpTo(int version) {
-    for (DeltaLog log = log(); log.version() < version; log = log()) {
-      log.commit(
-          new DeltaLog.Commit(
-              log.schema().orElseThrow(),
-              log.keys(),
-              Map.of(),
-              Optional.empty(),
-              List.of(),
-              Set.of(),
-              Instant.now()));
+    for (DeltaLog log = DeltaLogs.open(pipeline);
+        log.version() < version;
+        log = DeltaLogs.open(pipeline)) {
+      DeltaLogs.commitAsAnotherWriter(log, Set.of());
     }
   }
 
   private void assertIsCleanAndWhole() {
     assertThat(DecodedFiles.with(PERSON, pipeline.path("lake"))).isEmpty();
-    assertThat(log().files().stream().mapToLong(DeltaFile::rows).sum()).isEqualTo(2);
+    assertThat(DeltaLogs.rows(pipeline)).isEqualTo(2);
     pipeline.ok("verify");
   }
 
@@ -186,9 +183,5 @@ class DeltaHistoryIT {
 
   private Path commit(int version) {
     return pipeline.path("lake/_delta_log/" + "0".repeat(19) + version + ".json");
-  }
-
-  private DeltaLog log() {
-    return new DeltaLog(TestLocations.of(pipeline.path("lake")));
   }
 }

@@ -8,8 +8,6 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
-import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
@@ -18,7 +16,6 @@ import restate.testing.ChildProcess;
 import restate.testing.Crash;
 import restate.testing.Event;
 import restate.testing.TestFiles;
-import restate.testing.TestLocations;
 import restate.testing.TestPipeline;
 
 /** What restate itself can tell of the copy. {@link DeltaSparkIT} has another reader judge it. */
@@ -95,36 +92,18 @@ class DeltaIT {
     assertThat(List.of(foreign, nested)).allMatch(Files::exists);
     pipeline.ok("verify");
 
-    DeltaLog log = log();
-    log.commit(
-        new DeltaLog.Commit(
-            log.schema().orElseThrow(),
-            log.keys(),
-            Map.of(),
-            Optional.empty(),
-            List.of(),
-            Set.of(log.files().get(0).path()),
-            Instant.now()));
-    assertThatThrownBy(
-            () ->
-                log.commit(
-                    new DeltaLog.Commit(
-                        log.schema().orElseThrow(),
-                        log.keys(),
-                        Map.of(),
-                        Optional.empty(),
-                        List.of(),
-                        Set.of(),
-                        Instant.now())))
+    DeltaLog log = DeltaLogs.open(pipeline);
+    DeltaLogs.commitAsAnotherWriter(log, Set.of(log.files().get(0).path()));
+    assertThatThrownBy(() -> DeltaLogs.commitAsAnotherWriter(log, Set.of()))
         .hasMessageContaining("Another writer");
     pipeline.land(1, Event.of(1, 4, 1));
     assertThat(pipeline.json("load").exits(4).says("--take-over").errorCode())
         .isEqualTo("delta-conflict");
     pipeline.run("delta", "sync").exits(4);
     assertThat(pipeline.query("SELECT * FROM $T")).hasSize(10);
-    assertThat(log().version()).isEqualTo(2);
+    assertThat(DeltaLogs.open(pipeline).version()).isEqualTo(2);
     pipeline.ok("delta", "sync", "--take-over");
-    assertThat(log().files().stream().mapToLong(DeltaFile::rows).sum()).isEqualTo(10);
+    assertThat(DeltaLogs.rows(pipeline)).isEqualTo(10);
   }
 
   @Test
@@ -181,12 +160,8 @@ class DeltaIT {
         .isInstanceOf(Crash.class);
   }
 
-  private DeltaLog log() {
-    return new DeltaLog(TestLocations.of(pipeline.path("lake")));
-  }
-
   private List<String> live() {
-    return log().files().stream()
+    return DeltaLogs.open(pipeline).files().stream()
         .map(
             file ->
                 file.keys().get("event_hour")

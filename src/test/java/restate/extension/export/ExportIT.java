@@ -170,6 +170,7 @@ class ExportIT {
   }
 
   @Test
+  @Tag("slow")
   void exportThatMovesToAnotherRollupOrSchemaIsNotTakenForUpToDate() {
     String export = ", export: " + postgres.export(table, "");
     String rollups =
@@ -268,6 +269,7 @@ class ExportIT {
   /** After each step, a reader sees the rollup as it was before the step, or as it is after it. */
   @ParameterizedTest
   @MethodSource("seeds")
+  @Tag("slow")
   void tableFollowsTheModelThroughRandomChangesAndCrashes(int seed) {
     Random random = new Random(new SplittableRandom(seed).nextLong());
     RollupSpec spec =
@@ -281,7 +283,8 @@ class ExportIT {
             false,
             "accumulating");
     served.configure(pipeline, spec);
-    Map<Integer, List<Event>> model = new TreeMap<>(Map.of(0, pipeline.land(0, events(random, 0))));
+    Map<Integer, List<Event>> model =
+        new TreeMap<>(Map.of(0, pipeline.land(0, ServedRollup.randomEvents(random, 0))));
     Deque<List<Event>> replaced = new ArrayDeque<>();
     pipeline.ok("load");
     for (int move = 0; move < Integer.getInteger("moves", 4); move++) {
@@ -306,12 +309,12 @@ class ExportIT {
       int kind, Random random, Map<Integer, List<Event>> model, Deque<List<Event>> replaced) {
     if (kind == 0) {
       int next = model.size();
-      model.put(next, pipeline.land(next, events(random, next)));
+      model.put(next, pipeline.land(next, ServedRollup.randomEvents(random, next)));
       return new String[] {"load"};
     } else if (kind == 3) {
       return new String[] {"rollup", "rebuild", "r"};
     } else if (kind == 1 || replaced.isEmpty()) {
-      replaced.push(model.put(0, pipeline.land(0, events(random, 0))));
+      replaced.push(model.put(0, pipeline.land(0, ServedRollup.randomEvents(random, 0))));
       return REPROCESS;
     }
     model.put(0, replaced.pop());
@@ -331,20 +334,5 @@ class ExportIT {
         .findFirst()
         .orElseThrow()
         .number();
-  }
-
-  /** Events on several days and around midnight, with null keys. */
-  private static List<Event> events(Random random, int index) {
-    return Stream.generate(
-            () ->
-                new Event(
-                    List.of("a", "b", "\\N").get(random.nextInt(3)),
-                    "PLAY",
-                    Event.start(index - List.of(0, 1, 1, 2, 26, 75).get(random.nextInt(6)))
-                        .plusSeconds(300L * random.nextInt(12)),
-                    random.nextInt(1_000),
-                    0))
-        .limit(4 + random.nextInt(8))
-        .toList();
   }
 }

@@ -4,6 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import java.util.List;
 import java.util.Map;
+import java.util.Random;
+import java.util.stream.Stream;
 import restate.extension.rollup.RollupSpec;
 import restate.model.HiveTime;
 import restate.testing.Event;
@@ -46,6 +48,21 @@ record ServedRollup(Postgres postgres, String table) {
                     "" + window.getValue().n(),
                     "" + window.getValue().ms()))
         .sorted()
+        .toList();
+  }
+
+  /** Events on several days and around midnight, with null keys. */
+  static List<Event> randomEvents(Random random, int index) {
+    return Stream.generate(
+            () ->
+                new Event(
+                    List.of("a", "b", "\\N").get(random.nextInt(3)),
+                    "PLAY",
+                    Event.start(index - List.of(0, 1, 1, 2, 26, 75).get(random.nextInt(6)))
+                        .plusSeconds(300L * random.nextInt(12)),
+                    random.nextInt(1_000),
+                    0))
+        .limit(4 + random.nextInt(8))
         .toList();
   }
 }

@@ -23,6 +23,21 @@ class RollupIT {
   private final Map<Integer, List<Event>> table = new TreeMap<>();
 
   @Test
+  void resultAndPanesFollowALoadAndItsCorrection() {
+    PaneModel model = new PaneModel(HOURLY);
+    land(0, 8, 1, 2);
+    configure(HOURLY).ok("load");
+    model.run(table, Set.of(0), false);
+
+    land(0, 5, 1, 3);
+    pipeline.ok("reprocess", "--process-time", Event.period(0));
+    model.run(table, Set.of(0), true);
+
+    assertThat(HOURLY.result(pipeline)).isEqualTo(HOURLY.result(table));
+    assertThat(Pane.in(pipeline, HOURLY)).containsExactlyInAnyOrderElementsOf(model.panes);
+  }
+
+  @Test
   void whatHiveRejectsIsNamedBeforeAnyRowChanges() {
     land(0, 4, 1);
     Map.of(

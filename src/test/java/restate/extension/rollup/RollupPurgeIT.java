@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import java.nio.file.Path;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import restate.testing.DecodedFiles;
 import restate.testing.TestPipeline;
@@ -29,6 +30,7 @@ class RollupPurgeIT {
   private final TestPipeline pipeline = TestPipeline.create();
 
   @Test
+  @Tag("slow")
   void erasedValueLeavesMeasuresAndRollupsThatLeftTheConfiguration() {
     pipeline.configure(KEPT + GONE);
     pipeline.land("2017011200-1.txt", PERSON + "\t1484168503\nann\t1484168503\nbo\t1484160000\n");

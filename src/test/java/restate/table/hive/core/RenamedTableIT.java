@@ -4,12 +4,14 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import java.util.List;
 import java.util.Map;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 import restate.testing.Event;
 import restate.testing.TestFiles;
 import restate.testing.TestPipeline;
 
+@Tag("slow")
 class RenamedTableIT {
   private final TestPipeline pipeline = TestPipeline.create();
 

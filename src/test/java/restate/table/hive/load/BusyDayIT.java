@@ -3,8 +3,8 @@ package restate.table.hive.load;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.util.List;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.ValueSource;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
 import restate.testing.Event;
 import restate.testing.TestPipeline;
 
@@ -15,9 +15,18 @@ class BusyDayIT {
 
   private final TestPipeline pipeline = TestPipeline.create();
 
-  @ParameterizedTest
-  @ValueSource(strings = {"hour", "day"})
-  void loadsEachDayAndLocksTheWholeTable(String grain) {
+  @Test
+  void loadsEachDayAndLocksTheWholeTable() {
+    loadAndReprocess("hour");
+  }
+
+  @Test
+  @Tag("slow")
+  void doesTheSameWithDailyPartitions() {
+    loadAndReprocess("day");
+  }
+
+  private void loadAndReprocess(String grain) {
     pipeline.configure(
         TestPipeline.COLUMNS
             + "replace: overwrite\nhive: {settings: {hive.txn.ext.locking.enabled: 'true'}}\ngrain: "
