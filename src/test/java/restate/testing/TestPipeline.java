@@ -72,7 +72,11 @@ public final class TestPipeline {
 
   /** On another table of this catalog. */
   public static TestPipeline inMemory(MemoryCatalog catalog) {
-    TestPipeline pipeline = new TestPipeline(SharedHive.newFolder("site-"));
+    return inMemory(SharedHive.newFolder("site-"), catalog);
+  }
+
+  public static TestPipeline inMemory(Path folder, MemoryCatalog catalog) {
+    TestPipeline pipeline = new TestPipeline(folder);
     pipeline.memory = catalog;
     return pipeline;
   }

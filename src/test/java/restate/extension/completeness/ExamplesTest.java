@@ -67,7 +67,7 @@ class ExamplesTest {
                     found
                         .group(1)
                         .replace("\"$H\"", "2017011200")
-                        .replace("2h --", "0s --")
+                        .replace("--timeout 12h", "--timeout 0s")
                         .replace("/var/www/html/", "")
                         .strip())
             .toList();

@@ -30,8 +30,9 @@ import restate.testing.Event;
 import restate.testing.TestLedgers;
 import restate.testing.TestLocations;
 import restate.testing.TestPipeline;
+import restate.testing.memory.MemoryCatalog;
 
-/** A site whose ledger is written directly. Its Hive URL is never dialled. */
+/** A site whose ledger is written directly. Its table cannot be reached. */
 public final class SimulatedFeed {
   @SuppressWarnings("MutablePublicArray") // It is passed as variable arguments.
   public static final long[] STEADY = {600, 250, 100, 50};
@@ -44,7 +45,7 @@ public final class SimulatedFeed {
   }
 
   public SimulatedFeed(Path folder, Grain grain, String period, String yaml) {
-    pipeline = new TestPipeline(folder).with("RESTATE_URL", "jdbc:hive2://127.0.0.1:1/");
+    pipeline = TestPipeline.inMemory(folder, MemoryCatalog.unreachable());
     pipeline.configure(
         TestPipeline.COLUMNS
             + (yaml.contains("source:") ? "" : "source: {period: " + period + "}\n")
@@ -53,7 +54,7 @@ public final class SimulatedFeed {
     ledger.append(
         new Entry.Bound(
             TableName.parse(pipeline.table()),
-            "127.0.0.1:1",
+            pipeline.memory().server().orElseThrow(),
             grain,
             PeriodLength.parse(period),
             LayoutName.PARTITIONED));

@@ -21,6 +21,7 @@ import restate.testing.TestFiles;
 import restate.testing.TestLedgers;
 import restate.testing.TestLocations;
 import restate.testing.TestPipeline;
+import restate.testing.memory.MemoryCatalog;
 
 class MetricsTest {
   @TempDir Path folder;
@@ -88,15 +89,14 @@ class MetricsTest {
   /** With periods 0 and 3, at five o'clock. */
   private TestPipeline site(String metrics) {
     TestPipeline pipeline =
-        new TestPipeline(folder)
+        TestPipeline.inMemory(folder, MemoryCatalog.unreachable())
             .named("t")
-            .with("RESTATE_URL", "jdbc:hive2://127.0.0.1:1/")
             .at("2017-01-12T05:00:00Z");
     Ledger ledger = TestLedgers.open(TestLocations.of(pipeline.path("state")));
     ledger.append(
         new Entry.Bound(
             TableName.parse("t"),
-            "127.0.0.1:1",
+            pipeline.memory().server().orElseThrow(),
             Grain.HOUR,
             PeriodLength.HOUR,
             LayoutName.PARTITIONED));

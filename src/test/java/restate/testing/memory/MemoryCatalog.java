@@ -8,6 +8,8 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 import restate.config.Configuration;
+import restate.error.ErrorCode;
+import restate.error.Failure;
 import restate.model.Column;
 import restate.model.Grain;
 import restate.model.Partition;
@@ -26,6 +28,20 @@ import restate.table.TableKind;
 /** Tables in memory. It is its own kind of table, which serves every configuration. */
 public final class MemoryCatalog implements TableKind, TableCatalog {
   private final Map<TableName, MemoryData> tables = new ConcurrentHashMap<>();
+  private boolean reachable = true;
+  private volatile boolean answersQueries = true;
+
+  /** Returns one that fails at once, as a server that is down does after all retries. */
+  public static MemoryCatalog unreachable() {
+    MemoryCatalog catalog = new MemoryCatalog();
+    catalog.reachable = false;
+    return catalog;
+  }
+
+  /** Leaves {@code restate query} to the default of a catalog, so a test can read no rows. */
+  public void refuseQueries() {
+    answersQueries = false;
+  }
 
   /** Returns the tables, which the caller may drop. */
   public Map<TableName, MemoryData> tables() {
@@ -62,6 +78,9 @@ public final class MemoryCatalog implements TableKind, TableCatalog {
 
   @Override
   public Optional<StoredTable> describe(TableName name) {
+    if (!reachable) {
+      throw new Failure(ErrorCode.HIVE_UNREACHABLE, "The catalog is down.");
+    }
     return Optional.ofNullable(tables.get(name)).map(MemoryData::describe);
   }
 
@@ -78,6 +97,10 @@ public final class MemoryCatalog implements TableKind, TableCatalog {
   /** Answers a SELECT, so that a test reads this table as it would one in Hive. */
   @Override
   public void query(String sql, ResultSink sink) {
-    SelectRunner.run(tables, sql, sink);
+    if (answersQueries) {
+      SelectRunner.run(tables, sql, sink);
+    } else {
+      TableCatalog.super.query(sql, sink);
+    }
   }
 }
