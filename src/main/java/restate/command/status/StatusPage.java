@@ -1,7 +1,6 @@
 package restate.command.status;
 
 import com.google.common.base.Strings;
-import com.google.common.collect.Iterables;
 import com.google.common.collect.Lists;
 import java.time.Instant;
 import java.util.Comparator;
@@ -82,7 +81,7 @@ public final class StatusPage {
     values.put("rows", Wording.number(status.rows()));
     values.put(
         "newest",
-        status.periods().isEmpty() ? "none" : Iterables.getLast(status.periods()).processTime());
+        status.periods().isEmpty() ? "none" : Lists.reverse(status.periods()).get(0).processTime());
     values.put("waiting", Wording.number(waiting));
     values.put("hours", list(doubtful.map(StatusPage::hour).toList()));
     values.put(
