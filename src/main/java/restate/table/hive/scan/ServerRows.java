@@ -93,7 +93,7 @@ final class ServerRows implements ResultSink {
     try {
       for (Column column : Iterables.filter(columns, column -> !HiveValues.isPrintable(column))) {
         session.execute(
-            copy.template("table/widen-column")
+            copy.template("scan/change-column")
                 .with("name", Quoting.name(column.name()))
                 .with("column", Quoting.column(HiveValues.withBytesAsText(column)))
                 .render());

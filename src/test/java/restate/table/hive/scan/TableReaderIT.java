@@ -3,6 +3,7 @@ package restate.table.hive.scan;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -54,6 +55,16 @@ class TableReaderIT {
       assertThat(verify.end().exits(0).err().contains("SELECT CAST(`event_time`"))
           .isEqualTo(throughServer);
     }
+  }
+
+  @Test
+  @Tag("slow")
+  void deltaCopyHasTheRowsOfTheTable() {
+    pipeline.configure(COLUMNS + "  blobs: array<binary>\ndelta: {location: lake}");
+    pipeline.land("2017011200-1.jsonl", ROWS);
+    pipeline.ok("load");
+
+    assertThat(pipeline.json("verify", "--deep").each("differences", "message")).isEmpty();
   }
 
   @Test

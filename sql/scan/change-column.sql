@@ -1,0 +1,1 @@
+ALTER TABLE {{table}} CHANGE COLUMN {{name}} {{column}}
