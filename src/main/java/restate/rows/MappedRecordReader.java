@@ -20,6 +20,7 @@ import restate.model.ReadSpec;
 import restate.rows.convert.RowParser;
 import restate.rows.field.IgnoredFields;
 import restate.rows.field.RecordRow;
+import restate.rows.folder.FolderFieldReader;
 import restate.rows.step.BadValueException;
 import restate.rows.step.RowStep;
 
@@ -40,6 +41,14 @@ public final class MappedRecordReader extends ForwardingReader {
     this.onTypedValues = parser == null ? List.of() : steps.onTypedValues();
     this.positional = steps.readSpec().positionalFields();
     records.names().map(MappedRecordReader::withoutBlanks).ifPresent(row::checkNames);
+  }
+
+  /** Opens a file's records, after the steps that need no typed values. */
+  public static RawRecordReader open(InputFile file, ReadSpec readSpec) {
+    return of(
+        RenumberedReader.of(FolderFieldReader.open(file, readSpec), file, readSpec),
+        file,
+        readSpec);
   }
 
   /** Applies the steps that need no typed values. It closes the reader if it throws. */

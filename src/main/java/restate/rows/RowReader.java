@@ -18,6 +18,7 @@ import restate.model.RowShape;
 import restate.model.RowSink;
 import restate.rows.convert.RowParser;
 import restate.rows.convert.ValueSampler;
+import restate.rows.folder.FolderFieldReader;
 import restate.rows.step.BadValueException;
 import restate.rows.step.RowStep;
 import restate.rows.timeparts.WholeTimeCheck;
@@ -28,13 +29,6 @@ public final class RowReader {
   private final ReadSpec readSpec;
   private final RowShape shape;
   private final RowSink sink;
-
-  /**
-   * What reading a part showed.
-   *
-   * @param lines how many lines or records it has, or 0 for a whole file
-   */
-  public record PartResult(ReadResult result, long lines) {}
 
   RowReader(InputFile file, ReadSpec readSpec, RowShape shape, RowSink sink) {
     this.file = file;
@@ -52,12 +46,11 @@ public final class RowReader {
   public static ReadResult read(
       InputFile file, ReadSpec readSpec, RowShape shape, RowSink sink, boolean fastPath) {
     return new RowReader(file, readSpec, shape, sink)
-        .read(FilePart.WHOLE, RowSteps.KINDS, fastPath)
-        .result();
+        .read(FilePart.WHOLE, RowSteps.KINDS, fastPath);
   }
 
   /** Reads a part of a {@link #isSplittable splittable} file, or else the whole of any file. */
-  public static PartResult readPart(
+  public static ReadResult readPart(
       InputFile file, FilePart part, ReadSpec readSpec, RowShape shape, RowSink sink) {
     return new RowReader(file, readSpec, shape, sink).read(part, RowSteps.KINDS, true);
   }
@@ -67,19 +60,19 @@ public final class RowReader {
     if (readSpec.mapping().hasLine()) {
       return false;
     }
-    try (RawRecordReader records = InputFormats.open(file, readSpec)) {
+    try (RawRecordReader records = MappedRecordReader.open(file, readSpec)) {
       return records.splitting().isPresent();
     } catch (BadFileException e) {
       return false;
     }
   }
 
-  PartResult read(FilePart part, List<RowStep.Factory> kinds, boolean fastPath) {
-    try (RawRecordReader own = InputFormats.openFormat(file, readSpec)) {
+  ReadResult read(FilePart part, List<RowStep.Factory> kinds, boolean fastPath) {
+    try (RawRecordReader own = FolderFieldReader.open(file, readSpec)) {
       RowSteps steps = RowSteps.of(kinds, readSpec, file);
       ValueSampler sampler =
           new ValueSampler(
-              file, readSpec, () -> InputFormats.open(file.withoutProgress(), readSpec));
+              file, readSpec, () -> MappedRecordReader.open(file.withoutProgress(), readSpec));
       RowParser parser = new RowParser(sampler, shape, !own.format().has(Format.Trait.BINARY));
       RawRecordReader numbered = RenumberedReader.of(own, file, readSpec);
       RawRecordReader records =
@@ -98,9 +91,10 @@ public final class RowReader {
         records.use(batches);
       }
       parseAll(records, parser);
-      return new PartResult(
-          new ReadResult(
-              records.describe(), parser.neverNamed(), parser.withDetected(records.dialect())),
+      return new ReadResult(
+          records.describe(),
+          parser.neverNamed(),
+          parser.withDetected(records.dialect()),
           splitting == null ? 0 : splitting.lastLine() - part.lineBefore());
     } catch (BadFileException e) {
       throw new Refusal(Wording.printable(file.name()) + ": " + e.getMessage() + ".");

@@ -121,14 +121,14 @@ class RowStepsTest {
     InputFile file =
         new InputFile(
             "events", TestLocations.of(path), Files.size(path), ReadHints.NONE, position -> {});
-    RowReader.PartResult read =
+    ReadResult read =
         new RowReader(
                 file,
                 SPEC,
                 new RowShape(SPEC.columns(), "t", Grain.HOUR, StorageLimits.of(null)),
                 sink)
             .read(FilePart.WHOLE, kinds, fastPath);
-    assertThat(read.result().absent()).isEmpty();
+    assertThat(read.absent()).isEmpty();
     return seen;
   }
 }

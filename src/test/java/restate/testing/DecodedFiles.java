@@ -24,7 +24,7 @@ import restate.model.FieldMapping;
 import restate.model.ReadSettings;
 import restate.model.ReadSpec;
 import restate.model.Shaping;
-import restate.rows.InputFormats;
+import restate.rows.folder.FolderFieldReader;
 
 /** Searches files for a text, in their bytes and in everything that those decode to. */
 public final class DecodedFiles {
@@ -69,7 +69,7 @@ public final class DecodedFiles {
       }
       return all.toString();
     }
-    try (RawRecordReader records = InputFormats.openFormat(input, ANY)) {
+    try (RawRecordReader records = FolderFieldReader.open(input, ANY)) {
       for (RawRecord record; (record = records.next()) != null; ) {
         all.append(record.raw().get());
       }

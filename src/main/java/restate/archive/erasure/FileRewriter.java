@@ -24,7 +24,7 @@ import restate.format.text.TextRewrite;
 import restate.model.DropRule;
 import restate.model.ReadSettings;
 import restate.model.ReadSpec;
-import restate.rows.InputFormats;
+import restate.rows.folder.FolderFieldReader;
 import restate.storage.Checksum;
 import restate.storage.FencedDeleter;
 import restate.storage.FileWrites;
@@ -57,7 +57,7 @@ record FileRewriter(
   Location withoutRecords(BitSet chosen, ReadSpec readSpec) {
     BitSet lines = (BitSet) chosen.clone();
     while (true) {
-      try (RawRecordReader records = InputFormats.openFormat(file, readSpec)) {
+      try (RawRecordReader records = FolderFieldReader.open(file, readSpec)) {
         return store(
             out -> records.copyWithout(lines, out),
             lines,
@@ -154,8 +154,8 @@ record FileRewriter(
             rewritten.statExisting().size(),
             file.hints().withRemnant(Optional.of(new ReadHints.Remnant(List.of(), null))),
             position -> {});
-    try (RawRecordReader before = InputFormats.openFormat(file, readSpec);
-        RawRecordReader after = InputFormats.openFormat(copy, readSpec)) {
+    try (RawRecordReader before = FolderFieldReader.open(file, readSpec);
+        RawRecordReader after = FolderFieldReader.open(copy, readSpec)) {
       for (RawRecord record; (record = before.next()) != null; ) {
         if (!lines.get(Math.toIntExact(record.line()))
             && !isSame(record, after.next(), before.keepsLines())) {

@@ -27,7 +27,7 @@ import restate.format.text.TextRewrite;
 import restate.model.Dialect;
 import restate.model.ErasedValues;
 import restate.model.ReadSpec;
-import restate.rows.InputFormats;
+import restate.rows.folder.FolderFieldReader;
 import restate.storage.Location;
 
 /**
@@ -169,6 +169,6 @@ record OtherText(InputFile file, ReadSpec readSpec, List<ErasedValues> erased) {
   }
 
   private RawRecordReader open() {
-    return InputFormats.openFormat(file, readSpec);
+    return FolderFieldReader.open(file, readSpec);
   }
 }

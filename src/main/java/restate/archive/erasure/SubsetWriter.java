@@ -21,8 +21,8 @@ import restate.model.PeriodId;
 import restate.model.ReadSpec;
 import restate.model.RowShape;
 import restate.model.Shaping;
-import restate.rows.InputFormats;
 import restate.rows.MappedRecordReader;
+import restate.rows.folder.FolderFieldReader;
 import restate.storage.Location;
 
 /** Archives files without the records that some rules drop, for a table that holds a subset. */
@@ -69,7 +69,7 @@ public record SubsetWriter(
     ReadSpec dropping = readSpec.withShaping(new Shaping(rules, null, List.of(), null));
     BitSet lines = new BitSet();
     try (RawRecordReader records =
-        MappedRecordReader.of(InputFormats.openFormat(file, readSpec), file, dropping)) {
+        MappedRecordReader.of(FolderFieldReader.open(file, readSpec), file, dropping)) {
       for (RawRecord record = records.next(); record != null; record = records.next()) {
         if (record.isDropped()) {
           lines.set(Math.toIntExact(record.line()));

@@ -24,7 +24,6 @@ import restate.format.record.FieldNames;
 import restate.format.record.RawRecord;
 import restate.model.Dialect;
 import restate.model.ReadSpec;
-import restate.rows.InputFormats;
 import restate.rows.MappedRecordReader;
 import restate.rows.folder.FolderFields;
 import restate.storage.FileEntry;
@@ -154,7 +153,8 @@ final class FeedSample {
   private void read(String path, FileEntry file, long most, int files) {
     List<Map<String, @Nullable Object>> chosen = new ArrayList<>();
     FolderFields folders = wantedFolders.apply(FolderFields.of(path));
-    try (RawRecordReader reader = InputFormats.open(InputFile.of(file, ReadHints.NONE), readSpec)) {
+    try (RawRecordReader reader =
+        MappedRecordReader.open(InputFile.of(file, ReadHints.NONE), readSpec)) {
       reader.names().filter(names -> agrees(true)).ifPresent(this::resolve);
       long longest = 1;
       int count = 0;

@@ -15,7 +15,7 @@ import restate.model.PeriodId;
 import restate.model.Reject;
 import restate.read.partition.EventHourPartitioner;
 import restate.read.redelivery.PeriodSamples;
-import restate.rows.RowReader;
+import restate.rows.ReadResult;
 import restate.storage.Location;
 
 /**
@@ -48,12 +48,12 @@ public final class DistributedRead implements AutoCloseable {
                     new Reject(name, reject.line() + shift, reject.reason(), reject.raw())));
       }
       partitioner.add(rows.tally(), shift);
-      RowReader.PartResult part = read.outcome().readOrRefuse();
+      ReadResult part = read.outcome().readOrRefuse();
       if (rows.sample() != null) {
         samples.add(name, rows.sample());
       }
-      lines += part.lines();
-      dialects.add(part.result().dialect());
+      lines += part.partLines();
+      dialects.add(part.dialect());
     }
     return dialects.stream().reduce(Dialect::plus).orElseThrow();
   }

@@ -12,6 +12,7 @@ import restate.model.Dialect;
 import restate.model.ReadSpec;
 import restate.model.RowSink;
 import restate.read.partition.ReadRules;
+import restate.rows.ReadResult;
 import restate.rows.RowReader;
 
 /**
@@ -65,7 +66,7 @@ record InputSplit(
     InputFile file =
         new InputFile(name, context.open(uri), size, hints, position -> context.alive().run());
     try {
-      RowReader.PartResult read =
+      ReadResult read =
           RowReader.readPart(
               file, part, SchemaFolders.unpack(readSpec, schemas), table.shape(), sink);
       return new SplitResults.Outcome<>(read, null, found.get());

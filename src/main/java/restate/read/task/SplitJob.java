@@ -93,7 +93,7 @@ final class SplitJob<S> implements AutoCloseable {
         // With that many rejects in a sound part, the period is refused whatever follows.
         return RejectFile.TOO_MANY.equals(outcome.refusal());
       }
-      Dialect own = outcome.read().result().dialect();
+      Dialect own = outcome.read().dialect();
       if (dialect != null && dialect.contradicts(own)) {
         return false;
       }

@@ -7,7 +7,7 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 import restate.datafile.staging.StagedFile;
 import restate.error.Refusal;
-import restate.rows.RowReader;
+import restate.rows.ReadResult;
 
 /**
  * What a task has made of its splits.
@@ -22,9 +22,9 @@ record SplitResults<S>(List<Outcome<S>> splits, List<StagedFile> files) {
    *
    * @param found what the task had found by then
    */
-  record Outcome<S>(RowReader.@Nullable PartResult read, @Nullable String refusal, S found) {
+  record Outcome<S>(@Nullable ReadResult read, @Nullable String refusal, S found) {
     @CanIgnoreReturnValue
-    RowReader.PartResult readOrRefuse() {
+    ReadResult readOrRefuse() {
       if (read == null) {
         throw new Refusal(requireNonNull(refusal));
       }

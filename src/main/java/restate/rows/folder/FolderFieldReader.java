@@ -6,7 +6,6 @@ import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
-import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -16,6 +15,7 @@ import restate.format.InputFile;
 import restate.format.RawRecordReader;
 import restate.format.ReadHints;
 import restate.format.batch.FastPath;
+import restate.format.catalog.Formats;
 import restate.format.record.InputLimits;
 import restate.format.record.RawRecord;
 import restate.model.Dialect;
@@ -42,9 +42,8 @@ public final class FolderFieldReader extends ForwardingReader {
     this.positional = positional;
   }
 
-  /** Opens the file with the function, and adds the fields of its folders if any are wanted. */
-  public static RawRecordReader open(
-      InputFile file, ReadSpec readSpec, Function<ReadSpec, RawRecordReader> format) {
+  /** Opens a file's records as they are, with the fields of its folders if any are wanted. */
+  public static RawRecordReader open(InputFile file, ReadSpec readSpec) {
     FolderFields all = FolderFields.of(file.name());
     ReadHints hints = file.hints();
     FolderFields folders =
@@ -53,10 +52,10 @@ public final class FolderFieldReader extends ForwardingReader {
                 ? hints.recorded().map(Dialect::folderFields).orElse(List.of())::contains
                 : key -> all.isRead(key, readSpec));
     if (folders.values().isEmpty()) {
-      return format.apply(readSpec);
+      return Formats.open(file, readSpec);
     }
     boolean byPosition;
-    try (RawRecordReader probe = format.apply(FolderPositions.anyWidth(readSpec))) {
+    try (RawRecordReader probe = Formats.open(file, FolderPositions.anyWidth(readSpec))) {
       byPosition = probe.names().isEmpty() && probe.format().has(Format.Trait.MAY_LACK_NAMES);
       if (!hints.isDetected()) {
         folders =
@@ -67,8 +66,8 @@ public final class FolderFieldReader extends ForwardingReader {
     }
     ReadSpec own = byPosition ? FolderPositions.without(folders, readSpec) : readSpec;
     return folders.values().isEmpty()
-        ? format.apply(readSpec)
-        : new FolderFieldReader(format.apply(own), folders, own.positionalFields());
+        ? Formats.open(file, readSpec)
+        : new FolderFieldReader(Formats.open(file, own), folders, own.positionalFields());
   }
 
   /** Where some records have a {@code year} of their own, the others do not mean the folder's. */

@@ -22,8 +22,8 @@ import restate.model.DateOrder;
 import restate.model.FieldMapping;
 import restate.model.ReadSpec;
 import restate.model.TimePattern;
-import restate.rows.InputFormats;
 import restate.rows.convert.TimeParser;
+import restate.rows.folder.FolderFieldReader;
 import restate.rows.timeparts.DetachedPart.Kind;
 import restate.rows.timeparts.DetachedPart.Verdict;
 
@@ -63,7 +63,7 @@ public final class WholeTimeCheck {
   }
 
   private void judge() {
-    try (RawRecordReader records = InputFormats.openFormat(file.withoutProgress(), readSpec)) {
+    try (RawRecordReader records = FolderFieldReader.open(file.withoutProgress(), readSpec)) {
       // Even the first record of a columnar file is costly.
       if (wanted.stream().allMatch(records::hasInstantsIn)
           && records.names().orElse(List.of()).stream()
