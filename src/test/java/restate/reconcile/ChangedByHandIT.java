@@ -30,7 +30,7 @@ class ChangedByHandIT {
         .anyMatch(text -> text.contains("1 row that no file gives"));
     assertThat(rows()).containsExactly("another 2");
 
-    pipeline.ok("rollback", "--process-time", P);
+    pipeline.ok("rollback", "--process-time", P, "--to-version", "2");
     assertThat(rows()).containsExactly("another -7");
   }
 
