@@ -3,6 +3,7 @@ package restate.model;
 import com.fasterxml.jackson.annotation.JsonAnyGetter;
 import com.fasterxml.jackson.annotation.JsonAnySetter;
 import com.fasterxml.jackson.annotation.JsonInclude;
+import com.fasterxml.jackson.databind.DeserializationFeature;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import java.nio.charset.Charset;
 import java.util.Map;
@@ -39,7 +40,8 @@ public record ReadSettings(
     @Omittable @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable Integer maxExpansion,
     @Omittable @JsonInclude(JsonInclude.Include.NON_DEFAULT) boolean namedBranches,
     @Omittable @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable LocalTimeRules localTimes) {
-  private static final ObjectMapper PLAIN_JSON = new ObjectMapper();
+  private static final ObjectMapper PLAIN_JSON =
+      new ObjectMapper().disable(DeserializationFeature.FAIL_ON_UNKNOWN_PROPERTIES);
   public static final String AUTO = "auto";
   public static final ReadSettings DETECTED = of(AUTO, null, null);
 

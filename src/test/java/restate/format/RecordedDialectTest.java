@@ -1,6 +1,7 @@
 package restate.format;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import java.nio.charset.Charset;
@@ -64,6 +65,15 @@ class RecordedDialectTest {
         .containsExactly("[2014-05-04T00:00:00Z, a;b, 1.234]", "[2014-05-13T00:00:00Z, c, 2.5]");
     assertThat(read(bytes, ReadHints.replay(found, Optional.empty())).dialect()).isEqualTo(found);
     assertThat(rows).isEqualTo(first);
+  }
+
+  @Test
+  void fileThatANewerReleaseReadInAnotherFormatIsNotGuessedAt() {
+    ReadHints hints = ReadHints.replay(Dialect.of("xml", null), Optional.empty());
+    byte[] bytes = "2014-05-04,a,1\n".getBytes(StandardCharsets.UTF_8);
+
+    assertThatThrownBy(() -> read(bytes, hints))
+        .hasMessage("A newer restate has loaded files in the format \"xml\". Upgrade this one.");
   }
 
   @Test

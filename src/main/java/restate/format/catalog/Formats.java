@@ -6,6 +6,9 @@ import java.io.UncheckedIOException;
 import java.nio.charset.StandardCharsets;
 import java.util.List;
 import java.util.Optional;
+import restate.error.ErrorCode;
+import restate.error.Failure;
+import restate.error.Wording;
 import restate.format.BinaryFormat;
 import restate.format.Format;
 import restate.format.Format.Trait;
@@ -63,9 +66,17 @@ public final class Formats {
 
   private Formats() {}
 
-  /** Returns the format of this name, or empty for {@code auto}. */
+  /** Returns the format of this name, or empty for {@code auto}. Fails for any other name. */
   public static Optional<Format> named(String name) {
-    return ALL.stream().filter(format -> format.name().equals(name)).findFirst();
+    Optional<Format> found = ALL.stream().filter(format -> format.name().equals(name)).findFirst();
+    if (found.isEmpty() && !name.equals(ReadSettings.AUTO)) {
+      throw new Failure(
+          ErrorCode.LEDGER_TOO_NEW,
+          "A newer restate has loaded files in the format "
+              + Wording.quoted(name)
+              + ". Upgrade this one.");
+    }
+    return found;
   }
 
   /** Opens a reader of a file's own records. The same file may be opened more than once. */

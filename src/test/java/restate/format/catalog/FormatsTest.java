@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.toSet;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.google.common.collect.ImmutableList;
 import com.google.common.collect.Sets;
 import java.io.IOException;
@@ -14,6 +15,8 @@ import java.util.Set;
 import org.junit.jupiter.api.Test;
 import restate.config.Configuration;
 import restate.format.Format;
+import restate.format.protobuf.ProtobufFormat;
+import restate.format.protobuf.ProtobufSchema;
 import restate.model.ReadSettings;
 import restate.storage.Json;
 import restate.testing.TestFiles;
@@ -63,5 +66,17 @@ class FormatsTest {
     assertThatThrownBy(
             () -> Configuration.draft("source: {format: json, row-tag: a}", Path.of("."), formats))
         .hasMessage("source.row-tag is for the format xml, not jsonl.");
+  }
+
+  @Test
+  void storedFieldsOfANewerReleaseAreIgnored() throws IOException {
+    ObjectNode json = Json.MAPPER.valueToTree(ReadSettings.DETECTED);
+    json.put("later", 1);
+    ObjectNode schema = json.putObject("protobuf").put("message", "m").put("descriptors", "");
+    schema.put("later", 1).putArray("indexes");
+
+    ReadSettings stored = Json.MAPPER.treeToValue(json, ReadSettings.class);
+
+    assertThat(ProtobufFormat.schemaIn(stored)).contains(new ProtobufSchema("m", "", List.of()));
   }
 }
