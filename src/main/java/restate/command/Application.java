@@ -6,7 +6,6 @@ import java.util.Map;
 import java.util.Optional;
 import restate.command.init.ConfigurationDraft;
 import restate.command.init.Init;
-import restate.command.init.RouteChoice;
 import restate.config.Address;
 import restate.config.CommandLineOverrides;
 import restate.config.Configuration;
@@ -82,11 +81,8 @@ public final class Application {
             configuration.address("landing", flags.landing()),
             configuration.address("state", flags.state()),
             flags.url().filter(url -> !Secrets.registerUrl(url)),
-            new RouteChoice(storage(), catalog),
             dryRun);
-    return sample
-        .map(file -> Init.fromFiles(request, storage(), file))
-        .orElseGet(() -> Init.fromTable(request, catalog));
+    return new Init(request, storage(), catalog).write(sample);
   }
 
   public LocalHive localHive() {

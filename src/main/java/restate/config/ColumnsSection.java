@@ -13,20 +13,15 @@ import java.util.function.Function;
 import restate.model.Column;
 import restate.model.ColumnType;
 import restate.model.FieldMapping;
+import restate.model.FieldMapping.Kind;
 import restate.model.Grain;
 import restate.model.PartitionKeys;
 
 /** The {@code columns} section: each column's type, and where its value comes from. */
 record ColumnsSection(List<Column> columns, FieldMapping mapping, List<String> masked) {
   private static final int MASK_LENGTH = 64;
-  private static final Map<String, FieldMapping.Kind> BUILT_IN =
-      Map.of(
-          "$file",
-          FieldMapping.Kind.FILE,
-          "$line",
-          FieldMapping.Kind.LINE,
-          "$rest",
-          FieldMapping.Kind.REST);
+  private static final Map<String, Kind> BUILT_IN =
+      Map.of("$file", Kind.FILE, "$line", Kind.LINE, "$rest", Kind.REST);
 
   static ColumnsSection read(YamlSection root, Grain grain, String eventTime) {
     Map<String, YamlSection> masked = new LinkedHashMap<>();
@@ -35,12 +30,12 @@ record ColumnsSection(List<Column> columns, FieldMapping mapping, List<String> m
     Map<String, FieldMapping.Source> sources = new HashMap<>();
     for (String name : section.keys()) {
       Function<String, Column> parser = type -> new Column(name, ColumnType.parse(type));
-      Optional<YamlSection> details =
+      YamlSection details =
           section.isSection(name)
-              ? Optional.of(section.section(name).allowing("type", "from", "join", "mask"))
-              : Optional.empty();
+              ? section.section(name).allowing("type", "from", "join", "mask")
+              : YamlSection.empty();
       Column column =
-          (details.isPresent() ? details.get().value("type", parser) : section.value(name, parser))
+          (section.isSection(name) ? details.value("type", parser) : section.value(name, parser))
               .orElseThrow(() -> section.error(name, "column " + name + " needs a type."));
       if (PartitionKeys.of(grain).contains(column.name())) {
         throw section.error(name, name + " is a partition key. Give the column another name.");
@@ -48,38 +43,29 @@ record ColumnsSection(List<Column> columns, FieldMapping mapping, List<String> m
       if (columns.put(column.name(), column) != null) {
         throw section.error(name, "column " + name + " is there twice; Hive ignores case.");
       }
-      details
-          .flatMap(keys -> source(keys, column))
-          .ifPresent(source -> sources.put(column.name(), source));
-      details
-          .filter(keys -> keys.oneOf("mask", "hmac").isPresent())
-          .ifPresent(keys -> masked.put(column.name(), keys));
+      source(details, column).ifPresent(found -> sources.put(column.name(), found));
+      details.oneOf("mask", "hmac").ifPresent(mask -> masked.put(column.name(), details));
     }
+    YamlSection source = root.section("source");
     FieldMapping mapping =
-        new FieldMapping(
-            sources, root.section("source").list("ignore-fields", ColumnsSection::path));
+        new FieldMapping(sources, source.list("ignore-fields", ColumnsSection::path));
     for (String column : columns.keySet()) {
       for (String ignored : mapping.ignored()) {
         if (mapping.pathsOf(column).contains(ignored)) {
-          throw root.section("source")
-              .error(
-                  "ignore-fields",
-                  "source.ignore-fields has "
-                      + ignored
-                      + ", which the column "
-                      + column
-                      + " reads. Take out one of the two.");
+          throw source.error(
+              "ignore-fields",
+              "source.ignore-fields has "
+                  + ignored
+                  + ", which the column "
+                  + column
+                  + " reads. Take out one of the two.");
         }
       }
     }
+    Set<String> clear = Sets.difference(columns.keySet(), masked.keySet());
     masked.forEach(
         (name, keys) ->
-            checkMask(
-                keys,
-                requireNonNull(columns.get(name)),
-                mapping,
-                Sets.difference(columns.keySet(), masked.keySet()),
-                eventTime));
+            checkMask(keys, requireNonNull(columns.get(name)), mapping, clear, eventTime));
     return new ColumnsSection(List.copyOf(columns.values()), mapping, List.copyOf(masked.keySet()));
   }
 
@@ -100,14 +86,7 @@ record ColumnsSection(List<Column> columns, FieldMapping mapping, List<String> m
       throw keys.error("mask", "the event time, $file, $line and $rest cannot be masked.");
     }
     for (String other : clear) {
-      if (mapping.pathsOf(other).stream()
-          .anyMatch(
-              path ->
-                  paths.stream()
-                      .anyMatch(
-                          own ->
-                              (path + ".")
-                                  .regionMatches(true, 0, own + ".", 0, own.length() + 1)))) {
+      if (mapping.pathsOf(other).stream().anyMatch(path -> isWithin(path, paths))) {
         throw keys.error(
             "mask",
             other
@@ -118,6 +97,12 @@ record ColumnsSection(List<Column> columns, FieldMapping mapping, List<String> m
     }
   }
 
+  /** Returns true if a path leads to one of these fields, or into one. */
+  private static boolean isWithin(String path, List<String> fields) {
+    return fields.stream()
+        .anyMatch(field -> (path + ".").regionMatches(true, 0, field + ".", 0, field.length() + 1));
+  }
+
   private static Optional<FieldMapping.Source> source(YamlSection keys, Column column) {
     List<String> from = keys.list("from", ColumnsSection::path);
     List<String> join = keys.list("join", ColumnsSection::path);
@@ -125,20 +110,19 @@ record ColumnsSection(List<Column> columns, FieldMapping mapping, List<String> m
       throw keys.error("join", "join needs two or more fields, and cannot go with from.");
     }
     if (!join.isEmpty()) {
-      return Optional.of(fields(keys, "join", FieldMapping.Kind.JOIN, join));
+      return Optional.of(fields(keys, "join", Kind.JOIN, join));
     }
-    FieldMapping.Kind builtIn = from.size() == 1 ? BUILT_IN.get(from.get(0)) : null;
+    Kind builtIn = from.size() == 1 ? BUILT_IN.get(from.get(0)) : null;
     if (builtIn == null) {
       return keys.has("from")
-          ? Optional.of(fields(keys, "from", FieldMapping.Kind.FROM, from))
+          ? Optional.of(fields(keys, "from", Kind.FROM, from))
           : Optional.empty();
     }
     ColumnType type = column.type();
     boolean fits =
         type.isText()
-            || (builtIn == FieldMapping.Kind.LINE && type.isNumber())
-            || (builtIn == FieldMapping.Kind.REST
-                && type.equals(ColumnType.parse("map<string,string>")));
+            || (builtIn == Kind.LINE && type.isNumber())
+            || (builtIn == Kind.REST && type.equals(ColumnType.parse("map<string,string>")));
     if (!fits) {
       throw keys.error(
           "from",
@@ -146,13 +130,13 @@ record ColumnsSection(List<Column> columns, FieldMapping mapping, List<String> m
               + " does not fit the type "
               + type
               + ". Use string"
-              + (builtIn == FieldMapping.Kind.LINE ? " or bigint." : "."));
+              + (builtIn == Kind.LINE ? " or bigint." : "."));
     }
     return Optional.of(new FieldMapping.Source(builtIn, List.of()));
   }
 
   private static FieldMapping.Source fields(
-      YamlSection keys, String key, FieldMapping.Kind kind, List<String> paths) {
+      YamlSection keys, String key, Kind kind, List<String> paths) {
     if (paths.isEmpty() || paths.stream().anyMatch(BUILT_IN::containsKey)) {
       throw keys.error(
           key,

@@ -90,7 +90,7 @@ public final class Configuration {
     Optional<String> named = flags.config().or(() -> variable("RESTATE_CONFIG"));
     this.place = workingFolder.resolve(named.orElse("restate.yaml")).normalize();
     this.file =
-        Optional.of(place).filter(path -> read && (named.isPresent() || Files.exists(path)));
+        read && (named.isPresent() || Files.exists(place)) ? Optional.of(place) : Optional.empty();
     this.base = Objects.requireNonNullElse(place.getParent(), place);
     this.root =
         file.map(path -> YamlSection.read(path, environment))
@@ -114,19 +114,14 @@ public final class Configuration {
   public static Draft draft(String yaml, Path base, List<? extends FormatSettings> formats) {
     YamlSection root = YamlSection.parse("", yaml.getBytes(UTF_8), Map.of());
     SourceSettings source =
-        SourceSection.read(
-            root.section("source"),
-            new FormatKeys(formats),
-            base,
-            Optional.empty(),
-            Optional.empty());
+        SourceSettings.of(root, new FormatKeys(formats), base, Optional.empty());
     ColumnsSection columns = ColumnsSection.read(root, Grain.HOUR, "");
     return new Draft(
         source,
         new ReadSpec(
             columns.columns(),
             List.of(),
-            root.text("event-time").orElse("event_time"),
+            eventTime(root),
             source.zone(),
             source.read(),
             columns.mapping(),
@@ -166,19 +161,8 @@ public final class Configuration {
     Address staging = address("staging", Optional.empty()).orElse(state.child("staging"));
 
     Optional<Grain> grain = root.constant("grain", Grain.class);
-    SourceSettings source =
-        SourceSection.read(
-            root.section("source"),
-            formatKeys,
-            base,
-            overridden("--max-rejects", flags.maxRejects(), CountOrShare::parse),
-            root.section("kafka").value("schemas", folder -> base.resolve(folder).normalize()));
-    String eventTime =
-        flags
-            .eventTime()
-            .or(() -> root.text("event-time"))
-            .orElse("event_time")
-            .toLowerCase(Locale.ROOT);
+    SourceSettings source = SourceSettings.of(root, formatKeys, base, flags.maxRejects());
+    String eventTime = flags.eventTime().orElseGet(() -> eventTime(root)).toLowerCase(Locale.ROOT);
     ColumnsSection columns = ColumnsSection.read(root, grain.orElse(Grain.HOUR), eventTime);
     Map<Class<?>, Object> read = new HashMap<>();
     TableSettings table =
@@ -234,13 +218,11 @@ public final class Configuration {
             .or(() -> overridden("$RESTATE_URL", variable("RESTATE_URL"), JdbcUrl::new))
             .or(() -> section.value("url", JdbcUrl::new));
     Map<String, String> settings = section.section("settings").asSettings();
+    Path home =
+        variable("RESTATE_HOME").map(workingFolder::resolve).orElse(base.resolve(".restate"));
     return new HiveSettings(
         url,
-        variable("RESTATE_HOME")
-            .map(workingFolder::resolve)
-            .orElse(base.resolve(".restate"))
-            .normalize()
-            .resolve("hive"),
+        home.normalize().resolve("hive"),
         section.text("user"),
         section.secret("password-env"),
         keytab(section),
@@ -257,6 +239,10 @@ public final class Configuration {
           "hive.keytab and hive.principal go together. Set both, or neither to use kinit's ticket.");
     }
     return keytab.map(path -> new HiveSettings.Keytab(path, principal.orElseThrow()));
+  }
+
+  private static String eventTime(YamlSection root) {
+    return root.text("event-time").orElse("event_time");
   }
 
   private Address usualState(TableName name) {
@@ -281,8 +267,8 @@ public final class Configuration {
 
   /** Returns the flag's value, or else that of the key of the same name. Both must be valid. */
   static <T> Optional<T> choice(
-      YamlSection root, String key, Optional<String> flag, Function<String, T> parser) {
-    Optional<T> configured = root.value(key, parser);
+      YamlSection section, String key, Optional<String> flag, Function<String, T> parser) {
+    Optional<T> configured = section.value(key, parser);
     return overridden("--" + key, flag, parser).or(() -> configured);
   }
 

@@ -22,20 +22,16 @@ public record CountOrShare(BigDecimal amount, boolean isShare) {
 
   /** Returns the limit for this total, rounded up. */
   public long required(long total) {
-    return isShare
-        ? amount
-            .multiply(BigDecimal.valueOf(total))
-            .movePointLeft(2)
-            .setScale(0, RoundingMode.CEILING)
-            .longValue()
-        : amount.longValue();
+    return of(total).setScale(0, RoundingMode.CEILING).longValue();
   }
 
   /** Returns the limit for this total, rounded down. */
-  public long allowed(long records) {
-    return isShare
-        ? amount.multiply(BigDecimal.valueOf(records)).movePointLeft(2).longValue()
-        : amount.longValue();
+  public long allowed(long total) {
+    return of(total).longValue();
+  }
+
+  private BigDecimal of(long total) {
+    return isShare ? amount.multiply(BigDecimal.valueOf(total)).movePointLeft(2) : amount;
   }
 
   @Override

@@ -74,11 +74,7 @@ public final class FilePattern {
     }
     return group(match, "period")
         .map(text -> text.replaceAll("[^0-9]", ""))
-        .or(
-            () ->
-                group(match, "epoch")
-                    .flatMap(FilePattern::instant)
-                    .map(time -> length.containing(time, zone).digits()))
+        .or(() -> fromEpoch(match, length, zone))
         .or(() -> fromParts(match, length))
         .filter(digits -> digits.length() == length.shape().length());
   }
@@ -124,11 +120,10 @@ public final class FilePattern {
   }
 
   /** Reads seconds, milliseconds, microseconds or nanoseconds, which differ in their lengths. */
-  private static Optional<Instant> instant(String epoch) {
-    return epoch.matches("[0-9]{9,10}(?:[0-9]{3}){0,3}") && epoch.charAt(0) != '0'
-        ? Optional.of(
-            Instant.ofEpochSecond(
-                Long.parseLong(epoch.substring(0, epoch.length() % 3 == 0 ? 9 : 10))))
-        : Optional.empty();
+  private Optional<String> fromEpoch(Matcher match, PeriodLength length, ZoneId zone) {
+    return group(match, "epoch")
+        .filter(epoch -> epoch.matches("[1-9][0-9]{8,9}(?:[0-9]{3}){0,3}"))
+        .map(epoch -> Long.parseLong(epoch.substring(0, epoch.length() % 3 == 0 ? 9 : 10)))
+        .map(seconds -> length.containing(Instant.ofEpochSecond(seconds), zone).digits());
   }
 }

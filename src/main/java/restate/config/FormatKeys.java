@@ -3,6 +3,7 @@ package restate.config;
 import static java.util.stream.Collectors.joining;
 
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Locale;
@@ -76,17 +77,15 @@ final class FormatKeys {
             .filter(key -> source.has(key.name()))
             .map(key -> ReadSettings.optionOf(key.name(), key.reader().apply(source, base)))
             .orElse(Map.of()),
-        source.value("max-expansion", SourceSection::positive).orElse(null),
+        source.value("max-expansion", SourceSettings::positive).orElse(null),
         true,
         localTimes);
   }
 
   /** Returns the format that is named, or that its own key implies. Empty means any. */
   private Optional<FormatSettings> format(YamlSection source) {
-    List<? extends FormatSettings> byKey =
-        formats.stream()
-            .sorted(Comparator.comparing(one -> one.key().map(FormatSettings.Key::name).orElse("")))
-            .toList();
+    List<FormatSettings> byKey = new ArrayList<>(formats);
+    byKey.sort(Comparator.comparing(one -> one.key().map(FormatSettings.Key::name).orElse("")));
     FormatSettings format =
         source.value("format", this::named).flatMap(named -> named).orElse(null);
     for (FormatSettings owner : byKey) {
@@ -124,11 +123,9 @@ final class FormatKeys {
 
   private static <T> @Nullable T unlessAuto(
       YamlSection source, String key, Function<String, T> parser) {
-    return source
-        .text(key)
-        .filter(text -> !text.equals("auto"))
-        .flatMap(text -> source.value(key, parser))
-        .orElse(null);
+    return source.text(key).equals(Optional.of("auto"))
+        ? null
+        : source.value(key, parser).orElse(null);
   }
 
   private static String timeFormat(String text) {

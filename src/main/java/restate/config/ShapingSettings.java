@@ -49,10 +49,7 @@ public record ShapingSettings(
                     source.period(),
                     source.nameZone()),
             columns.masked(),
-            maskKey
-                .filter(any -> !columns.masked().isEmpty())
-                .map(MaskKey::fingerprint)
-                .orElse(null));
+            columns.masked().isEmpty() ? null : maskKey.map(MaskKey::fingerprint).orElse(null));
     return new ShapingSettings(
         rules,
         maskKey,
@@ -88,16 +85,7 @@ public record ShapingSettings(
       return Optional.empty();
     }
     YamlSection section = root.section("unique").allowing("key", "within");
-    List<String> key =
-        section.list(
-            "key",
-            name -> {
-              Optional<Column> column = column(columns, name);
-              if (column.filter(found -> !found.type().parts().isEmpty()).isPresent()) {
-                throw new IllegalArgumentException("a key cannot be an array, a map or a struct");
-              }
-              return name.toLowerCase(Locale.ROOT);
-            });
+    List<String> key = section.list("key", name -> keyColumn(columns, name));
     if (key.isEmpty()) {
       throw root.error("unique", "unique needs a key, as in {key: [message_id], within: 6h}.");
     }
@@ -133,15 +121,18 @@ public record ShapingSettings(
         filled);
   }
 
-  /** Returns empty if the columns are left to Hive, and so cannot be checked yet. */
-  private static Optional<Column> column(List<Column> columns, String name) {
+  /** Checks the name, unless the columns are left to Hive, and so cannot be checked yet. */
+  private static String keyColumn(List<Column> columns, String name) {
     Optional<Column> column =
         columns.stream().filter(found -> found.name().equalsIgnoreCase(name)).findFirst();
     if (column.isEmpty() && !columns.isEmpty()) {
       throw new IllegalArgumentException(
           "the columns are " + Wording.some(Lists.transform(columns, Column::name)));
     }
-    return column;
+    if (column.isPresent() && !column.get().type().parts().isEmpty()) {
+      throw new IllegalArgumentException("a key cannot be an array, a map or a struct");
+    }
+    return name.toLowerCase(Locale.ROOT);
   }
 
   private static CountOrShare share(String text) {

@@ -133,11 +133,10 @@ public final class YamlSection {
   public YamlSection allowing(String... known) {
     for (String key : entries.keySet()) {
       if (!List.of(known).contains(key)) {
+        LevenshteinDistance distance = LevenshteinDistance.getDefaultInstance();
         String nearest =
             Collections.min(
-                List.of(known),
-                Comparator.comparing(
-                    name -> LevenshteinDistance.getDefaultInstance().apply(key, name)));
+                List.of(known), Comparator.comparing(name -> distance.apply(key, name)));
         throw error(
             key, "unknown key " + prefix + key + ". Did you mean " + prefix + nearest + "?");
       }
@@ -155,9 +154,7 @@ public final class YamlSection {
 
   /** Returns the mappings of a list. A single mapping counts as a list of one. */
   List<YamlSection> sections(String key) {
-    return node(key).stream()
-        .flatMap(
-            node -> node instanceof SequenceNode list ? list.getValue().stream() : Stream.of(node))
+    return elements(key)
         .map(node -> new YamlSection(file, prefix + key + ".", node, environment))
         .toList();
   }
@@ -184,28 +181,22 @@ public final class YamlSection {
    * commands that do not connect do not need it.
    */
   public Optional<Supplier<String>> secret(String key) {
-    return text(key)
-        .map(
-            variable ->
-                () -> {
-                  String secret = environment.getOrDefault(variable, "");
-                  if (secret.isEmpty()) {
-                    // The name stays out of the message: it may be the password, put there by
-                    // mistake.
-                    throw error(
-                        key, "the variable that " + prefix + key + " names is not set. Export it.");
-                  }
-                  Secrets.register(secret);
-                  return secret;
-                });
+    return text(key).map(variable -> () -> lookUpSecret(key, variable));
+  }
+
+  private String lookUpSecret(String key, String variable) {
+    String secret = environment.getOrDefault(variable, "");
+    if (secret.isEmpty()) {
+      // The name stays out of the message: it may be the password, put there by mistake.
+      throw error(key, "the variable that " + prefix + key + " names is not set. Export it.");
+    }
+    Secrets.register(secret);
+    return secret;
   }
 
   /** Parses a list. A single value counts as a list of one. */
   public <T> List<T> list(String key, Function<String, T> parser) {
-    return node(key).stream()
-        .flatMap(node -> node instanceof SequenceNode s ? s.getValue().stream() : Stream.of(node))
-        .map(node -> parse(key, node, parser))
-        .toList();
+    return elements(key).map(node -> parse(key, node, parser)).toList();
   }
 
   /** Returns a mapping of settings for Hive or Hadoop, and registers the secrets among them. */
@@ -252,6 +243,11 @@ public final class YamlSection {
     return Optional.ofNullable(entries.get(key))
         .map(NodeTuple::getValueNode)
         .filter(node -> !isBlank(node));
+  }
+
+  private Stream<Node> elements(String key) {
+    Node node = node(key).orElse(null);
+    return node instanceof SequenceNode list ? list.getValue().stream() : Stream.ofNullable(node);
   }
 
   private <T> T parse(String key, Node node, Function<String, T> parser) {

@@ -1,6 +1,7 @@
 package restate.config;
 
 import java.time.Duration;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import restate.model.Durations;
@@ -21,11 +22,6 @@ public record YarnSettings(
   private static final String SPLIT_SIZE = "mapreduce.input.fileinputformat.split.maxsize";
   private static final long USUAL_SPLIT_SIZE = 512L << 20;
 
-  private enum ReadOn {
-    CLIENT,
-    YARN
-  }
-
   /** Returns empty if files are read on the client. */
   static Optional<YarnSettings> read(YamlSection root, Optional<String> flag) {
     YamlSection section =
@@ -41,17 +37,15 @@ public record YarnSettings(
             section.text("java-home"),
             section.value("timeout", Durations::parseTimeout).orElse(USUAL_TIMEOUT),
             settings);
-    ReadOn readOn =
-        Configuration.choice(root, "read-on", flag, text -> YamlSection.choose(text, ReadOn.class))
-            .orElse(ReadOn.CLIENT);
-
-    return Optional.of(yarn).filter(any -> readOn == ReadOn.YARN);
+    List<String> places = List.of("client", "yarn");
+    Optional<String> readOn =
+        Configuration.choice(root, "read-on", flag, text -> YamlSection.choose(text, places));
+    return readOn.equals(Optional.of("yarn")) ? Optional.of(yarn) : Optional.empty();
   }
 
   /** Returns how many bytes of input one task takes. */
   public long splitSize() {
-    return Optional.ofNullable(settings.get(SPLIT_SIZE))
-        .map(Long::parseLong)
-        .orElse(USUAL_SPLIT_SIZE);
+    String given = settings.get(SPLIT_SIZE);
+    return given == null ? USUAL_SPLIT_SIZE : Long.parseLong(given);
   }
 }

@@ -113,12 +113,9 @@ public abstract class BatchReader implements RawRecordReader, RawRecordReader.Sp
       }
     }
     Batch current = batch;
-    RawRecord record =
-        RawRecord.named(
-            ++number, fieldNames(), BadFileException.decoding(label, () -> current.values(row++)));
-    return names().isPresent()
-        ? record
-        : new RawRecord(number, null, record.values(), record.raw(), null);
+    List<@Nullable Object> values = BadFileException.decoding(label, () -> current.values(row++));
+    RawRecord record = RawRecord.named(++number, fieldNames(), values);
+    return names().isPresent() ? record : new RawRecord(number, null, values, record.raw(), null);
   }
 
   /** Returns the row that is next after those that the fast path takes. */
@@ -143,9 +140,7 @@ public abstract class BatchReader implements RawRecordReader, RawRecordReader.Sp
 
   /** Sizes each batch by the last, since encoded bytes say little about how large records are. */
   private @Nullable Batch decodeBatch() {
-    Batch next =
-        BadFileException.decoding(label, () -> Optional.ofNullable(readBatch(rowsWanted)))
-            .orElse(null);
+    Batch next = BadFileException.decoding(label, () -> readBatch(rowsWanted));
     if (next != null) {
       long fitting = (long) next.size() * ReadAhead.PART_BYTES / Math.max(next.weight(), 1);
       int most = Math.min(MOST_ROWS, FieldBatch.mostRows(4 * fieldNames().size()));

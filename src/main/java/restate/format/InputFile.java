@@ -3,10 +3,12 @@ package restate.format;
 import java.io.EOFException;
 import java.util.Optional;
 import java.util.function.LongConsumer;
+import org.apache.commons.io.function.IOFunction;
 import org.apache.hadoop.fs.FSDataInputStream;
 import org.apache.hadoop.fs.FSInputStream;
 import restate.error.Failure;
 import restate.error.Pause;
+import restate.format.record.BadFileException;
 import restate.model.Dialect;
 import restate.storage.FileEntry;
 import restate.storage.Location;
@@ -62,6 +64,20 @@ public record InputFile(
 
   public Bytes open() {
     return new Bytes(location.attempt("read", () -> location.fileSystem().open(location.path())));
+  }
+
+  /**
+   * Opens the file for a library's decoder, which then owns the stream. Whatever the decoder throws
+   * is reported as by {@link BadFileException#decoding}.
+   */
+  public <T> T openWith(String format, IOFunction<Bytes, T> decoder) {
+    Bytes bytes = open();
+    try {
+      return BadFileException.decoding(format, () -> decoder.apply(bytes));
+    } catch (RuntimeException e) {
+      bytes.close();
+      throw e;
+    }
   }
 
   /** A seekable stream of the file's bytes. */

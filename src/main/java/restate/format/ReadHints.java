@@ -6,6 +6,7 @@ import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import restate.model.Dialect;
+import restate.model.EventTimeRange;
 import restate.model.MaskKey;
 import restate.model.PeriodId;
 import restate.model.ReadSpec;
@@ -90,10 +91,7 @@ public record ReadHints(
 
   /** Returns the event times that the file may have. A file without a period may have any. */
   public Range<Instant> eventTimes(ReadSpec readSpec) {
-    return period
-        .flatMap(
-            known ->
-                Optional.ofNullable(readSpec.shaping().range()).map(range -> range.around(known)))
-        .orElse(Range.all());
+    EventTimeRange range = readSpec.shaping().range();
+    return range == null ? Range.all() : period.map(range::around).orElse(Range.all());
   }
 }

@@ -84,10 +84,9 @@ public final class TimeWords {
   /** Returns 3, 6 or 9 if a name has a unit such as millis, usec or nanos, and otherwise 0. */
   public static int fractionDigits(String name) {
     List<String> words = of(name);
-    return 3
-        * (1
-            + Iterables.indexOf(
-                FRACTIONS, unit -> words.stream().anyMatch(unit.asMatchPredicate())));
+    int found =
+        Iterables.indexOf(FRACTIONS, unit -> words.stream().anyMatch(unit.asMatchPredicate()));
+    return 3 * (found + 1);
   }
 
   /** Returns true if a field is named for a fraction of this time, unlike duration_ms. */

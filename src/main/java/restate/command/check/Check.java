@@ -78,16 +78,14 @@ public final class Check implements RowSink {
     Ledger ledger = context.ledgers().open();
     PresentSettings present = new PresentSettings(settings, ledger);
     present.checkMaskKey();
-    ReadSpec readSpec =
-        present
-            .offlineReadSpec()
-            .orElseThrow(
-                () ->
-                    new Failure(
-                        ErrorCode.CONFIG,
-                        "check does not ask Hive for the columns, and neither the configuration nor the ledger has them."
-                            + "\nList them under columns, or have a configuration written: restate init PATH"));
-    RowShape shape = new PresentSettings(settings, ledger).shape(readSpec);
+    ReadSpec readSpec = present.offlineReadSpec().orElse(null);
+    if (readSpec == null) {
+      throw new Failure(
+          ErrorCode.CONFIG,
+          "check does not ask Hive for the columns, and neither the configuration nor the ledger has them."
+              + "\nList them under columns, or have a configuration written: restate init PATH");
+    }
+    RowShape shape = present.shape(readSpec);
     List<CheckedFile> files =
         addresses.stream()
             .flatMap(address -> CheckedFile.at(context.folders(), ledger, address).stream())
@@ -98,18 +96,14 @@ public final class Check implements RowSink {
           .flatMap(landing -> landing.strays(() -> Optional.of(readSpec)).found().stream())
           .forEach(found -> strays.put(found.stray().file().name(), found.advice()));
     }
-    return new CheckResult(
-        files.stream()
-            .map(
-                file ->
-                    new Check(file.path(), shape, settings.source(), printer)
-                        .read(
-                            file,
-                            file.isRead() ? null : strays.get(file.path()),
-                            ReadHints.fresh(file.period())
-                                .withMaskKey(settings.shaping().maskKey()),
-                            readSpec))
-            .toList());
+    List<CheckResult.FileFindings> findings = new ArrayList<>();
+    for (CheckedFile file : files) {
+      ReadHints hints = ReadHints.fresh(file.period()).withMaskKey(settings.shaping().maskKey());
+      Check check = new Check(file.path(), shape, settings.source(), printer);
+      findings.add(
+          check.read(file, file.isRead() ? null : strays.get(file.path()), hints, readSpec));
+    }
+    return new CheckResult(findings);
   }
 
   private CheckResult.FileFindings read(

@@ -38,13 +38,9 @@ record CheckedFile(
     if (place.stat().filter(FileEntry::isFolder).isEmpty()) {
       FileEntry file = folders.storage().existingFile(address);
       String path = below.orElse(file.name());
-      return List.of(
-          new CheckedFile(
-              file.name(),
-              path,
-              file,
-              below.isPresent() ? periods.apply(path, file) : names.period(path, file),
-              true));
+      Optional<PeriodId> period =
+          below.isPresent() ? periods.apply(path, file) : names.period(path, file);
+      return List.of(new CheckedFile(file.name(), path, file, period, true));
     }
     Map<String, FileEntry> files =
         FolderListing.of(place, below.map(path -> path + "/").orElse(""), names)

@@ -12,6 +12,7 @@ import restate.archive.RejectStore;
 import restate.extension.TableContext;
 import restate.ledger.Ledger;
 import restate.ledger.PeriodSummary;
+import restate.ledger.Version;
 import restate.model.PeriodId;
 import restate.model.PeriodRange;
 import restate.model.Reject;
@@ -46,18 +47,15 @@ public final class RejectListing {
       if (refused.contains(period)) {
         store.forEachRefused(period, ofRefusal::add);
       }
-      ledger
-          .period(period)
-          .current()
-          .filter(version -> !store.haveExpired(version, ledger.cutoffs()))
-          .ifPresent(
-              version ->
-                  store.forEach(
-                      version,
-                      reject -> {
-                        ofRefusal.remove(reject);
-                        visitor.accept(item(period, reject, false));
-                      }));
+      Version version = ledger.period(period).current().orElse(null);
+      if (version != null && !store.haveExpired(version, ledger.cutoffs())) {
+        store.forEach(
+            version,
+            reject -> {
+              ofRefusal.remove(reject);
+              visitor.accept(item(period, reject, false));
+            });
+      }
       ofRefusal.forEach(reject -> visitor.accept(item(period, reject, true)));
     }
   }

@@ -29,6 +29,7 @@ final class ColumnDrafts {
                   + " chosen_cert_arn matched_rule_priority request_creation_time actions_executed redirect_url error_reason target_port_list"
                   + " target_status_code_list classification classification_reason conn_trace_id");
 
+  private static final String PROTOCOL = "https?|h2|grpcs|wss?";
   private static final int FEWEST_LOAD_BALANCER_FIELDS = 25;
   private static final ColumnType TIMESTAMP = ColumnType.of(ColumnType.Kind.TIMESTAMP);
 
@@ -38,9 +39,14 @@ final class ColumnDrafts {
   private final boolean loadBalancer;
   private final String eventColumn;
 
-  /** A column. Its source is {@code from} or {@code join} with its YAML, or is empty. */
-  private record Draft(
-      ColumnType type, Map<String, String> source, String remark, boolean isGuess) {}
+  /** A column. Its source is the key {@code from} or {@code join} in YAML, or is empty. */
+  private record Draft(ColumnType type, String source, String remark, boolean isGuess) {
+    String yaml() {
+      return source.isEmpty()
+          ? ConfigurationDraft.scalar(type.toString())
+          : "{type: " + ConfigurationDraft.inFlow(type.toString()) + ", " + source + "}";
+    }
+  }
 
   /**
    * Names and types the columns.
@@ -54,28 +60,21 @@ final class ColumnDrafts {
     this.loadBalancer =
         !sample.isNamed()
             && fields.size() >= FEWEST_LOAD_BALANCER_FIELDS
-            && sample.keptRecords().values().stream()
-                .flatMap(List::stream)
-                .allMatch(
-                    record ->
-                        String.valueOf(record.get("column_1")).matches("https?|h2|grpcs|wss?"));
+            && sample.allKept().stream()
+                .allMatch(record -> String.valueOf(record.get("column_1")).matches(PROTOCOL));
     Map<String, List<String>> spellings =
         fields.stream().map(FeedSample.Field::name).collect(groupingBy(FieldNames::essence));
     for (FeedSample.Field field : fields) {
       boolean isEventTime = time.field().equals(Optional.of(field.name()));
       List<String> rivals = requireNonNull(spellings.get(FieldNames.essence(field.name())));
-      String name =
-          unused(
-              isEventTime && !sample.isNamed() && !loadBalancer
-                  ? timeName
-                  : nameOf(field.name(), rivals));
+      boolean takesTimeName = isEventTime && !sample.isNamed() && !loadBalancer;
+      String name = unused(takesTimeName ? timeName : nameOf(field.name(), rivals));
       boolean matches =
           !sample.isNamed()
               || (rivals.size() > 1
                   ? areToldApartByName(rivals)
                   : new FieldNames(List.of(name)).columnOf(field.name()) == 0);
-      Map<String, String> source =
-          matches ? Map.of() : Map.of("from", ConfigurationDraft.inFlow(field.name()));
+      String source = matches ? "" : "from: " + ConfigurationDraft.inFlow(field.name());
       columnOfField.put(field.name(), name);
       columns.put(name, typed(field, source, isEventTime, time, isTime));
     }
@@ -89,13 +88,8 @@ final class ColumnDrafts {
 
   /** Adds a column that keeps the fields which the sample did not show. */
   void addRest() {
-    columns.put(
-        unused("rest"),
-        new Draft(
-            ColumnType.STRING,
-            Map.of("from", "$rest"),
-            "fields that appear later, as JSON; without it they are rejects",
-            false));
+    String remark = "fields that appear later, as JSON; without it they are rejects";
+    columns.put(unused("rest"), new Draft(ColumnType.STRING, "from: $rest", remark, false));
   }
 
   void writeTo(ConfigurationDraft draft) {
@@ -107,22 +101,13 @@ final class ColumnDrafts {
                 ? "in file order, as an Application Load Balancer writes them"
                 : "in file order; no header names them, so rename them");
     columns.forEach(
-        (name, column) -> {
-          Map<String, String> keys =
-              new LinkedHashMap<>(
-                  Map.of("type", ConfigurationDraft.inFlow(column.type().toString())));
-          keys.putAll(column.source());
-          String yaml =
-              column.source().isEmpty()
-                  ? ConfigurationDraft.scalar(column.type().toString())
-                  : ConfigurationDraft.mapping(keys);
-          draft.setYaml("  " + name, yaml, column.remark(), column.isGuess());
-        });
+        (name, column) ->
+            draft.setYaml("  " + name, column.yaml(), column.remark(), column.isGuess()));
   }
 
   private static Draft typed(
       FeedSample.Field field,
-      Map<String, String> source,
+      String source,
       boolean isEventTime,
       EventTime time,
       Predicate<String> isTime) {
@@ -148,7 +133,7 @@ final class ColumnDrafts {
         time.joined() && sample.isNamed() && timeName.equals(columnOfField.get(paths.get(0)));
     String name = replaces ? timeName : unused(timeName);
     columns.put(
-        name, new Draft(TIMESTAMP, Map.of(time.joined() ? "join" : "from", yaml), "", false));
+        name, new Draft(TIMESTAMP, (time.joined() ? "join: " : "from: ") + yaml, "", false));
     return name;
   }
 

@@ -3,7 +3,6 @@ package restate.command.init;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
-import com.google.common.base.Joiner;
 import com.google.common.base.Strings;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -11,7 +10,6 @@ import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
 import java.util.regex.Pattern;
 import restate.error.ErrorCode;
 import restate.error.Failure;
@@ -112,10 +110,6 @@ public final class ConfigurationDraft {
 
   static String list(List<String> values) {
     return values.stream().map(ConfigurationDraft::inFlow).collect(joining(", ", "[", "]"));
-  }
-
-  static String mapping(Map<String, String> yamlByKey) {
-    return "{" + Joiner.on(", ").withKeyValueSeparator(": ").join(yamlByKey) + "}";
   }
 
   /** A JSON string is a YAML one, once the control characters that JSON allows are escaped. */

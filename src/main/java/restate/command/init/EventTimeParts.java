@@ -8,9 +8,9 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import restate.archive.landing.FileNames;
+import restate.model.Dialect;
 import restate.model.PeriodId;
 import restate.rows.timeparts.DetachedPart;
 import restate.rows.timeparts.DetachedPart.Kind;
@@ -48,20 +48,20 @@ final class EventTimeParts {
    * @param mayReplace whether a field with the same time in UTC may take its place
    */
   List<EventTime> extended(EventTime time, boolean mayReplace) {
-    return parts(time).stream()
-        .filter(part -> part.verdict() == Verdict.BELONGS && !part.field().isEmpty())
-        .filter(part -> part.kind() != Kind.FRACTION || mayBeCut)
-        .filter(part -> part.kind() != Kind.UTC_TIME || (mayReplace && part.changesTimes()))
-        .map(
-            part ->
-                part.kind() == Kind.UTC_TIME
-                    ? survey.readings(List.of(part.field()), false)
-                    : survey.readings(
-                        Stream.concat(time.paths().stream(), Stream.of(part.field())).toList(),
-                        true))
-        .filter(readings -> !readings.isEmpty())
-        .findFirst()
-        .orElse(List.of());
+    for (DetachedPart part : parts(time)) {
+      boolean replaces = part.kind() == Kind.UTC_TIME;
+      boolean allowed =
+          replaces ? mayReplace && part.changesTimes() : part.kind() != Kind.FRACTION || mayBeCut;
+      if (allowed && part.verdict() == Verdict.BELONGS && !part.field().isEmpty()) {
+        List<List<String>> paths = new ArrayList<>(replaces ? List.of() : time.paths());
+        paths.add(part.field());
+        List<EventTime> readings = survey.readings(paths, !replaces);
+        if (!readings.isEmpty()) {
+          return readings;
+        }
+      }
+    }
+    return List.of();
   }
 
   /** Returns the nameless field that may as well be the time's fraction as a number, if any. */
@@ -76,14 +76,12 @@ final class EventTimeParts {
   /** Adds the zone if the sample shows the times to be in UTC, as a single file may not. */
   SourceKeys addZoneTo(SourceKeys others, EventTime time) {
     List<DetachedPart> parts = parts(time);
-    return parts.stream()
-        .filter(part -> part.changesTimes() && parts.stream().noneMatch(DetachedPart::isNeeded))
-        .map(part -> String.join(".", part.field()))
-        .map(
-            field ->
-                others.guessed("zone", "UTC", "the times fit the files' names without " + field))
-        .findFirst()
-        .orElse(others);
+    Optional<DetachedPart> unused = parts.stream().filter(DetachedPart::changesTimes).findFirst();
+    if (unused.isEmpty() || parts.stream().anyMatch(DetachedPart::isNeeded)) {
+      return others;
+    }
+    String field = String.join(".", unused.get().field());
+    return others.guessed("zone", "UTC", "the times fit the files' names without " + field);
   }
 
   /** Returns true if the sampled times give no zone of their own. */
@@ -102,34 +100,30 @@ final class EventTimeParts {
   private List<TimedRecord> records(EventTime time) {
     FileNames names = new FileNames(keys.parse().source());
     List<TimedRecord> records = new ArrayList<>();
-    sample
-        .keptRecords()
-        .forEach(
-            (path, kept) -> {
-              Optional<PeriodId> period = names.period(path, requireNonNull(files.get(path)));
-              for (Map<String, @Nullable Object> record : kept) {
-                TimedRecord.of(
-                        TimedRecord.leaves(record), time.paths(), survey.parserOf(time), period)
-                    .map(timed -> timed.withTail(tail(record, time)))
-                    .ifPresent(records::add);
-              }
-            });
+    for (Map.Entry<String, List<Map<String, @Nullable Object>>> file :
+        sample.keptRecords().entrySet()) {
+      Optional<PeriodId> period =
+          names.period(file.getKey(), requireNonNull(files.get(file.getKey())));
+      for (Map<String, @Nullable Object> record : file.getValue()) {
+        TimedRecord.of(TimedRecord.leaves(record), time.paths(), survey.parserOf(time), period)
+            .ifPresent(timed -> records.add(timed.withTail(tail(record, time))));
+      }
+    }
     return records;
   }
 
   /** Puts together again the start of what follows the time in a delimited line. */
   private String tail(Map<String, @Nullable Object> record, EventTime time) {
     String last = time.paths().get(time.paths().size() - 1).get(0);
-    return sample.delimitings().stream()
-        .findFirst()
-        .map(
-            delimiting ->
-                record.entrySet().stream()
-                    .dropWhile(field -> !field.getKey().equals(last))
-                    .skip(1)
-                    .limit(2)
-                    .map(field -> delimiting.delimiter() + Objects.toString(field.getValue(), ""))
-                    .collect(joining()))
-        .orElse("");
+    List<Dialect.Delimiting> delimitings = sample.delimitings();
+    if (delimitings.isEmpty()) {
+      return "";
+    }
+    return record.entrySet().stream()
+        .dropWhile(field -> !field.getKey().equals(last))
+        .skip(1)
+        .limit(2)
+        .map(field -> delimitings.get(0).delimiter() + Objects.toString(field.getValue(), ""))
+        .collect(joining());
   }
 }

@@ -1,6 +1,5 @@
 package restate.command.init;
 
-import static java.util.Objects.requireNonNull;
 import static restate.rows.timeparts.TimedRecord.text;
 
 import com.google.common.base.Splitter;
@@ -14,17 +13,17 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Predicate;
 import java.util.function.UnaryOperator;
 import java.util.regex.Pattern;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import restate.format.record.FieldNames;
 import restate.format.record.JsonValues;
 import restate.format.record.TypedValue;
 import restate.model.TimePattern;
-import restate.rows.convert.TimeParser;
 import restate.model.ZoneNames;
+import restate.rows.convert.TimeParser;
 import restate.rows.timeparts.JoinedTime;
 import restate.rows.timeparts.TimedRecord;
 
@@ -51,10 +50,8 @@ final class EventTimeSurvey {
     this.sample = sample;
     this.keys = keys;
     this.formats = new TimeFormats(keys);
-    this.records = sample.keptRecords().values().stream().mapToInt(List::size).sum();
-    sample.keptRecords().values().stream()
-        .flatMap(List::stream)
-        .forEach(record -> TimedRecord.leaves(record).forEach(this::addLeaf));
+    this.records = sample.allKept().size();
+    sample.allKept().forEach(record -> TimedRecord.leaves(record).forEach(this::addLeaf));
   }
 
   /** Returns the candidates, best first. A field that fits two formats is there with each. */
@@ -62,15 +59,13 @@ final class EventTimeSurvey {
     List<EventTime> found = new ArrayList<>();
     // Trying every key would take quadratic time where all differ. A candidate is in half of the
     // records, and a rarer field can only be its alternative.
-    Map<Boolean, List<List<String>>> isCommon =
-        leaves.keySet().stream()
-            .collect(Collectors.partitioningBy(path -> 2 * valuesAt(path).size() >= records));
-    List<List<String>> common = requireNonNull(isCommon.get(true));
+    Predicate<List<String>> isCommon = path -> 2 * valuesAt(path).size() >= records;
+    List<List<String>> common = leaves.keySet().stream().filter(isCommon).toList();
     Stream<List<String>> rare =
-        requireNonNull(isCommon.get(false)).stream()
+        leaves.keySet().stream()
+            .filter(isCommon.negate())
             .sorted(
-                Comparator.comparing(
-                        (List<String> path) -> !FieldWords.suggestsTime(path.get(path.size() - 1)))
+                Comparator.comparing((List<String> path) -> !suggestsTime(path))
                     .thenComparing(path -> -valuesAt(path).size()))
             .limit(MOST_RARE_FIELDS);
     Stream.concat(common.stream(), rare)
@@ -95,31 +90,26 @@ final class EventTimeSurvey {
 
   /** Returns the readings of a field, a path, or two of those with a comma between them. */
   List<EventTime> named(String wanted) {
-    Optional<List<String>> single = pathOf(wanted);
-    List<List<String>> paths =
-        single
-            .map(List::of)
-            .orElseGet(
-                () ->
-                    Splitter.on(',')
-                        .trimResults()
-                        .splitToStream(wanted)
-                        .flatMap(part -> pathOf(part).stream())
-                        .toList());
-    if (single.isEmpty()
-        && (paths.size() < 2 || paths.size() != Splitter.on(',').splitToList(wanted).size())) {
+    boolean joined = pathOf(wanted).isEmpty();
+    List<String> names =
+        joined ? Splitter.on(',').trimResults().splitToList(wanted) : List.of(wanted);
+    List<List<String>> paths = names.stream().flatMap(name -> pathOf(name).stream()).toList();
+    if (joined && (paths.size() < 2 || paths.size() != names.size())) {
       return List.of();
     }
-    List<EventTime> readings = readings(paths, single.isEmpty());
+    List<EventTime> readings = readings(paths, joined);
     return readings.isEmpty()
-        ? List.of(new EventTime(paths, single.isEmpty(), Optional.empty(), 0, 0, Map.of()))
+        ? List.of(new EventTime(paths, joined, Optional.empty(), 0, 0, Map.of()))
         : readings;
   }
 
-  /** Returns true if every sampled value of a field is a time in this format. */
+  /**
+   * Returns true if a field holds only times in this format. Numbers also need a name for a time.
+   */
   boolean fits(String field, String format) {
     List<Object> values = valuesAt(List.of(field));
     return !values.isEmpty()
+        && (!format.startsWith("epoch") || FieldWords.suggestsTime(field))
         && values.stream().allMatch(value -> formats.parse(value, format).isPresent());
   }
 
@@ -160,7 +150,7 @@ final class EventTimeSurvey {
 
   private static boolean isTimeOfDay(List<String> path, String value) {
     return TIME_OF_DAY.matcher(ZoneNames.withoutZone(value)).matches()
-        || (value.matches("[0-9]{6}") && FieldWords.suggestsTime(path.get(path.size() - 1)));
+        || (value.matches("[0-9]{6}") && suggestsTime(path));
   }
 
   private boolean belongTogether(List<String> date, List<String> time, boolean adjacent) {
@@ -174,15 +164,7 @@ final class EventTimeSurvey {
   /** Returns the readings of these fields, which are parts to join or else alternatives. */
   List<EventTime> readings(List<List<String>> paths, boolean joined) {
     Map<String, List<Object>> values = new LinkedHashMap<>();
-    sample
-        .keptRecords()
-        .forEach(
-            (file, kept) ->
-                values.put(
-                    file,
-                    kept.stream()
-                        .flatMap(record -> value(record, paths, joined).stream())
-                        .toList()));
+    sample.keptRecords().forEach((file, kept) -> values.put(file, valuesIn(kept, paths, joined)));
     List<EventTime> automatic = reading(paths, joined, values, TimeFormats.AUTO).stream().toList();
     if (keys.has("time-format")
         || (!automatic.isEmpty()
@@ -217,8 +199,9 @@ final class EventTimeSurvey {
               .flatMap(value -> formats.parse(value, format).stream())
               .sorted()
               .toList();
-      medians.putAll(
-          times.isEmpty() ? Map.of() : Map.of(file.getKey(), times.get(times.size() / 2)));
+      if (!times.isEmpty()) {
+        medians.put(file.getKey(), times.get(times.size() / 2));
+      }
       distinct.addAll(times);
       filled += times.size();
     }
@@ -233,16 +216,10 @@ final class EventTimeSurvey {
     int rank =
         (sample.isNamed() ? FieldWords.rank(paths.get(0)) : epoch ? 30 : 50)
             - penalty(all, distinct);
+    Optional<String> needed =
+        format.equals(TimeFormats.AUTO) ? Optional.empty() : Optional.of(format);
     return Optional.of(
-        new EventTime(
-            paths,
-            joined,
-            epoch
-                ? epochFormat(all)
-                : Optional.of(format).filter(text -> !text.equals(TimeFormats.AUTO)),
-            rank,
-            filled,
-            medians));
+        new EventTime(paths, joined, epoch ? epochFormat(all) : needed, rank, filled, medians));
   }
 
   /** A field is a poorer event time if it has only days, never changes, or is often missing. */
@@ -269,30 +246,29 @@ final class EventTimeSurvey {
     return text(value).matches("[0-9]{1,2}[-/.].*");
   }
 
-  private static Optional<Object> value(
-      Map<String, @Nullable Object> record, List<List<String>> paths, boolean joined) {
-    List<Object> parts = new ArrayList<>();
-    for (List<String> path : paths) {
-      Object at = record;
-      for (String key : path) {
-        at = JsonValues.expand(at) instanceof Map<?, ?> fields ? fields.get(key) : null;
+  private static List<Object> valuesIn(
+      List<Map<String, @Nullable Object>> kept, List<List<String>> paths, boolean joined) {
+    List<String> names = paths.stream().map(path -> String.join(".", path)).toList();
+    List<Object> values = new ArrayList<>();
+    for (Map<String, @Nullable Object> record : kept) {
+      List<Object> parts = paths.stream().flatMap(path -> scalarAt(record, path).stream()).toList();
+      if (joined && parts.size() == paths.size()) {
+        values.add(new JoinedTime(names, null).of(parts.stream().map(TimedRecord::text).toList()));
+      } else if (!joined && !parts.isEmpty()) {
+        values.add(parts.get(0));
       }
-      Optional.ofNullable(at).filter(EventTimeSurvey::isScalar).ifPresent(parts::add);
     }
-    if (!joined) {
-      return parts.stream().findFirst();
-    }
-    return parts.size() < paths.size()
-        ? Optional.empty()
-        : Optional.of(
-            new JoinedTime(paths.stream().map(path -> String.join(".", path)).toList(), null)
-                .of(parts.stream().map(TimedRecord::text).toList()));
+    return values;
   }
 
   private boolean mayBeTime(List<String> path) {
     return !NUMBER.matcher(text(valuesAt(path).get(0))).matches()
         || !sample.isNamed()
-        || FieldWords.suggestsTime(path.get(path.size() - 1));
+        || suggestsTime(path);
+  }
+
+  private static boolean suggestsTime(List<String> path) {
+    return FieldWords.suggestsTime(path.get(path.size() - 1));
   }
 
   private List<Object> valuesAt(List<String> path) {
@@ -305,7 +281,13 @@ final class EventTimeSurvey {
     }
   }
 
-  private static boolean isScalar(@Nullable Object value) {
-    return value instanceof TypedValue || (value instanceof String text && !text.isBlank());
+  private static Optional<Object> scalarAt(Object record, List<String> path) {
+    Object at = record;
+    for (String key : path) {
+      at = JsonValues.expand(at) instanceof Map<?, ?> fields ? fields.get(key) : null;
+    }
+    return at instanceof TypedValue || (at instanceof String text && !text.isBlank())
+        ? Optional.of(at)
+        : Optional.empty();
   }
 }

@@ -62,23 +62,18 @@ record FeedFiles(Map<String, FileEntry> all, List<String> sidecars, boolean hasS
     Map<String, FileEntry> files = new LinkedHashMap<>();
     List<String> sidecars = new ArrayList<>();
     if (start.isFolder()) {
-      Lists.reverse(
-              List.copyOf(
-                  FolderListing.of(folder, prefix, new FileNames(source))
-                      .requireWhole()
-                      .files()
-                      .entrySet()))
-          .forEach(file -> files.put(file.getKey(), file.getValue()));
+      Map<String, FileEntry> listed =
+          FolderListing.of(folder, prefix, new FileNames(source)).requireWhole().files();
+      Lists.reverse(List.copyOf(listed.keySet()))
+          .forEach(path -> files.put(path, requireNonNull(listed.get(path))));
       for (String glob : SIDECARS) {
         PathMatcher matcher = FileSystems.getDefault().getPathMatcher("glob:" + glob);
         if (files.values().removeIf(file -> matcher.matches(Path.of(file.name())))) {
           sidecars.add(glob);
         }
       }
-      if (folder
-          .onDisk()
-          .map(Path::normalize)
-          .equals(Optional.ofNullable(configuration.getParent()))) {
+      Optional<Path> onDisk = folder.onDisk().map(Path::normalize);
+      if (onDisk.equals(Optional.ofNullable(configuration.getParent()))) {
         sidecars.add(String.valueOf(configuration.getFileName()));
       }
     } else {
@@ -111,10 +106,6 @@ record FeedFiles(Map<String, FileEntry> all, List<String> sidecars, boolean hasS
 
   static Map<String, FileEntry> spread(Map<String, FileEntry> files, int most) {
     return ImmutableMap.copyOf(spread(List.copyOf(files.entrySet()), most));
-  }
-
-  Map<String, FileEntry> sample(int most) {
-    return spread(all, most);
   }
 
   /** Returns the files to read. If most files are wanted, the others are taken for strays. */

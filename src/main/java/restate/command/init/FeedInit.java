@@ -5,11 +5,13 @@ import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.joining;
 
 import com.google.common.base.Ascii;
+import com.google.common.collect.Iterables;
 import com.google.common.collect.Maps;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 import restate.config.Address;
 import restate.config.Configuration;
@@ -31,21 +33,19 @@ final class FeedInit {
 
   private static final int LONGEST_NAME = 40;
 
+  private final Init init;
   private final Init.Request request;
   private final ConfigurationDraft draft;
 
-  FeedInit(Init.Request request, ConfigurationDraft draft) {
+  FeedInit(Init init, Init.Request request, ConfigurationDraft draft) {
+    this.init = init;
     this.request = request;
     this.draft = draft;
   }
 
   void write(Storage storage, Address address) {
-    FileEntry start =
-        storage
-            .open(address)
-            .stat()
-            .filter(FileEntry::isFolder)
-            .orElseGet(() -> storage.existingFile(address));
+    Optional<FileEntry> folder = storage.open(address).stat().filter(FileEntry::isFolder);
+    FileEntry start = folder.orElseGet(() -> storage.existingFile(address));
     Address landing = request.landing().orElse(start.isFolder() ? address : address.parent());
     SourceKeys given = request.sourceKeys();
     FeedFiles files =
@@ -54,7 +54,7 @@ final class FeedInit {
     Map<String, FileEntry> sampled =
         start.isFolder()
             ? files.sample(naming::mayHaveTime, SAMPLED_FILES)
-            : files.sample(SAMPLED_FILES);
+            : FeedFiles.spread(files.all(), SAMPLED_FILES);
 
     SourceKeys keys = FormatSurvey.find(sampled, given);
     FeedSample sample = sample(sampled, keys);
@@ -71,19 +71,10 @@ final class FeedInit {
     List<EventTime> readings = completed(bare, parts, asked.isEmpty(), naming);
     EventTime time = readings.get(0);
     checkNotInDoubt(sample, asked.isEmpty() ? candidates : List.of(), time, parts, naming);
-    Optional<String> format = time.format().filter(any -> readings.size() == 1);
-    ColumnDrafts columns =
-        new ColumnDrafts(
-            sample,
-            time,
-            asked.isEmpty() ? request.nameOfEventTime() : Init.EVENT_TIME,
-            field ->
-                format
-                    .filter(
-                        text ->
-                            (!text.startsWith("epoch") || FieldWords.suggestsTime(field))
-                                && survey.fits(field, text))
-                    .isPresent());
+    Optional<String> format = readings.size() == 1 ? time.format() : Optional.empty();
+    String timeName = asked.isEmpty() ? request.nameOfEventTime() : Init.EVENT_TIME;
+    Predicate<String> isTime = field -> format.isPresent() && survey.fits(field, format.get());
+    ColumnDrafts columns = new ColumnDrafts(sample, time, timeName, isTime);
     if (start.isFolder() && hasNoSchema(sample)) {
       columns.addRest();
     }
@@ -92,7 +83,7 @@ final class FeedInit {
     writeTable(landing);
     writeEventTime(columns.eventColumn(), time, candidates, !asked.isEmpty());
     columns.writeTo(draft);
-    Init.writeTableKeys(draft, request, request.grain().orElse(Grain.HOUR), false);
+    init.writeTableKeys(request.grain().orElse(Grain.HOUR), false);
     SourceKeys found =
         parts.addZoneTo(naming.addTo(FormatSurvey.pinned(keys, sample), time.medians()), time);
     writeSource(
@@ -130,21 +121,18 @@ final class FeedInit {
   }
 
   private void writeTable(Address landing) {
-    request
-        .table()
-        .ifPresentOrElse(
-            table -> draft.set("table", table, ""),
-            () -> draft.guess("table", Init.USUAL_TABLE, "--table was not given"));
+    if (request.table().isPresent()) {
+      draft.set("table", request.table().get(), "");
+    } else {
+      draft.guess("table", Init.USUAL_TABLE, "--table was not given");
+    }
     draft.set("landing", request.relative(landing), "");
   }
 
   private void writeSource(SourceKeys keys, FeedFiles files) {
-    Init.writeSource(
-        draft,
-        files.sidecars().isEmpty()
-            ? keys
-            : keys.guessed(
-                "ignore", String.join(",", files.sidecars()), "such files hold no events"));
+    String sidecars = String.join(",", files.sidecars());
+    init.writeSource(
+        sidecars.isEmpty() ? keys : keys.guessed("ignore", sidecars, "such files hold no events"));
     if (files.hasSuccessMarkers()) {
       draft.offer(
           "  ready-marker: _SUCCESS", "the producer writes it; this makes each folder wait for it");
@@ -162,7 +150,7 @@ final class FeedInit {
               candidates.stream().map(EventTime::spelling),
               sample.fields().stream().map(FeedSample.Field::name));
       throw Init.noEventTime(
-          request.eventTime().filter(any -> unknown),
+          unknown ? request.eventTime() : Optional.empty(),
           fields.map(field -> Ascii.truncate(field, LONGEST_NAME, "...")).distinct().toList(),
           unknown
               ? ""
@@ -254,20 +242,15 @@ final class FeedInit {
             .filter(other -> !other.equals(time.spelling()))
             .toList();
     String rest = others.isEmpty() ? "" : "other candidates: " + Wording.some(others);
+    String from = "from " + time.spelling();
     if (asked || time.spelling().equals(Init.EVENT_TIME)) {
       draft.set("event-time", column, rest);
+    } else if (others.isEmpty()) {
+      draft.guess("event-time", column, from + ", the only time found");
+    } else if (time.spelling().matches("column_[0-9,].*")) {
+      draft.guess("event-time", column, from + ", the first time in the row; " + rest);
     } else {
-      draft.guess(
-          "event-time",
-          column,
-          "from "
-              + time.spelling()
-              + (others.isEmpty()
-                  ? ", the only time found"
-                  : (time.spelling().matches("column_[0-9,].*")
-                          ? ", the first time in the row; "
-                          : ", the likeliest time of the event itself; ")
-                      + rest));
+      draft.guess("event-time", column, from + ", the likeliest time of the event itself; " + rest);
     }
   }
 
@@ -280,28 +263,20 @@ final class FeedInit {
                   .map(Wording::quoted)
                   .collect(joining(", ")));
     }
-    naming
-        .hoursAhead(readings.get(0).medians())
-        .ifPresent(
-            hours ->
-                draft.warn(
-                    "Rows are about "
-                        + Wording.count(hours, "hour")
-                        + " later than their files' names. If the names or the times are not in UTC, set source.name-zone or source.zone."));
-    sample.unreadable().entrySet().stream()
-        .limit(3)
-        .forEach(
-            file ->
-                draft.warn("A load would refuse " + file.getKey() + ": " + file.getValue() + "."));
-    sample.undecodable().entrySet().stream()
-        .findFirst()
-        .ifPresent(
-            file ->
-                draft.warn(
-                    file.getKey()
-                        + ", line "
-                        + file.getValue()
-                        + " is not UTF-8; see source.encoding."));
+    Optional<Long> ahead = naming.hoursAhead(readings.get(0).medians());
+    if (ahead.isPresent()) {
+      draft.warn(
+          "Rows are about "
+              + Wording.count(ahead.get(), "hour")
+              + " later than their files' names. If the names or the times are not in UTC, set source.name-zone or source.zone.");
+    }
+    for (Map.Entry<String, String> file : Iterables.limit(sample.unreadable().entrySet(), 3)) {
+      draft.warn("A load would refuse " + file.getKey() + ": " + file.getValue() + ".");
+    }
+    for (Map.Entry<String, Long> file : Iterables.limit(sample.undecodable().entrySet(), 1)) {
+      draft.warn(
+          file.getKey() + ", line " + file.getValue() + " is not UTF-8; see source.encoding.");
+    }
   }
 
   private void checkUsable(FeedSample sample, String first, boolean isFolder) {

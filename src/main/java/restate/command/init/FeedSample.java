@@ -34,6 +34,7 @@ final class FeedSample {
 
   private static final int KEPT_RECORDS = 1_000;
   private static final long KEPT_CHARACTERS = 8L << 20;
+  private static final int KEPT_WITH_ESCAPES = 1 << 20;
 
   private final ReadSpec readSpec;
   private final Set<String> clashing;
@@ -46,6 +47,7 @@ final class FeedSample {
   private final Set<String> newClashes = new HashSet<>();
   private final Set<String> withFields = new HashSet<>();
 
+  private final StringBuilder withEscapes = new StringBuilder();
   private final Random random = new Random(0);
   private List<String> lastNames = List.of();
   private List<Field> lastFields = List.of();
@@ -92,6 +94,10 @@ final class FeedSample {
     return kept;
   }
 
+  List<Map<String, @Nullable Object>> allKept() {
+    return kept.values().stream().flatMap(List::stream).toList();
+  }
+
   /** Returns the dialect of each file that had a record. */
   Collection<Dialect> dialects() {
     return dialects.values();
@@ -110,6 +116,11 @@ final class FeedSample {
   /** Returns how the lines of each delimited file were split. */
   List<Dialect.Delimiting> delimitings() {
     return dialects().stream().flatMap(dialect -> Stream.ofNullable(dialect.delimiting())).toList();
+  }
+
+  /** Returns the first records of untyped text that have a backslash or a doubled quote. */
+  String recordsWithEscapes() {
+    return withEscapes.toString();
   }
 
   /** Returns true if this file has a header, a schema or a record. */
@@ -172,9 +183,11 @@ final class FeedSample {
           }
         }
       }
-      if (count > 0 || description.isEmpty()) {
-        description = dialects.isEmpty() ? reader.describe() : description;
-        dialects.putAll(count > 0 ? Map.of(path, reader.dialect()) : Map.of());
+      if (dialects.isEmpty() && (count > 0 || description.isEmpty())) {
+        description = reader.describe();
+      }
+      if (count > 0) {
+        dialects.put(path, reader.dialect());
       }
       if (count > 0 || reader.names().isPresent()) {
         withFields.add(path);
@@ -190,6 +203,11 @@ final class FeedSample {
       undecodable.putIfAbsent(path, record.line());
     }
 
+    boolean untyped = format.has(Format.Trait.UNTYPED);
+    if (untyped && withEscapes.length() < KEPT_WITH_ESCAPES) {
+      String raw = record.raw().get();
+      withEscapes.append(raw.contains("\\") || raw.contains("\"\"") ? raw + "\n" : "");
+    }
     List<String> names = record.names();
     if (record.problem() != null || !agrees(names != null)) {
       malformed++;
@@ -205,7 +223,7 @@ final class FeedSample {
     for (int i = 0; i < record.values().size(); i++) {
       Field field = lastFields.get(i);
       values.put(field.name(), record.values().get(i));
-      if (format.has(Format.Trait.UNTYPED)) {
+      if (untyped) {
         field.type().seeCell(record.values().get(i));
       } else {
         field.type().see(record.values().get(i));
@@ -216,21 +234,18 @@ final class FeedSample {
 
   /** Adds the fields of a file's folders to a record that has no such fields of its own. */
   private void seeFolders(FolderFields folders, Map<String, @Nullable Object> values) {
-    folders
-        .values()
-        .forEach(
-            (name, value) -> {
-              String essence = FieldNames.essence(name);
-              if (!clashing.contains(essence)) {
-                Field field =
-                    fields.computeIfAbsent(
-                        essence, any -> new Field(name, new TypeInference(name)));
-                if (!values.containsKey(field.name())) {
-                  values.put(field.name(), value);
-                  field.type().seeCell(value);
-                }
-              }
-            });
+    for (Map.Entry<String, @Nullable String> folder : folders.values().entrySet()) {
+      String name = folder.getKey();
+      String essence = FieldNames.essence(name);
+      if (!clashing.contains(essence)) {
+        Field field =
+            fields.computeIfAbsent(essence, any -> new Field(name, new TypeInference(name)));
+        if (!values.containsKey(field.name())) {
+          values.put(field.name(), folder.getValue());
+          field.type().seeCell(folder.getValue());
+        }
+      }
+    }
   }
 
   /** The first record settles whether fields have names. */

@@ -4,14 +4,18 @@ import com.google.common.math.IntMath;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.ZoneOffset;
+import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.Collections;
 import java.util.Comparator;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
+import restate.command.init.NamePatterns.Proposal;
 import restate.config.FilePattern;
 import restate.model.PeriodId;
 import restate.model.PeriodLength;
@@ -30,34 +34,27 @@ final class FileNaming {
   private final List<Fit> fits = new ArrayList<>();
 
   /** A proposal, with the periods that it gives to the paths that it fits. */
-  private record Fit(
-      NamePatterns.Proposal proposal, FilePattern pattern, Set<PeriodId> periods, int files) {
+  private record Fit(Proposal proposal, FilePattern pattern, Set<PeriodId> periods, int files) {
     Optional<PeriodId> periodOf(String path) {
       return FileNaming.periodOf(pattern, proposal.period(), path);
     }
 
     /** Returns how long after the start of its period the median file's median row happened. */
     Optional<Duration> lead(Map<String, Instant> medians) {
-      List<Duration> leads =
-          medians.entrySet().stream()
-              .flatMap(
-                  file ->
-                      periodOf(file.getKey())
-                          .map(
-                              period ->
-                                  Duration.between(period.start(ZoneOffset.UTC), file.getValue()))
-                          .stream())
-              .sorted()
-              .toList();
+      List<Duration> leads = new ArrayList<>();
+      for (Map.Entry<String, Instant> file : medians.entrySet()) {
+        periodOf(file.getKey())
+            .ifPresent(
+                period ->
+                    leads.add(Duration.between(period.start(ZoneOffset.UTC), file.getValue())));
+      }
+      Collections.sort(leads);
       return leads.isEmpty() ? Optional.empty() : Optional.of(leads.get(leads.size() / 2));
     }
 
     int distance(Map<String, Instant> medians) {
-      return lead(medians)
-          .map(
-              lead ->
-                  (int) DISTANCES.stream().filter(most -> lead.abs().compareTo(most) > 0).count())
-          .orElse(DISTANCES.size());
+      Duration lead = lead(medians).map(Duration::abs).orElse(ChronoUnit.FOREVER.getDuration());
+      return (int) DISTANCES.stream().filter(most -> lead.compareTo(most) > 0).count();
     }
 
     /** A running number has rows from later in its day, and a nightly export has one hour only. */
@@ -81,29 +78,24 @@ final class FileNaming {
             .map(path -> path.replaceFirst("(?s).*/", "").replaceFirst("(?s)[^0-9].*", ""))
             .filter(digits -> digits.length() == 12)
             .toList();
-    Stream<NamePatterns.Proposal> byMinutes =
-        Stream.of(leading)
-            .filter(
-                names -> !names.isEmpty() && lengthOf(names).minutes() >= SHORTEST_PERIOD_MINUTES)
-            .map(names -> new NamePatterns.Proposal(Optional.empty(), lengthOf(names), true, true));
-    Stream.concat(
-            byMinutes,
-            FeedFiles.spread(paths, PATHS_PROPOSING).stream()
-                .flatMap(path -> NamePatterns.of(path).stream()))
-        .map(this::withGivenPeriod)
-        .distinct()
-        .forEach(
-            proposal -> {
-              FilePattern pattern =
-                  proposal.regex().map(FilePattern::new).orElse(FilePattern.LEADING_DIGITS);
-              List<PeriodId> periods =
-                  paths.stream()
-                      .flatMap(path -> periodOf(pattern, proposal.period(), path).stream())
-                      .toList();
-              if (!periods.isEmpty() && 2 * periods.size() >= paths.size()) {
-                fits.add(new Fit(proposal, pattern, Set.copyOf(periods), periods.size()));
-              }
-            });
+    List<Proposal> proposals = new ArrayList<>();
+    if (!leading.isEmpty() && lengthOf(leading).minutes() >= SHORTEST_PERIOD_MINUTES) {
+      proposals.add(new Proposal(Optional.empty(), lengthOf(leading), true, true));
+    }
+    FeedFiles.spread(paths, PATHS_PROPOSING)
+        .forEach(path -> proposals.addAll(NamePatterns.of(path)));
+    proposals.replaceAll(this::withGivenPeriod);
+    for (Proposal proposal : new LinkedHashSet<>(proposals)) {
+      FilePattern pattern =
+          proposal.regex().map(FilePattern::new).orElse(FilePattern.LEADING_DIGITS);
+      List<PeriodId> periods =
+          paths.stream()
+              .flatMap(path -> periodOf(pattern, proposal.period(), path).stream())
+              .toList();
+      if (!periods.isEmpty() && 2 * periods.size() >= paths.size()) {
+        fits.add(new Fit(proposal, pattern, Set.copyOf(periods), periods.size()));
+      }
+    }
   }
 
   /** Returns the longest period of which all these are names. The first decides the shape. */
@@ -192,9 +184,9 @@ final class FileNaming {
                 .thenComparing(fit -> -fit.files()));
   }
 
-  private NamePatterns.Proposal withGivenPeriod(NamePatterns.Proposal proposal) {
+  private Proposal withGivenPeriod(Proposal proposal) {
     return given.has("period")
-        ? new NamePatterns.Proposal(
+        ? new Proposal(
             proposal.regex(), given.parse().source().period(), proposal.isPlainlyADate(), true)
         : proposal;
   }

@@ -115,6 +115,11 @@ final class FormatSurvey implements FeedTrial {
   }
 
   @Override
+  public String recordsWithEscapes() {
+    return sample.get().recordsWithEscapes();
+  }
+
+  @Override
   public boolean isPlainText() {
     return sample.get().dialects().stream()
         .allMatch(dialect -> dialect.format().equals(Formats.DEFAULT_TEXT.name()));
@@ -168,13 +173,12 @@ final class FormatSurvey implements FeedTrial {
   @Override
   public boolean hasCommaFractions() {
     CutFractions fractions = new CutFractions();
-    lines().stream()
-        .map(CLOCK_AND_REST::matcher)
-        .filter(Matcher::find)
-        .forEach(
-            line ->
-                fractions.add(
-                    line.group(1), line.group(2).matches(",\\d+,.*") ? "" : line.group(2)));
+    for (String line : lines()) {
+      Matcher clock = CLOCK_AND_REST.matcher(line);
+      if (clock.find()) {
+        fractions.add(clock.group(1), clock.group(2).matches(",\\d+,.*") ? "" : clock.group(2));
+      }
+    }
     return fractions.areFound();
   }
 

@@ -2,12 +2,11 @@ package restate.command.init;
 
 import static java.util.Objects.requireNonNull;
 
-import com.google.common.collect.Maps;
+import com.google.common.collect.Lists;
 import java.nio.file.Files;
 import java.nio.file.LinkOption;
 import java.nio.file.Path;
 import java.util.Comparator;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -44,6 +43,8 @@ public final class Init {
           List.of("settle", "0s", "how long a file must be unchanged"));
 
   private final Request request;
+  private final Storage storage;
+  private final TableCatalog catalog;
   private final ConfigurationDraft draft = new ConfigurationDraft();
 
   /**
@@ -61,7 +62,6 @@ public final class Init {
       Optional<Address> landing,
       Optional<Address> state,
       Optional<String> url,
-      RouteChoice route,
       boolean dryRun) {
     SourceKeys sourceKeys() {
       return SourceKeys.given(source, requireNonNull(file.getParent()));
@@ -82,37 +82,35 @@ public final class Init {
     }
   }
 
-  private Init(Request request) {
-    if (Files.exists(request.file(), LinkOption.NOFOLLOW_LINKS)) {
+  public Init(Request request, Storage storage, TableCatalog catalog) {
+    this.request = request;
+    this.storage = storage;
+    this.catalog = catalog;
+  }
+
+  /** Writes the configuration for a landing folder or a file in it, or else for Hive's table. */
+  public ConfigurationDraft.Result write(Optional<Address> sample) {
+    Path file = request.file();
+    if (Files.exists(file, LinkOption.NOFOLLOW_LINKS)) {
       throw new Failure(
           ErrorCode.USAGE,
-          request.file()
-              + " exists, and init overwrites nothing. Name another file with --config.");
+          file + " exists, and init overwrites nothing. Name another file with --config.");
     }
-    this.request = request;
+    if (sample.isPresent()) {
+      new FeedInit(this, request, draft).write(storage, sample.get());
+    } else {
+      draftFromTable();
+    }
+    return draft.save(file, request.dryRun());
   }
 
-  /** Writes the configuration for a landing folder, or for one file and those like it. */
-  public static ConfigurationDraft.Result fromFiles(
-      Request request, Storage storage, Address address) {
-    Init init = new Init(request);
-    new FeedInit(request, init.draft).write(storage, address);
-    return init.draft.save(request.file(), request.dryRun());
-  }
-
-  public static ConfigurationDraft.Result fromTable(Request request, TableCatalog catalog) {
-    return new Init(request).fromTable(catalog);
-  }
-
-  private ConfigurationDraft.Result fromTable(TableCatalog catalog) {
-    TableName name =
-        request
-            .table()
-            .orElseThrow(
-                () ->
-                    new Failure(
-                        ErrorCode.USAGE,
-                        "Name a landing folder or a sample file, or an existing table with --table."));
+  private void draftFromTable() {
+    if (request.table().isEmpty()) {
+      throw new Failure(
+          ErrorCode.USAGE,
+          "Name a landing folder or a sample file, or an existing table with --table.");
+    }
+    TableName name = request.table().get();
     Failure absent =
         new Failure(
             ErrorCode.CONFIG,
@@ -120,21 +118,14 @@ public final class Init {
     StoredTable table = catalog.describe(name).orElseThrow(() -> absent);
     Function<String, Failure> mismatch =
         why -> new Failure(ErrorCode.TABLE_MISMATCH, name + " does not fit: " + why);
-    Grain grain =
-        table
-            .grain()
-            .filter(found -> request.grain().orElse(found) == found)
-            .orElseThrow(
-                () ->
-                    mismatch.apply(
-                        "its partition keys must be the strings "
-                            + String.join(
-                                ", ", PartitionKeys.of(request.grain().orElse(Grain.HOUR)))
-                            + "."));
+    Grain grain = table.grain().orElse(null);
+    if (grain == null || request.grain().orElse(grain) != grain) {
+      List<String> keys = PartitionKeys.of(request.grain().orElse(Grain.HOUR));
+      throw mismatch.apply(
+          "its partition keys must be the strings " + String.join(", ", keys) + ".");
+    }
     List<Column> columns = table.typedColumns(mismatch);
-    Map<String, ColumnType> types = new LinkedHashMap<>();
-    columns.forEach(column -> types.put(column.name(), column.type()));
-    String eventTime = eventColumn(types);
+    String eventTime = eventColumn(columns);
     RowShape shape = new RowShape(columns, eventTime, grain, table.limits());
     List<String> periods = catalog.periodsOf(name, shape);
 
@@ -142,45 +133,42 @@ public final class Init {
         "From the table as Hive describes it."
             + (periods.isEmpty() ? "" : " To record the rows that it has: restate adopt"));
     draft.set("table", name, "");
-    request
-        .landing()
-        .ifPresentOrElse(
-            folder -> draft.set("landing", request.relative(folder), ""),
-            () -> draft.guess("landing", "landing", "--landing was not given"));
+    if (request.landing().isPresent()) {
+      draft.set("landing", request.relative(request.landing().get()), "");
+    } else {
+      draft.guess("landing", "landing", "--landing was not given");
+    }
     if (request.eventTime().isPresent() || eventTime.equals(EVENT_TIME)) {
       draft.set("event-time", eventTime, "");
     } else {
       draft.guess("event-time", eventTime, "the likeliest time of the event itself");
     }
     draft.section("columns", "files without a header must have them in this order");
-    types.forEach((column, type) -> draft.set("  " + column, type, ""));
-    writeTableKeys(draft, request, grain, catalog.server().isPresent());
-    writeSource(draft, withPeriodOf(periods));
-    return draft.save(request.file(), request.dryRun());
+    columns.forEach(column -> draft.set("  " + column.name(), column.type(), ""));
+    writeTableKeys(grain, catalog.server().isPresent());
+    writeSource(withPeriodOf(periods));
   }
 
   private SourceKeys withPeriodOf(List<String> periods) {
-    if (periods.isEmpty()) {
-      return request
-          .sourceKeys()
-          .guessed("period", PeriodLength.HOUR, "the table has no partitions");
-    }
-    return FileNaming.withPeriod(request.sourceKeys(), FileNaming.lengthOf(periods));
+    SourceKeys given = request.sourceKeys();
+    return periods.isEmpty()
+        ? given.guessed("period", PeriodLength.HOUR, "the table has no partitions")
+        : FileNaming.withPeriod(given, FileNaming.lengthOf(periods));
   }
 
   /** Returns the column that is asked for, or one named event_time, or else the likeliest time. */
-  private String eventColumn(Map<String, ColumnType> types) {
-    List<String> names = List.copyOf(types.keySet());
+  private String eventColumn(List<Column> columns) {
+    List<String> names = Lists.transform(columns, Column::name);
     int position = new FieldNames(names).columnOf(request.eventTime().orElse(EVENT_TIME));
     if (position >= 0) {
       return names.get(position);
     }
-    return Maps.filterValues(types, ColumnType::isTime).keySet().stream()
-        .filter(any -> request.eventTime().isEmpty())
+    return columns.stream()
+        .filter(column -> column.type().isTime() && request.eventTime().isEmpty())
         .min(
-            Comparator.comparing(
-                    (String name) -> requireNonNull(types.get(name)).kind() == ColumnType.Kind.DATE)
-                .thenComparing(name -> -FieldWords.rank(List.of(name))))
+            Comparator.comparing((Column column) -> column.type().kind() == ColumnType.Kind.DATE)
+                .thenComparing(column -> -FieldWords.rank(List.of(column.name()))))
+        .map(Column::name)
         .orElseThrow(() -> noEventTime(request.eventTime(), names, ""));
   }
 
@@ -195,26 +183,28 @@ public final class Init {
             + advice);
   }
 
-  static void writeTableKeys(
-      ConfigurationDraft draft, Request request, Grain grain, boolean remote) {
+  void writeTableKeys(Grain grain, boolean remote) {
     draft.set("grain", grain, "hour or day; it cannot change after the first load");
-    request.route().writeTo(draft, request.table().orElse(USUAL_TABLE));
+    Optional<String> obstacle = catalog.whyNotDirect(request.table().orElse(USUAL_TABLE), storage);
+    if (obstacle.isPresent()) {
+      String why = obstacle.get().replaceFirst("(?s)\\. .*", "; see restate doctor");
+      draft.offer("route: direct", "is faster, but " + why);
+    } else {
+      draft.set("route", "direct", "the fastest; acid or Parquet tables need staged");
+    }
     if (request.state().isPresent()) {
       draft.set("state", request.relative(request.state().get()), "");
     } else if (remote || request.url().isPresent()) {
       draft.guess("state", "state", "the ledger needs a lasting place that Hive can read");
     }
-    request
-        .url()
-        .ifPresent(
-            url -> {
-              draft.section("hive", "");
-              draft.set("  url", url, "");
-            });
+    if (request.url().isPresent()) {
+      draft.section("hive", "");
+      draft.set("  url", request.url().get(), "");
+    }
   }
 
   /** Writes the chosen keys, and offers as comments those that users most often need next. */
-  static void writeSource(ConfigurationDraft draft, SourceKeys keys) {
+  void writeSource(SourceKeys keys) {
     requireNonNull(keys.parse());
     keys.writeTo(draft);
     for (List<String> offer : OFFERS) {

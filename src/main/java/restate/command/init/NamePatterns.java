@@ -42,7 +42,11 @@ final class NamePatterns {
       Optional<String> regex,
       PeriodLength period,
       boolean isPlainlyADate,
-      boolean isPlainlyAnHour) {}
+      boolean isPlainlyAnHour) {
+    static Proposal hourly(String regex, boolean isPlainlyADate, boolean isPlainlyAnHour) {
+      return new Proposal(Optional.of(regex), PeriodLength.HOUR, isPlainlyADate, isPlainlyAnHour);
+    }
+  }
 
   /** The order and the form of a date's three parts, each as a regular expression. */
   private record DateForm(
@@ -72,7 +76,8 @@ final class NamePatterns {
       boolean plain = form.groups().get(0).equals("year") && form.parts().get(0).startsWith("(");
       for (Matcher date = form.search().matcher(path); date.find(); ) {
         String body = START + form.spell(literal(date.group(1)), literal(date.group(2)), true);
-        addHours(body, path.substring(date.end()), form.secondApart(), plain, proposals);
+        withHour(body, path.substring(date.end()), form.secondApart(), plain)
+            .ifPresent(proposals::add);
         proposals.add(new Proposal(Optional.of(body + END), PeriodLength.DAY, plain, true));
       }
     }
@@ -80,70 +85,45 @@ final class NamePatterns {
     for (MatchResult epoch : Lists.reverse(EPOCH.matcher(path).results().toList())) {
       String group = "(?<![0-9])(?<epoch>1\\d{" + (epoch.group().length() - 1) + "})(?![0-9])";
       boolean inName = path.indexOf('/', epoch.end()) < 0;
-      proposals.add(
-          new Proposal(
-              Optional.of(inName ? "(?:.*/)?[^/]*?" + group + "[^/]*" : ".*" + group + ".*/[^/]*"),
-              PeriodLength.HOUR,
-              false,
-              true));
+      String regex = inName ? "(?:.*/)?[^/]*?" + group + "[^/]*" : ".*" + group + ".*/[^/]*";
+      proposals.add(Proposal.hourly(regex, false, true));
     }
     return proposals;
   }
 
-  private static void addHours(
-      String date,
-      String rest,
-      boolean mayBeUnpadded,
-      boolean plainDate,
-      List<Proposal> proposals) {
+  /** Returns the proposal that adds to a date's pattern the hour that the rest of its path has. */
+  private static Optional<Proposal> withHour(
+      String date, String rest, boolean mayBeUnpadded, boolean plainDate) {
     Matcher keyed = HOUR_KEY.matcher(rest);
-    Matcher hour = HOUR.matcher(rest);
-    Matcher inName = HOUR_IN_NAME.matcher(rest);
     if (keyed.lookingAt()) {
       String between = keyed.group(1).isEmpty() ? "/" : "/(?:.*/)?";
-      String minute = "(?:/(?:minute|min|m)=(?<minute>\\d{1,2}))?";
-      proposals.add(
-          new Proposal(
-              Optional.of(
-                  date
-                      + between
-                      + keyed.group(2)
-                      + "(?<hour>\\d{1,2})"
-                      + (rest.matches(".*/(minute|min|m)=.*") ? minute : "")
-                      + END),
-              PeriodLength.HOUR,
-              plainDate,
-              true));
-    } else if (inName.matches()) {
+      String minute =
+          rest.matches(".*/(minute|min|m)=.*") ? "(?:/(?:minute|min|m)=(?<minute>\\d{1,2}))?" : "";
+      String regex = date + between + keyed.group(2) + "(?<hour>\\d{1,2})" + minute + END;
+      return Optional.of(Proposal.hourly(regex, plainDate, true));
+    }
+    Matcher inName = HOUR_IN_NAME.matcher(rest);
+    if (inName.matches()) {
       boolean withSeconds =
           inName.group(1) != null && !Character.isDigit(inName.group(1).charAt(0));
-      proposals.add(
-          new Proposal(
-              Optional.of(date + "/[^/0-9]+(?<hour>\\d{2})[^/]*"),
-              PeriodLength.HOUR,
-              plainDate,
-              withSeconds));
-    } else if (hour.lookingAt()) {
-      String separator = hour.group(1);
-      int digits = hour.group(2).length();
-      String after = Objects.requireNonNullElse(hour.group(3), "");
-      boolean folder = after.equals("/");
-      String clock =
-          clock(
-              digits,
-              after,
-              folder || (mayBeUnpadded && !separator.isEmpty() && !separator.equals("/")));
-      boolean plainHour =
-          folder || !separator.matches("[-_./]") || (digits == 2 && !after.isEmpty());
-      if (!clock.isEmpty()) {
-        proposals.add(
-            new Proposal(
-                Optional.of(date + literal(separator) + clock + END),
-                PeriodLength.HOUR,
-                plainDate,
-                plainHour));
-      }
+      String regex = date + "/[^/0-9]+(?<hour>\\d{2})[^/]*";
+      return Optional.of(Proposal.hourly(regex, plainDate, withSeconds));
     }
+    Matcher hour = HOUR.matcher(rest);
+    if (!hour.lookingAt()) {
+      return Optional.empty();
+    }
+    String separator = hour.group(1);
+    int digits = hour.group(2).length();
+    String after = Objects.requireNonNullElse(hour.group(3), "");
+    boolean folder = after.equals("/");
+    boolean apart = !separator.isEmpty() && !separator.equals("/");
+    String clock = clock(digits, after, folder || (mayBeUnpadded && apart));
+    boolean plainHour = folder || !separator.matches("[-_./]") || (digits == 2 && !after.isEmpty());
+    return clock.isEmpty()
+        ? Optional.empty()
+        : Optional.of(
+            Proposal.hourly(date + literal(separator) + clock + END, plainDate, plainHour));
   }
 
   /** Returns the groups for so many digits of a time of day, or nothing if they cannot be one. */

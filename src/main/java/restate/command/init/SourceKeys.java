@@ -1,9 +1,12 @@
 package restate.command.init;
 
+import static java.util.Objects.requireNonNull;
+
 import com.google.common.base.Splitter;
 import java.nio.file.Path;
 import java.util.LinkedHashMap;
 import java.util.Map;
+import java.util.StringJoiner;
 import restate.config.Configuration;
 import restate.format.catalog.Formats;
 
@@ -47,25 +50,23 @@ record SourceKeys(Map<String, Choice> choices, Path base) {
   /** Writes the keys. Those that are given as {@code a.b} go last, as the mapping {@code a}. */
   void writeTo(ConfigurationDraft draft) {
     draft.section("source", "");
-    Map<String, Map<String, String>> mappings = new LinkedHashMap<>();
-    choices.forEach(
-        (key, choice) -> {
-          int dot = key.indexOf('.');
-          if (dot > 0) {
-            mappings
-                .computeIfAbsent(key.substring(0, dot), any -> new LinkedHashMap<>())
-                .put(key.substring(dot + 1), ConfigurationDraft.inFlow(choice.value()));
-          } else {
-            String yaml =
-                key.startsWith("ignore")
-                    ? ConfigurationDraft.list(Splitter.on(',').splitToList(choice.value()))
-                    : ConfigurationDraft.scalar(choice.value());
-            draft.setYaml("  " + key, yaml, choice.why(), choice.isGuess());
-          }
-        });
-    mappings.forEach(
-        (key, mapping) ->
-            draft.setYaml("  " + key, ConfigurationDraft.mapping(mapping), "as given", false));
+    Map<String, StringJoiner> mappings = new LinkedHashMap<>();
+    for (String key : choices.keySet()) {
+      Choice choice = requireNonNull(choices.get(key));
+      int dot = key.indexOf('.');
+      if (dot > 0) {
+        mappings
+            .computeIfAbsent(key.substring(0, dot), any -> new StringJoiner(", ", "{", "}"))
+            .add(key.substring(dot + 1) + ": " + ConfigurationDraft.inFlow(choice.value()));
+      } else {
+        String yaml =
+            key.startsWith("ignore")
+                ? ConfigurationDraft.list(Splitter.on(',').splitToList(choice.value()))
+                : ConfigurationDraft.scalar(choice.value());
+        draft.setYaml("  " + key, yaml, choice.why(), choice.isGuess());
+      }
+    }
+    mappings.forEach((key, yaml) -> draft.setYaml("  " + key, yaml.toString(), "as given", false));
   }
 
   private SourceKeys with(String key, Choice choice) {

@@ -43,24 +43,16 @@ final class TrialRead implements RowSink {
       Configuration.Draft settings, FeedFiles files, Map<String, FileEntry> sample) {
     FileNames names = new FileNames(settings.source());
     ReadSpec readSpec = settings.readSpec();
-    RowShape shape =
-        new RowShape(
-            readSpec.columns(),
-            readSpec.eventTime(),
-            Grain.HOUR,
-            StorageLimits.of(StorageFormat.ORC));
+    StorageLimits limits = StorageLimits.of(StorageFormat.ORC);
+    RowShape shape = new RowShape(readSpec.columns(), readSpec.eventTime(), Grain.HOUR, limits);
     List<String> warnings = new ArrayList<>();
     TrialRead trial = new TrialRead();
     for (String path : FeedFiles.spread(List.copyOf(sample.keySet()), FILES)) {
       FileEntry file = requireNonNull(sample.get(path));
       trial.stopAt = trial.records + RECORDS_PER_FILE;
+      ReadHints hints = ReadHints.fresh(names.period(path, file));
       try {
-        RowReader.read(
-            InputFile.of(path, file, ReadHints.fresh(names.period(path, file))),
-            readSpec,
-            shape,
-            trial,
-            false);
+        RowReader.read(InputFile.of(path, file, hints), readSpec, shape, trial, false);
       } catch (Refusal e) {
         warnings.add("A load would refuse " + e.getMessage());
       } catch (Enough e) {

@@ -6,6 +6,7 @@ import com.google.common.collect.Iterables;
 import com.google.common.primitives.Longs;
 import java.math.BigDecimal;
 import java.math.MathContext;
+import java.time.Instant;
 import java.time.ZoneOffset;
 import java.util.Collections;
 import java.util.EnumSet;
@@ -40,23 +41,9 @@ final class TypeInference {
           "-?(?:0|[1-9][0-9]*+)?[.,]([0-9]++)([eE][-+]?[0-9]{1,3})?|-?[0-9][eE]-[0-9]{1,3}");
 
   /** In a field with one of these words in its name, 1.10 is not 1.1. */
-  private static final Set<String> IDENTIFIERS =
-      Set.of(
-          "id",
-          "ids",
-          "version",
-          "ver",
-          "release",
-          "build",
-          "code",
-          "key",
-          "sku",
-          "zip",
-          "postcode",
-          "phone",
-          "station",
-          "section",
-          "ref");
+  private static final Pattern IDENTIFIER =
+      Pattern.compile(
+          "ids?|version|ver|release|build|code|key|sku|zip|postcode|phone|station|section|ref");
 
   private final Set<Seen> seen = EnumSet.noneOf(Seen.class);
   private final Set<Integer> fractionDigits = new HashSet<>();
@@ -157,8 +144,9 @@ final class TypeInference {
       return Optional.of("always empty in the sample");
     }
     if (isFractional()) {
-      return Optional.of("as a number, 1.10 would be the same as 1.1")
-          .filter(any -> type().isText());
+      return type().isText()
+          ? Optional.of("as a number, 1.10 would be the same as 1.1")
+          : Optional.empty();
     }
     if (seen.contains(Seen.INEXACT) && !seen.contains(Seen.TEXT)) {
       return Optional.of("a number would lose its leading zeros or last digits");
@@ -183,7 +171,7 @@ final class TypeInference {
   /** Trailing zeros are either a fixed scale, which a decimal keeps, or a sign of an identifier. */
   private ColumnType fractionalType() {
     List<String> words = TimeWords.of(name);
-    if (!words.isEmpty() && IDENTIFIERS.contains(Iterables.getLast(words))) {
+    if (!words.isEmpty() && IDENTIFIER.matcher(Iterables.getLast(words)).matches()) {
       return ColumnType.STRING;
     }
     if (!trailingZeros) {
@@ -278,14 +266,13 @@ final class TypeInference {
 
   /** A date whose year is last stays text here, since its order of day and month is not known. */
   private static Seen timeOrText(String text) {
-    return IsoTimes.fromHive(text)
-            .filter(
-                time ->
-                    time.getEpochSecond() != -1
-                        && time.atZone(ZoneOffset.UTC).getYear() % 10_000 > 0)
-            .isEmpty()
-        ? Seen.TEXT
-        : text.contains(":") ? Seen.TIMESTAMP : Seen.DATE;
+    Instant time = IsoTimes.fromHive(text).orElse(null);
+    if (time == null
+        || time.getEpochSecond() == -1
+        || time.atZone(ZoneOffset.UTC).getYear() % 10_000 <= 0) {
+      return Seen.TEXT;
+    }
+    return text.contains(":") ? Seen.TIMESTAMP : Seen.DATE;
   }
 
   /** Returns true if the nearest double, printed with as many digits, is the same number. */

@@ -16,6 +16,7 @@ import org.apache.avro.generic.GenericRecord;
 import org.apache.avro.io.BinaryDecoder;
 import org.apache.avro.io.DecoderFactory;
 import org.jspecify.annotations.Nullable;
+import restate.format.BatchReader;
 import restate.format.batch.ByteArena;
 import restate.format.batch.FieldBatch;
 import restate.format.batch.FieldVector;
@@ -24,7 +25,6 @@ import restate.format.batch.ReadAhead;
 import restate.format.record.InputLimits;
 import restate.format.record.UnionChoice;
 import restate.model.PackedRows;
-import restate.format.BatchReader;
 
 /** The records of some consecutive blocks, still encoded. Text is used where it lies. */
 final class AvroBatch implements BatchReader.Batch {
@@ -60,24 +60,13 @@ final class AvroBatch implements BatchReader.Batch {
       if (schema.isUnion() && !unions.isStruct(schema, AvroValues::branches)) {
         schema.getTypes().forEach(branch -> parts.add(of(branch, field, unions)));
       } else if (schema.getType() == Schema.Type.RECORD && field.opens() && !field.isTakenWhole()) {
-        schema
-            .getFields()
-            .forEach(
-                inner ->
-                    parts.add(
-                        of(
-                            inner.schema(),
-                            field.child(inner.name()),
-                            unions.inField(inner.name()))));
+        for (Schema.Field inner : schema.getFields()) {
+          parts.add(of(inner.schema(), field.child(inner.name()), unions.inField(inner.name())));
+        }
       }
       String logical = schema.getLogicalType() == null ? "" : schema.getLogicalType().getName();
-      return new Step(
-          schema,
-          field,
-          unions,
-          parts,
-          logical.contains("timestamp") ? AvroValues.unitOf(logical) : null,
-          logical.startsWith("local"));
+      ChronoUnit timeUnit = logical.contains("timestamp") ? AvroValues.unitOf(logical) : null;
+      return new Step(schema, field, unions, parts, timeUnit, logical.startsWith("local"));
     }
   }
 
@@ -117,10 +106,9 @@ final class AvroBatch implements BatchReader.Batch {
   @Override
   public void fill(FieldBatch target, List<PlannedField> fields) throws IOException {
     Step[] steps = new Step[fields.size()];
-    Arrays.setAll(
-        steps,
-        field ->
-            Step.of(schema.getFields().get(field).schema(), fields.get(field), unions.get(field)));
+    for (int i = 0; i < steps.length; i++) {
+      steps[i] = Step.of(schema.getFields().get(i).schema(), fields.get(i), unions.get(i));
+    }
     at = 0;
     for (int row = 0; row < target.size(); row++) {
       for (Step step : steps) {
@@ -155,12 +143,10 @@ final class AvroBatch implements BatchReader.Batch {
       case NULL -> target.put(field, row, FieldVector.NULL, 0);
       case BOOLEAN -> target.put(field, row, FieldVector.BOOLEAN, bytes[at++] == 1 ? 1 : 0);
       case INT, LONG -> readWhole(step, target, row);
-      case FLOAT ->
-          target.put(
-              field,
-              row,
-              FieldVector.FLOAT,
-              Double.doubleToRawLongBits(Float.intBitsToFloat((int) fixed(Float.BYTES))));
+      case FLOAT -> {
+        double value = Float.intBitsToFloat((int) fixed(Float.BYTES));
+        target.put(field, row, FieldVector.FLOAT, Double.doubleToRawLongBits(value));
+      }
       case DOUBLE -> target.put(field, row, FieldVector.DOUBLE, fixed(Double.BYTES));
       case STRING -> {
         int length = Objects.checkIndex(Math.toIntExact(whole()), InputLimits.RECORD_BYTES);
@@ -187,11 +173,9 @@ final class AvroBatch implements BatchReader.Batch {
 
   private void readOther(Step step, FieldBatch target, int row) throws IOException {
     if (step.parts().isEmpty()) {
-      target.putObject(
-          step.field(),
-          row,
-          AvroValues.value(
-              decode(step.schema()), step.schema(), step.unions(), step.field().keys().size()));
+      int depth = step.field().keys().size();
+      Object value = AvroValues.value(decode(step.schema()), step.schema(), step.unions(), depth);
+      target.putObject(step.field(), row, value);
     }
     for (Step part : step.parts()) {
       read(part, target, row);

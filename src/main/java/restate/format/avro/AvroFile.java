@@ -69,13 +69,7 @@ public final class AvroFile implements AutoCloseable {
   }
 
   public static AvroFile open(InputFile file) {
-    InputFile.Bytes bytes = file.open();
-    try {
-      return BadFileException.decoding(LABEL, () -> new AvroFile(bytes, file.size()));
-    } catch (RuntimeException e) {
-      bytes.close();
-      throw e;
-    }
+    return file.openWith(LABEL, bytes -> new AvroFile(bytes, file.size()));
   }
 
   void restrictTo(FilePart wanted) throws IOException {
@@ -103,9 +97,7 @@ public final class AvroFile implements AutoCloseable {
 
   /** Returns the next record, or null at the end of the file. */
   public @Nullable GenericRecord next() {
-    return BadFileException.decoding(
-            LABEL, () -> hasNext() ? Optional.of(reader.next()) : Optional.<GenericRecord>empty())
-        .orElse(null);
+    return BadFileException.decoding(LABEL, () -> hasNext() ? reader.next() : null);
   }
 
   /**

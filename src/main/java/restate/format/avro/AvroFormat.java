@@ -26,13 +26,12 @@ public final class AvroFormat extends BinaryFormat {
   public RawRecordReader open(InputFile file, ReadSpec readSpec) {
     AvroFile avro = AvroFile.open(file);
     try {
-      return envelope
-          .open(file, avro, readSpec)
-          .orElseGet(
-              () -> {
-                checkAllowed(readSpec.read());
-                return new AvroReader(this, avro, readSpec);
-              });
+      Optional<RawRecordReader> wrapped = envelope.open(file, avro, readSpec);
+      if (wrapped.isPresent()) {
+        return wrapped.get();
+      }
+      checkAllowed(readSpec.read());
+      return new AvroReader(this, avro, readSpec);
     } catch (RuntimeException e) {
       avro.close();
       throw e;

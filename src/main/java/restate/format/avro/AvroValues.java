@@ -73,20 +73,18 @@ final class AvroValues {
               fields((GenericRecord) value, field -> unions.inField(field.name()), depth));
       case ARRAY -> {
         List<@Nullable Object> elements = new ArrayList<>();
-        ((Collection<?>) value)
-            .forEach(
-                element ->
-                    elements.add(value(element, schema.getElementType(), unions, depth + 1)));
+        for (Object element : (Collection<?>) value) {
+          elements.add(value(element, schema.getElementType(), unions, depth + 1));
+        }
         yield elements;
       }
       case MAP -> {
         Map<String, @Nullable Object> entries = new TreeMap<>();
-        ((Map<?, ?>) value)
-            .forEach(
-                (key, entry) ->
-                    entries.put(
-                        key.toString(),
-                        value(entry, schema.getValueType(), unions.inEntry(key), depth + 1)));
+        for (Map.Entry<?, ?> entry : ((Map<?, ?>) value).entrySet()) {
+          String key = entry.getKey().toString();
+          entries.put(
+              key, value(entry.getValue(), schema.getValueType(), unions.inEntry(key), depth + 1));
+        }
         yield entries;
       }
       case STRING ->
@@ -127,13 +125,10 @@ final class AvroValues {
   }
 
   private static Object binary(Object value, @Nullable LogicalType logical) {
-    byte[] bytes;
-    if (value instanceof GenericFixed fixed) {
-      bytes = fixed.bytes().clone();
-    } else {
-      bytes = new byte[((ByteBuffer) value).remaining()];
-      ((ByteBuffer) value).duplicate().get(bytes);
-    }
+    byte[] bytes =
+        value instanceof GenericFixed fixed
+            ? fixed.bytes().clone()
+            : TextBytes.copy((ByteBuffer) value);
     if (logical instanceof LogicalTypes.Decimal decimal) {
       return TypedValue.decimal(bytes, decimal.getScale());
     }

@@ -135,11 +135,10 @@ public final class DecompressedStream extends ProxyInputStream {
       // Hadoop's stream reads every member, where that of Commons Compress stops after the first.
       push("deflate", () -> new DecompressorStream(outer, new BuiltInZlibInflater(), BUFFER_BYTES));
     } else if (codec.isPresent()) {
+      CompressorStreamFactory codecs = new CompressorStreamFactory(true, XZ_MEMORY_KIB);
       push(
           requireNonNull(CODECS.get(codec.get())),
-          () ->
-              new CompressorStreamFactory(true, XZ_MEMORY_KIB)
-                  .createCompressorInputStream(codec.get(), outer));
+          () -> codecs.createCompressorInputStream(codec.get(), outer));
     } else if (name.endsWith("snappy")) {
       push("Hadoop Snappy", () -> new SnappyHadoopStreams().createInputStream(outer));
     } else if (name.endsWith(".lz4")) {

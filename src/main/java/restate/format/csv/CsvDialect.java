@@ -1,15 +1,16 @@
 package restate.format.csv;
 
 import static java.util.Objects.requireNonNull;
-import static java.util.stream.Collectors.groupingBy;
 
+import com.google.common.collect.HashMultiset;
+import com.google.common.collect.Lists;
+import com.google.common.collect.Multiset;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.Comparator;
 import java.util.Iterator;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
-import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 import restate.format.ReadHints;
@@ -35,11 +36,8 @@ record CsvDialect(
     int trailingWidth,
     int timeField) {
   static CsvDialect of(List<Line> sample, ReadSpec readSpec, ReadHints hints) {
-    return hints
-        .recorded()
-        .map(Dialect::delimiting)
-        .map(recorded -> restore(sample, readSpec, recorded))
-        .orElseGet(() -> detect(sample, readSpec));
+    Dialect.Delimiting recorded = hints.recorded().map(Dialect::delimiting).orElse(null);
+    return recorded == null ? detect(sample, readSpec) : restore(sample, readSpec, recorded);
   }
 
   Dialect.Delimiting delimiting(@Nullable Boolean quotes) {
@@ -49,32 +47,22 @@ record CsvDialect(
 
   private static CsvDialect restore(
       List<Line> sample, ReadSpec readSpec, Dialect.Delimiting recorded) {
-    CsvDialect plain =
-        byPosition(
-            new HeaderDetector(readSpec),
-            new Separator(recorded.delimiter(), recorded.padded()),
-            readSpec);
-    CsvRow header =
-        recorded.headerLine() == 0
-            ? null
-            : plain.split(sample, readSpec).stream()
-                .filter(cells -> cells.line() == recorded.headerLine())
-                .findFirst()
-                .orElseThrow(
-                    () ->
-                        new BadFileException(
-                            "line "
-                                + recorded.headerLine()
-                                + " was its header, and is no longer read as one record"));
+    HeaderDetector headers = new HeaderDetector(readSpec);
+    Separator separator = new Separator(recorded.delimiter(), recorded.padded());
+    CsvDialect plain = byPosition(headers, separator, readSpec);
+    long line = recorded.headerLine();
+    List<CsvRow> records = line == 0 ? List.of() : plain.split(sample, readSpec);
+    CsvRow header = records.stream().filter(cells -> cells.line() == line).findFirst().orElse(null);
+    if (header == null && line != 0) {
+      throw new BadFileException(
+          "line " + line + " was its header, and is no longer read as one record");
+    }
+    int timeField =
+        header != null && headers.namedColumns(header) > 0
+            ? headers.timeField(header.values())
+            : plain.timeField;
     return new CsvDialect(
-        plain.headers,
-        plain.separator,
-        header,
-        recorded.width(),
-        recorded.trailingWidth(),
-        header != null && plain.headers.namedColumns(header) > 0
-            ? plain.headers.timeField(header.values())
-            : plain.timeField);
+        headers, separator, header, recorded.width(), recorded.trailingWidth(), timeField);
   }
 
   private static CsvDialect byPosition(
@@ -111,29 +99,25 @@ record CsvDialect(
 
   /** Returns true if these cells could be a whole row. */
   boolean isRow(List<String> cells) {
-    return (cells.size() == width || cells.size() == trailingWidth)
-        && width > 1
-        && headers.hasPlainTime(cells, timeField);
+    return hasWidth(cells) && width > 1 && headers.hasPlainTime(cells, timeField);
   }
 
-  boolean hasWidth(CsvRow cells) {
+  boolean hasWidth(List<String> cells) {
     return cells.size() == width || cells.size() == trailingWidth;
   }
 
   private long score(List<CsvRow> records, boolean columnsUnknown) {
-    long fitting = records.stream().filter(this::hasWidth).count();
-    long timed =
-        records.stream()
-            .filter(r -> r.size() > 1 && headers.hasTime(r.values(), timeField))
-            .count();
-    long uncut = records.stream().filter(r -> r.size() > 1 && headers.hasTimeWithComma(r)).count();
-    timed += separator.delimiter() == ',' ? 0 : uncut;
-    long split = records.stream().filter(r -> r.size() > 1).count();
+    long fitting = records.stream().filter(r -> hasWidth(r.values())).count();
+    List<CsvRow> split = records.stream().filter(r -> r.size() > 1).toList();
+    long timed = split.stream().filter(r -> headers.hasTime(r.values(), timeField)).count();
+    if (separator.delimiter() != ',') {
+      timed += split.stream().filter(headers::hasTimeWithComma).count();
+    }
     if (columnsUnknown) {
       return width > 1 ? (fitting + timed) * InputLimits.FIELDS + width : 0;
     }
     boolean named = header != null && timeField >= 0 && headers.namedColumns(header) > 0;
-    return (named ? 1_000_000L * width : 0) + 1_000 * (fitting + timed) + split;
+    return (named ? 1_000_000L * width : 0) + 1_000 * (fitting + timed) + split.size();
   }
 
   /** Splits the sample into records. A line with malformed quotes is split as if it had none. */
@@ -171,13 +155,8 @@ record CsvDialect(
         usual > own
             && 2 * rows.stream().filter(r -> r.size() == usual && r.isBlankFrom(own)).count()
                 >= rows.size();
-    return new CsvDialect(
-        headers,
-        separator,
-        found,
-        own,
-        trails ? usual : own,
-        byName ? headers.timeField(requireNonNull(found).values()) : timeField);
+    int time = byName ? headers.timeField(requireNonNull(found).values()) : timeField;
+    return new CsvDialect(headers, separator, found, own, trails ? usual : own, time);
   }
 
   /** Finds the header. Neither it nor a line above it is a row, since those would be lost. */
@@ -194,14 +173,13 @@ record CsvDialect(
         declared == null
             ? named.or(() -> width == 0 ? lineOfWords(records) : Optional.empty())
             : named.or(() -> records.stream().findFirst().filter(r -> !isData(r, records)));
-    return found.filter(
-        header ->
-            records.subList(0, records.indexOf(header)).stream()
-                .noneMatch(
-                    r ->
-                        isRowOf(header, r)
-                            || (declared == null
-                                && headers.isMoreThanATitle(r, header.filledWidth()))));
+    return found.filter(header -> hasOnlyTitlesAbove(header, records, declared != null));
+  }
+
+  private boolean hasOnlyTitlesAbove(CsvRow header, List<CsvRow> records, boolean declared) {
+    int filled = header.filledWidth();
+    return records.subList(0, records.indexOf(header)).stream()
+        .noneMatch(r -> isRowOf(header, r) || (!declared && headers.isMoreThanATitle(r, filled)));
   }
 
   /** A title may have a date, but then it has no clock and leaves cells empty. */
@@ -215,7 +193,7 @@ record CsvDialect(
   private boolean isData(CsvRow cells, List<CsvRow> records) {
     boolean numbered =
         IntStream.range(0, cells.size()).allMatch(at -> cells.values().get(at).equals("" + at));
-    return (hasWidth(cells) || cells.size() == usualWidth(records))
+    return (hasWidth(cells.values()) || cells.size() == usualWidth(records))
         && !numbered
         && (!headers.isAllWords(cells) || headers.isLikeRows(cells, below(cells, records)));
   }
@@ -239,12 +217,8 @@ record CsvDialect(
 
   /** Returns the most common number of cells. A tie goes to the greater number. */
   private static int usualWidth(List<CsvRow> rows) {
-    return rows.stream()
-        .collect(groupingBy(CsvRow::size, Collectors.counting()))
-        .entrySet()
-        .stream()
-        .max(Map.Entry.<Integer, Long>comparingByValue().thenComparing(Map.Entry.comparingByKey()))
-        .map(Map.Entry::getKey)
-        .orElse(0);
+    Multiset<Integer> sizes = HashMultiset.create(Lists.transform(rows, CsvRow::size));
+    Comparator<Integer> byCount = Comparator.comparing(sizes::count);
+    return sizes.elementSet().stream().max(byCount.thenComparing(size -> size)).orElse(0);
   }
 }

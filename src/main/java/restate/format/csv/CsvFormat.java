@@ -21,7 +21,7 @@ public final class CsvFormat extends TextFormat {
   @Override
   public Optional<FeedTrial.Suggestion> suggest(FeedTrial plain) {
     return plain.settings().allows(name()) && plain.isPlainText()
-        ? Optional.of(new DialectSurvey(plain).suggestion())
+        ? Optional.of(DialectSurvey.suggest(plain))
         : Optional.empty();
   }
 }

@@ -7,6 +7,7 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import restate.format.FilePart;
 import restate.format.Format;
+import restate.format.RawRecordReader;
 import restate.format.batch.FastPath;
 import restate.format.batch.PlannedField;
 import restate.format.csv.CsvFastScanner.Quotes;
@@ -20,7 +21,7 @@ import restate.model.Dialect;
 import restate.model.ReadSpec;
 
 /** Reads delimited text. Fields are matched by name if there is a header, or else by position. */
-final class CsvReader extends TextReader {
+final class CsvReader extends TextReader implements RawRecordReader.Splitting {
   static final String USUAL_NULL = "\\N";
 
   private final ReadSpec readSpec;
@@ -37,12 +38,7 @@ final class CsvReader extends TextReader {
     this.readSpec = readSpec;
     this.dialect = CsvDialect.of(text.sample(), readSpec, text.file().hints());
 
-    this.quoted =
-        Optional.ofNullable(readSpec.read().quotes())
-            .or(
-                () ->
-                    text.file().settled().map(Dialect::delimiting).map(Dialect.Delimiting::quotes))
-            .orElse(null);
+    this.quoted = knownQuotes(readSpec, text.file().settled()).orElse(null);
     CsvRow header = dialect.header();
     if (header != null
         && RawRecord.NOT_UTF_8.equals(header.problem())
@@ -51,18 +47,20 @@ final class CsvReader extends TextReader {
           "its header is not UTF-8. If the file has another encoding, set source.encoding");
     }
     // A declared header that names no column is skipped, and fields are matched by position.
-    boolean byName =
-        header != null
-            && (readSpec.columns().isEmpty() || dialect.headers().namedColumns(header) > 0);
-    this.rows =
-        new CsvRecordBuilder(
-            readSpec,
-            dialect,
-            header != null && byName
-                ? List.copyOf(header.values().subList(0, dialect.width()))
-                : null);
+    List<String> names = null;
+    if (header != null
+        && (readSpec.columns().isEmpty() || dialect.headers().namedColumns(header) > 0)) {
+      names = List.copyOf(header.values().subList(0, dialect.width()));
+    }
+    this.rows = new CsvRecordBuilder(readSpec, dialect, names);
     this.lines = text.lines();
     this.tokenizer = Tokenizer.of(readSpec.read(), lines::next, dialect, this::isQuoted);
+  }
+
+  /** Returns whether quotes enclose values, if the settings or the file's dialect say so. */
+  static Optional<Boolean> knownQuotes(ReadSpec readSpec, Optional<Dialect> dialect) {
+    return Optional.ofNullable(readSpec.read().quotes())
+        .or(() -> dialect.map(Dialect::delimiting).map(Dialect.Delimiting::quotes));
   }
 
   static String nullMarker(ReadSpec readSpec) {
@@ -71,13 +69,27 @@ final class CsvReader extends TextReader {
 
   @Override
   public Optional<Splitting> splitting() {
-    return text().isSplittable() ? Optional.of(new Parts()) : Optional.empty();
+    return text().isSplittable() ? Optional.of(this) : Optional.empty();
+  }
+
+  @Override
+  public void restrictTo(FilePart wanted) {
+    part = wanted;
+    lines.restrictTo(wanted);
+  }
+
+  @Override
+  public long lastLine() {
+    if (lines.lastLine() < dialect.headerLine()) {
+      throw new FilePart.NotSeparable();
+    }
+    return lines.lastLine();
   }
 
   @Override
   public void use(FastPath fastPath) {
     List<PlannedField> fields = fastPath.fields(names());
-    if (text().breaksAtLineFeeds()
+    if (text().lineBreak() == '\n'
         && CsvFastScanner.canScan(dialect)
         && dialect.width() == fields.size()) {
       lines.use(
@@ -198,22 +210,5 @@ final class CsvReader extends TextReader {
           "line " + cells.line() + " is a second header, with other columns. Split the file there");
     }
     return true;
-  }
-
-  private final class Parts implements Splitting {
-
-    @Override
-    public void restrictTo(FilePart wanted) {
-      part = wanted;
-      lines.restrictTo(wanted);
-    }
-
-    @Override
-    public long lastLine() {
-      if (lines.lastLine() < dialect.headerLine()) {
-        throw new FilePart.NotSeparable();
-      }
-      return lines.lastLine();
-    }
   }
 }

@@ -5,7 +5,6 @@ import static java.util.Objects.requireNonNull;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.List;
-import java.util.Optional;
 import restate.format.ReadHints;
 import restate.format.record.RawRecord;
 import restate.format.text.Line;
@@ -24,8 +23,7 @@ public final class DelimitedValues {
     this.dialect =
         CsvDialect.of(sample, readSpec.withSettings(readSpec.read().withoutHeader()), hints);
     this.quoted =
-        Optional.ofNullable(readSpec.read().quotes())
-            .or(() -> hints.recorded().map(Dialect::delimiting).map(Dialect.Delimiting::quotes))
+        CsvReader.knownQuotes(readSpec, hints.recorded())
             .orElse(dialect.separator().impliesQuotes());
   }
 

@@ -1,13 +1,12 @@
 package restate.format.csv;
 
-import static java.util.stream.Collectors.joining;
-
 import java.util.List;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import restate.format.text.BackslashEscapes;
 import restate.format.text.FeedTrial;
 import restate.format.text.FeedTrial.Certainty;
+import restate.model.Dialect;
 
 /** Finds for {@code init} the keys that delimited files need, because no load would detect them. */
 final class DialectSurvey {
@@ -17,21 +16,9 @@ final class DialectSurvey {
 
   private static final Pattern QUOTED_BACKSLASH = Pattern.compile("(?m)(?:^|,)\"[^\"\\\\\n]*+\\\\");
 
-  private final FeedTrial plain;
+  private DialectSurvey() {}
 
-  /** The sampled lines that have a backslash or a doubled quote. */
-  private final String escapes;
-
-  DialectSurvey(FeedTrial plain) {
-    this.plain = plain;
-    this.escapes =
-        plain.lines().stream()
-            .filter(line -> line.contains("\\") || line.contains("\"\""))
-            .map(line -> line + "\n")
-            .collect(joining());
-  }
-
-  FeedTrial.Suggestion suggestion() {
+  static FeedTrial.Suggestion suggest(FeedTrial plain) {
     boolean cutsTimes =
         plain.settings().detectsFormat()
             && !plain.isNamed()
@@ -59,18 +46,15 @@ final class DialectSurvey {
 
   /** A line of words that only one file starts with, and that names no time, is a bad row. */
   private static FeedTrial withLoneHeaderAsRow(FeedTrial trial) {
-    boolean lone =
-        trial.delimitings().size() > 1
-            && trial.delimitings().stream()
-                    .filter(delimiting -> delimiting.headerLine() > 0)
-                    .count()
-                == 1
-            && !trial.namesATime();
+    List<Dialect.Delimiting> files = trial.delimitings();
+    long headers = files.stream().filter(file -> file.headerLine() > 0).count();
+    boolean lone = files.size() > 1 && headers == 1 && !trial.namesATime();
     return lone ? trial.found("header", false, "most files start with a row") : trial;
   }
 
   /** Turns escapes on only where the files show that their backslashes are not mere text. */
-  private FeedTrial withEscapes(FeedTrial trial) {
+  private static FeedTrial withEscapes(FeedTrial trial) {
+    String escapes = trial.recordsWithEscapes();
     boolean spark =
         trial.paths().stream().allMatch(SPARK_NAME.asMatchPredicate())
             && !DOUBLED_QUOTE.matcher(escapes).find()
@@ -93,12 +77,11 @@ final class DialectSurvey {
             .flatMap(delimiting -> Stream.ofNullable(delimiting.quotes()))
             .distinct()
             .toList();
-    return quotes.size() != 1
-        ? escaped
-        : escaped.found(
-            "quotes",
-            quotes.get(0),
-            quotes.get(0) ? "backslashes escape only inside them" : "as databases write");
+    if (quotes.size() != 1) {
+      return escaped;
+    }
+    String why = quotes.get(0) ? "backslashes escape only inside them" : "as databases write";
+    return escaped.found("quotes", quotes.get(0), why);
   }
 
   /** A database doubles every backslash, writes \N for null, and leaves quotes as they are. */

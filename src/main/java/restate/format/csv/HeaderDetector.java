@@ -3,8 +3,10 @@ package restate.format.csv;
 import com.google.common.base.CharMatcher;
 import com.google.common.collect.Iterables;
 import java.util.Collections;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Locale;
+import java.util.Set;
 import java.util.function.Predicate;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
@@ -12,7 +14,6 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import restate.format.TimeWords;
 import restate.format.record.FieldNames;
-import restate.model.DropRule;
 import restate.model.FieldMapping;
 import restate.model.ReadSpec;
 import restate.model.TimePattern;
@@ -35,6 +36,8 @@ final class HeaderDetector {
           "(?i)\\W*+(?:\\\\N|n/?a|na[nt]|null|nil|none|undefined|unknown|missing|error|never|tbd|now|today|yesterday|garbage|oops"
               + "|(?:bad|invalid|broken|no[t]?(?:\\W|_)++(?:a\\b|a_)?)(?:\\W|_)*+(?:date|time|timestamp)?)?\\W*+|[0-9].*[0-9].*");
 
+  private static final Pattern COMMA_FRACTION =
+      Pattern.compile(".*:[0-9]{2},[0-9]{3,9}(?: ?[A-Z+-][\\w:]*)?");
   private static final Pattern NUMBER = Pattern.compile("\\s*[-+]?[0-9][0-9.,eE+-]*\\s*");
 
   private static final CharMatcher DIGIT = CharMatcher.inRange('0', '9');
@@ -54,22 +57,19 @@ final class HeaderDetector {
     List<String> timePaths = mapping.pathsOf(readSpec.eventTime());
     FieldMapping.Source source = mapping.sources().get(readSpec.eventTime());
     this.columns = readSpec.positionalFields().size();
+    Set<String> known = new LinkedHashSet<>();
+    readSpec.names().forEach(column -> known.addAll(mapping.pathsOf(column)));
+    known.addAll(mapping.ignored());
+    readSpec.shaping().drop().forEach(rule -> known.add(rule.field()));
     this.names =
         new FieldNames(
-            Stream.concat(
-                    readSpec.names().stream().flatMap(column -> mapping.pathsOf(column).stream()),
-                    Stream.concat(
-                        mapping.ignored().stream(),
-                        readSpec.shaping().drop().stream().map(DropRule::field)))
+            known.stream()
                 .flatMap(path -> Stream.of(path, path.replaceFirst("\\..*", "")))
                 .map(path -> path.toLowerCase(Locale.ROOT))
                 .distinct()
                 .toList());
-    this.eventTime =
-        new FieldNames(
-            source != null && source.kind() == FieldMapping.Kind.JOIN
-                ? timePaths.subList(0, 1)
-                : timePaths);
+    boolean joined = source != null && source.kind() == FieldMapping.Kind.JOIN;
+    this.eventTime = new FieldNames(joined ? timePaths.subList(0, 1) : timePaths);
     this.eventColumn = timePaths.isEmpty() ? readSpec.eventTime() : timePaths.get(0);
     this.pattern = TimePattern.of(readSpec.read().timeFormat());
     this.anySpelling = readSpec.read().localTimes() != null;
@@ -141,11 +141,7 @@ final class HeaderDetector {
   /** Returns true if a cell is a time with a comma in it, as there is before some fractions. */
   boolean hasTimeWithComma(CsvRow cells) {
     return cells.values().stream()
-        .anyMatch(
-            cell ->
-                cell.contains(",")
-                    && isTime(cell)
-                    && cell.matches(".*:[0-9]{2},[0-9]{3,9}(?: ?[A-Z+-][\\w:]*)?"));
+        .anyMatch(cell -> COMMA_FRACTION.matcher(cell).matches() && isTime(cell));
   }
 
   /**

@@ -34,7 +34,9 @@ final class QuoteDetector {
         int left = RECORDS_COMPARED;
         for (CsvRow cells; left-- > 0 && (cells = tokenizer.next()) != null; ) {
           broken[quotes ? 1 : 0] +=
-              cells.isBlank() || (cells.problem() == null && dialect.hasWidth(cells)) ? 0 : 1;
+              cells.isBlank() || (cells.problem() == null && dialect.hasWidth(cells.values()))
+                  ? 0
+                  : 1;
           lead += quotes ? sign(cells, dialect) : 0;
           anyQuoted |= quotes && !cells.quoted().isEmpty();
           anyNull |= cells.values().contains(CsvReader.USUAL_NULL);

@@ -24,12 +24,12 @@ public record Separator(char delimiter, boolean padded) {
     Pattern bare = Pattern.compile(Pattern.quote("" + delimiter) + "[^ \"]");
     List<String> lines =
         sample.stream().map(line -> line.text().replaceAll("\"[^\"]*+\"", "\"")).toList();
-    return new Separator(
-        delimiter,
+    String spaced = delimiter + " ";
+    boolean padded =
         delimiter != ' '
-            && lines.stream()
-                .anyMatch(line -> line.indexOf(delimiter + " ") < line.lastIndexOf(delimiter + " "))
-            && lines.stream().noneMatch(line -> bare.matcher(line).find()));
+            && lines.stream().anyMatch(line -> line.indexOf(spaced) < line.lastIndexOf(spaced))
+            && lines.stream().noneMatch(bare.asPredicate());
+    return new Separator(delimiter, padded);
   }
 
   /** Splits a line in which quotes mean nothing. */

@@ -91,44 +91,35 @@ final class JsonDocumentReader extends TextReader {
 
   @Override
   public void copyWithout(BitSet erased, OutputStream out) throws IOException {
-    copy(erased, UnaryOperator.identity(), out);
+    new TextRewrite(text()).write(out, utf8 -> copyTokens(erased, UnaryOperator.identity(), utf8));
   }
 
   /** The names that lead to the records stay. */
   @Override
   public Optional<Location.Content> withEnvelope(UnaryOperator<String> change) {
-    return Optional.ofNullable(path)
-        .map(names -> "." + names.toLowerCase(Locale.ROOT) + ".")
-        .map(
-            names ->
-                out ->
-                    copy(
-                        new BitSet(),
-                        text ->
-                            names.contains("." + text.toLowerCase(Locale.ROOT) + ".")
-                                ? text
-                                : change.apply(text),
-                        out));
+    if (path == null) {
+      return Optional.empty();
+    }
+    String names = "." + path.toLowerCase(Locale.ROOT) + ".";
+    UnaryOperator<String> exceptNames =
+        text ->
+            names.contains("." + text.toLowerCase(Locale.ROOT) + ".") ? text : change.apply(text);
+    TextRewrite rewrite = new TextRewrite(text());
+    return Optional.of(
+        out -> rewrite.write(out, utf8 -> copyTokens(new BitSet(), exceptNames, utf8)));
   }
 
-  private void copy(BitSet erased, UnaryOperator<String> envelope, OutputStream out)
+  private void copyTokens(BitSet erased, UnaryOperator<String> envelope, OutputStream utf8)
       throws IOException {
-    new TextRewrite(text())
-        .write(
-            out,
-            utf8 -> {
-              try (JsonGenerator copy =
-                  JsonValues.JSON.createGenerator(CloseShieldOutputStream.wrap(utf8))) {
-                CopyingParser copying =
-                    new CopyingParser(
-                        parser, copy.setRootValueSeparator(new SerializedString("\n")), envelope);
-                parser = copying;
-                beforeRecord = () -> copying.mute(erased.get(Math.toIntExact(number + 1)));
-                while (next() != null) {
-                  copying.endRecord();
-                }
-              }
-            });
+    try (JsonGenerator copy = JsonValues.JSON.createGenerator(CloseShieldOutputStream.wrap(utf8))) {
+      copy.setRootValueSeparator(new SerializedString("\n"));
+      CopyingParser copying = new CopyingParser(parser, copy, envelope);
+      parser = copying;
+      beforeRecord = () -> copying.mute(erased.get(Math.toIntExact(number + 1)));
+      while (next() != null) {
+        copying.endRecord();
+      }
+    }
   }
 
   @Override

@@ -23,7 +23,7 @@ public final class JsonRecords {
   /** Parses a text that must be exactly one object. */
   public static RawRecord of(Line line) {
     if (line.problem() != null) {
-      return RawRecord.malformed(line.number(), line.text(), line.problem());
+      return line.rejected(line.problem());
     }
     try {
       return of(line.number(), JsonValues.read(line.text()), line::text);
@@ -55,10 +55,8 @@ public final class JsonRecords {
   static String reason(IOException e) {
     String why =
         e instanceof JsonProcessingException json ? json.getOriginalMessage() : Failure.reason(e);
-    return Wording.printable(
-        Ascii.truncate(
-            why.replaceFirst("(?s) \\((start marker|for \\w+ starting).*|: (was )?expect.*", ""),
-            120,
-            "..."));
+    String gist =
+        why.replaceFirst("(?s) \\((start marker|for \\w+ starting).*|: (was )?expect.*", "");
+    return Wording.printable(Ascii.truncate(gist, 120, "..."));
   }
 }

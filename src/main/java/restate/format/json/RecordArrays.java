@@ -2,6 +2,7 @@ package restate.format.json;
 
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonToken;
+import com.google.common.collect.Iterables;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -10,7 +11,6 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.stream.Stream;
 import restate.error.ErrorCode;
 import restate.error.Failure;
 import restate.error.Wording;
@@ -38,13 +38,11 @@ final class RecordArrays {
         plain.records() <= plain.paths().size() ? plain.hasEventTimes() : plain.hasTimes();
     List<String> fields = plain.fields();
     Map<String, FeedTrial> arrays = new LinkedHashMap<>();
-    Stream.concat(paths.stream(), fields.stream().filter(RecordArrays::isWrapper))
-        .filter(path -> !isEvent || isWrapper(path))
-        .distinct()
-        .limit(MOST_TRIED)
-        .forEach(
-            path ->
-                arrays.put(path, plain.guessed(JsonFormat.KEY, path, whatIsLeft(fields, path))));
+    for (String path : Iterables.concat(paths, Iterables.filter(fields, RecordArrays::isWrapper))) {
+      if ((!isEvent || isWrapper(path)) && arrays.size() < MOST_TRIED) {
+        arrays.putIfAbsent(path, plain.guessed(JsonFormat.KEY, path, whatIsLeft(fields, path)));
+      }
+    }
     arrays.values().removeIf(trial -> !trial.hasTimes());
     if (arrays.size() > 1) {
       throw new Failure(

@@ -92,20 +92,15 @@ final class ConfluentValues {
    */
   private RawRecord protobuf(long number, int id, byte[] value) {
     try {
-      CodedInputStream in =
-          CodedInputStream.newInstance(
-              value, WriterSchema.HEADER_BYTES, value.length - WriterSchema.HEADER_BYTES);
+      CodedInputStream in = CodedInputStream.newInstance(value);
+      in.skipRawBytes(WriterSchema.HEADER_BYTES);
       int count = in.readSInt32();
       List<Integer> indexes = new ArrayList<>(count == 0 ? List.of(0) : List.of());
       while (indexes.size() < Math.min(count, InputLimits.DEPTH)) {
         indexes.add(in.readSInt32());
       }
-      Descriptor type = messageType(id, indexes);
-      return ProtobufRecords.of(
-          number,
-          type,
-          Arrays.copyOfRange(
-              value, WriterSchema.HEADER_BYTES + in.getTotalBytesRead(), value.length));
+      byte[] message = Arrays.copyOfRange(value, in.getTotalBytesRead(), value.length);
+      return ProtobufRecords.of(number, messageType(id, indexes), message);
     } catch (IOException | IllegalArgumentException | IndexOutOfBoundsException e) {
       throw BadFileException.corrupt("Protocol Buffers", e);
     }
@@ -120,18 +115,15 @@ final class ConfluentValues {
       }
       return configured.get().orElseThrow();
     }
-    Descriptor type =
-        messages
-            .computeIfAbsent(
-                id,
-                any ->
-                    Lists.reverse(ProtobufSchema.link(Base64.getDecoder().decode(schema.text())))
-                        .get(0)
-                        .getMessageTypes())
-            .get(indexes.get(0));
+    Descriptor type = messages.computeIfAbsent(id, any -> messagesOf(schema)).get(indexes.get(0));
     for (int index : indexes.subList(1, indexes.size())) {
       type = type.getNestedTypes().get(index);
     }
     return type;
+  }
+
+  private static List<Descriptor> messagesOf(WriterSchema schema) {
+    byte[] descriptors = Base64.getDecoder().decode(schema.text());
+    return Lists.reverse(ProtobufSchema.link(descriptors)).get(0).getMessageTypes();
   }
 }

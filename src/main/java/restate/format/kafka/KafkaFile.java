@@ -80,10 +80,8 @@ public final class KafkaFile {
       byte @Nullable [] value,
       Optional<WriterSchema> schema)
       throws IOException {
-    Optional<WriterSchema> first =
-        schema.filter(any -> schemaIds.add(WriterSchema.idOf(value).orElseThrow()));
-    record.put("schema_type", first.map(WriterSchema::type).orElse(null));
-    record.put("schema", first.map(WriterSchema::text).orElse(null));
+    boolean isFirst = schema.isPresent() && schemaIds.add(WriterSchema.idOf(value).orElseThrow());
+    putSchema(record, isFirst ? schema.get() : null);
     record.put("partition", partition);
     record.put("offset", offset);
     record.put("timestamp", timestamp);
@@ -94,6 +92,19 @@ public final class KafkaFile {
             ? null
             : ByteBuffer.wrap(value, 0, Math.min(value.length, InputLimits.RECORD_BYTES)));
     writer.append(record);
+  }
+
+  /** Returns the writer's schema that is stored with this record, if one is. */
+  static Optional<WriterSchema> schemaIn(GenericRecord record) {
+    return record.hasField("schema") && record.get("schema") != null
+        ? Optional.of(
+            new WriterSchema(record.get("schema_type").toString(), record.get("schema").toString()))
+        : Optional.empty();
+  }
+
+  static void putSchema(GenericRecord record, @Nullable WriterSchema schema) {
+    record.put("schema_type", schema == null ? null : schema.type());
+    record.put("schema", schema == null ? null : schema.text());
   }
 
   /** Writes out what is buffered. The stream stays open. */

@@ -8,7 +8,6 @@ import java.util.BitSet;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
 import org.apache.avro.generic.GenericRecord;
 import org.jspecify.annotations.Nullable;
@@ -20,6 +19,7 @@ import restate.format.avro.AvroFile;
 import restate.format.json.JsonFormat;
 import restate.format.record.InputLimits;
 import restate.format.record.RawRecord;
+import restate.format.record.TextBytes;
 import restate.model.Dialect;
 import restate.model.ReadSpec;
 
@@ -38,12 +38,8 @@ public final class KafkaFileReader implements RawRecordReader {
 
   private KafkaFileReader(InputFile input, AvroFile file, ReadSpec readSpec) {
     this.file = file;
-    this.values =
-        new KafkaValues(
-            readSpec,
-            input.hints(),
-            file.metadata(KafkaFile.SCHEMAS).orElse("[]"),
-            () -> sample(input));
+    String schemas = file.metadata(KafkaFile.SCHEMAS).orElse("[]");
+    this.values = new KafkaValues(readSpec, input.hints(), schemas, () -> sample(input));
   }
 
   /** Returns a reader of the Avro file, or empty unless {@code land} wrote it. */
@@ -62,18 +58,10 @@ public final class KafkaFileReader implements RawRecordReader {
     number++;
     place = "partition " + record.get("partition") + ", offset " + record.get("offset") + ": ";
     byte[] value = value(record);
-    if (record.hasField("schema") && record.get("schema") != null) {
-      values.learn(
-          value,
-          new WriterSchema(record.get("schema_type").toString(), record.get("schema").toString()));
-    }
+    KafkaFile.schemaIn(record).ifPresent(schema -> values.learn(value, schema));
     if (value.length < (Integer) record.get("size")) {
       return RawRecord.malformed(
-          number,
-          KafkaValues.shown(value),
-          "its value is longer than the limit of "
-              + InputLimits.RECORD_BYTES / (1024 * 1024)
-              + " MiB");
+          number, value, "its value is longer than " + InputLimits.RECORD_LIMIT);
     }
     return value.length == 0
         ? RawRecord.malformed(number, "", "it has no value")
@@ -105,22 +93,16 @@ public final class KafkaFileReader implements RawRecordReader {
   /** A schema is stored with its first record, and moves on to the next if that one is erased. */
   @Override
   public void copyWithout(BitSet erased, OutputStream out) throws IOException {
-    Map<Integer, List<Object>> orphans = new HashMap<>();
-
+    Map<Integer, WriterSchema> orphans = new HashMap<>();
     file.copy(
         out,
         (record, at) -> {
-          Optional<Integer> id =
-              WriterSchema.idOf(value(record)).filter(any -> record.hasField("schema"));
-          if (!erased.get(at)) {
-            id.map(orphans::remove)
-                .ifPresent(
-                    schema -> {
-                      record.put("schema_type", schema.get(0));
-                      record.put("schema", schema.get(1));
-                    });
-          } else if (id.isPresent() && record.get("schema") != null) {
-            orphans.put(id.get(), List.of(record.get("schema_type"), record.get("schema")));
+          Optional<Integer> id = WriterSchema.idOf(value(record));
+          if (erased.get(at)) {
+            id.ifPresent(
+                found -> KafkaFile.schemaIn(record).ifPresent(own -> orphans.put(found, own)));
+          } else {
+            id.map(orphans::remove).ifPresent(schema -> KafkaFile.putSchema(record, schema));
           }
           return !erased.get(at);
         });
@@ -150,10 +132,6 @@ public final class KafkaFileReader implements RawRecordReader {
   }
 
   private static byte[] value(GenericRecord record) {
-    ByteBuffer buffer =
-        (ByteBuffer) Objects.requireNonNullElse(record.get("value"), ByteBuffer.allocate(0));
-    byte[] bytes = new byte[buffer.remaining()];
-    buffer.duplicate().get(bytes);
-    return bytes;
+    return record.get("value") instanceof ByteBuffer value ? TextBytes.copy(value) : new byte[0];
   }
 }

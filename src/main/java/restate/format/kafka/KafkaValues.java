@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 
 import com.google.common.base.CharMatcher;
 import com.google.common.base.Suppliers;
+import com.google.common.collect.Lists;
 import com.google.protobuf.Descriptors.Descriptor;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -13,7 +14,6 @@ import java.nio.charset.CharacterCodingException;
 import java.nio.charset.Charset;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.Base64;
 import java.util.HashMap;
 import java.util.HexFormat;
 import java.util.List;
@@ -78,14 +78,7 @@ final class KafkaValues {
         excluded ? Optional.empty() : Optional.of(new ConfluentValues(readSpec, messageType));
     this.schemas = Suppliers.memoize(() -> schemas(embeddedSchemas, readSpec));
     this.delimited =
-        Suppliers.memoize(
-            () ->
-                new DelimitedValues(
-                    sample.get().stream()
-                        .map(value -> line(1, new String(value, charset)))
-                        .toList(),
-                    readSpec,
-                    hints));
+        Suppliers.memoize(() -> new DelimitedValues(lines(sample.get()), readSpec, hints));
   }
 
   /** Returns true if a value, which must not be empty, starts as neither Avro nor JSON does. */
@@ -103,10 +96,6 @@ final class KafkaValues {
       at++;
     }
     return value[at] == '{';
-  }
-
-  static String shown(byte[] value) {
-    return "base64:" + Base64.getEncoder().encodeToString(value);
   }
 
   /** Returns the delimiting in use, or null until a value has been read as delimited text. */
@@ -128,10 +117,8 @@ final class KafkaValues {
         return confluent.get().decode(number, schemaId.get(), value);
       }
       if (settings.detectsFormat() ? isAvro(value) : BINARY.contains(settings.format())) {
-        return messageType
-            .get()
-            .map(type -> ProtobufRecords.of(number, type, value))
-            .orElseGet(() -> avro(number, value));
+        Descriptor type = messageType.get().orElse(null);
+        return type == null ? avro(number, value) : ProtobufRecords.of(number, type, value);
       }
       Line line = line(number, charset.newDecoder().decode(ByteBuffer.wrap(value)).toString());
       if (settings.detectsFormat() ? isJson(value) : settings.allows(JsonFormat.NAME)) {
@@ -145,12 +132,12 @@ final class KafkaValues {
     } catch (CharacterCodingException e) {
       return RawRecord.malformed(
           number,
-          shown(value),
+          value,
           "its value is not "
               + charset
               + " text, nor Avro in single-object encoding; see source.encoding");
     } catch (BadFileException e) {
-      return RawRecord.malformed(number, shown(value), String.valueOf(e.getMessage()));
+      return RawRecord.malformed(number, value, String.valueOf(e.getMessage()));
     }
   }
 
@@ -173,19 +160,20 @@ final class KafkaValues {
   /** Returns the schemas stored in the file, overridden by those now in the schema folder. */
   private static Map<Long, Schema> schemas(String embedded, ReadSpec readSpec) {
     try {
-      Map<Long, Schema> known =
-          AvroSchemas.byFingerprint(
-              ((List<?>) requireNonNull(JsonValues.read(embedded)))
-                  .stream().map(String::valueOf).toList());
-      Optional.ofNullable(readSpec.read().schemas())
-          .map(Path::of)
-          .filter(Files::isDirectory)
-          .ifPresent(
-              folder -> AvroSchemas.byFingerprint(AvroSchemas.in(folder)).forEach(known::put));
+      List<?> stored = (List<?>) requireNonNull(JsonValues.read(embedded));
+      Map<Long, Schema> known = AvroSchemas.byFingerprint(Lists.transform(stored, String::valueOf));
+      String folder = readSpec.read().schemas();
+      if (folder != null && Files.isDirectory(Path.of(folder))) {
+        known.putAll(AvroSchemas.byFingerprint(AvroSchemas.in(Path.of(folder))));
+      }
       return known;
     } catch (IOException | RuntimeException e) {
       throw BadFileException.corrupt("Avro schema", e);
     }
+  }
+
+  private List<Line> lines(List<byte[]> values) {
+    return values.stream().map(value -> line(1, new String(value, charset))).toList();
   }
 
   private static Line line(long number, String text) {

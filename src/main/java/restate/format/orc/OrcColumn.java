@@ -166,8 +166,9 @@ record OrcColumn(ColumnVector vector, TypeDescription type, UnionChoice unions)
   private List<@Nullable Object> list(
       ListColumnVector list, int at, int depth, AtomicInteger count) {
     List<@Nullable Object> elements = new ArrayList<>();
+    OrcColumn element = part(0, list.child, unions);
     for (int i = 0; i < list.lengths[at]; i++) {
-      elements.add(part(0, list.child, unions).read((int) list.offsets[at] + i, depth, count));
+      elements.add(element.read((int) list.offsets[at] + i, depth, count));
     }
     return elements;
   }
@@ -217,8 +218,7 @@ record OrcColumn(ColumnVector vector, TypeDescription type, UnionChoice unions)
     BytesColumnVector text = (BytesColumnVector) vector;
     int length = text.length[at];
     if (length > InputLimits.RECORD_BYTES) {
-      throw new BadFileException(
-          "a value is longer than the limit of " + (InputLimits.RECORD_BYTES >> 20) + " MiB");
+      throw new BadFileException("a value is longer than " + InputLimits.RECORD_LIMIT);
     }
     return length == 0
         ? new byte[0]
@@ -239,10 +239,8 @@ record OrcColumn(ColumnVector vector, TypeDescription type, UnionChoice unions)
     if (length > MOST_COPIED_BYTES - batch.arena().size()) {
       batch.markOdd(row);
     } else {
-      batch.putText(
-          field,
-          row,
-          length == 0 ? 0 : batch.arena().append(text.vector[at], text.start[at], length));
+      long span = length == 0 ? 0 : batch.arena().append(text.vector[at], text.start[at], length);
+      batch.putText(field, row, span);
     }
   }
 

@@ -16,6 +16,6 @@ public final class OrcFormat extends BinaryFormat {
   @Override
   public RawRecordReader open(InputFile file, ReadSpec readSpec) {
     checkAllowed(readSpec.read());
-    return OrcReader.open(this, file, readSpec);
+    return file.openWith(OrcReader.LABEL, bytes -> new OrcReader(this, file, bytes, readSpec));
   }
 }

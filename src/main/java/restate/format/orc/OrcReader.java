@@ -31,7 +31,6 @@ import restate.format.FilePart;
 import restate.format.Format;
 import restate.format.InputFile;
 import restate.format.JoinedFiles;
-import restate.format.RawRecordReader;
 import restate.format.batch.ByteArena;
 import restate.format.batch.FieldBatch;
 import restate.format.batch.PlannedField;
@@ -44,7 +43,7 @@ import restate.model.ReadSpec;
 
 /** Reads an ORC file, a stripe at a time. */
 final class OrcReader extends BatchReader {
-  private static final String LABEL = "ORC";
+  static final String LABEL = "ORC";
   private static final long STRIPE_BYTES = 32L << 20;
 
   private final InputFile.Bytes bytes;
@@ -56,7 +55,7 @@ final class OrcReader extends BatchReader {
   private final boolean byPosition;
   private final List<UnionChoice> unions;
 
-  private OrcReader(Format format, InputFile file, InputFile.Bytes bytes, ReadSpec readSpec)
+  OrcReader(Format format, InputFile file, InputFile.Bytes bytes, ReadSpec readSpec)
       throws IOException {
     super(format, LABEL);
     long size = file.size();
@@ -95,27 +94,16 @@ final class OrcReader extends BatchReader {
     this.rows = reader.rows();
   }
 
-  static RawRecordReader open(Format format, InputFile file, ReadSpec readSpec) {
-    InputFile.Bytes bytes = file.open();
-    try {
-      return BadFileException.decoding(LABEL, () -> new OrcReader(format, file, bytes, readSpec));
-    } catch (RuntimeException e) {
-      bytes.close();
-      throw e;
-    }
-  }
-
   /** Each batch has vectors of its own, since the workers may still be reading the last. */
   @Override
   protected @Nullable Batch readBatch(int size) throws IOException {
     VectorizedRowBatch vectors = schema.createRowBatch(size);
-    return rows.nextBatch(vectors)
-        ? new OrcBatch(
-            vectors.size,
-            new ByteArena(0),
-            OrcColumn.weight(vectors.cols, vectors.size),
-            OrcColumn.of(vectors.cols, schema, unions::get))
-        : null;
+    if (!rows.nextBatch(vectors)) {
+      return null;
+    }
+    long weight = OrcColumn.weight(vectors.cols, vectors.size);
+    List<OrcColumn> columns = OrcColumn.of(vectors.cols, schema, unions::get);
+    return new OrcBatch(vectors.size, new ByteArena(0), weight, columns);
   }
 
   @Override

@@ -64,11 +64,9 @@ final class ParquetColumn implements SourceColumn {
       Iterator<ColumnEntries> columns,
       boolean localInt96) {
     List<ParquetColumn> fields = new ArrayList<>();
-    group
-        .getFields()
-        .forEach(
-            field ->
-                fields.add(new ParquetColumn(field, definition, repetition, columns, localInt96)));
+    for (Type field : group.getFields()) {
+      fields.add(new ParquetColumn(field, definition, repetition, columns, localInt96));
+    }
     return fields;
   }
 
@@ -139,21 +137,20 @@ final class ParquetColumn implements SourceColumn {
     }
     if (isList()) {
       List<@Nullable Object> elements = new ArrayList<>();
-      children
-          .get(0)
-          .elements(ParquetColumn::readFields)
-          .forEach(entry -> elements.add(entry.get(0)));
+      entries().forEach(entry -> elements.add(entry.get(0)));
       return elements;
     }
     if (isMap()) {
       Map<@Nullable Object, @Nullable Object> map = new LinkedHashMap<>();
-      children
-          .get(0)
-          .elements(ParquetColumn::readFields)
-          .forEach(entry -> map.put(entry.get(0), entry.size() > 1 ? entry.get(1) : null));
+      entries().forEach(entry -> map.put(entry.get(0), entry.size() > 1 ? entry.get(1) : null));
       return map;
     }
     return RawRecord.byName(Lists.transform(children, child -> child.type.getName()), readFields());
+  }
+
+  /** Reads the fields of each entry of a list or a map. */
+  private List<List<@Nullable Object>> entries() {
+    return children.get(0).elements(ParquetColumn::readFields);
   }
 
   private boolean isList() {

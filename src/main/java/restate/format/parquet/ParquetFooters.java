@@ -4,7 +4,6 @@ import com.google.common.base.Ascii;
 import com.google.common.base.Strings;
 import com.google.common.base.Throwables;
 import com.google.common.primitives.Ints;
-import com.google.common.primitives.Longs;
 import java.io.IOException;
 import java.util.List;
 import org.apache.parquet.ParquetReadOptions;
@@ -68,10 +67,8 @@ public final class ParquetFooters {
   static boolean hasLocalInt96(FileMetaData footer) {
     return Ascii.toLowerCase(firstWriter(footer)).startsWith("impala")
         && footer.getSchema().getColumns().stream()
-            .anyMatch(
-                column ->
-                    column.getPrimitiveType().getPrimitiveTypeName()
-                        == PrimitiveType.PrimitiveTypeName.INT96);
+            .map(column -> column.getPrimitiveType().getPrimitiveTypeName())
+            .anyMatch(PrimitiveType.PrimitiveTypeName.INT96::equals);
   }
 
   /** Returns how many bytes lie between the footer and the last data or index that it refers to. */
@@ -79,12 +76,11 @@ public final class ParquetFooters {
     long end = MAGIC_BYTES;
     for (BlockMetaData group : groups) {
       for (ColumnChunkMetaData column : group.getColumns()) {
+        end = Math.max(end, column.getStartingPos() + column.getTotalSize());
         IndexReference index = column.getOffsetIndexReference();
-        end =
-            Longs.max(
-                end,
-                column.getStartingPos() + column.getTotalSize(),
-                index == null ? 0 : index.getOffset() + index.getLength());
+        if (index != null) {
+          end = Math.max(end, index.getOffset() + index.getLength());
+        }
       }
     }
     long lengthAt = file.size() - MAGIC_BYTES - Integer.BYTES;

@@ -71,18 +71,15 @@ final class ParquetReader extends BatchReader {
             .usePageChecksumVerification(true)
             .withCodecFactory(new PageCodecs())
             .build();
-    ParquetReader records =
-        BadFileException.decoding(
-            LABEL,
-            () ->
-                new ParquetReader(
-                    format, ParquetFileReader.open(new Seekable(file), options), file.hints()));
+    ParquetFileReader reader =
+        BadFileException.decoding(LABEL, () -> ParquetFileReader.open(new Seekable(file), options));
+    ParquetReader records = new ParquetReader(format, reader, file.hints());
     try {
       if (records.names.size() > InputLimits.FIELDS) {
         throw InputLimits.tooWide(1);
       }
       JoinedFiles.check(
-          file, LABEL, ParquetFooters.unexplainedBytes(file, records.reader.getRowGroups()), START);
+          file, LABEL, ParquetFooters.unexplainedBytes(file, reader.getRowGroups()), START);
       return records;
     } catch (RuntimeException e) {
       records.close();
@@ -144,7 +141,7 @@ final class ParquetReader extends BatchReader {
 
   @Override
   public void copyWithout(BitSet erased, OutputStream out) throws IOException {
-    new ParquetRewriting(reader).copyWithout(erased, out);
+    ParquetRewriting.copyWithout(reader, erased, out);
   }
 
   @Override

@@ -1,7 +1,5 @@
 package restate.format.parquet;
 
-import static java.util.Objects.requireNonNull;
-
 import com.google.common.io.CountingOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -15,6 +13,7 @@ import org.apache.parquet.hadoop.ParquetFileReader;
 import org.apache.parquet.hadoop.ParquetWriter;
 import org.apache.parquet.hadoop.example.ExampleParquetWriter;
 import org.apache.parquet.hadoop.metadata.CompressionCodecName;
+import org.apache.parquet.hadoop.metadata.FileMetaData;
 import org.apache.parquet.io.ColumnIOFactory;
 import org.apache.parquet.io.DelegatingPositionOutputStream;
 import org.apache.parquet.io.MessageColumnIO;
@@ -24,34 +23,35 @@ import org.apache.parquet.io.RecordReader;
 import org.apache.parquet.schema.MessageType;
 
 /** Writes a Parquet file again with its schema, record by record, and with new statistics. */
-record ParquetRewriting(ParquetFileReader reader) {
+final class ParquetRewriting {
   private static final long ROW_GROUP_BYTES = 32L << 20;
 
-  void copyWithout(BitSet erased, OutputStream out) throws IOException {
-    MessageType schema = reader.getFileMetaData().getSchema();
-    MessageColumnIO columns =
-        new ColumnIOFactory(reader.getFileMetaData().getCreatedBy()).getColumnIO(schema);
+  private ParquetRewriting() {}
+
+  static void copyWithout(ParquetFileReader reader, BitSet erased, OutputStream out)
+      throws IOException {
+    FileMetaData footer = reader.getFileMetaData();
+    MessageType schema = footer.getSchema();
+    MessageColumnIO columns = new ColumnIOFactory(footer.getCreatedBy()).getColumnIO(schema);
     try (ParquetWriter<Group> writer =
         ExampleParquetWriter.builder(new Target(out))
             .withConf(new PlainParquetConfiguration())
             .withType(schema)
             .withExtraMetaData(
-                Map.of(
-                    ParquetFooters.FIRST_WRITER,
-                    ParquetFooters.firstWriter(reader.getFileMetaData())))
+                Map.of(ParquetFooters.FIRST_WRITER, ParquetFooters.firstWriter(footer)))
             .withCompressionCodec(CompressionCodecName.SNAPPY)
             .withRowGroupSize(ROW_GROUP_BYTES)
             .build()) {
       int number = 0;
       for (int at = 0; at < reader.getRowGroups().size(); at++) {
         long rows = reader.getRowGroups().get(at).getRowCount();
+        if (rows == 0) {
+          continue;
+        }
         RecordReader<Group> records =
-            rows == 0
-                ? null
-                : columns.getRecordReader(
-                    reader.readRowGroup(at), new GroupRecordConverter(schema));
+            columns.getRecordReader(reader.readRowGroup(at), new GroupRecordConverter(schema));
         for (long row = 0; row < rows; row++) {
-          Group record = requireNonNull(records).read();
+          Group record = records.read();
           if (!erased.get(++number)) {
             writer.write(record);
           }

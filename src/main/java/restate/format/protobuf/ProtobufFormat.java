@@ -32,9 +32,10 @@ public final class ProtobufFormat extends BinaryFormat {
 
   @Override
   public Optional<String> initAdvice(String refusal) {
-    return Optional.of(
+    return refusal.contains("source." + KEY)
+        ? Optional.of(
             "For Protocol Buffers: restate init --source protobuf.descriptor=FILE --source protobuf.message=NAME")
-        .filter(any -> refusal.contains("source." + KEY));
+        : Optional.empty();
   }
 
   public static Optional<ProtobufSchema> schemaIn(ReadSettings settings) {
@@ -43,17 +44,15 @@ public final class ProtobufFormat extends BinaryFormat {
 
   private static ProtobufSchema readSchema(YamlSection source, Path base) {
     YamlSection section = source.section(KEY).allowing("descriptor", "message");
+    if (!section.has("descriptor") || !section.has("message")) {
+      throw source.error(
+          KEY,
+          "source.protobuf needs two keys, as in {descriptor: events.desc, message: pkg.Event}.");
+    }
+    String message = section.text("message").orElseThrow();
     return section
-        .text("message")
-        .flatMap(
-            message ->
-                section.value(
-                    "descriptor", file -> ProtobufSchema.of(bytes(base.resolve(file)), message)))
-        .orElseThrow(
-            () ->
-                source.error(
-                    KEY,
-                    "source.protobuf needs two keys, as in {descriptor: events.desc, message: pkg.Event}."));
+        .value("descriptor", file -> ProtobufSchema.of(bytes(base.resolve(file)), message))
+        .orElseThrow();
   }
 
   private static byte[] bytes(Path file) {

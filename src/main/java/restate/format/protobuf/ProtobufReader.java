@@ -66,11 +66,7 @@ final class ProtobufReader implements RawRecordReader {
       int length = CodedInputStream.readRawVarint32(first, in);
       if (length < 0 || length > InputLimits.RECORD_BYTES) {
         throw new IOException(
-            "message "
-                + number
-                + " claims more than the limit of "
-                + (InputLimits.RECORD_BYTES >> 20)
-                + " MiB");
+            "message " + number + " claims more than " + InputLimits.RECORD_LIMIT);
       }
       byte[] message = in.readNBytes(length);
       if (message.length < length) {

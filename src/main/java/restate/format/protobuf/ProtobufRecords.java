@@ -13,7 +13,6 @@ import com.google.protobuf.UnknownFieldSet;
 import java.time.DateTimeException;
 import java.time.Instant;
 import java.util.ArrayList;
-import java.util.Base64;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -37,23 +36,20 @@ public final class ProtobufRecords {
 
   /** Returns a reject if the bytes are not such a message. */
   public static RawRecord of(long number, Descriptor type, byte[] bytes) {
-    String problem =
-        "it is longer than the limit of " + Wording.count(MOST_BYTES, "byte") + " for a message";
-    try {
-      if (bytes.length <= MOST_BYTES) {
-        Map<String, @Nullable Object> fields = fields(DynamicMessage.parseFrom(type, bytes), 0);
-        return RawRecord.named(
-            number, List.copyOf(fields.keySet()), new ArrayList<>(fields.values()));
-      }
-    } catch (InvalidProtocolBufferException | DateTimeException e) {
-      problem =
-          "it is not a "
-              + type.getFullName()
-              + ": "
-              + Wording.printable(String.valueOf(e.getMessage()).replaceFirst("\\.(\\s.*)?$", ""));
+    if (bytes.length > MOST_BYTES) {
+      String limit = Wording.count(MOST_BYTES, "byte");
+      return RawRecord.malformed(
+          number, bytes, "it is longer than the limit of " + limit + " for a message");
     }
-    return RawRecord.malformed(
-        number, "base64:" + Base64.getEncoder().encodeToString(bytes), problem);
+    try {
+      Map<String, @Nullable Object> fields = fields(DynamicMessage.parseFrom(type, bytes), 0);
+      return RawRecord.named(
+          number, List.copyOf(fields.keySet()), new ArrayList<>(fields.values()));
+    } catch (InvalidProtocolBufferException | DateTimeException e) {
+      String why = String.valueOf(e.getMessage()).replaceFirst("\\.(\\s.*)?$", "");
+      return RawRecord.malformed(
+          number, bytes, "it is not a " + type.getFullName() + ": " + Wording.printable(why));
+    }
   }
 
   /** A field that the descriptor lacks is named by its number, as {@code #7}, and holds bytes. */
@@ -65,14 +61,12 @@ public final class ProtobufRecords {
     for (FieldDescriptor field : message.getDescriptorForType().getFields()) {
       fields.put(field.getName(), field(message, field, depth + 1));
     }
-    message
-        .getUnknownFields()
-        .asMap()
-        .forEach(
-            (number, value) ->
-                fields.put(
-                    "#" + number,
-                    UnknownFieldSet.newBuilder().addField(number, value).build().toByteArray()));
+    for (Map.Entry<Integer, UnknownFieldSet.Field> unknown :
+        message.getUnknownFields().asMap().entrySet()) {
+      UnknownFieldSet alone =
+          UnknownFieldSet.newBuilder().addField(unknown.getKey(), unknown.getValue()).build();
+      fields.put("#" + unknown.getKey(), alone.toByteArray());
+    }
     return fields;
   }
 

@@ -113,16 +113,12 @@ public record ProtobufSchema(String message, String descriptors, List<Integer> i
             .flatMap(file -> file.getMessageTypes().stream())
             .flatMap(ProtobufSchema::withNested)
             .toList();
-    return types.stream()
-        .filter(type -> type.getFullName().equals(message))
-        .findFirst()
-        .orElseThrow(
-            () ->
-                new IllegalArgumentException(
-                    "it has no message "
-                        + message
-                        + ", only "
-                        + Wording.some(Lists.transform(types, Descriptor::getFullName))));
+    List<String> names = Lists.transform(types, Descriptor::getFullName);
+    if (!names.contains(message)) {
+      throw new IllegalArgumentException(
+          "it has no message " + message + ", only " + Wording.some(names));
+    }
+    return types.get(names.indexOf(message));
   }
 
   private static Stream<Descriptor> withNested(Descriptor type) {

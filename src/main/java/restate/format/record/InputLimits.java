@@ -12,11 +12,13 @@ public final class InputLimits {
   public static final int DEPTH = 64;
   public static final int NESTED_VALUES = 1_000_000;
 
+  /** {@link #RECORD_BYTES}, as messages give it. */
+  public static final String RECORD_LIMIT = "the limit of " + (RECORD_BYTES >> 20) + " MiB";
+
   private InputLimits() {}
 
   public static BadFileException tooLong(long line) {
-    return new BadFileException(
-        "line " + line + " is longer than the limit of " + RECORD_BYTES / (1024 * 1024) + " MiB");
+    return new BadFileException("line " + line + " is longer than " + RECORD_LIMIT);
   }
 
   public static BadFileException tooWide(long line) {

@@ -1,5 +1,6 @@
 package restate.format.record;
 
+import java.util.Base64;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -42,6 +43,11 @@ public record RawRecord(
 
   public static RawRecord malformed(long line, String raw, String problem) {
     return new RawRecord(line, null, List.of(), () -> raw, problem);
+  }
+
+  /** Returns a reject of binary data, which is shown in Base64. */
+  public static RawRecord malformed(long number, byte[] raw, String problem) {
+    return malformed(number, "base64:" + Base64.getEncoder().encodeToString(raw), problem);
   }
 
   public static RawRecord named(long number, List<String> names, List<@Nullable Object> values) {

@@ -15,6 +15,13 @@ public final class TextBytes {
     return Utf8.isWellFormed(bytes) ? new String(bytes, UTF_8) : bytes;
   }
 
+  /** Copies the bytes that remain in a buffer, and leaves it as it is. */
+  public static byte[] copy(ByteBuffer buffer) {
+    byte[] bytes = new byte[buffer.remaining()];
+    buffer.get(buffer.position(), bytes);
+    return bytes;
+  }
+
   public static String uuid(byte[] bytes) {
     ByteBuffer halves = ByteBuffer.wrap(bytes);
     return new UUID(halves.getLong(), halves.getLong()).toString();

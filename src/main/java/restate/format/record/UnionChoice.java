@@ -13,7 +13,6 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Function;
@@ -63,10 +62,9 @@ public final class UnionChoice {
   public static List<UnionChoice> ofFields(List<String> fields, ReadSpec readSpec) {
     UnionChoice record = new UnionChoice(readSpec.read().namedBranches(), null).newPlace();
     for (Column column : readSpec.columns()) {
-      readSpec
-          .mapping()
-          .pathsOf(column.name())
-          .forEach(path -> record.add(path, true).addType(column.type()));
+      for (String path : readSpec.mapping().pathsOf(column.name())) {
+        record.add(path, true).addType(column.type());
+      }
     }
     readSpec.shaping().drop().forEach(rule -> record.add(rule.field(), true));
     readSpec.hiddenPaths().forEach(path -> record.add(path, false));
@@ -111,13 +109,11 @@ public final class UnionChoice {
   }
 
   private <T> List<String> structFields(T union, Function<T, Branches> branches) {
-    return byUnion.computeIfAbsent(
-        union,
-        any ->
-            Optional.of(branches.apply(union))
-                .filter(this::keepsNames)
-                .map(Branches::names)
-                .orElse(List.of()));
+    return byUnion.computeIfAbsent(union, any -> keptNames(branches.apply(union)));
+  }
+
+  private List<String> keptNames(Branches branches) {
+    return keepsNames(branches) ? branches.names() : List.of();
   }
 
   private boolean keepsNames(Branches branches) {

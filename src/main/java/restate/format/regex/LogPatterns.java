@@ -4,7 +4,6 @@ import java.util.List;
 import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import java.util.stream.Stream;
 import restate.format.text.FeedTrial;
 import restate.format.text.FeedTrial.Certainty;
 import restate.model.ZoneNames;
@@ -49,26 +48,25 @@ final class LogPatterns {
   /** Returns a well-known pattern that fits most lines, or else one for a time and a message. */
   static Optional<FeedTrial.Suggestion> suggest(FeedTrial regex, List<String> lines) {
     String key = RegexFormat.KEY;
-    Optional<FeedTrial> known =
-        Stream.of(
-                regex.found(key, CombinedLog.NAME, "the log of Apache and nginx"),
-                regex.found(key, S3_ACCESS, "the access log of S3").found("null-marker", "-", ""))
-            .filter(LogPatterns::fitsMost)
-            .findFirst();
-    if (known.isPresent()) {
-      return Optional.of(known.get().as(Certainty.CERTAIN));
+    FeedTrial combined = regex.found(key, CombinedLog.NAME, "the log of Apache and nginx");
+    FeedTrial s3 =
+        regex.found(key, S3_ACCESS, "the access log of S3").found("null-marker", "-", "");
+    for (FeedTrial known : List.of(combined, s3)) {
+      if (fitsMost(known)) {
+        return Optional.of(known.as(Certainty.CERTAIN));
+      }
     }
-    return leadingTime(lines)
-        .flatMap(
-            time ->
-                Optional.of(regex.guessed(key, time + MESSAGE, "each line is a time and a message"))
-                    .filter(LogPatterns::fitsMost)
-                    .map(
-                        message ->
-                            message.as(
-                                fitsMost(regex.found(key, time + PROGRAM_MESSAGE, ""))
-                                    ? Certainty.CERTAIN
-                                    : Certainty.POSSIBLE)));
+    return leadingTime(lines).flatMap(time -> withMessage(regex, time));
+  }
+
+  private static Optional<FeedTrial.Suggestion> withMessage(FeedTrial regex, String time) {
+    FeedTrial message =
+        regex.guessed(RegexFormat.KEY, time + MESSAGE, "each line is a time and a message");
+    if (!fitsMost(message)) {
+      return Optional.empty();
+    }
+    boolean ofProgram = fitsMost(regex.found(RegexFormat.KEY, time + PROGRAM_MESSAGE, ""));
+    return Optional.of(message.as(ofProgram ? Certainty.CERTAIN : Certainty.POSSIBLE));
   }
 
   private static boolean fitsMost(FeedTrial trial) {

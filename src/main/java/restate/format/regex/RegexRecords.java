@@ -33,8 +33,7 @@ public final class RegexRecords {
     Matcher match = pattern.pattern().matcher(new MeteredText(line.text()));
     try {
       if (!match.matches()) {
-        return RawRecord.malformed(
-            line.number(), line.text(), "the line does not match source.line-pattern");
+        return line.rejected("the line does not match source.line-pattern");
       }
     } catch (MeteredText.OutOfSteps | StackOverflowError e) {
       String advice = ". Make it simpler, with possessive quantifiers such as [^\"]*+";
@@ -45,10 +44,7 @@ public final class RegexRecords {
                 + " lines"
                 + advice);
       }
-      return RawRecord.malformed(
-          line.number(),
-          line.text(),
-          "source.line-pattern takes too many steps on this line" + advice);
+      return line.rejected("source.line-pattern takes too many steps on this line" + advice);
     }
     List<@Nullable Object> values = new ArrayList<>();
     for (String group : pattern.groups(match)) {

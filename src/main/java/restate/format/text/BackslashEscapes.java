@@ -17,23 +17,22 @@ public final class BackslashEscapes {
 
   /** Decodes the escapes. An unknown one, or bytes that are not UTF-8, stay as they are written. */
   public static String decode(String text) {
-    return text.indexOf('\\') < 0
-        ? text
-        : ESCAPE
-            .matcher(text)
-            .replaceAll(escape -> Matcher.quoteReplacement(meaning(escape.group())));
+    if (text.indexOf('\\') < 0) {
+      return text;
+    }
+    return ESCAPE
+        .matcher(text)
+        .replaceAll(found -> Matcher.quoteReplacement(meaning(found.group())));
   }
 
   /** Returns the first backslash and letter or digit that no writer uses as an escape. */
   public static Optional<String> firstUnknown(String text) {
-    return text.indexOf('\\') < 0
-        ? Optional.empty()
-        : ESCAPE
-            .matcher(text)
-            .results()
-            .map(MatchResult::group)
-            .filter(BackslashEscapes::isUnknown)
-            .findFirst();
+    return ESCAPE
+        .matcher(text)
+        .results()
+        .map(MatchResult::group)
+        .filter(BackslashEscapes::isUnknown)
+        .findFirst();
   }
 
   private static boolean isUnknown(String escape) {

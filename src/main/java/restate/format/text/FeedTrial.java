@@ -38,8 +38,13 @@ public interface FeedTrial {
   /** Returns the first file, unless it is not text. */
   Optional<TextFile> firstText();
 
-  /** Returns the first lines of all files, without the blank ones. */
+  /**
+   * Returns the first lines of all files, without the blank ones. Long lines leave room for fewer.
+   */
   List<String> lines();
+
+  /** Returns the text of the records that have a backslash or a doubled quote, one on each line. */
+  String recordsWithEscapes();
 
   /** Returns true if the times in the lines have a comma before a fraction, and none after it. */
   boolean hasCommaFractions();

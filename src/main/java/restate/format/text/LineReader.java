@@ -22,7 +22,7 @@ public final class LineReader extends TextReader {
   public @Nullable RawRecord next() {
     for (Line line; (line = lines.next()) != null; ) {
       if (line.problem() != null) {
-        return RawRecord.malformed(line.number(), line.text(), line.problem());
+        return line.rejected(line.problem());
       } else if (!line.text().isBlank()) {
         return parser.apply(line);
       }

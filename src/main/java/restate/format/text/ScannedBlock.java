@@ -38,13 +38,11 @@ public final class ScannedBlock {
     while (cursor < size && bounds[2 * cursor] < offset) {
       cursor++;
     }
-    int count =
-        cursor < size && bounds[2 * cursor] == offset
-            ? requireNonNull(rows).deliver(cursor, line)
-            : 0;
-    if (count > 0) {
-      cursor += count;
+    if (cursor == size || bounds[2 * cursor] != offset) {
+      return 0;
     }
+    int count = requireNonNull(rows).deliver(cursor, line);
+    cursor += count;
     return count;
   }
 

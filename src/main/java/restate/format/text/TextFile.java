@@ -201,13 +201,9 @@ public final class TextFile {
     return lineBreak;
   }
 
-  public boolean breaksAtLineFeeds() {
-    return lineBreak == '\n';
-  }
-
   /** Returns true if reading can start at any line. */
   public boolean isSplittable() {
-    return compression.isEmpty() && charset.equals(UTF_8) && breaksAtLineFeeds();
+    return compression.isEmpty() && charset.equals(UTF_8) && lineBreak == '\n';
   }
 
   /** Returns the length of the byte-order mark, which {@link #lines} leaves out. */

@@ -7,6 +7,7 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
 import java.io.OutputStreamWriter;
+import java.io.Writer;
 import java.util.BitSet;
 import org.apache.commons.io.output.WriterOutputStream;
 import restate.format.compression.DecompressedStream;
@@ -21,14 +22,7 @@ public record TextRewrite(TextFile text) {
         text.compression(),
         out,
         plain -> {
-          try (OutputStream encoded =
-              text.charset().equals(UTF_8)
-                  ? plain
-                  : new BufferedOutputStream(
-                      WriterOutputStream.builder()
-                          .setWriter(new OutputStreamWriter(plain, text.charset().newEncoder()))
-                          .setCharset(UTF_8)
-                          .get())) {
+          try (OutputStream encoded = encoder(plain)) {
             if (text.markLength() > 0) {
               encoded.write("\uFEFF".getBytes(UTF_8));
             }
@@ -58,5 +52,14 @@ public record TextRewrite(TextFile text) {
             }
           }
         });
+  }
+
+  private OutputStream encoder(OutputStream out) throws IOException {
+    if (text.charset().equals(UTF_8)) {
+      return out;
+    }
+    Writer writer = new OutputStreamWriter(out, text.charset().newEncoder());
+    return new BufferedOutputStream(
+        WriterOutputStream.builder().setWriter(writer).setCharset(UTF_8).get());
   }
 }

@@ -1,5 +1,6 @@
 package restate.format.w3c;
 
+import java.util.function.Predicate;
 import restate.format.RawRecordReader;
 import restate.format.record.FieldNames;
 import restate.format.text.TextFile;
@@ -15,15 +16,14 @@ public final class W3cFormat extends TextFormat {
   /** A table whose columns are not the log's fields reads it by position, as delimited text. */
   @Override
   public boolean detect(TextFile text, ReadSpec readSpec) {
+    if (text.file().hints().isLegacy() || readSpec.read().delimiter() != null) {
+      return false;
+    }
     FieldNames eventTime = new FieldNames(readSpec.mapping().pathsOf(readSpec.eventTime()));
-    return !text.file().hints().isLegacy()
-        && readSpec.read().delimiter() == null
-        && W3cReader.firstNames(text)
-            .filter(
-                names ->
-                    readSpec.columns().isEmpty()
-                        || names.stream().anyMatch(name -> eventTime.columnOf(name) >= 0))
-            .isPresent();
+    Predicate<String> isTime = name -> eventTime.columnOf(name) >= 0;
+    return W3cReader.firstNames(text)
+        .filter(names -> readSpec.columns().isEmpty() || names.stream().anyMatch(isTime))
+        .isPresent();
   }
 
   @Override

@@ -91,24 +91,17 @@ final class W3cReader extends TextReader {
           "line " + line.number() + " has no #Fields line above it, which a W3C log needs");
     }
     if (line.problem() != null) {
-      return RawRecord.malformed(line.number(), line.text(), line.problem());
+      return line.rejected(line.problem());
     }
     List<String> cells = cells(line);
     if (cells.size() != names.size()) {
-      return RawRecord.malformed(
-          line.number(),
-          line.text(),
-          "the line has "
-              + Wording.count(cells.size(), "field")
-              + ", where #Fields names "
-              + names.size());
+      String found = Wording.count(cells.size(), "field");
+      return line.rejected("the line has " + found + ", where #Fields names " + names.size());
     }
     List<@Nullable Object> values = new ArrayList<>(cells.size());
     for (String cell : cells) {
-      values.add(
-          zeek.isActive()
-              ? zeek.value(values.size(), cell)
-              : cell.equals(nullMarker) ? null : cell);
+      Object plain = cell.equals(nullMarker) ? null : cell;
+      values.add(zeek.isActive() ? zeek.value(values.size(), cell) : plain);
     }
     return new RawRecord(line.number(), names, values, line::text, null);
   }

@@ -240,6 +240,18 @@ class InitFolderTest {
     assertThat(configuration()).contains("period-from: modified", "# time-format: auto");
   }
 
+  @Test
+  void findsEscapesBelowMegabytesOfPlainRows() {
+    String row = "2024-03-05T09:41:07Z," + "x".repeat(400) + ",";
+    pipeline.land(
+        "2024030509.csv",
+        "event_time,text,note\n" + (row + "a\n").repeat(5_000) + row + "\"a \\\"b\\\", c\"\n");
+
+    pipeline.ok("init", "landing");
+
+    assertThat(configuration()).contains("escapes: backslash");
+  }
+
   private String configuration() {
     return TestFiles.read(pipeline.path("restate.yaml"));
   }
