@@ -1,33 +1,22 @@
 package restate.extension.kafka;
 
-import static java.util.stream.Collectors.toSet;
-
-import com.google.common.collect.Maps;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
+import java.util.TreeMap;
 import restate.error.Wording;
 import restate.extension.Discrepancy;
-import restate.extension.TableContext;
 import restate.ledger.Ledger;
 import restate.ledger.Version;
 import restate.model.PeriodId;
 import restate.storage.Location;
+import restate.storage.TableFolders;
 
 /** Accounts for every consumed Kafka record in {@code verify}, without contacting a broker. */
-final class KafkaAuditor {
-  private final TableContext workspace;
-
-  KafkaAuditor(TableContext workspace) {
-    this.workspace = workspace;
-  }
-
+record KafkaAuditor(TableFolders folders) {
   List<Discrepancy> audit(Ledger ledger, KafkaOffsets offsets) {
-    
     List<Discrepancy> found = new ArrayList<>();
-    long loaded = 0;
-    long waiting = 0;
     List<KafkaOffsets.File> landed =
         ledger
             .scans()
@@ -35,89 +24,80 @@ final class KafkaAuditor {
             .flatMap(entry -> entry.files().stream())
             .toList();
     // A promoted mirror has inherited its first offsets, without a list of their files.
-    long consumed = landed.stream().mapToLong(KafkaOffsets.File::records).sum();
+    Map<String, PeriodId> inherited = new TreeMap<>(offsets.waiting());
+    long loaded = 0;
+    long waiting = 0;
     for (KafkaOffsets.File file : landed) {
+      inherited.remove(file.name());
       Optional<Version.SourceFile> read =
           ledger.period(file.period()).current().flatMap(version -> version.file(file.name()));
-      if (offsets.waiting().containsKey(file.name()) && read.isEmpty()) {
-        waiting += file.records();
-        if (!offsets.last().contains(file) || !LandingBatch.exists(landing(), file)) {
-          missing(file).ifPresent(found::add);
-        }
-      } else if (read.isPresent()) {
+      if (read.isPresent()) {
         loaded += read.get().records();
         if (read.get().records() != file.records()) {
-          found.add(
-              Discrepancy.of(
-                      file.period(),
-                      file.name()
-                          + " was landed with "
-                          + Wording.count(file.records(), "record")
-                          + ", and loaded with "
-                          + Wording.number(read.get().records()),
-                      "restate rollback --process-time " + file.period())
-                  .holdingReaders());
+          found.add(miscounted(file, read.get().records()));
+        }
+      } else if (offsets.waiting().containsKey(file.name())) {
+        waiting += file.records();
+        if (!offsets.last().contains(file) || !LandingBatch.draftOf(landing(), file).exists()) {
+          missing(file).ifPresent(found::add);
         }
       }
     }
-    Set<String> own = landed.stream().map(KafkaOffsets.File::name).collect(toSet());
-    Maps.filterKeys(offsets.waiting(), name -> !own.contains(name))
-        .forEach(
-            (name, period) ->
-                missing(
-                        name,
-                        period,
-                        "was landed by the former primary, and is neither loaded nor in landing")
-                    .ifPresent(found::add));
-    long aside = consumed - loaded - waiting;
-    found.add(
-        Discrepancy.note(
-            "Of "
-                + Wording.count(consumed, "record")
-                + " consumed from Kafka, "
-                + Wording.number(loaded)
-                + " are rows, rejects or expired"
-                + (waiting == 0
-                    ? ""
-                    : ", and " + Wording.number(waiting) + " have yet to be loaded")
-                + (aside <= 0
-                    ? ""
-                    : ", and " + Wording.number(aside) + " were skipped, rolled back or withdrawn")
-                + "."));
+    String fault = "was landed by the former primary, and is neither loaded nor in landing";
+    inherited.forEach((name, period) -> missing(name, period, fault).ifPresent(found::add));
+    found.add(balance(KafkaOffsets.records(landed), loaded, waiting));
     if (!offsets.lost().isEmpty()) {
-      found.add(
-          Discrepancy.note(
-              "Lost to retention or truncation: offsets " + Wording.some(offsets.lost()) + "."));
+      String lost = Wording.some(offsets.lost());
+      found.add(Discrepancy.note("Lost to retention or truncation: offsets " + lost + "."));
     }
     return found;
   }
 
+  private static Discrepancy balance(long consumed, long loaded, long waiting) {
+    long aside = consumed - loaded - waiting;
+    return Discrepancy.note(
+        "Of "
+            + Wording.count(consumed, "record")
+            + " consumed from Kafka, "
+            + Wording.number(loaded)
+            + " are rows, rejects or expired"
+            + (waiting == 0 ? "" : ", and " + Wording.number(waiting) + " have yet to be loaded")
+            + (aside <= 0
+                ? ""
+                : ", and " + Wording.number(aside) + " were skipped, rolled back or withdrawn")
+            + ".");
+  }
+
+  private static Discrepancy miscounted(KafkaOffsets.File file, long loaded) {
+    String landed = Wording.count(file.records(), "record");
+    return Discrepancy.of(
+            file.period(),
+            file.name()
+                + " was landed with "
+                + landed
+                + ", and loaded with "
+                + Wording.number(loaded),
+            "restate rollback --process-time " + file.period())
+        .holdingReaders();
+  }
+
   private Optional<Discrepancy> missing(KafkaOffsets.File file) {
+    String records =
+        Wording.count(file.records(), "record") + " from offsets " + Wording.some(file.offsets());
     return missing(
-        file.name(),
-        file.period(),
-        "left landing before it was loaded, with "
-            + Wording.count(file.records(), "record")
-            + " from offsets "
-            + Wording.some(file.offsets()));
+        file.name(), file.period(), "left landing before it was loaded, with " + records);
   }
 
   private Optional<Discrepancy> missing(String name, PeriodId period, String fault) {
     Location place = landing().child(name);
+    String giveUp = "touch " + Wording.shellWord(place.toString()) + " && restate skip " + name;
+    String remedy = "put it back, or give it up: " + giveUp + " --reason TEXT";
     return place.exists()
         ? Optional.empty()
-        : Optional.of(
-            Discrepancy.of(
-                period,
-                name + " " + fault,
-                "put it back, or give it up: touch "
-                    + Wording.shellWord(place.toString())
-                    + " && restate skip "
-                    + name
-                    + " --reason TEXT"));
+        : Optional.of(Discrepancy.of(period, name + " " + fault, remedy));
   }
 
   private Location landing() {
-    return workspace.open(workspace.settings().requireLanding());
+    return folders.storage().open(folders.settings().requireLanding());
   }
 }

@@ -7,6 +7,7 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
+import java.util.TreeSet;
 import restate.command.status.Status;
 import restate.commit.Run;
 import restate.config.SettingsSection;
@@ -21,7 +22,6 @@ import restate.extension.Hold;
 import restate.extension.Reporter;
 import restate.extension.Source;
 import restate.extension.TableContext;
-import restate.format.kafka.KafkaFile;
 import restate.ledger.Ledger;
 import restate.ledger.LedgerExtension;
 import restate.model.PeriodId;
@@ -73,14 +73,17 @@ public final class KafkaExtension implements Source, Auditor, Gate, Reporter {
   }
 
   @Override
-  public Optional<Status> status(TableContext workspace, Ledger ledger) {
+  public Optional<Status> status(TableContext context, Ledger ledger) {
     return Optional.of(KafkaOffsets.of(ledger).map(this::status).orElse(Status.absent(name())));
   }
 
   @Override
   public List<Discrepancy> audit(
-      TableContext workspace, Ledger ledger, EventTable table, boolean deep) {
-    return KafkaOffsets.of(ledger).filter(any -> workspace.upstream().isEmpty()).map(offsets -> new KafkaAuditor(workspace).audit(ledger, offsets)).orElse(List.of());
+      TableContext context, Ledger ledger, EventTable table, boolean deep) {
+    return KafkaOffsets.of(ledger)
+        .filter(any -> context.upstream().isEmpty())
+        .map(offsets -> new KafkaAuditor(context.folders()).audit(ledger, offsets))
+        .orElse(List.of());
   }
 
   /**
@@ -89,17 +92,15 @@ public final class KafkaExtension implements Source, Auditor, Gate, Reporter {
    */
   @Override
   public List<Hold> holds(TableSettings table, Ledger ledger) {
-    return KafkaOffsets.of(ledger).stream()
-        .flatMap(
-            offsets ->
-                Streams.concat(
-                    offsets.losses().stream().map(loss -> lost(loss, table.watermarkDelay())),
-                    offsets.behind().stream()
-                        .map(cursor -> partitionBehind(offsets, cursor, table.watermarkDelay())),
-                    offsets.waiting().values().stream()
-                        .distinct()
-                        .sorted()
-                        .map(period -> notLoaded(period, table))))
+    KafkaOffsets offsets = KafkaOffsets.of(ledger).orElse(null);
+    if (offsets == null) {
+      return List.of();
+    }
+    Duration delay = table.watermarkDelay();
+    return Streams.concat(
+            offsets.losses().stream().map(loss -> lost(loss, delay)),
+            offsets.behind().stream().map(cursor -> partitionBehind(offsets, cursor, delay)),
+            new TreeSet<>(offsets.waiting().values()).stream().map(one -> notLoaded(one, table)))
         .toList();
   }
 
@@ -114,10 +115,7 @@ public final class KafkaExtension implements Source, Auditor, Gate, Reporter {
    */
   @Override
   public void checkTakeOver(Ledger ledger, List<String> landingFiles) {
-    List<String> ahead =
-        landingFiles.stream()
-            .filter(name -> KafkaFile.isLanded(name) && KafkaOffsets.lacks(ledger, name))
-            .toList();
+    List<String> ahead = KafkaOffsets.unrecorded(ledger, landingFiles.stream());
     if (KafkaOffsets.of(ledger).isPresent() && !ahead.isEmpty()) {
       throw new Failure(
           ErrorCode.INPUT_REFUSED,
@@ -142,14 +140,11 @@ public final class KafkaExtension implements Source, Auditor, Gate, Reporter {
                 : " Lost to retention or truncation: offsets "
                     + Wording.some(offsets.lost())
                     + ".");
+    TopicStatus status = new TopicStatus(topic, offsets.records(), behind, offsets.lost());
+    List<String> next = behind.isEmpty() ? List.of() : List.of("restate land");
     return new Status(
-        new ReportSection(
-            name(),
-            new TopicStatus(topic, offsets.records(), behind, offsets.lost()),
-            List.of(line)),
-        offsets.losses().isEmpty()
-            ? behind.stream().limit(1).map(any -> "restate land").toList()
-            : List.of(ACCEPT_LOSS));
+        new ReportSection(name(), status, List.of(line)),
+        offsets.losses().isEmpty() ? next : List.of(ACCEPT_LOSS));
   }
 
   private Hold partitionBehind(KafkaOffsets offsets, KafkaOffsets.Cursor cursor, Duration delay) {

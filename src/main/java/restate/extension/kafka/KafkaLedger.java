@@ -10,7 +10,7 @@ import restate.ledger.RunStamp;
 final class KafkaLedger {
   static final LedgerExtension<KafkaOffsets> PART =
       LedgerExtension.of("kafka", KafkaOffsets.class)
-          .on(LandedEntry.class, (old, landed) -> KafkaOffsets.after(old.orElse(null), landed))
+          .on(LandedEntry.class, KafkaOffsets::after)
           .on(InheritedEntry.class, (old, inherited) -> inherited.offsets())
           .onFilesTaken(KafkaOffsets::taken);
 

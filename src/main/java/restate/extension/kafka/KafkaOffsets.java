@@ -1,6 +1,8 @@
 package restate.extension.kafka;
 
 import java.time.Instant;
+import java.util.Collection;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -10,6 +12,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import restate.error.ErrorCode;
 import restate.error.Failure;
+import restate.format.kafka.KafkaFile;
 import restate.ledger.Ledger;
 import restate.model.Omittable;
 import restate.model.PeriodId;
@@ -55,6 +58,15 @@ record KafkaOffsets(
 
     boolean isBehind() {
       return next < end;
+    }
+
+    /** Returns the latest timestamp that any of these has reached, or null if none has one. */
+    static @Nullable Instant furthest(Collection<Cursor> cursors) {
+      return cursors.stream()
+          .map(Cursor::reached)
+          .filter(Objects::nonNull)
+          .max(Comparator.naturalOrder())
+          .orElse(null);
     }
   }
 
@@ -125,29 +137,35 @@ record KafkaOffsets(
     return Objects.requireNonNullElse(position.losses(), List.of());
   }
 
-  static KafkaOffsets after(@Nullable KafkaOffsets before, KafkaLedger.LandedEntry landed) {
-    Map<String, PeriodId> waiting = new TreeMap<>(before == null ? Map.of() : before.waiting);
+  static KafkaOffsets after(Optional<KafkaOffsets> old, KafkaLedger.LandedEntry landed) {
+    KafkaOffsets before =
+        old.orElse(new KafkaOffsets(landed.position(), 0, List.of(), Map.of(), List.of()));
+    Map<String, PeriodId> waiting = new TreeMap<>(before.waiting);
     landed.files().forEach(file -> waiting.put(file.name(), file.period()));
     return new KafkaOffsets(
         landed.position(),
-        (before == null ? 0 : before.records)
-            + landed.files().stream().mapToLong(File::records).sum(),
+        before.records + records(landed.files()),
         landed.files(),
         waiting,
-        Stream.concat(
-                before == null ? Stream.empty() : before.lost.stream(), landed.lost().stream())
-            .toList());
+        Stream.concat(before.lost.stream(), landed.lost().stream()).toList());
   }
 
-  /** Returns true if the ledger has no offsets for a file that has a name from {@code land}. */
-  static boolean lacks(Ledger ledger, String name) {
-    return KafkaOffsets.of(ledger)
-        .map(
-            offsets ->
-                !offsets.waiting.containsKey(name)
-                    && ledger.files().lastTaken(name).isEmpty()
-                    && ledger.files().skipped(name).isEmpty())
-        .orElse(true);
+  static long records(List<File> files) {
+    return files.stream().mapToLong(File::records).sum();
+  }
+
+  /** Returns those of the files that {@code land} has named, and whose offsets the ledger lacks. */
+  static List<String> unrecorded(Ledger ledger, Stream<String> names) {
+    Optional<KafkaOffsets> offsets = of(ledger);
+    return names
+        .filter(KafkaFile::isLanded)
+        .filter(
+            name ->
+                offsets.isEmpty()
+                    || (!offsets.get().waiting.containsKey(name)
+                        && ledger.files().lastTaken(name).isEmpty()
+                        && ledger.files().skipped(name).isEmpty()))
+        .toList();
   }
 
   KafkaOffsets taken(List<String> names) {

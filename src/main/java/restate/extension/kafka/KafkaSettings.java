@@ -1,14 +1,22 @@
 package restate.extension.kafka;
 
+import com.google.common.collect.Maps;
+import java.io.IOException;
+import java.io.InputStream;
 import java.net.URI;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Properties;
 import java.util.TreeMap;
 import restate.config.SourceSettings;
 import restate.config.YamlSection;
+import restate.error.ErrorCode;
+import restate.error.Failure;
 import restate.error.Secrets;
 import restate.model.Durations;
 
@@ -27,16 +35,12 @@ record KafkaSettings(
     Map<String, String> properties,
     Optional<URI> registry) {
   /** These client properties ensure that each record lands once, so nothing overrides them. */
-  static final Map<String, String> FIXED =
-      Map.of(
-          "enable.auto.commit",
-          "false",
-          "auto.offset.reset",
-          "none",
-          "isolation.level",
-          "read_committed",
-          "allow.auto.create.topics",
-          "false");
+  private static final Map<String, String> FIXED =
+      Map.ofEntries(
+          Map.entry("enable.auto.commit", "false"),
+          Map.entry("auto.offset.reset", "none"),
+          Map.entry("isolation.level", "read_committed"),
+          Map.entry("allow.auto.create.topics", "false"));
 
   private static final Duration USUAL_TIMEOUT = Duration.ofMinutes(1);
 
@@ -94,6 +98,34 @@ record KafkaSettings(
             section.value("properties-file", base::resolve),
             properties,
             section.value("registry", KafkaSettings::registry)));
+  }
+
+  /** Returns all properties of the Kafka clients. It reads the properties file. */
+  Map<String, Object> readClientProperties() {
+    Map<String, Object> all = new HashMap<>();
+    all.put("client.id", "restate");
+    all.put("enable.metrics.push", "false");
+    all.put("max.poll.records", 10_000);
+    all.put("default.api.timeout.ms", (int) timeout.toMillis());
+    all.put("request.timeout.ms", Math.min((int) timeout.toMillis(), 30_000));
+    propertiesFile.map(KafkaSettings::readProperties).ifPresent(all::putAll);
+    all.putAll(properties);
+    all.putAll(FIXED);
+    all.put("bootstrap.servers", servers);
+    return all;
+  }
+
+  private static Map<String, String> readProperties(Path file) {
+    Properties given = new Properties();
+    try (InputStream in = Files.newInputStream(file)) {
+      given.load(in);
+    } catch (IOException | IllegalArgumentException e) {
+      throw new Failure(
+          ErrorCode.CONFIG, "Cannot read kafka.properties-file: " + Failure.reason(e) + ".", e);
+    }
+    Map<String, String> read = Maps.fromProperties(given);
+    read.forEach(Secrets::registerSetting);
+    return read;
   }
 
   private static URI registry(String text) {

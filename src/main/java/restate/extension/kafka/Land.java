@@ -2,7 +2,7 @@ package restate.extension.kafka;
 
 import static java.util.Objects.requireNonNull;
 
-import com.google.common.collect.Range;
+import com.google.common.collect.Maps;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
@@ -19,14 +19,17 @@ import java.util.TreeSet;
 import java.util.stream.Stream;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.jspecify.annotations.Nullable;
-import restate.archive.Archive;
 import restate.commit.Run;
 import restate.config.SourceSettings;
 import restate.config.TableSettings;
 import restate.error.ErrorCode;
 import restate.error.Failure;
 import restate.error.Wording;
-import restate.extension.TableContext;
+import restate.extension.RunContext;
+import restate.extension.kafka.KafkaOffsets.Cursor;
+import restate.extension.kafka.KafkaOffsets.Landmark;
+import restate.extension.kafka.KafkaOffsets.Loss;
+import restate.extension.kafka.KafkaOffsets.Position;
 import restate.format.avro.AvroSchemas;
 import restate.model.PeriodId;
 import restate.model.PeriodRange;
@@ -46,101 +49,61 @@ final class Land implements Topic.Sink {
   private static final Duration SKEW = Duration.ofMinutes(5);
 
   private final Run run;
-  private final Progress progress;
   private final Location landing;
   private final SourceSettings source;
-  private final LandingBatch batchFiles;
+  private final LandingBatch drafts;
   private final StartOffsets start;
-  private final Map<Integer, KafkaOffsets.Cursor> cursors;
+  private final Map<Integer, Cursor> cursors;
   private final List<KafkaOffsets.File> files = new ArrayList<>();
   private final Map<Integer, Instant> firstTimes = new HashMap<>();
-  private final List<KafkaOffsets.Loss> earlierLosses;
+  private final List<Loss> earlierLosses;
   private final Instant now;
-  private KafkaOffsets.Position position;
+  private Position position;
   private List<KafkaOffsets.Offsets> unrecorded;
-  private Range<Long> periodMillis = Range.closedOpen(0L, 0L);
+
+  // The last record's minute and its period, which is costly to work out for every record.
+  private long minute = -1;
   private PeriodId period;
 
   private Land(
-      Run run,
-      TableContext workspace,
-      Location landing,
-      LandingBatch batchFiles,
-      StartOffsets start,
-      KafkaOffsets.Position position,
-      List<KafkaOffsets.Loss> earlierLosses) {
-    this.earlierLosses = earlierLosses;
+      Run run, Location landing, LandingBatch drafts, StartOffsets start, boolean acceptLoss) {
     this.run = run;
-    this.progress = workspace.progress();
     this.landing = landing;
-    this.source = workspace.settings().source();
-    this.batchFiles = batchFiles;
+    this.source = run.settings().source();
+    this.drafts = drafts;
     this.start = start;
     this.cursors = new TreeMap<>(start.cursors());
-    this.now = workspace.clock().instant();
-    this.position = position;
+    this.earlierLosses =
+        acceptLoss
+            ? List.of()
+            : KafkaOffsets.of(run.ledger()).map(KafkaOffsets::losses).orElse(List.of());
+    this.now = run.platform().clock().instant();
+    this.position = start.position();
     this.unrecorded = start.lost();
-    this.period = source.period().containing(now, source.nameZone());
+    this.period = periodAt(now);
   }
 
-  static void perform(
-      Run run,
-      TableContext workspace,
-      Archive archive,
-      Optional<String> choice,
-      boolean acceptLoss) {
-    TableSettings table = workspace.settings();
-    KafkaSettings settings =
-        table
-            .section(KafkaSettings.class)
-            .orElseThrow(
-                () ->
-                    new Failure(
-                        ErrorCode.CONFIG,
-                        "There is no topic to land. Put this in the configuration: kafka: {servers: \"host:9092\", topic: NAME}"));
-    Location landing = workspace.open(table.requireLanding());
-    List<String> schemas =
-        Optional.ofNullable(table.source().read().schemas())
-            .map(Path::of)
-            .map(AvroSchemas::in)
-            .orElse(List.of());
-    Optional<KafkaOffsets> offsets = KafkaOffsets.of(run.ledger());
-    offsets.ifPresent(known -> known.position().checkPeriod(table.source().period()));
-    run.unlessDryRun(
-        () -> {
-          landing.makeFolder();
-          LandingBatch.publish(landing, offsets.map(KafkaOffsets::last).orElse(List.of()));
-        });
-    LandingBatch.deleteLeftovers(run, landing);
+  static void perform(RunContext context, Optional<String> choice, boolean acceptLoss) {
+    Run run = context.run();
+    TableSettings table = run.settings();
+    KafkaSettings settings = table.section(KafkaSettings.class).orElse(null);
+    if (settings == null) {
+      throw new Failure(
+          ErrorCode.CONFIG,
+          "There is no topic to land. Put this in the configuration: kafka: {servers: \"host:9092\", topic: NAME}");
+    }
+    Location landing = context.tableContext().open(table.requireLanding());
+    String folder = table.source().read().schemas();
+    List<String> schemas = folder == null ? List.of() : AvroSchemas.in(Path.of(folder));
+    KafkaOffsets.of(run.ledger())
+        .ifPresent(known -> known.position().checkPeriod(table.source().period()));
+    LandingBatch.recover(run, landing);
     try (Topic topic = new Topic(settings)) {
-      Topic.Metadata found = topic.survey();
-      StartOffsets start = StartOffsets.of(run, workspace, archive, settings, topic, found, choice);
-      Optional<KafkaOffsets.Position> old =
-          offsets
-              .map(KafkaOffsets::position)
-              .filter(
-                  known ->
-                      known.topic().equals(settings.topic())
-                          && StartOffsets.mayBeSame(known.id(), found.id()))
-              .map(known -> known.withId(found.id()));
+      StartOffsets start = StartOffsets.of(run, context.files().archive(), topic, choice);
       SchemaRegistry registry =
-          new SchemaRegistry(
-              settings,
-              table.source().read().schemas(),
-              topic.property(SchemaRegistry.CREDENTIALS));
-      try (LandingBatch batchFiles =
-          new LandingBatch(landing, settings.topic(), found.id(), schemas, registry)) {
-        new Land(
-                run,
-                workspace,
-                landing,
-                batchFiles,
-                start,
-                old.orElse(
-                    new KafkaOffsets.Position(
-                        settings.topic(), found.id(), List.of(), null, null, false, null, null)),
-                offsets.filter(any -> !acceptLoss).map(KafkaOffsets::losses).orElse(List.of()))
-            .drain(topic, found);
+          new SchemaRegistry(settings, folder, topic.property(SchemaRegistry.CREDENTIALS));
+      try (LandingBatch drafts = new LandingBatch(landing, topic, schemas, registry)) {
+        new Land(run, landing, drafts, start, acceptLoss).drain(topic);
       }
     }
   }
@@ -155,27 +118,16 @@ final class Land implements Topic.Sink {
         timestamp < 0 || timestamp > now.toEpochMilli() + SKEW.toMillis()
             ? now
             : Instant.ofEpochMilli(timestamp);
-    if (!periodMillis.contains(time.toEpochMilli())) {
-      period = source.period().containing(time, source.nameZone());
-      long minute = time.toEpochMilli() - time.toEpochMilli() % 60_000;
-      periodMillis = Range.closedOpen(minute, minute + 60_000);
+    if (time.getEpochSecond() / 60 != minute) {
+      minute = time.getEpochSecond() / 60;
+      period = periodAt(time);
     }
     firstTimes.putIfAbsent(partition, time);
-    batchFiles.add(period, partition, offset, timestamp, record.value());
+    drafts.add(period, partition, offset, timestamp, record.value());
+    Landmark landmark = record.leaderEpoch().map(epoch -> new Landmark(offset, epoch)).orElse(null);
     cursors.put(
-        partition,
-        new KafkaOffsets.Cursor(
-            partition,
-            offset + 1,
-            cursor(partition).end(),
-            time,
-            record
-                .leaderEpoch()
-                .map(epoch -> new KafkaOffsets.Landmark(offset, epoch))
-                .orElse(null)));
-    if (batchFiles.isFull()) {
-      commit(position.filled(), true);
-    }
+        partition, new Cursor(partition, offset + 1, cursor(partition).end(), time, landmark));
+    commitIfFull();
   }
 
   @Override
@@ -183,20 +135,12 @@ final class Land implements Topic.Sink {
     cursors.put(partition, cursor(partition).at(offset, cursor(partition).reached()));
   }
 
-  private void drain(Topic topic, Topic.Metadata found) {
-    Map<Integer, Range<Long>> wanted = new TreeMap<>();
-    found
-        .partitions()
-        .forEach(
-            (partition, extent) -> {
-              if (cursor(partition).next() < extent.readable()) {
-                wanted.put(
-                    partition, Range.closedOpen(cursor(partition).next(), extent.readable()));
-              }
-            });
+  private void drain(Topic topic) {
+    Map<Integer, Long> wanted = new TreeMap<>(Maps.transformValues(cursors, Cursor::next));
+    wanted.entrySet().removeIf(from -> from.getValue() >= topic.readable(from.getKey()));
     try {
       if (run.report().isDryRun()) {
-        wanted.forEach((partition, offsets) -> passed(partition, offsets.upperEndpoint()));
+        wanted.keySet().forEach(partition -> passed(partition, topic.readable(partition)));
       } else {
         read(topic, wanted);
       }
@@ -215,9 +159,9 @@ final class Land implements Topic.Sink {
     }
   }
 
-  private void read(Topic topic, Map<Integer, Range<Long>> wanted) {
+  private void read(Topic topic, Map<Integer, Long> wanted) {
     if (!wanted.isEmpty()) {
-      progress.step(Progress.Step.READ, position.topic());
+      run.step(Progress.Step.READ, position.topic());
       try {
         topic.read(wanted, this);
       } catch (Failure e) {
@@ -229,13 +173,8 @@ final class Land implements Topic.Sink {
     }
     // An idle Kafka partition counts as having reached the latest timestamp of any partition. This
     // matters if it later falls behind.
-    Optional<Instant> furthest =
-        cursors.values().stream()
-            .flatMap(cursor -> Stream.ofNullable(cursor.reached()))
-            .max(Comparator.naturalOrder());
-    cursors.replaceAll(
-        (partition, cursor) ->
-            cursor.isBehind() ? cursor : cursor.at(cursor.next(), furthest.orElse(null)));
+    Instant furthest = Cursor.furthest(cursors.values());
+    cursors.replaceAll((partition, one) -> one.isBehind() ? one : one.at(one.next(), furthest));
     commit(position.filled(), true);
     fill();
   }
@@ -249,45 +188,47 @@ final class Land implements Topic.Sink {
     NavigableSet<PeriodId> known =
         new TreeSet<>(run.ledger().periods(Optional.empty()).tailSet(from, true));
     known.addAll(KafkaOffsets.of(run.ledger()).orElseThrow().waiting().values());
-    known.tailSet(source.period().containing(now.plus(SKEW), source.nameZone()), false).clear();
+    known.tailSet(periodAt(now.plus(SKEW)), false).clear();
     known.add(from);
     List<PeriodRange> gaps =
         position.lossy()
             ? List.of()
             : source.period().missing(List.copyOf(known.tailSet(from, true)), source.nameZone());
     for (PeriodRange gap : gaps) {
-      List<PeriodId> empty =
-          source
-              .period()
-              .between(gap.first(), gap.last(), source.nameZone())
-              .limit(MOST_EMPTY + 1L)
-              .toList();
-      for (PeriodId one : empty.size() > MOST_EMPTY ? List.<PeriodId>of() : empty) {
-        batchFiles.addEmpty(one);
-        if (batchFiles.isFull()) {
-          commit(position.filled(), true);
-        }
+      if (source.period().count(gap, source.nameZone()) <= MOST_EMPTY) {
+        source.period().between(gap.first(), gap.last(), source.nameZone()).forEach(this::addEmpty);
       }
     }
     commit(known.last(), false);
   }
 
+  private void addEmpty(PeriodId empty) {
+    drafts.addEmpty(empty);
+    commitIfFull();
+  }
+
+  private void commitIfFull() {
+    if (drafts.isFull()) {
+      commit(position.filled(), true);
+    }
+  }
+
   /** Records the batch in the ledger and moves its files into landing, unless nothing changed. */
   private void commit(@Nullable PeriodId filled, boolean keepLossy) {
-    List<KafkaOffsets.File> batch = batchFiles.finish();
+    List<KafkaOffsets.File> batch = drafts.finish();
     List<PeriodId> periods = batch.stream().map(KafkaOffsets.File::period).toList();
     PeriodId oldest =
         Stream.concat(Stream.ofNullable(position.oldest()), periods.stream())
             .min(Comparator.naturalOrder())
             .orElse(null);
-    PeriodId present = source.period().containing(now, source.nameZone());
+    PeriodId present = periodAt(now);
     boolean open =
         Stream.concat(Stream.of(position.open(), filled).filter(Objects::nonNull), periods.stream())
             .anyMatch(one -> one.compareTo(present) >= 0);
-    List<KafkaOffsets.Loss> losses =
+    List<Loss> losses =
         Stream.concat(earlierLosses.stream(), start.losses(firstTimes, now)).toList();
-    KafkaOffsets.Position next =
-        new KafkaOffsets.Position(
+    Position next =
+        new Position(
             position.topic(),
             position.id(),
             List.copyOf(cursors.values()),
@@ -299,45 +240,39 @@ final class Land implements Topic.Sink {
     if (batch.isEmpty() && next.equals(position)) {
       return;
     }
-    progress.step(Progress.Step.INTENT, position.topic());
+    run.step(Progress.Step.INTENT, position.topic());
     batch.forEach(file -> LandingBatch.checkReady(landing, file));
     run.record(new KafkaLedger.LandedEntry(run.stamp(), next, batch, unrecorded));
     position = next;
     unrecorded = List.of();
     files.addAll(batch);
-    progress.step(Progress.Step.COMMIT, position.topic());
+    run.step(Progress.Step.COMMIT, position.topic());
     run.checkLock();
     LandingBatch.publish(landing, batch);
   }
 
   private LandResult result() {
-    List<KafkaOffsets.Cursor> reached =
-        run.report().isDryRun() ? List.copyOf(cursors.values()) : position.cursors();
-    List<LandResult.Part> parts =
-        reached.stream()
-            .filter(cursor -> start.cursors().containsKey(cursor.partition()))
-            .map(
-                cursor ->
-                    new LandResult.Part(
-                        cursor.partition(),
-                        requireNonNull(start.cursors().get(cursor.partition())).next(),
-                        cursor.next(),
-                        cursor.end()))
-            .filter(part -> part.from() < part.end())
-            .toList();
+    List<LandResult.Part> parts = new ArrayList<>();
+    for (Cursor reached : run.report().isDryRun() ? cursors.values() : position.cursors()) {
+      Cursor from = start.cursors().get(reached.partition());
+      if (from != null && from.next() < reached.end()) {
+        parts.add(
+            new LandResult.Part(from.partition(), from.next(), reached.next(), reached.end()));
+      }
+    }
     return new LandResult(
         position.topic(),
-        files.stream().mapToLong(KafkaOffsets.File::records).sum(),
+        KafkaOffsets.records(files),
         parts,
-        files.stream()
-            .map(
-                file ->
-                    new LandResult.File(file.name(), file.period(), file.records(), file.offsets()))
-            .toList(),
+        files.stream().map(LandResult.File::of).toList(),
         start.lost());
   }
 
-  private KafkaOffsets.Cursor cursor(int partition) {
+  private PeriodId periodAt(Instant time) {
+    return source.period().containing(time, source.nameZone());
+  }
+
+  private Cursor cursor(int partition) {
     return requireNonNull(cursors.get(partition));
   }
 }

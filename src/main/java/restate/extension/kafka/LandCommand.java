@@ -39,24 +39,16 @@ final class LandCommand extends WritingCommand {
     }
     return runner.run(
         RunSpec.ledgerOnly("land").choosingFiles(true),
-        context ->
-            Land.perform(
-                context.run(),
-                context.workspace(),
-                context.files().archive(),
-                Optional.ofNullable(start),
-                acceptLoss));
+        context -> Land.perform(context, Optional.ofNullable(start), acceptLoss));
   }
 
   @Override
   protected void print(RunReport.Detail detail, boolean dryRun, Output output) {
     LandResult landed = (LandResult) detail;
     TextTable partitions = new TextTable("partition", "from", "to", "left");
-    landed
-        .partitions()
-        .forEach(
-            part ->
-                partitions.add(part.partition(), part.from(), part.to(), part.end() - part.to()));
+    for (LandResult.Part part : landed.partitions()) {
+      partitions.add(part.partition(), part.from(), part.to(), part.end() - part.to());
+    }
     partitions.print(output);
     if (!dryRun) {
       output.line(

@@ -25,6 +25,9 @@ record LandResult(
   record Part(int partition, long from, long to, long end) {}
 
   /** One landing file. */
-  record File(
-      String file, PeriodId processTime, long records, List<KafkaOffsets.Offsets> offsets) {}
+  record File(String file, PeriodId processTime, long records, List<KafkaOffsets.Offsets> offsets) {
+    static File of(KafkaOffsets.File file) {
+      return new File(file.name(), file.period(), file.records(), file.offsets());
+    }
+  }
 }

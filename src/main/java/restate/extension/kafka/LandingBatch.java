@@ -1,5 +1,6 @@
 package restate.extension.kafka;
 
+import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -30,7 +31,7 @@ final class LandingBatch implements AutoCloseable {
   private static final long MOST_BYTES = Long.getLong("restate.land.batch-bytes", 1L << 30);
   private static final int MOST_FILES = 256;
 
-  private final Location folder;
+  private final Location landing;
   private final String topic;
   private final String tag;
   private final List<String> schemas;
@@ -38,37 +39,42 @@ final class LandingBatch implements AutoCloseable {
   private final Map<PeriodId, Draft> open = new TreeMap<>();
   private long bytes;
 
-  private static final class Draft {
+  /** One period's file, while it is being written. */
+  private final class Draft {
     private final String name;
-    private final Location place;
+    private final Location place = landing.child(FOLDER).child(UUID.randomUUID().toString());
     private final FSDataOutputStream out;
     private final KafkaFile file;
-    private final Map<Integer, long[]> offsets = new TreeMap<>();
+    private final Map<Integer, long[]> firstAndLast = new TreeMap<>();
     private long records;
 
-    Draft(String name, Location place, FSDataOutputStream out, KafkaFile file) {
-      this.name = name;
-      this.place = place;
-      this.out = out;
-      this.file = file;
+    Draft(String stem) {
+      name = stem + ".avro";
+      out = place.attempt("create", () -> place.fileSystem().create(place.path(), false));
+      file = place.attempt("create", () -> new KafkaFile(out, topic, schemas));
+    }
+
+    KafkaOffsets.File finish(PeriodId period) throws IOException {
+      file.finish();
+      out.hsync();
+      out.close();
+      List<KafkaOffsets.Offsets> offsets = new ArrayList<>();
+      firstAndLast.forEach(
+          (partition, ends) -> offsets.add(new KafkaOffsets.Offsets(partition, ends[0], ends[1])));
+      return new KafkaOffsets.File(name, place.name(), period, records, offsets);
     }
   }
 
-  LandingBatch(
-      Location landing,
-      String topic,
-      String topicId,
-      List<String> schemas,
-      SchemaRegistry registry) {
-    this.registry = registry;
-    this.folder = landing.child(FOLDER);
-    this.topic = topic;
-    this.tag = "-kafka-" + Checksum.of(topic + " " + topicId).substring(0, 8) + "-";
+  LandingBatch(Location landing, Topic topic, List<String> schemas, SchemaRegistry registry) {
+    this.landing = landing;
+    this.topic = topic.name();
+    this.tag = "-kafka-" + Checksum.of(topic.name() + " " + topic.id()).substring(0, 8) + "-";
     this.schemas = schemas;
+    this.registry = registry;
   }
 
-  static boolean exists(Location landing, KafkaOffsets.File file) {
-    return landing.child(FOLDER).child(file.draft()).exists();
+  static Location draftOf(Location landing, KafkaOffsets.File file) {
+    return landing.child(FOLDER).child(file.draft());
   }
 
   /** Fails unless the draft exists and its name is free. Call it before recording the file. */
@@ -80,7 +86,7 @@ final class LandingBatch implements AutoCloseable {
               + file.name()
               + " already, so its records would land twice.\nLand again with a later --start.");
     }
-    if (!exists(landing, file)) {
+    if (!draftOf(landing, file).exists()) {
       throw new Failure(
           ErrorCode.STORAGE_FAILED,
           "Something deletes files in "
@@ -89,16 +95,20 @@ final class LandingBatch implements AutoCloseable {
     }
   }
 
-  /** Deletes the drafts of batches that the ledger never recorded. */
-  static void deleteLeftovers(Run run, Location landing) {
+  /** Publishes the last batch that the ledger recorded, and deletes the drafts of any later one. */
+  static void recover(Run run, Location landing) {
+    run.unlessDryRun(
+        () -> {
+          landing.makeFolder();
+          KafkaOffsets.of(run.ledger()).ifPresent(offsets -> publish(landing, offsets.last()));
+        });
     run.deleteLeftovers(landing.child(FOLDER), any -> true);
   }
 
   /** Moves files that the ledger has recorded into landing, unless they are already there. */
   static void publish(Location landing, List<KafkaOffsets.File> files) {
-    Location folder = landing.child(FOLDER);
     for (KafkaOffsets.File file : files) {
-      Location draft = folder.child(file.draft());
+      Location draft = draftOf(landing, file);
       Location place = landing.child(file.name());
       // On a store that renames by copying, a crash can leave both.
       if (draft.exists()
@@ -122,48 +132,27 @@ final class LandingBatch implements AutoCloseable {
   void add(PeriodId period, int partition, long offset, long timestamp, byte @Nullable [] value) {
     Optional<WriterSchema> schema = registry.fetchSchemaOf(value);
     Draft draft =
-        open.computeIfAbsent(period, key -> begin(period + tag + partition + "-" + offset));
+        open.computeIfAbsent(period, key -> new Draft(period + tag + partition + "-" + offset));
     draft.place.attempt(
         "write",
         () -> {
           draft.file.append(partition, offset, timestamp, value, schema);
           return draft;
         });
-    draft.offsets.computeIfAbsent(partition, key -> new long[] {offset, offset})[1] = offset;
+    draft.firstAndLast.computeIfAbsent(partition, key -> new long[] {offset, offset})[1] = offset;
     draft.records++;
     bytes += value == null ? 0 : value.length;
   }
 
   void addEmpty(PeriodId period) {
-    open.computeIfAbsent(period, key -> begin(period + tag + "none"));
+    open.computeIfAbsent(period, key -> new Draft(period + tag + "none"));
   }
 
   /** Syncs the files to durable storage, closes them, and starts the next batch. */
   List<KafkaOffsets.File> finish() {
     List<KafkaOffsets.File> files = new ArrayList<>();
     open.forEach(
-        (period, draft) -> {
-          draft.place.attempt(
-              "write",
-              () -> {
-                draft.file.finish();
-                draft.out.hsync();
-                draft.out.close();
-                return draft;
-              });
-          files.add(
-              new KafkaOffsets.File(
-                  draft.name,
-                  draft.place.name(),
-                  period,
-                  draft.records,
-                  draft.offsets.entrySet().stream()
-                      .map(
-                          of ->
-                              new KafkaOffsets.Offsets(
-                                  of.getKey(), of.getValue()[0], of.getValue()[1]))
-                      .toList()));
-        });
+        (period, draft) -> files.add(draft.place.attempt("write", () -> draft.finish(period))));
     open.clear();
     bytes = 0;
     return files;
@@ -175,15 +164,5 @@ final class LandingBatch implements AutoCloseable {
       IOUtils.closeQuietly(draft.out);
       draft.place.deleteQuietly();
     }
-  }
-
-  private Draft begin(String stem) {
-    Location place = folder.child(UUID.randomUUID().toString());
-    return place.attempt(
-        "create",
-        () -> {
-          FSDataOutputStream out = place.fileSystem().create(place.path(), false);
-          return new Draft(stem + ".avro", place, out, new KafkaFile(out, topic, schemas));
-        });
   }
 }

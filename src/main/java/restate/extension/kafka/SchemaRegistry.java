@@ -48,14 +48,16 @@ final class SchemaRegistry {
 
   private final KafkaSettings settings;
   private final @Nullable String folder;
-  private final Optional<String> credentials;
+  private final Optional<String> authorization;
   private final Supplier<HttpClient> client;
   private final Map<Integer, Optional<WriterSchema>> known = new HashMap<>();
 
   SchemaRegistry(KafkaSettings settings, @Nullable String folder, Optional<String> credentials) {
     this.settings = settings;
     this.folder = folder;
-    this.credentials = credentials;
+    this.authorization =
+        credentials.map(
+            both -> "Basic " + Base64.getEncoder().encodeToString(both.getBytes(UTF_8)));
     this.client =
         Suppliers.memoize(
             () ->
@@ -71,14 +73,12 @@ final class SchemaRegistry {
     if (known.size() > MOST_IDS) {
       known.clear();
     }
-    return WriterSchema.idOf(value)
-        .flatMap(
-            id ->
-                known.computeIfAbsent(
-                    id,
-                    any ->
-                        WriterSchema.inFolder(folder, id)
-                            .or(() -> settings.registry().flatMap(url -> fetch(id)))));
+    return WriterSchema.idOf(value).flatMap(id -> known.computeIfAbsent(id, this::find));
+  }
+
+  private Optional<WriterSchema> find(int id) {
+    return WriterSchema.inFolder(folder, id)
+        .or(() -> settings.registry().flatMap(url -> fetch(id)));
   }
 
   private Optional<WriterSchema> fetch(int id) {
@@ -96,14 +96,13 @@ final class SchemaRegistry {
       }
     }
     try {
-      return Optional.of(
-          new WriterSchema(
-              type,
-              switch (type) {
-                case WriterSchema.AVRO -> avro(answer);
-                case WriterSchema.PROTOBUF -> descriptorSet(answer);
-                default -> answer.path("schema").asText();
-              }));
+      String schema =
+          switch (type) {
+            case WriterSchema.AVRO -> avro(answer);
+            case WriterSchema.PROTOBUF -> descriptorSet(answer);
+            default -> answer.path("schema").asText();
+          };
+      return Optional.of(new WriterSchema(type, schema));
     } catch (IOException | IllegalArgumentException | AvroRuntimeException e) {
       throw failure("schema " + id + " cannot be read: " + Failure.reason(e), e);
     }
@@ -154,11 +153,7 @@ final class SchemaRegistry {
   private JsonNode get(String path) {
     HttpRequest.Builder request =
         HttpRequest.newBuilder(settings.registry().orElseThrow().resolve(path));
-    credentials.ifPresent(
-        both ->
-            request.header(
-                "Authorization",
-                "Basic " + Base64.getEncoder().encodeToString(both.getBytes(UTF_8))));
+    authorization.ifPresent(value -> request.header("Authorization", value));
     try {
       HttpResponse<String> response =
           client
@@ -184,17 +179,13 @@ final class SchemaRegistry {
   }
 
   private Failure failure(String why, @Nullable Exception cause) {
+    String what = "Cannot use the schema registry at " + settings.registry().orElseThrow();
+    String advice =
+        "No record is lost. Check kafka.registry and the property "
+            + CREDENTIALS
+            + ", and land again.";
     Failure failure =
-        new Failure(
-            ErrorCode.KAFKA_FAILED,
-            Wording.printable(
-                    "Cannot use the schema registry at "
-                        + settings.registry().orElseThrow()
-                        + ": "
-                        + why)
-                + ".\nNo record is lost. Check kafka.registry and the property "
-                + CREDENTIALS
-                + ", and land again.");
+        new Failure(ErrorCode.KAFKA_FAILED, Wording.printable(what + ": " + why) + ".\n" + advice);
     Optional.ofNullable(cause).ifPresent(failure::addSuppressed);
     return failure;
   }

@@ -5,9 +5,6 @@ import static java.util.Objects.requireNonNull;
 import com.google.common.collect.Maps;
 import java.time.Instant;
 import java.util.ArrayList;
-import java.util.Collection;
-import java.util.Comparator;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -21,15 +18,21 @@ import restate.config.SourceSettings;
 import restate.error.ErrorCode;
 import restate.error.Failure;
 import restate.error.Wording;
-import restate.extension.TableContext;
-import restate.format.kafka.KafkaFile;
+import restate.extension.kafka.KafkaOffsets.Cursor;
+import restate.extension.kafka.KafkaOffsets.Landmark;
+import restate.extension.kafka.KafkaOffsets.Loss;
+import restate.extension.kafka.KafkaOffsets.Offsets;
+import restate.extension.kafka.KafkaOffsets.Position;
 import restate.ledger.Ledger;
 import restate.model.PeriodId;
 import restate.storage.Location;
 
-/** The offset from which each Kafka partition is to be read, and any offsets that were lost. */
-record StartOffsets(Map<Integer, KafkaOffsets.Cursor> cursors, List<KafkaOffsets.Offsets> lost) {
-
+/**
+ * The offset from which each Kafka partition is to be read, and any offsets that were lost.
+ *
+ * @param position what the ledger has of this topic, which is nothing at first
+ */
+record StartOffsets(Position position, Map<Integer, Cursor> cursors, List<Offsets> lost) {
   /** Brokers before Kafka 2.8 give every topic this id, so an upgrade gives it another. */
   private static final String NO_ID = Uuid.ZERO_UUID.toString();
 
@@ -37,127 +40,105 @@ record StartOffsets(Map<Integer, KafkaOffsets.Cursor> cursors, List<KafkaOffsets
    * Works out the start offsets. The choice, if there is one, is {@code earliest}, {@code latest}
    * or a period. It applies only where the ledger's offsets cannot be used.
    */
-  static StartOffsets of(
-      Run run,
-      TableContext workspace,
-      Archive archive,
-      KafkaSettings settings,
-      Topic topic,
-      Topic.Metadata found,
-      Optional<String> choice) {
-    Optional<KafkaOffsets.Position> known =
-        KafkaOffsets.of(run.ledger()).map(KafkaOffsets::position);
+  static StartOffsets of(Run run, Archive archive, Topic topic, Optional<String> choice) {
+    Position none =
+        new Position(topic.name(), topic.id(), List.of(), null, null, false, null, null);
+    Position known = KafkaOffsets.of(run.ledger()).map(KafkaOffsets::position).orElse(none);
+    Optional<String> otherTopic = otherTopic(known, topic);
     Optional<String> stale =
-        known
-            .filter(position -> !isSameTopic(position, settings.topic(), found))
-            .map(
-                position ->
-                    "The ledger's offsets are those of "
-                        + (position.topic().equals(settings.topic())
-                            ? "another topic of this name"
-                            : "the topic " + position.topic())
-                        + ". Check kafka.servers and kafka.topic.")
-            .or(
-                () ->
-                    unrecorded(run.ledger(), workspace.folders().landing().orElseThrow(), archive));
+        otherTopic.or(
+            () -> unrecorded(run.ledger(), run.folders().landing().orElseThrow(), archive));
     if (stale.isPresent() && choice.isEmpty()) {
       throw new Failure(
           ErrorCode.CONFIG,
           stale.get()
               + "\nSay where to go on: restate land --start earliest, latest, or a period.");
     }
-    Map<Integer, KafkaOffsets.Cursor> old = new HashMap<>();
-    known
-        .filter(any -> stale.isEmpty())
-        .ifPresent(
-            position -> position.cursors().forEach(cursor -> old.put(cursor.partition(), cursor)));
-    if (!checkEnds(old.values(), found, choice) && !old.isEmpty() && choice.isPresent()) {
+    List<Cursor> old = stale.isPresent() ? List.of() : known.cursors();
+    String where = choice.orElse("earliest");
+    if (!checkEnds(old, topic, where) && !old.isEmpty() && choice.isPresent()) {
       run.report().warn("--start is passed over, since the ledger has this topic's offsets.");
     }
-    Instant furthest =
-        old.values().stream()
-            .flatMap(cursor -> Stream.ofNullable(cursor.reached()))
-            .max(Comparator.naturalOrder())
-            .orElse(null);
-    Map<Integer, Long> chosen =
-        chosen(workspace.settings().source(), topic, found, choice.orElse("earliest"));
-    Map<Integer, Long> reused = Truncations.find(topic, settings.topic(), found, old.values());
-    StartOffsets start = new StartOffsets(new TreeMap<>(), new ArrayList<>());
-    found
-        .partitions()
-        .forEach(
-            (partition, extent) -> {
-              // A Kafka partition that was added since the last run is read from its start.
-              KafkaOffsets.Cursor cursor =
-                  old.getOrDefault(
-                      partition, new KafkaOffsets.Cursor(partition, 0, 0, furthest, null));
-              long next =
-                  old.isEmpty() || cursor.next() > extent.end()
-                      ? requireNonNull(chosen.get(partition))
-                      : cursor.next();
-              if (next < extent.first()) {
-                start.lost.add(new KafkaOffsets.Offsets(partition, next, extent.first() - 1));
-              }
-              Long firstReused = reused.get(partition);
-              if (firstReused != null) {
-                start.lost.add(new KafkaOffsets.Offsets(partition, firstReused, next - 1));
-              }
-              start.cursors.put(
-                  partition,
-                  new KafkaOffsets.Cursor(
-                      partition,
-                      Math.max(next, extent.first()),
-                      extent.end(),
-                      cursor.reached(),
-                      firstReused == null && next == cursor.next() ? cursor.landmark() : null));
-            });
-    return start;
+    Position position = otherTopic.isPresent() ? none : known.withId(topic.id());
+    return resuming(position, old, chosen(run.settings().source(), topic, where), topic);
   }
 
   /** Returns the lost offsets with their times, given each partition's first record after them. */
-  Stream<KafkaOffsets.Loss> losses(Map<Integer, Instant> firstTimes, Instant now) {
+  Stream<Loss> losses(Map<Integer, Instant> firstTimes, Instant now) {
     return lost.stream()
         .map(
             offsets ->
-                new KafkaOffsets.Loss(
+                new Loss(
                     offsets,
                     requireNonNull(cursors.get(offsets.partition())).reached(),
                     firstTimes.getOrDefault(offsets.partition(), now)));
-  }
-
-  private static boolean isSameTopic(
-      KafkaOffsets.Position known, String topic, Topic.Metadata found) {
-    return known.topic().equals(topic) && mayBeSame(known.id(), found.id());
   }
 
   static boolean mayBeSame(String id, String other) {
     return id.equals(other) || id.equals(NO_ID) || other.equals(NO_ID);
   }
 
+  private static StartOffsets resuming(
+      Position position, List<Cursor> old, Map<Integer, Long> chosen, Topic topic) {
+    Map<Integer, Long> reused = Truncations.find(topic, old);
+    Map<Integer, Cursor> cursors = new TreeMap<>();
+    Map<Integer, Cursor> known = Maps.uniqueIndex(old, Cursor::partition);
+    Instant furthest = Cursor.furthest(old);
+    List<Offsets> lost = new ArrayList<>();
+    for (int partition : topic.partitions().keySet()) {
+      Topic.Extent extent = requireNonNull(topic.partitions().get(partition));
+      // A Kafka partition that was added since the last run is read from its start.
+      Cursor cursor = known.getOrDefault(partition, new Cursor(partition, 0, 0, furthest, null));
+      boolean restarts = old.isEmpty() || cursor.next() > extent.end();
+      long next = restarts ? requireNonNull(chosen.get(partition)) : cursor.next();
+      if (next < extent.first()) {
+        lost.add(new Offsets(partition, next, extent.first() - 1));
+      }
+      Long firstReused = reused.get(partition);
+      if (firstReused != null) {
+        lost.add(new Offsets(partition, firstReused, next - 1));
+      }
+      Landmark landmark = firstReused == null && next == cursor.next() ? cursor.landmark() : null;
+      long first = Math.max(next, extent.first());
+      cursors.put(
+          partition, new Cursor(partition, first, extent.end(), cursor.reached(), landmark));
+    }
+    return new StartOffsets(position, cursors, lost);
+  }
+
   /**
    * Returns true if a Kafka partition ends before its cursor. In that case a start at {@code
    * earliest} fails, because the earliest records have already been landed.
    */
-  private static boolean checkEnds(
-      Collection<KafkaOffsets.Cursor> cursors, Topic.Metadata found, Optional<String> choice) {
-    Optional<KafkaOffsets.Cursor> past =
-        cursors.stream()
-            .filter(
-                cursor ->
-                    Optional.ofNullable(found.partitions().get(cursor.partition()))
-                        .filter(extent -> extent.end() < cursor.next())
-                        .isPresent())
-            .findFirst();
-    if (past.isPresent() && choice.orElse("earliest").equals("earliest")) {
-      throw new Failure(
-          ErrorCode.CONFIG,
-          "Partition "
-              + past.get().partition()
-              + " ends before offset "
-              + past.get().next()
-              + ", up to which it has been landed, so the brokers have lost records.\nSay where to go on: restate land --start latest, or a period.");
+  private static boolean checkEnds(List<Cursor> cursors, Topic topic, String choice) {
+    for (Cursor cursor : cursors) {
+      Topic.Extent extent = topic.partitions().get(cursor.partition());
+      if (extent != null && extent.end() < cursor.next()) {
+        if (choice.equals("earliest")) {
+          throw new Failure(
+              ErrorCode.CONFIG,
+              "Partition "
+                  + cursor.partition()
+                  + " ends before offset "
+                  + cursor.next()
+                  + ", up to which it has been landed, so the brokers have lost records.\nSay where to go on: restate land --start latest, or a period.");
+        }
+        return true;
+      }
     }
-    return past.isPresent();
+    return false;
+  }
+
+  /** Describes the topic that the position belongs to, unless it is this one. */
+  private static Optional<String> otherTopic(Position known, Topic topic) {
+    boolean sameName = known.topic().equals(topic.name());
+    String other = sameName ? "another topic of this name" : "the topic " + known.topic();
+    return sameName && mayBeSame(known.id(), topic.id())
+        ? Optional.empty()
+        : Optional.of(
+            "The ledger's offsets are those of "
+                + other
+                + ". Check kafka.servers and kafka.topic.");
   }
 
   /**
@@ -165,13 +146,7 @@ record StartOffsets(Map<Integer, KafkaOffsets.Cursor> cursors, List<KafkaOffsets
    * records a second time.
    */
   private static Optional<String> unrecorded(Ledger ledger, Location landing, Archive archive) {
-
-    List<String> unknown =
-        landing.names().stream()
-            .filter(KafkaFile::isLanded)
-            .filter(name -> KafkaOffsets.lacks(ledger, name))
-            .sorted()
-            .toList();
+    List<String> unknown = KafkaOffsets.unrecorded(ledger, landing.names().stream().sorted());
     if (!unknown.isEmpty()) {
       return Optional.of(
           "The ledger has no offsets for "
@@ -190,21 +165,14 @@ record StartOffsets(Map<Integer, KafkaOffsets.Cursor> cursors, List<KafkaOffsets
         : Optional.empty();
   }
 
-  private static Map<Integer, Long> chosen(
-      SourceSettings source, Topic topic, Topic.Metadata found, String choice) {
-    if (choice.equals("earliest") || choice.equals("latest")) {
-      return Maps.transformValues(
-          found.partitions(),
-          choice.equals("earliest") ? Topic.Extent::first : Topic.Extent::readable);
-    }
-    PeriodId period = Configuration.flag("--start", choice, source.period()::period);
-    Map<Integer, Long> offsets =
-        topic.offsetsAt(found.partitions().keySet(), period.start(source.nameZone()));
-    offsets.replaceAll(
-        (partition, offset) -> {
-          long readable = requireNonNull(found.partitions().get(partition)).readable();
-          return offset < 0 ? readable : Math.min(offset, readable);
-        });
-    return offsets;
+  private static Map<Integer, Long> chosen(SourceSettings source, Topic topic, String choice) {
+    return switch (choice) {
+      case "earliest" -> Maps.transformValues(topic.partitions(), Topic.Extent::first);
+      case "latest" -> Maps.transformValues(topic.partitions(), Topic.Extent::readable);
+      default -> {
+        PeriodId period = Configuration.flag("--start", choice, source.period()::period);
+        yield topic.offsetsAt(period.start(source.nameZone()));
+      }
+    };
   }
 }

@@ -1,15 +1,11 @@
 package restate.extension.kafka;
 
 import static java.util.Objects.requireNonNull;
-import static java.util.stream.Collectors.toMap;
+import static org.apache.kafka.common.IsolationLevel.READ_COMMITTED;
+import static org.apache.kafka.common.IsolationLevel.READ_UNCOMMITTED;
 
 import com.google.common.base.Throwables;
-import com.google.common.collect.Maps;
-import com.google.common.collect.Range;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
-import java.io.IOException;
-import java.io.InputStream;
-import java.nio.file.Files;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Collection;
@@ -18,17 +14,16 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.Properties;
 import java.util.TreeMap;
 import java.util.concurrent.ExecutionException;
 import java.util.function.Function;
+import java.util.stream.Stream;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.ListOffsetsOptions;
 import org.apache.kafka.clients.admin.OffsetSpec;
 import org.apache.kafka.clients.admin.TopicDescription;
 import org.apache.kafka.clients.consumer.CloseOptions;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
-import org.apache.kafka.clients.consumer.ConsumerRecords;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
 import org.apache.kafka.clients.consumer.OffsetOutOfRangeException;
 import org.apache.kafka.common.IsolationLevel;
@@ -42,7 +37,6 @@ import org.apache.kafka.common.serialization.ByteArrayDeserializer;
 import org.slf4j.LoggerFactory;
 import restate.error.ErrorCode;
 import restate.error.Failure;
-import restate.error.Secrets;
 import restate.error.Wording;
 import restate.model.Durations;
 
@@ -53,16 +47,15 @@ final class Topic implements AutoCloseable {
   private final KafkaSettings settings;
   private final Map<String, Object> properties;
   private final Admin admin;
+  private final String id;
+  private final Map<Integer, Extent> partitions = new TreeMap<>();
 
   /**
-   * The offsets of one Kafka partition when the topic was surveyed.
+   * The offsets of one Kafka partition when the topic was opened.
    *
    * @param readable where the first transaction that is still open starts, or else the end
    */
   record Extent(long first, long readable, long end) {}
-
-  /** The topic's id and the offsets of all its partitions. */
-  record Metadata(String id, Map<Integer, Extent> partitions) {}
 
   /** Receives each Kafka partition's records in order. */
   interface Sink {
@@ -79,10 +72,33 @@ final class Topic implements AutoCloseable {
     T run() throws ExecutionException, InterruptedException;
   }
 
+  /** Connects, and fetches the topic's id and the offsets of all its partitions. */
   Topic(KafkaSettings settings) {
     this.settings = settings;
-    this.properties = properties(settings);
+    this.properties = settings.readClientProperties();
     this.admin = call(() -> Admin.create(properties));
+    try {
+      Map<String, TopicDescription> found =
+          call(() -> admin.describeTopics(List.of(name())).allTopicNames().get());
+      TopicDescription topic = requireNonNull(found.get(name()));
+      this.id = topic.topicId().toString();
+      fetchExtents(topic.partitions().stream().map(partition -> partition.partition()).toList());
+    } catch (Failure e) {
+      close();
+      throw e;
+    }
+  }
+
+  String name() {
+    return settings.topic();
+  }
+
+  String id() {
+    return id;
+  }
+
+  Map<Integer, Extent> partitions() {
+    return partitions;
   }
 
   /** Returns a client property, from the configuration or from its properties file. */
@@ -90,59 +106,30 @@ final class Topic implements AutoCloseable {
     return Optional.ofNullable(properties.get(name)).map(String::valueOf);
   }
 
-  Metadata survey() {
-    TopicDescription topic =
-        call(
-            () ->
-                requireNonNull(
-                    admin
-                        .describeTopics(List.of(settings.topic()))
-                        .allTopicNames()
-                        .get()
-                        .get(settings.topic())));
-    List<Integer> partitions =
-        topic.partitions().stream().map(partition -> partition.partition()).toList();
-    Map<Integer, Long> first =
-        offsets(partitions, OffsetSpec.earliest(), IsolationLevel.READ_UNCOMMITTED);
-    // The end is fetched first, so it is past the readable offset only if a transaction is open.
-    Map<Integer, Long> end =
-        offsets(partitions, OffsetSpec.latest(), IsolationLevel.READ_UNCOMMITTED);
-    Map<Integer, Long> readable =
-        offsets(partitions, OffsetSpec.latest(), IsolationLevel.READ_COMMITTED);
-    Map<Integer, Extent> extents = new TreeMap<>();
-    readable.forEach(
+  /** Returns each Kafka partition's first readable offset at or after this time. */
+  Map<Integer, Long> offsetsAt(Instant time) {
+    OffsetSpec after = OffsetSpec.forTimestamp(Math.max(time.toEpochMilli(), 0));
+    Map<Integer, Long> found = offsets(partitions.keySet(), after, READ_COMMITTED);
+    found.replaceAll(
         (partition, offset) ->
-            extents.put(
-                partition,
-                new Extent(
-                    requireNonNull(first.get(partition)),
-                    offset,
-                    Math.max(offset, requireNonNull(end.get(partition))))));
-    return new Metadata(topic.topicId().toString(), extents);
+            offset < 0 ? readable(partition) : Math.min(offset, readable(partition)));
+    return found;
   }
 
-  /** Returns each Kafka partition's first offset at or after this time, or -1 if it has none. */
-  Map<Integer, Long> offsetsAt(Collection<Integer> partitions, Instant time) {
-    return offsets(
-        partitions,
-        OffsetSpec.forTimestamp(Math.max(time.toEpochMilli(), 0)),
-        IsolationLevel.READ_COMMITTED);
-  }
-
-  /** Reads these offsets of each partition. It gives up when nothing has come for the timeout. */
-  void read(Map<Integer, Range<Long>> wanted, Sink sink) {
+  /**
+   * Reads each of these partitions from the given offset, as far as it was readable. It gives up
+   * when nothing has come for the timeout.
+   */
+  void read(Map<Integer, Long> from, Sink sink) {
+    Map<TopicPartition, Long> positions = new HashMap<>();
+    from.forEach((partition, next) -> positions.put(new TopicPartition(name(), partition), next));
     withConsumer(
         consumer -> {
-          Map<TopicPartition, Long> positions = new HashMap<>();
-          wanted.forEach(
-              (partition, offsets) ->
-                  positions.put(
-                      new TopicPartition(settings.topic(), partition), offsets.lowerEndpoint()));
           consumer.assign(positions.keySet());
           positions.forEach(consumer::seek);
           long lastProgress = System.nanoTime();
           while (!positions.isEmpty()) {
-            if (poll(consumer, positions, wanted, sink)) {
+            if (poll(consumer, positions, sink)) {
               lastProgress = System.nanoTime();
             } else if (System.nanoTime() - lastProgress > settings.timeout().toNanos()) {
               throw new Failure(
@@ -158,14 +145,17 @@ final class Topic implements AutoCloseable {
         });
   }
 
+  /** Returns the offset up to which a Kafka partition may be read. */
+  long readable(int partition) {
+    return requireNonNull(partitions.get(partition)).readable();
+  }
+
   /** Does the work with a consumer of its own. */
   @CanIgnoreReturnValue
   <T> T withConsumer(Function<KafkaConsumer<byte[], byte[]>, T> work) {
+    ByteArrayDeserializer bytes = new ByteArrayDeserializer();
     KafkaConsumer<byte[], byte[]> consumer =
-        call(
-            () ->
-                new KafkaConsumer<>(
-                    properties, new ByteArrayDeserializer(), new ByteArrayDeserializer()));
+        call(() -> new KafkaConsumer<>(properties, bytes, bytes));
     try {
       return call(() -> work.apply(consumer));
     } finally {
@@ -179,20 +169,16 @@ final class Topic implements AutoCloseable {
   }
 
   /** Returns true if any Kafka partition advanced. Removes finished ones from the positions. */
-  private static boolean poll(
-      KafkaConsumer<byte[], byte[]> consumer,
-      Map<TopicPartition, Long> positions,
-      Map<Integer, Range<Long>> wanted,
-      Sink sink) {
-    ConsumerRecords<byte[], byte[]> records = consumer.poll(POLL);
-    for (ConsumerRecord<byte[], byte[]> record : records) {
-      if (requireNonNull(wanted.get(record.partition())).contains(record.offset())) {
+  private boolean poll(
+      KafkaConsumer<byte[], byte[]> consumer, Map<TopicPartition, Long> positions, Sink sink) {
+    for (ConsumerRecord<byte[], byte[]> record : consumer.poll(POLL)) {
+      if (record.offset() < readable(record.partition())) {
         sink.record(record);
       }
     }
     boolean moved = false;
     for (TopicPartition partition : List.copyOf(positions.keySet())) {
-      long end = requireNonNull(wanted.get(partition.partition())).upperEndpoint();
+      long end = readable(partition.partition());
       long position = Math.min(consumer.position(partition), end);
       moved |= !Objects.equals(positions.put(partition, position), position);
       sink.passed(partition.partition(), position);
@@ -204,53 +190,26 @@ final class Topic implements AutoCloseable {
     return moved;
   }
 
-  private Map<Integer, Long> offsets(
-      Collection<Integer> partitions, OffsetSpec which, IsolationLevel isolation) {
-    Map<TopicPartition, OffsetSpec> asked =
-        partitions.stream()
-            .collect(
-                toMap(partition -> new TopicPartition(settings.topic(), partition), any -> which));
-    return call(() -> admin.listOffsets(asked, new ListOffsetsOptions(isolation)).all().get())
-        .entrySet()
-        .stream()
-        .collect(toMap(found -> found.getKey().partition(), found -> found.getValue().offset()));
+  private void fetchExtents(List<Integer> numbers) {
+    Map<Integer, Long> firsts = offsets(numbers, OffsetSpec.earliest(), READ_UNCOMMITTED);
+    // The end is fetched first, so it is past the readable offset only if a transaction is open.
+    Map<Integer, Long> ends = offsets(numbers, OffsetSpec.latest(), READ_UNCOMMITTED);
+    Map<Integer, Long> readables = offsets(numbers, OffsetSpec.latest(), READ_COMMITTED);
+    for (int partition : numbers) {
+      long readable = requireNonNull(readables.get(partition));
+      long end = Math.max(readable, requireNonNull(ends.get(partition)));
+      partitions.put(partition, new Extent(requireNonNull(firsts.get(partition)), readable, end));
+    }
   }
 
-  private static Map<String, Object> properties(KafkaSettings settings) {
-    int timeout = (int) settings.timeout().toMillis();
-    Map<String, Object> all =
-        new HashMap<>(
-            Map.of(
-                "client.id",
-                "restate",
-                "enable.metrics.push",
-                "false",
-                "max.poll.records",
-                10_000,
-                "default.api.timeout.ms",
-                timeout,
-                "request.timeout.ms",
-                Math.min(timeout, 30_000)));
-    settings
-        .propertiesFile()
-        .ifPresent(
-            file -> {
-              Properties given = new Properties();
-              try (InputStream in = Files.newInputStream(file)) {
-                given.load(in);
-              } catch (IOException | IllegalArgumentException e) {
-                throw new Failure(
-                    ErrorCode.CONFIG,
-                    "Cannot read kafka.properties-file: " + Failure.reason(e) + ".",
-                    e);
-              }
-              Maps.fromProperties(given).forEach(Secrets::registerSetting);
-              all.putAll(Maps.fromProperties(given));
-            });
-    all.putAll(settings.properties());
-    all.putAll(KafkaSettings.FIXED);
-    all.put("bootstrap.servers", settings.servers());
-    return all;
+  private Map<Integer, Long> offsets(
+      Collection<Integer> numbers, OffsetSpec which, IsolationLevel isolation) {
+    Map<TopicPartition, OffsetSpec> asked = new HashMap<>();
+    numbers.forEach(partition -> asked.put(new TopicPartition(name(), partition), which));
+    Map<Integer, Long> offsets = new HashMap<>();
+    call(() -> admin.listOffsets(asked, new ListOffsetsOptions(isolation)).all().get())
+        .forEach((partition, found) -> offsets.put(partition.partition(), found.offset()));
+    return offsets;
   }
 
   @CanIgnoreReturnValue
@@ -265,44 +224,29 @@ final class Topic implements AutoCloseable {
   }
 
   private Failure failure(Exception thrown) {
-    List<Throwable> causes = Throwables.getCausalChain(thrown);
-    String reason =
-        "Cannot read the topic "
-            + settings.topic()
-            + " at "
-            + Wording.printable(settings.servers() + ": " + Failure.reason(thrown))
-            + "\n";
-    if (causes.stream().anyMatch(cause -> cause instanceof UnknownTopicOrPartitionException)) {
-      return new Failure(ErrorCode.CONFIG, reason + "Check kafka.topic.", thrown);
+    ErrorCode code = ErrorCode.KAFKA_FAILED;
+    String advice =
+        "Check that the brokers are up, and kafka.servers and kafka.properties, security.protocol above all.";
+    if (hasCause(thrown, UnknownTopicOrPartitionException.class)) {
+      code = ErrorCode.CONFIG;
+      advice = "Check kafka.topic.";
+    } else if (hasCause(thrown, AuthenticationException.class, AuthorizationException.class)) {
+      advice =
+          "Check the credentials and the trust store in kafka.properties, and the right to describe and read the topic.";
+    } else if (hasCause(thrown, OffsetOutOfRangeException.class)) {
+      advice =
+          "The topic has dropped records while they were being read. The next land says which.";
+    } else if (hasCause(thrown, ConfigException.class, IllegalArgumentException.class)) {
+      code = ErrorCode.CONFIG;
     }
-    if (causes.stream()
-        .anyMatch(
-            cause ->
-                cause instanceof AuthenticationException
-                    || cause instanceof AuthorizationException)) {
-      return new Failure(
-          ErrorCode.KAFKA_FAILED,
-          reason
-              + "Check the credentials and the trust store in kafka.properties, and the right to describe and read the topic.",
-          thrown);
-    }
-    if (causes.stream().anyMatch(cause -> cause instanceof OffsetOutOfRangeException)) {
-      return new Failure(
-          ErrorCode.KAFKA_FAILED,
-          reason
-              + "The topic has dropped records while they were being read. The next land says which.",
-          thrown);
-    }
-    boolean unusable =
-        causes.stream()
-            .anyMatch(
-                cause ->
-                    cause instanceof ConfigException || cause instanceof IllegalArgumentException);
+    String reason = Wording.printable(settings.servers() + ": " + Failure.reason(thrown));
     return new Failure(
-        unusable ? ErrorCode.CONFIG : ErrorCode.KAFKA_FAILED,
-        reason
-            + "Check that the brokers are up, and kafka.servers and kafka.properties, security.protocol above all.",
-        thrown);
+        code, "Cannot read the topic " + name() + " at " + reason + "\n" + advice, thrown);
+  }
+
+  private static boolean hasCause(Exception thrown, Class<?>... types) {
+    return Throwables.getCausalChain(thrown).stream()
+        .anyMatch(cause -> Stream.of(types).anyMatch(type -> type.isInstance(cause)));
   }
 
   private static void quietly(Runnable closing) {

@@ -18,18 +18,17 @@ final class Truncations {
   private Truncations() {}
 
   /** Returns the first reused offset of each partition that has one. */
-  static Map<Integer, Long> find(
-      Topic topic, String name, Topic.Metadata found, Collection<KafkaOffsets.Cursor> cursors) {
+  static Map<Integer, Long> find(Topic topic, Collection<KafkaOffsets.Cursor> cursors) {
     Map<TopicPartition, OffsetAndMetadata> landed = new HashMap<>();
     for (KafkaOffsets.Cursor cursor : cursors) {
       KafkaOffsets.Landmark last = cursor.landmark();
-      Topic.Extent extent = found.partitions().get(cursor.partition());
+      Topic.Extent extent = topic.partitions().get(cursor.partition());
       if (last != null
           && extent != null
           && extent.first() <= last.offset()
           && cursor.next() <= extent.end()) {
         landed.put(
-            new TopicPartition(name, cursor.partition()),
+            new TopicPartition(topic.name(), cursor.partition()),
             new OffsetAndMetadata(last.offset() + 1, Optional.of(last.epoch()), ""));
       }
     }

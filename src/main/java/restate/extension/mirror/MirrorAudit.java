@@ -3,11 +3,10 @@ package restate.extension.mirror;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
-import restate.config.Address;
+import java.util.function.Predicate;
 import restate.error.Failure;
 import restate.error.Wording;
 import restate.extension.Discrepancy;
-import restate.extension.TableContext;
 import restate.ledger.Entry;
 import restate.ledger.Ledger;
 import restate.ledger.RetentionCutoffs;
@@ -21,10 +20,10 @@ import restate.model.PeriodId;
 final class MirrorAudit {
   private MirrorAudit() {}
 
-  static List<Discrepancy> perform(TableContext workspace, Address address, Ledger ledger) {
+  static List<Discrepancy> perform(PrimaryUpstream primary, Ledger ledger) {
     MirrorPlan plan;
     try {
-      plan = MirrorPlan.read(workspace, address, ledger);
+      plan = primary.readPlan(ledger);
     } catch (Failure e) {
       return List.of(Discrepancy.of(e.getMessage(), "restate load, once that is mended"));
     }
@@ -34,13 +33,11 @@ final class MirrorAudit {
               "the mirror has yet to erase what the primary has erased", "restate load"));
     }
     List<Discrepancy> found = new ArrayList<>();
-    for (PeriodId period : plan.primary().ledger().periods(Optional.empty())) {
+    for (PeriodId period : plan.source().periods(Optional.empty())) {
       plan.wanted(period).flatMap(theirs -> compare(plan, theirs)).ifPresent(found::add);
     }
     plan.onlyInMirror().forEach(period -> found.add(onlyInMirror(plan, period)));
-    if (found.isEmpty()
-        && plan.hasOtherSubset()
-        && !workspace.settings().shaping().rules().drop().isEmpty()) {
+    if (found.isEmpty() && plan.hasOtherSubset() && !plan.dropRules().isEmpty()) {
       found.add(
           Discrepancy.of(
               "the mirror's archive may have records that its source.drop leaves out",
@@ -83,25 +80,23 @@ final class MirrorAudit {
                   + obstacle.map(why -> ". " + why).orElse(""),
               obstacle.isPresent() ? MirrorPlan.remedy(period) : "restate load"));
     }
-    Version latest = plan.primary().ledger().period(period).current().orElseThrow();
-    return plan.own()
-        .period(period)
-        .current()
-        .filter(mine -> !hasSameCounts(plan, mine, latest))
-        .map(
-            mine ->
-                Discrepancy.of(
-                    period,
-                    "it has "
-                        + Wording.count(mine.rows(), "row")
-                        + " and "
-                        + Wording.count(mine.duplicateCount(), "duplicate")
-                        + ", and on the primary "
-                        + Wording.number(latest.rows())
-                        + " and "
-                        + Wording.number(latest.duplicateCount()),
-                    "bring the periods before it up to date, and then: restate mirror repair --process-time "
-                        + period));
+    Version latest = plan.source().period(period).current().orElseThrow();
+    Version mine = plan.own().period(period).current().orElse(null);
+    if (mine == null || hasSameCounts(plan, mine, latest)) {
+      return Optional.empty();
+    }
+    String here =
+        Wording.count(mine.rows(), "row")
+            + " and "
+            + Wording.count(mine.duplicateCount(), "duplicate");
+    String there =
+        Wording.number(latest.rows()) + " and " + Wording.number(latest.duplicateCount());
+    return Optional.of(
+        Discrepancy.of(
+            period,
+            "it has " + here + ", and on the primary " + there,
+            "bring the periods before it up to date, and then: restate mirror repair --process-time "
+                + period));
   }
 
   /**
@@ -110,14 +105,11 @@ final class MirrorAudit {
    * duplicates.
    */
   private static boolean hasSameCounts(MirrorPlan plan, Version mine, Version theirs) {
-    Ledger primary = plan.primary().ledger();
+    Ledger primary = plan.source();
     RetentionCutoffs both = primary.cutoffs().raisedTo(plan.own().cutoffs());
-    return theirs.files().stream()
-            .anyMatch(
-                file ->
-                    !plan.readSpec(theirs, file)
-                        .shaping()
-                        .equals(theirs.readSpecOf(file).shaping()))
+    Predicate<Version.SourceFile> isSubset =
+        file -> !plan.readSpec(theirs, file).shaping().equals(theirs.readSpecOf(file).shaping());
+    return theirs.files().stream().anyMatch(isSubset)
         || !hiddenPaths(mine).equals(hiddenPaths(theirs))
         || primary.settings().unchecked().contains(theirs.processTime())
         || primary.maintenance().unfinished(Entry.ErasureIntent.class).isPresent()

@@ -73,7 +73,7 @@ final class MirrorCommand {
     protected RunReport perform(Restate restate, CommandRunner runner) {
       Address primary = primary(runner);
       CommandRunner following = refreshed(runner);
-      PeriodRange range = PeriodOption.range(following.workspace(), processTime);
+      PeriodRange range = PeriodOption.range(following.tableContext(), processTime);
       return following.run(spec("repair"), context -> MirrorLoad.repair(context, primary, range));
     }
   }
@@ -95,7 +95,7 @@ final class MirrorCommand {
       requireReason("mirror skip");
       Address primary = primary(runner);
       CommandRunner following = refreshed(runner);
-      PeriodRange range = PeriodOption.range(following.workspace(), periods);
+      PeriodRange range = PeriodOption.range(following.tableContext(), periods);
       return following.run(spec("skip"), context -> MirrorRoles.skip(context, primary, range));
     }
   }
@@ -105,13 +105,13 @@ final class MirrorCommand {
   }
 
   private static CommandRunner refreshed(CommandRunner runner) {
-    return PrimaryUpstream.of(runner.workspace())
+    return PrimaryUpstream.of(runner.tableContext())
         .map(upstream -> runner.with(upstream.refreshedSettings()))
         .orElse(runner);
   }
 
   private static Address primary(CommandRunner runner) {
-    return PrimaryUpstream.of(runner.workspace())
+    return PrimaryUpstream.of(runner.tableContext())
         .map(PrimaryUpstream::address)
         .orElseThrow(
             () ->

@@ -1,8 +1,8 @@
 package restate.extension.mirror;
 
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
-import java.util.stream.Stream;
 import restate.command.load.Load;
 import restate.command.status.Status;
 import restate.config.Address;
@@ -22,6 +22,7 @@ import restate.extension.TableContext;
 import restate.extension.Upstream;
 import restate.ledger.Ledger;
 import restate.ledger.LedgerExtension;
+import restate.model.PeriodId;
 import restate.table.EventTable;
 
 /** Makes a table follow another one, on its own Hive and state folder. */
@@ -48,14 +49,14 @@ public final class MirrorExtension implements Source, Auditor, Gate, Reporter {
   }
 
   @Override
-  public Optional<Upstream> upstream(TableContext workspace) {
-    return PrimaryUpstream.of(workspace).map(Upstream.class::cast);
+  public Optional<Upstream> upstream(TableContext context) {
+    return PrimaryUpstream.of(context).map(Upstream.class::cast);
   }
 
   /** The ledger decides, so that editing the configuration alone cannot make a second primary. */
   @Override
   public void checkCommand(TableSettings table, Ledger ledger, RunSpec command) {
-    Optional<String> primary = primaryOf(table, ledger).map(Address::toString);
+    Optional<String> primary = MirrorSettings.primaryOf(table, ledger).map(Address::toString);
     if (primary.isPresent() && command.choosesFiles()) {
       throw new Failure(
           ErrorCode.USAGE,
@@ -79,59 +80,39 @@ public final class MirrorExtension implements Source, Auditor, Gate, Reporter {
   }
 
   @Override
-  public Optional<Status> status(TableContext workspace, Ledger ledger) {
-    return Optional.of(
-        primaryOf(workspace.settings(), ledger)
-            .map(primary -> MirrorStatus.of(workspace, primary, ledger))
-            .orElse(Status.absent(MirrorStatus.FIELD)));
+  public Optional<Status> status(TableContext context, Ledger ledger) {
+    Optional<Status> status = primary(context, ledger).map(one -> MirrorStatus.of(one, ledger));
+    return Optional.of(status.orElse(Status.absent(MirrorStatus.FIELD)));
   }
 
   @Override
   public List<Discrepancy> audit(
-      TableContext workspace, Ledger ledger, EventTable table, boolean deep) {
-    return primaryOf(workspace.settings(), ledger)
-        .map(primary -> MirrorAudit.perform(workspace, primary, ledger))
-        .orElse(List.of());
+      TableContext context, Ledger ledger, EventTable table, boolean deep) {
+    return primary(context, ledger).map(one -> MirrorAudit.perform(one, ledger)).orElse(List.of());
   }
 
   /** This does not read the primary, so readers of the mirror go on while the primary is down. */
   @Override
   public List<Hold> holds(TableSettings table, Ledger ledger) {
-    return MirrorState.of(ledger).filter(state -> !state.isPromoted()).stream()
-        .flatMap(
-            state ->
-                Stream.concat(
-                    state.lacking(ledger).stream()
-                        .map(
-                            period ->
-                                Hold.near(
-                                    name(),
-                                    period,
-                                    table,
-                                    "The mirror lacks the primary's version of "
-                                        + period
-                                        + ". See: restate status")),
-                    state.seen().held().stream()
-                        .map(
-                            period ->
-                                Hold.near(
-                                    name(),
-                                    period,
-                                    table,
-                                    "On the primary, "
-                                        + period
-                                        + " was refused or unfinished, or had a pending file. Mend it there, and then: restate load"))))
-        .toList();
+    Optional<MirrorState> state = MirrorState.following(ledger);
+    List<Hold> holds = new ArrayList<>();
+    for (PeriodId period : state.map(found -> found.lacking(ledger)).orElse(List.of())) {
+      String message =
+          "The mirror lacks the primary's version of " + period + ". See: restate status";
+      holds.add(Hold.near(name(), period, table, message));
+    }
+    for (PeriodId period : state.map(found -> found.seen().held()).orElse(List.of())) {
+      String message =
+          "On the primary, "
+              + period
+              + " was refused or unfinished, or had a pending file. Mend it there, and then: restate load";
+      holds.add(Hold.near(name(), period, table, message));
+    }
+    return holds;
   }
 
-  /** Returns the primary's address, unless the table is a primary itself. */
-  private static Optional<Address> primaryOf(TableSettings table, Ledger ledger) {
-    Optional<MirrorState> state = MirrorState.of(ledger);
-    return state.filter(MirrorState::isPromoted).isPresent()
-        ? Optional.empty()
-        : table
-            .section(MirrorSettings.class)
-            .map(MirrorSettings::of)
-            .or(() -> state.map(found -> Address.ofUri(found.seen().address())));
+  private static Optional<PrimaryUpstream> primary(TableContext context, Ledger ledger) {
+    return MirrorSettings.primaryOf(context.settings(), ledger)
+        .map(address -> PrimaryUpstream.at(context, address));
   }
 }

@@ -46,8 +46,9 @@ final class MirrorFit {
    * first load would then store duplicates.
    */
   static void checkFirstLoad(TableSettings own, Ledger ledger) {
-    if (own.shaping().unique().isEmpty()
-        && lastRead(ledger).flatMap(Version::uniqueKey).isPresent()) {
+    Optional<Version> last =
+        newest(ledger).flatMap(one -> ledger.period(one.processTime()).current());
+    if (own.shaping().unique().isEmpty() && last.flatMap(Version::uniqueKey).isPresent()) {
       List<String> lost = new ArrayList<>(lostRules(own, ledger));
       lost.add("unique");
       throw misfit(
@@ -81,11 +82,7 @@ final class MirrorFit {
         .isPresent();
   }
 
-  /** Returns the newest period's version, which shows how the table's files are read at present. */
-  private static Optional<Version> lastRead(Ledger ledger) {
-    return newest(ledger).flatMap(period -> ledger.period(period.processTime()).current());
-  }
-
+  /** Returns the period that shows how the table's files are read at present. */
   private static Optional<PeriodSummary> newest(Ledger ledger) {
     return Lists.reverse(ledger.summaries()).stream()
         .filter(PeriodSummary::canBeReadAgain)
@@ -94,8 +91,7 @@ final class MirrorFit {
 
   private static void checkPrivacy(TableSettings own, Primary primary) {
     PrivacyRules extra =
-        new Concealer(TablePrivacy.configured(own))
-            .missingFrom(PrivacyHistory.of(primary.ledger()).rules());
+        new Concealer(TablePrivacy.configured(own)).missingFrom(primary.privacyRules());
     if (!extra.equals(PrivacyRules.NONE)) {
       throw misfit(
           "The primary does not "

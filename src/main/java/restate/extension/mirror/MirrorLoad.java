@@ -1,8 +1,10 @@
 package restate.extension.mirror;
 
 import com.google.common.collect.Sets;
+import java.util.Collection;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import restate.archive.PeriodRequest;
 import restate.archive.door.PeriodFiles;
 import restate.archive.erasure.SubsetWriter;
@@ -14,16 +16,12 @@ import restate.commit.replace.FileSelector;
 import restate.commit.replace.PeriodReplacer;
 import restate.config.Address;
 import restate.config.ShapingSettings;
-import restate.error.ErrorCode;
-import restate.error.Failure;
 import restate.error.Wording;
 import restate.extension.Extensions;
 import restate.extension.RunContext;
 import restate.extension.Source;
-import restate.extension.TableContext;
 import restate.ledger.Entry;
 import restate.ledger.FileFingerprint;
-import restate.ledger.Ledger;
 import restate.ledger.PeriodHistory;
 import restate.ledger.PrivacyHistory;
 import restate.ledger.Version;
@@ -38,11 +36,11 @@ import restate.model.PrivacyRules;
  */
 final class MirrorLoad implements FileSelector {
   private final Run run;
-  private final TableContext workspace;
+  private final PrimaryUpstream upstream;
   private final Extensions extensions;
   private final PeriodFiles files;
   private final PeriodReplacer replacer;
-  private final Address address;
+
   private final boolean repairs;
   private final Runnable finishErasure;
   private final Runnable conceal;
@@ -52,15 +50,15 @@ final class MirrorLoad implements FileSelector {
   /** Finishes what was interrupted, which needs no primary, and then reads the primary. */
   private MirrorLoad(RunContext context, Address address, boolean repairs) {
     this.run = context.run();
-    this.workspace = context.workspace();
+    this.upstream = PrimaryUpstream.at(context.tableContext(), address);
     this.extensions = context.extensions();
     this.files = context.files();
     this.replacer = context.replacer();
-    this.address = address;
+
     this.repairs = repairs;
     this.finishErasure = () -> Erase.finish(context);
     this.conceal = () -> Concealment.perform(context, Optional.empty());
-    ShapingSettings shaping = workspace.settings().shaping();
+    ShapingSettings shaping = context.settings().shaping();
     this.subset =
         new SubsetWriter(
             files.archive(), shaping.rules().drop(), context.table()::shape, shaping.maskKey());
@@ -79,19 +77,14 @@ final class MirrorLoad implements FileSelector {
   /** Replaces these periods even if the ledgers agree on them. */
   static void repair(RunContext context, Address primary, PeriodRange range) {
     MirrorLoad load = new MirrorLoad(context, primary, true);
-    List<PeriodId> periods = List.copyOf(load.plan.primary().ledger().periods(Optional.of(range)));
-    if (periods.isEmpty()) {
-      throw new Failure(
-          ErrorCode.USAGE, "The primary has no period in " + range + ". See: restate status");
-    }
-    load.copy(periods);
+    load.copy(load.plan.primary().periodsIn(range));
   }
 
   @Override
   public Optional<PeriodRequest> selectAndArchive(PeriodId period) {
     return plan.wanted(period)
         .filter(any -> repairs || plan.isBehind(period))
-        .map(new VersionCopier(plan, files, subset)::copy);
+        .map(theirs -> new VersionCopier(plan, theirs, files, subset).copy());
   }
 
   @Override
@@ -109,7 +102,7 @@ final class MirrorLoad implements FileSelector {
     if (Concealment.isDue(run.ledger())) {
       conceal.run();
     }
-    if (!cleanArchive(known)) {
+    if (!new SubsetArchive(run, files, subset).clean(plan, known)) {
       return;
     }
     MirrorState state = MirrorState.of(run.ledger()).orElseThrow();
@@ -120,7 +113,7 @@ final class MirrorLoad implements FileSelector {
         || run.ledger().scans().hasVersionsAfter(before.ownRun())) {
       state.reaching(plan.progress(run.stamp().number()), plan.stillSkipped()).recordIn(run);
     }
-    List<PeriodId> unfinished = plan.primary().ledger().unfinished();
+    List<PeriodId> unfinished = plan.source().unfinished();
     if (!unfinished.isEmpty()) {
       run.report()
           .warn(
@@ -138,34 +131,15 @@ final class MirrorLoad implements FileSelector {
     }
   }
 
-  /**
-   * Cleans what the archive has from before a rule of the mirror's own. Returns true if it could.
-   */
-  private boolean cleanArchive(List<PeriodId> known) {
-    if (subset.rules().isEmpty() || run.report().isDryRun()) {
-      return true;
-    }
-    SubsetArchive archive = new SubsetArchive(run, files, subset);
-    boolean clean = true;
-    for (PeriodId period :
-        plan.hasOtherSubset()
-            ? known
-            : plan.replacedSinceLastLoad().stream().filter(archive::predatesRules).toList()) {
-      clean &= archive.clean(period);
-    }
-    return clean;
-  }
-
   /** Reads the primary, and records what it has seen before anything is copied. */
   private MirrorPlan readPrimary() {
-    MirrorPlan found = MirrorPlan.read(workspace, address, run.ledger());
-    MirrorFit.check(workspace.settings(), found.primary());
-    Optional<MirrorState> before = MirrorState.of(run.ledger());
+    MirrorPlan found = upstream.readPlan(run.ledger());
+    MirrorFit.check(run.settings(), found.primary());
     Succession.beginning(found).ifPresent(Succession::check);
-    if (!before.equals(Optional.of(found.state()))) {
+    if (!MirrorState.of(run.ledger()).equals(Optional.of(found.state()))) {
       begin(run, extensions, found);
     }
-    PrivacyRules rules = PrivacyHistory.of(found.primary().ledger()).rules();
+    PrivacyRules rules = found.primary().privacyRules();
     if (!PrivacyHistory.isRecorded(run.ledger(), rules)) {
       run.record(TablePrivacy.changedTo(rules, run.ledger()));
     }
@@ -180,25 +154,22 @@ final class MirrorLoad implements FileSelector {
 
   /** Records what a promotion will need besides the periods, and then the mirror's new state. */
   static void begin(Run run, Extensions extensions, MirrorPlan plan) {
-    Primary primary = plan.primary();
-    extensions.in(Source.class).forEach(source -> source.inherit(primary.ledger(), run));
-    primary
-        .ledger()
+    extensions.in(Source.class).forEach(source -> source.inherit(plan.source(), run));
+    plan.source().files().allSkipped().forEach((name, sums) -> inheritSkips(run, name, sums));
+    plan.source()
         .files()
-        .allSkipped()
-        .forEach(
-            (name, sums) ->
-                Sets.difference(sums, run.ledger().files().skipped(name))
-                    .immutableCopy()
-                    .forEach(
-                        sum ->
-                            run.record(
-                                new Entry.Skip(
-                                    run.stamp(),
-                                    new FileFingerprint(name, sum, 0, 0),
-                                    "It was skipped on the primary."))));
-    inheritCopies(run, plan);
+        .takenBeyond(run.ledger().files())
+        .asMap()
+        .forEach((period, taken) -> inheritCopies(run, plan, period, taken));
     plan.state().awaiting(plan.behind(), run.ledger()).recordIn(run);
+  }
+
+  private static void inheritSkips(Run run, String name, Set<String> checksums) {
+    for (String sum :
+        Sets.difference(checksums, run.ledger().files().skipped(name)).immutableCopy()) {
+      FileFingerprint file = new FileFingerprint(name, sum, 0, 0);
+      run.record(new Entry.Skip(run.stamp(), file, "It was skipped on the primary."));
+    }
   }
 
   /**
@@ -206,21 +177,14 @@ final class MirrorLoad implements FileSelector {
    * their originals. A copy waits while the mirror has yet to load a period that has all its
    * originals, because until then the copy may be the only source of those rows.
    */
-  private static void inheritCopies(Run run, MirrorPlan plan) {
-    Ledger theirs = plan.primary().ledger();
-    theirs
-        .files()
-        .takenBeyond(run.ledger().files())
-        .asMap()
-        .forEach(
-            (period, taken) -> {
-              PeriodHistory history = theirs.period(period);
-              List<FileFingerprint> copies =
-                  taken.stream().filter(file -> !history.taken().containsKey(file.name())).toList();
-              if (!copies.isEmpty() && (!plan.isBehind(period) || hasLostFile(history))) {
-                run.record(new Entry.Copies(period, copies));
-              }
-            });
+  private static void inheritCopies(
+      Run run, MirrorPlan plan, PeriodId period, Collection<FileFingerprint> taken) {
+    PeriodHistory history = plan.source().period(period);
+    List<FileFingerprint> copies =
+        taken.stream().filter(file -> !history.taken().containsKey(file.name())).toList();
+    if (!copies.isEmpty() && (!plan.isBehind(period) || hasLostFile(history))) {
+      run.record(new Entry.Copies(period, copies));
+    }
   }
 
   private static boolean hasLostFile(PeriodHistory history) {

@@ -2,6 +2,7 @@ package restate.extension.mirror;
 
 import com.google.common.collect.Maps;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -9,22 +10,19 @@ import java.util.Optional;
 import java.util.SortedSet;
 import java.util.TreeMap;
 import java.util.TreeSet;
-import java.util.stream.Stream;
 import restate.archive.privacy.TablePrivacy;
-import restate.config.Address;
 import restate.config.TableSettings;
-import restate.extension.TableContext;
 import restate.ledger.FileFingerprint;
 import restate.ledger.Ledger;
 import restate.ledger.PeriodHistory;
 import restate.ledger.PeriodSummary;
-import restate.ledger.PrivacyHistory;
 import restate.ledger.Version;
 import restate.model.DropRule;
 import restate.model.ErasedValues;
 import restate.model.EventHour;
 import restate.model.PeriodId;
 import restate.model.PrivacyRules;
+import restate.model.ReadSettings;
 import restate.model.ReadSpec;
 import restate.model.Shaping;
 import restate.storage.Checksum;
@@ -33,14 +31,14 @@ import restate.storage.Json;
 /** Compares a mirror's ledger with its primary's. It changes nothing, and needs no Hive. */
 record MirrorPlan(Primary primary, Ledger own, MirrorState state, TableSettings settings) {
 
-  /** Fails if the primary cannot be read, or is not the one that the mirror has followed. */
-  static MirrorPlan read(TableContext workspace, Address address, Ledger own) {
-    Primary primary = Primary.read(workspace, address);
-    return new MirrorPlan(
-        primary,
-        own,
-        primary.stateOf(own, workspace.settings(), workspace.clock().instant()),
-        workspace.settings());
+  /** Returns the primary's ledger. */
+  Ledger source() {
+    return primary.ledger();
+  }
+
+  /** Returns the version's file that has the name and the bytes of this one. */
+  static Optional<Version.SourceFile> twinIn(Version version, Version.SourceFile file) {
+    return version.file(file.name()).filter(file::hasSameBytes);
   }
 
   /** Returns the periods that the mirror has yet to copy, among those that may have changed. */
@@ -48,12 +46,12 @@ record MirrorPlan(Primary primary, Ledger own, MirrorState state, TableSettings 
     MirrorState.Copied copied = state.copied();
     SortedSet<PeriodId> candidates = new TreeSet<>(own.unfinished());
     if (copied == null || hasOtherSubset()) {
-      candidates.addAll(primary.ledger().periods(Optional.empty()));
+      candidates.addAll(source().periods(Optional.empty()));
     } else {
       candidates.addAll(copied.lacking());
-      if (primary.ledger().length() != copied.entries()) {
+      if (source().length() != copied.entries()) {
         // The run that was the last then may have committed more since.
-        candidates.addAll(changedAfter(primary.ledger(), copied.run() - 1));
+        candidates.addAll(changedAfter(source(), copied.run() - 1));
       }
       candidates.addAll(changedAfter(own, copied.ownRun()));
     }
@@ -72,20 +70,20 @@ record MirrorPlan(Primary primary, Ledger own, MirrorState state, TableSettings 
   /** Returns the progress to record once no more can be copied. */
   MirrorState.Copied progress(long ownRun) {
     return new MirrorState.Copied(
-        primary.ledger().length(), primary.ledger().lastRun(), ownRun, subset(), behind());
+        source().length(), source().lastRun(), ownRun, subset(), behind());
   }
 
   /** Returns the primary's erasures that the mirror has yet to take over. */
   List<ErasedValues> newErasures() {
     List<ErasedValues> known = own.erasures().requests();
-    return primary.ledger().erasures().requests().stream()
+    return source().erasures().requests().stream()
         .filter(request -> !request.hashes().isEmpty() && !known.contains(request))
         .toList();
   }
 
   /** Returns the primary's last committed version of the period. The mirror erases by itself. */
   Optional<Version> wanted(PeriodId period) {
-    return primary.ledger().period(period).beforeErasures();
+    return source().period(period).beforeErasures();
   }
 
   boolean isBehind(PeriodId period) {
@@ -113,8 +111,7 @@ record MirrorPlan(Primary primary, Ledger own, MirrorState state, TableSettings 
   /** Returns the periods that only the mirror has. It keeps them. */
   List<PeriodId> onlyInMirror() {
     return own.summaries().stream()
-        .filter(
-            period -> period.rows() > 0 && primary.ledger().summary(period.processTime()).isEmpty())
+        .filter(period -> period.rows() > 0 && source().summary(period.processTime()).isEmpty())
         .map(PeriodSummary::processTime)
         .toList();
   }
@@ -124,23 +121,23 @@ record MirrorPlan(Primary primary, Ledger own, MirrorState state, TableSettings 
     if (!theirs.canBeRebuilt()) {
       return Optional.of("The primary adopted it, and has no archive of its rows.");
     }
-    boolean expired =
-        theirs.files().stream()
-            .anyMatch(
-                file ->
-                    primary
-                            .archive()
-                            .hasExpired(theirs.processTime(), file, primary.ledger().cutoffs())
-                        && own.period(theirs.processTime())
-                            .current()
-                            .filter(any -> own.cutoffs().keepsFilesOf(theirs.processTime()))
-                            .filter(mine -> !mayLackRecords(mine, readSpec(theirs, file)))
-                            .flatMap(mine -> mine.file(file.name()))
-                            .filter(file::hasSameBytes)
-                            .isEmpty());
-    return expired
+    return theirs.files().stream()
+            .anyMatch(file -> hasExpired(theirs, file) && !isKeptHere(theirs, file))
         ? Optional.of("Its files have expired on the primary, and the mirror does not have them.")
         : Optional.empty();
+  }
+
+  private boolean hasExpired(Version theirs, Version.SourceFile file) {
+    return primary.archive().hasExpired(theirs.processTime(), file, source().cutoffs());
+  }
+
+  private boolean isKeptHere(Version theirs, Version.SourceFile file) {
+    return own.period(theirs.processTime())
+        .current()
+        .filter(any -> own.cutoffs().keepsFilesOf(theirs.processTime()))
+        .filter(mine -> !mayLackRecords(mine, readSpec(theirs, file)))
+        .flatMap(mine -> twinIn(mine, file))
+        .isPresent();
   }
 
   /** The mirror's files lack the records that it dropped. */
@@ -163,52 +160,42 @@ record MirrorPlan(Primary primary, Ledger own, MirrorState state, TableSettings 
     ReadSpec recorded = theirs.readSpecOf(file);
     Shaping shaping = recorded.shaping();
     String schemas = settings.source().read().schemas();
+    ReadSettings read = recorded.read();
+    List<DropRule> drop = new ArrayList<>(shaping.drop());
+    dropRules().stream().filter(rule -> !shaping.drop().contains(rule)).forEach(drop::add);
     return recorded
-        .withSettings(
-            schemas == null || recorded.read().schemas() == null
-                ? recorded.read()
-                : recorded.read().withSchemas(schemas))
-        .withShaping(
-            new Shaping(
-                Stream.concat(
-                        shaping.drop().stream(),
-                        settings.shaping().rules().drop().stream()
-                            .filter(rule -> !shaping.drop().contains(rule)))
-                    .toList(),
-                shaping.range(),
-                shaping.masked(),
-                shaping.maskKey()));
+        .withSettings(schemas == null || read.schemas() == null ? read : read.withSchemas(schemas))
+        .withShaping(new Shaping(drop, shaping.range(), shaping.masked(), shaping.maskKey()));
+  }
+
+  /** Returns the mirror's own rules, which make it a subset. */
+  List<DropRule> dropRules() {
+    return settings.shaping().rules().drop();
   }
 
   /** Returns true if their version has each of the mirror's files, and reads it the same way. */
   boolean includes(Version theirs, Version mine) {
     return mine.canBeRebuilt()
         && mine.uniqueKey().equals(theirs.uniqueKey())
-        && mine.files().stream()
-            .allMatch(
-                file ->
-                    theirs
-                        .file(file.name())
-                        .filter(file::hasSameBytes)
-                        .filter(
-                            other ->
-                                readsAlike(
-                                    file.name(), readSpec(theirs, other), mine.readSpecOf(file)))
-                        .filter(
-                            other ->
-                                other.dialect() == null
-                                    || file.dialect() == null
-                                    || !other.dialect().contradicts(file.dialect()))
-                        .isPresent());
+        && mine.files().stream().allMatch(file -> isReadAlike(theirs, mine, file));
   }
 
   /** The mirror applies the primary's masks and ignored fields to older versions by itself. */
-  private boolean readsAlike(String file, ReadSpec theirs, ReadSpec mine) {
-    if (theirs.equals(mine)) {
+  private boolean isReadAlike(Version theirs, Version mine, Version.SourceFile file) {
+    Version.SourceFile twin = twinIn(theirs, file).orElse(null);
+    if (twin == null
+        || (twin.dialect() != null
+            && file.dialect() != null
+            && twin.dialect().contradicts(file.dialect()))) {
+      return false;
+    }
+    ReadSpec there = readSpec(theirs, twin);
+    ReadSpec here = mine.readSpecOf(file);
+    if (there.equals(here)) {
       return true;
     }
-    TablePrivacy privacy = TablePrivacy.of(primary.ledger(), settings);
-    return privacy.conceal(file, theirs).equals(privacy.conceal(file, mine));
+    TablePrivacy privacy = TablePrivacy.of(source(), settings);
+    return privacy.conceal(file.name(), there).equals(privacy.conceal(file.name(), here));
   }
 
   private boolean isCopied(Version theirs) {
@@ -224,7 +211,7 @@ record MirrorPlan(Primary primary, Ledger own, MirrorState state, TableSettings 
     return mine.files().size() == theirs.files().size()
         && includes(theirs, mine)
         && history.current().filter(now -> hidesMore(now, theirs)).isEmpty()
-        && checksums(history).equals(checksums(primary.ledger().period(theirs.processTime())));
+        && checksums(history).equals(checksums(source().period(theirs.processTime())));
   }
 
   /** Returns true if the mirror has concealed a field that the primary has since set free. */
@@ -246,26 +233,24 @@ record MirrorPlan(Primary primary, Ledger own, MirrorState state, TableSettings 
     EventHour cutoff = own.cutoffs().table();
     // Later periods need its keys to find their duplicates.
     Instant reach =
-        period
-            .start(settings.source().nameZone())
-            .plus(primary.ledger().settings().longestWindow());
+        period.start(settings.source().nameZone()).plus(source().settings().longestWindow());
     if (cutoff != null && own.cutoffs().rows(theirs) == 0 && reach.isBefore(cutoff.start())) {
       return true;
     }
-    return primary.ledger().cutoffs().rows(theirs) == 0
+    return source().cutoffs().rows(theirs) == 0
         && obstacle(theirs).isPresent()
         && own.periods(Optional.empty()).floor(period) == null;
   }
 
   /** The summary usually tells, without reading the period's entries. */
   private boolean isLast(PeriodId period, int version) {
-    return primary.ledger().summary(period).filter(last -> last.version() == version).isPresent()
+    return source().summary(period).filter(last -> last.version() == version).isPresent()
         || wanted(period).filter(last -> last.number() == version).isPresent();
   }
 
   private String subset() {
-    PrivacyRules rules = PrivacyHistory.of(primary.ledger()).rules();
-    List<DropRule> drop = settings.shaping().rules().drop();
+    PrivacyRules rules = primary.privacyRules();
+    List<DropRule> drop = dropRules();
     // The rules count twice, for the table and for the archive, which once kept the whole files.
     return Checksum.of(
         Json.text(drop).repeat(drop.isEmpty() ? 1 : 2)

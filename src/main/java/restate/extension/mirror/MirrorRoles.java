@@ -5,14 +5,13 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
-import java.util.stream.Stream;
+import java.util.TreeSet;
 import restate.commit.Run;
 import restate.config.Address;
 import restate.error.ErrorCode;
 import restate.error.Failure;
 import restate.error.Wording;
 import restate.extension.RunContext;
-import restate.extension.TableContext;
 import restate.ledger.LedgerPosition;
 import restate.model.PeriodId;
 import restate.model.PeriodRange;
@@ -28,19 +27,18 @@ final class MirrorRoles {
    */
   static void promote(RunContext context, boolean forced) {
     Run run = context.run();
-    MirrorState state =
-        MirrorState.of(run.ledger())
-            .orElseThrow(
-                () ->
-                    new Failure(
-                        ErrorCode.CONFIG,
-                        "This table has never followed a primary, so there is nothing to promote."));
-    if (state.isPromoted() || forced) {
+    if (MirrorState.of(run.ledger()).isEmpty()) {
+      throw new Failure(
+          ErrorCode.CONFIG,
+          "This table has never followed a primary, so there is nothing to promote.");
+    }
+    Optional<Address> primary = MirrorSettings.primaryOf(run.settings(), run.ledger());
+    if (primary.isEmpty() || forced) {
       context.replacer().finishInterrupted();
     } else {
-      catchUpIfPossible(context, state);
+      catchUpIfPossible(context, primary.get());
     }
-    if (state.isPromoted()) {
+    if (primary.isEmpty()) {
       run.report().note("This table has been promoted already.");
       return;
     }
@@ -51,40 +49,26 @@ final class MirrorRoles {
       return;
     }
     MirrorState last = MirrorState.of(run.ledger()).orElseThrow();
-    List<String> missed =
-        Stream.concat(
-                last.lacking(run.ledger()).stream().map(PeriodId::digits),
-                last.skipped().keySet().stream())
-            .distinct()
-            .sorted()
-            .toList();
+    Set<String> missed = new TreeSet<>(last.skipped().keySet());
+    last.lacking(run.ledger()).forEach(period -> missed.add(period.digits()));
     if (!missed.isEmpty()) {
       run.report()
           .warn("The table lacks the primary's last version of " + Wording.some(missed) + ".");
     }
     last.promotedBy(run.stamp().number()).recordIn(run);
-    run.report()
-        .put(
-            new ReportSection(
-                "promoted",
-                last.seen().position(),
-                List.of(
-                    "This table is now a primary. Stop the old primary's schedule, put landing in this configuration in place of mirror, add the old primary's settings for reading files, and then: restate load")));
+    String next =
+        "This table is now a primary. Stop the old primary's schedule, put landing in this configuration in place of mirror, add the old primary's settings for reading files, and then: restate load";
+    run.report().put(new ReportSection("promoted", last.seen().position(), List.of(next)));
   }
 
   /** Accepts the configured primary as it is now, and then loads from it. */
   static void follow(RunContext context, Address address) {
-    TableContext workspace = context.workspace();
-    Primary primary = Primary.read(workspace, address);
-    MirrorFit.check(workspace.settings(), primary);
+    Run run = context.run();
+    Primary primary = PrimaryUpstream.at(context.tableContext(), address).read();
+    MirrorFit.check(run.settings(), primary);
+    MirrorState state = MirrorState.beginning(primary.seen(run.settings()));
     MirrorLoad.begin(
-        context.run(),
-        context.extensions(),
-        new MirrorPlan(
-            primary,
-            context.run().ledger(),
-            MirrorState.beginning(primary.seen(workspace.settings(), workspace.clock().instant())),
-            workspace.settings()));
+        run, context.extensions(), new MirrorPlan(primary, run.ledger(), state, run.settings()));
     MirrorLoad.catchUp(context, address, Optional.empty());
   }
 
@@ -95,20 +79,15 @@ final class MirrorRoles {
   static void skip(RunContext context, Address address, PeriodRange range) {
     Run run = context.run();
     context.replacer().finishInterrupted();
-    MirrorPlan plan = MirrorPlan.read(context.workspace(), address, run.ledger());
-    Set<PeriodId> periods = plan.primary().ledger().periods(Optional.of(range));
-    if (periods.isEmpty()) {
-      throw new Failure(
-          ErrorCode.USAGE, "The primary has no period in " + range + ". See: restate status");
-    }
+    MirrorPlan plan = PrimaryUpstream.at(context.tableContext(), address).readPlan(run.ledger());
     Optional<Succession> succession = Succession.beginning(plan);
     Map<String, Integer> versions = new TreeMap<>();
-    for (PeriodId period : periods) {
+    for (PeriodId period : plan.primary().periodsIn(range)) {
       plan.wanted(period)
           .filter(version -> plan.isBehind(period))
           .filter(
               version ->
-                  range.first().equals(range.last())
+                  range.isSingle()
                       || plan.obstacle(version).isPresent()
                       || succession.filter(back -> back.loses(period)).isPresent())
           .ifPresent(version -> versions.put(period.digits(), version.number()));
@@ -126,27 +105,18 @@ final class MirrorRoles {
     MirrorLoad.catchUp(context, address, Optional.of(range));
   }
 
-  private static void catchUpIfPossible(RunContext context, MirrorState state) {
+  private static void catchUpIfPossible(RunContext context, Address primary) {
+    Run run = context.run();
     try {
-      MirrorLoad.catchUp(
-          context,
-          context
-              .workspace()
-              .settings()
-              .section(MirrorSettings.class)
-              .map(MirrorSettings::of)
-              .orElse(Address.ofUri(state.seen().address())),
-          Optional.empty());
+      MirrorLoad.catchUp(context, primary, Optional.empty());
     } catch (Failure e) {
       if (e.code() != ErrorCode.PRIMARY_UNREACHABLE && e.code() != ErrorCode.WRONG_LEDGER) {
         throw e;
       }
       // The wrong ledger may be the mirror's own, which nothing may build on.
-      context.run().table().definition().checkLedger();
-      LedgerPosition seen = MirrorState.of(context.run().ledger()).orElseThrow().seen().position();
-      context
-          .run()
-          .report()
+      run.table().definition().checkLedger();
+      LedgerPosition seen = MirrorState.of(run.ledger()).orElseThrow().seen().position();
+      run.report()
           .warn(
               e.getMessage().lines().findFirst().orElse("")
                   + "\nThe mirror last read the primary at "

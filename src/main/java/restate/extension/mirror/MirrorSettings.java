@@ -5,6 +5,7 @@ import java.util.Optional;
 import restate.config.Address;
 import restate.config.TableSettings;
 import restate.config.YamlSection;
+import restate.ledger.Ledger;
 
 /**
  * The {@code mirror} section of the configuration.
@@ -30,5 +31,16 @@ record MirrorSettings(Address of) {
           "mirror", "a mirror needs a state folder of its own, outside the primary's.");
     }
     return Optional.of(new MirrorSettings(primary));
+  }
+
+  /** Returns the address that is configured or was last followed, unless the table is a primary. */
+  static Optional<Address> primaryOf(TableSettings table, Ledger ledger) {
+    if (MirrorState.ofPromoted(ledger).isPresent()) {
+      return Optional.empty();
+    }
+    return table
+        .section(MirrorSettings.class)
+        .map(MirrorSettings::of)
+        .or(() -> MirrorState.of(ledger).map(state -> Address.ofUri(state.seen().address())));
   }
 }

@@ -59,6 +59,16 @@ record MirrorState(
     return ledger.state(MirrorLedger.PART);
   }
 
+  /** Returns the state while the table is a mirror. */
+  static Optional<MirrorState> following(Ledger ledger) {
+    return of(ledger).filter(state -> !state.isPromoted());
+  }
+
+  /** Returns the state at the promotion, if the table has become a primary. */
+  static Optional<MirrorState> ofPromoted(Ledger ledger) {
+    return of(ledger).filter(MirrorState::isPromoted);
+  }
+
   static MirrorState beginning(Seen seen) {
     return new MirrorState(seen, Map.of(), null, Map.of(), null);
   }

@@ -9,13 +9,13 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.StringJoiner;
 import org.jspecify.annotations.Nullable;
-import restate.config.Address;
 import restate.error.Failure;
 import restate.error.Wording;
 import restate.extension.Reporter;
-import restate.extension.TableContext;
 import restate.ledger.Ledger;
+import restate.ledger.LedgerPosition;
 import restate.model.PeriodId;
 import restate.report.ReportSection;
 
@@ -43,68 +43,51 @@ record MirrorStatus(
   /** Obstacles take a look at the primary's archive, so only the oldest periods are examined. */
   private static final int PERIODS_EXAMINED = 5;
 
-  static Reporter.Status of(TableContext workspace, Address address, Ledger ledger) {
+  static Reporter.Status of(PrimaryUpstream primary, Ledger ledger) {
     Optional<MirrorState> state = MirrorState.of(ledger);
-    Long run = state.map(found -> found.seen().position().run()).orElse(null);
+    LedgerPosition seen = state.map(found -> found.seen().position()).orElse(null);
+    Long run = seen == null ? null : Long.valueOf(seen.run());
     try {
-      return of(MirrorPlan.read(workspace, address, ledger), run, workspace.clock().instant());
+      return of(primary.readPlan(ledger), run);
     } catch (Failure e) {
-      MirrorStatus status =
-          new MirrorStatus(
-              address.toString(),
-              true,
-              run,
-              null,
-              state.map(found -> found.lacking(ledger)).orElse(List.of()),
-              state.map(found -> found.skipped().keySet()).orElse(Set.of()),
-              null,
-              e.getMessage());
       List<String> lines = new ArrayList<>(e.getMessage().lines().toList());
-      state
-          .map(found -> found.seen().position())
-          .ifPresent(
-              seen ->
-                  lines.add(
-                      "The last run seen of the primary is "
-                          + seen.run()
-                          + ", read at "
-                          + seen.at()
-                          + "."));
-      return new Reporter.Status(
-          new ReportSection(FIELD, status, lines), List.of("restate load  # once that is mended"));
+      if (seen != null) {
+        lines.add("The last run seen of the primary is " + run + ", read at " + seen.at() + ".");
+      }
+      List<PeriodId> lacking = state.map(found -> found.lacking(ledger)).orElse(List.of());
+      Set<String> skipped = state.map(found -> found.skipped().keySet()).orElse(Set.of());
+      String address = primary.address().toString();
+      return new MirrorStatus(address, true, run, null, lacking, skipped, null, e.getMessage())
+          .report(lines, "restate load  # once that is mended");
     }
   }
 
-  private static Reporter.Status of(MirrorPlan plan, @Nullable Long run, Instant now) {
+  private static Reporter.Status of(MirrorPlan plan, @Nullable Long run) {
+    Instant now = plan.primary().now();
     List<PeriodId> behind = plan.behind();
-    Ledger theirs = plan.primary().ledger();
+    Ledger theirs = plan.source();
     long lag =
         behind.stream()
             .min(Comparator.comparing(period -> theirs.summary(period).orElseThrow().run()))
             .map(period -> Lists.reverse(theirs.period(period).versions()).get(0).run().started())
             .map(started -> Math.max(Duration.between(started, now).toSeconds(), 0))
             .orElse(0L);
-    String primary = Wording.printable(plan.primary().address().toString());
-    List<String> lines = new ArrayList<>();
-    lines.add(
-        behind.isEmpty()
-            ? "The mirror is up to date with run " + theirs.lastRun() + " of " + primary + "."
-            : "The mirror is "
-                + Wording.count(behind.size(), "period")
-                + " and "
-                + Wording.count(lag / 60, "minute")
-                + " behind "
-                + primary
-                + ": "
-                + Wording.some(behind)
-                + ".");
+    String address = plan.primary().address().toString();
+    String primary = Wording.printable(address);
     boolean erasureDue = !plan.newErasures().isEmpty();
-    if (erasureDue) {
-      lines.set(
-          0,
-          (behind.isEmpty() ? "" : lines.get(0) + " ")
-              + "The mirror has yet to erase what the primary has erased.");
+    StringJoiner headline = new StringJoiner(" ");
+    headline.setEmptyValue(
+        "The mirror is up to date with run " + theirs.lastRun() + " of " + primary + ".");
+    if (!behind.isEmpty()) {
+      String gap =
+          Wording.count(behind.size(), "period") + " and " + Wording.count(lag / 60, "minute");
+      headline.add(
+          "The mirror is " + gap + " behind " + primary + ": " + Wording.some(behind) + ".");
     }
+    if (erasureDue) {
+      headline.add("The mirror has yet to erase what the primary has erased.");
+    }
+    List<String> lines = new ArrayList<>(List.of(headline.toString()));
     for (PeriodId period : Iterables.limit(behind, PERIODS_EXAMINED)) {
       plan.wanted(period)
           .flatMap(plan::obstacle)
@@ -114,18 +97,13 @@ record MirrorStatus(
     if (!skipped.isEmpty()) {
       lines.add("It does without the primary's version of " + Wording.some(skipped) + ".");
     }
-    MirrorStatus status =
-        new MirrorStatus(
-            plan.primary().address().toString(),
-            erasureDue || !behind.isEmpty(),
-            run,
-            theirs.lastRun(),
-            behind,
-            skipped,
-            lag,
-            null);
+    boolean isBehind = erasureDue || !behind.isEmpty();
+    return new MirrorStatus(address, isBehind, run, theirs.lastRun(), behind, skipped, lag, null)
+        .report(lines, "restate load");
+  }
+
+  private Reporter.Status report(List<String> lines, String remedy) {
     return new Reporter.Status(
-        new ReportSection(FIELD, status, lines),
-        status.behind() ? List.of("restate load") : List.of());
+        new ReportSection(FIELD, this, lines), behind ? List.of(remedy) : List.of());
   }
 }

@@ -4,6 +4,7 @@ import com.google.common.collect.Lists;
 import com.google.common.collect.Streams;
 import java.time.Instant;
 import java.util.Comparator;
+import java.util.List;
 import java.util.Optional;
 import restate.archive.Archive;
 import restate.config.Address;
@@ -11,40 +12,28 @@ import restate.config.TableSettings;
 import restate.error.ErrorCode;
 import restate.error.Failure;
 import restate.error.Wording;
-import restate.extension.TableContext;
 import restate.ledger.Entry;
 import restate.ledger.Ledger;
+import restate.ledger.PrivacyHistory;
+import restate.model.PeriodId;
+import restate.model.PeriodRange;
+import restate.model.PrivacyRules;
 import restate.model.ReadSpec;
-import restate.storage.Location;
-import restate.storage.RemoteChecksums;
 
 /** The primary's ledger and archive at one moment. Nothing here writes to them or locks them. */
-record Primary(Address address, Ledger ledger, Archive archive) {
-
-  /** Reads the primary's ledger, or fails with {@link ErrorCode#PRIMARY_UNREACHABLE}. */
-  static Primary read(TableContext workspace, Address address) {
-    try {
-      Location state = workspace.open(address);
-      Ledger ledger = Ledger.open(state, workspace.extensions().ledgers());
-      if (ledger.binding().isEmpty()) {
-        throw new Failure(
-            ErrorCode.STORAGE_FAILED,
-            "There is no ledger of a loaded table there. Check mirror.of, and that the primary has loaded.");
-      }
-      return new Primary(address, ledger, Archive.readOnly(state, RemoteChecksums.NONE));
-    } catch (Failure e) {
-      if (e.code() != ErrorCode.STORAGE_FAILED && e.code() != ErrorCode.LEDGER_DAMAGED) {
-        throw e;
-      }
+record Primary(Address address, Ledger ledger, Archive archive, Instant now) {
+  /** Returns its periods in the range, or fails if it has none. */
+  List<PeriodId> periodsIn(PeriodRange range) {
+    List<PeriodId> periods = List.copyOf(ledger.periods(Optional.of(range)));
+    if (periods.isEmpty()) {
       throw new Failure(
-          ErrorCode.PRIMARY_UNREACHABLE,
-          "Cannot read the primary at "
-              + Wording.printable(address.toString())
-              + ". "
-              + e.getMessage().lines().findFirst().orElse("")
-              + "\nThe mirror keeps what it has, and the next load catches up. If the primary is lost for good: restate mirror promote",
-          e);
+          ErrorCode.USAGE, "The primary has no period in " + range + ". See: restate status");
     }
+    return periods;
+  }
+
+  PrivacyRules privacyRules() {
+    return PrivacyHistory.of(ledger).rules();
   }
 
   /** Returns the read spec with the primary's present columns. Columns are only ever appended. */
@@ -53,7 +42,7 @@ record Primary(Address address, Ledger ledger, Archive archive) {
         .max(Comparator.comparing(spec -> spec.columns().size()));
   }
 
-  MirrorState.Seen seen(TableSettings own, Instant now) {
+  MirrorState.Seen seen(TableSettings own) {
     Entry.Bound bound = ledger.binding().orElseThrow();
     return new MirrorState.Seen(
         address.toString(),
@@ -67,7 +56,7 @@ record Primary(Address address, Ledger ledger, Archive archive) {
                 ledger.settings().unchecked().stream(),
                 ledger.files().pending().stream(),
                 ledger.refusals().stream().map(Entry.Refused::processTime),
-                MirrorState.of(ledger).filter(state -> !state.isPromoted()).stream()
+                MirrorState.following(ledger).stream()
                     .flatMap(state -> state.lacking(ledger).stream()))
             .distinct()
             .sorted()
@@ -78,22 +67,22 @@ record Primary(Address address, Ledger ledger, Archive archive) {
    * Returns the state from which the mirror goes on. It fails if following this primary could undo
    * something: a former primary may follow its successor, but no other table with a history may.
    */
-  MirrorState stateOf(Ledger mirror, TableSettings settings, Instant now) {
-    Optional<MirrorState> state = MirrorState.of(mirror);
-    if (state.filter(found -> !found.isPromoted()).isPresent()) {
+  MirrorState stateOf(Ledger mirror, TableSettings settings) {
+    Optional<MirrorState> state = MirrorState.following(mirror);
+    if (state.isPresent()) {
       MirrorState.Seen before = state.get().seen();
       checkContinues(before);
       return before.position().entry() == ledger.length()
               && before.address().equals(address.toString())
           ? state.get()
-          : state.get().seeing(seen(settings, now));
+          : state.get().seeing(seen(settings));
     }
     if (mirror.periods(Optional.empty()).isEmpty() || succeeds(mirror).isPresent()) {
-      return MirrorState.beginning(seen(settings, now));
+      return MirrorState.beginning(seen(settings));
     }
     throw new Failure(
         ErrorCode.WRONG_LEDGER,
-        (state.isPresent()
+        (MirrorState.ofPromoted(mirror).isPresent()
                 ? "This table has been promoted, and is a primary. Nothing was changed."
                 : "This table has loaded periods of its own, which the primary's would replace. Nothing was changed.")
             + "\nTo keep it a primary, put landing in the configuration in place of mirror.\nTo make it a mirror: restate mirror follow --reason TEXT");
@@ -102,8 +91,7 @@ record Primary(Address address, Ledger ledger, Archive archive) {
   /** Returns the primary's state at its promotion, if it was a mirror of this ledger until then. */
   Optional<MirrorState> succeeds(Ledger former) {
     long primarySince = MirrorState.of(former).map(MirrorState::promoted).orElse(0L);
-    return MirrorState.of(ledger)
-        .filter(MirrorState::isPromoted)
+    return MirrorState.ofPromoted(ledger)
         .filter(state -> former.id().equals(Optional.of(state.seen().ledger())))
         .filter(state -> state.seen().position().run() >= primarySince);
   }

@@ -2,6 +2,7 @@ package restate.extension.mirror;
 
 import com.google.common.collect.Lists;
 import java.util.HashSet;
+import java.util.List;
 import java.util.Set;
 import restate.archive.ErasedFileName;
 import restate.archive.door.PeriodFiles;
@@ -16,14 +17,33 @@ import restate.storage.Location;
 /** Takes the records that the mirror drops out of the files that it had before it dropped them. */
 record SubsetArchive(Run run, PeriodFiles files, SubsetWriter writer) {
 
+  /**
+   * Cleans what may predate a rule. Returns false if a period was refused.
+   *
+   * @param known the periods that the mirror had before this load
+   */
+  boolean clean(MirrorPlan plan, List<PeriodId> known) {
+    if (writer.rules().isEmpty() || run.report().isDryRun()) {
+      return true;
+    }
+    boolean clean = true;
+    for (PeriodId period :
+        plan.hasOtherSubset()
+            ? known
+            : plan.replacedSinceLastLoad().stream().filter(this::predatesRules).toList()) {
+      clean &= clean(period);
+    }
+    return clean;
+  }
+
   /** Returns true if some version of the period was read without one of the rules. */
-  boolean predatesRules(PeriodId period) {
+  private boolean predatesRules(PeriodId period) {
     return run.ledger().period(period).versions().stream()
         .anyMatch(made -> !hasRules(made.version()));
   }
 
   /** A period that is still behind needs its files as they are. Returns false on a refusal. */
-  boolean clean(PeriodId period) {
+  private boolean clean(PeriodId period) {
     PeriodHistory history = run.ledger().period(period);
     if (!history.unfinished().isEmpty()
         || history.beforeErasures().filter(this::hasRules).isEmpty()) {

@@ -27,16 +27,14 @@ record Succession(MirrorPlan plan, MirrorState successor) {
 
   /** Returns empty too if the table follows its successor already. */
   static Optional<Succession> beginning(MirrorPlan plan) {
-    return MirrorState.of(plan.own()).filter(state -> !state.isPromoted()).isPresent()
-        ? Optional.empty()
-        : of(plan);
+    return MirrorState.following(plan.own()).isPresent() ? Optional.empty() : of(plan);
   }
 
   /** Fails if following would take rows, a change or a mask from this table. */
   void check() {
     PrivacyRules lost =
         new Concealer(PrivacyHistory.of(plan.own()).rules())
-            .missingFrom(PrivacyHistory.of(plan.primary().ledger()).rules());
+            .missingFrom(plan.primary().privacyRules());
     if (!lost.equals(PrivacyRules.NONE)) {
       throw new Failure(
           ErrorCode.CONFIG,
@@ -96,29 +94,21 @@ record Succession(MirrorPlan plan, MirrorState successor) {
   /** Returns true if following would read a file of this table again, with more rules. */
   private boolean gainsDropRules(PeriodId period) {
     Version theirs = plan.wanted(period).orElseThrow();
-    return plan.own()
-        .period(period)
-        .current()
-        .filter(mine -> gainsDropRules(mine, theirs))
-        .isPresent();
+    Version mine = plan.own().period(period).current().orElse(null);
+    return mine != null
+        && mine.files().stream().anyMatch(file -> gainsDropRules(mine, theirs, file));
   }
 
-  private boolean gainsDropRules(Version mine, Version theirs) {
-    return mine.files().stream()
-        .anyMatch(
-            file ->
-                theirs
-                    .file(file.name())
-                    .filter(file::hasSameBytes)
-                    .map(same -> plan.readSpec(theirs, same).shaping().drop())
-                    .filter(rules -> !mine.readSpecOf(file).shaping().drop().containsAll(rules))
-                    .isPresent());
+  private boolean gainsDropRules(Version mine, Version theirs, Version.SourceFile file) {
+    return MirrorPlan.twinIn(theirs, file)
+        .map(twin -> plan.readSpec(theirs, twin).shaping().drop())
+        .filter(rules -> !mine.readSpecOf(file).shaping().drop().containsAll(rules))
+        .isPresent();
   }
 
   /** A period that differs, and that the successor has not changed by itself, has changed here. */
   private boolean isNewerHere(PeriodId period) {
-    return plan.primary().ledger().summary(period).orElseThrow().run()
-            <= requireNonNull(successor.promoted())
+    return plan.source().summary(period).orElseThrow().run() <= requireNonNull(successor.promoted())
         || plan.own().summary(period).orElseThrow().run() > successor.seen().position().run()
         || successor.mayHaveMissed(period);
   }

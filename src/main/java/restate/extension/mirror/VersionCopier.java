@@ -1,9 +1,7 @@
 package restate.extension.mirror;
 
-import static java.util.Objects.requireNonNull;
-
 import com.google.common.collect.Sets;
-import java.util.HashMap;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -12,6 +10,7 @@ import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import restate.archive.Archive;
+import restate.archive.Archive.ArchivedFile;
 import restate.archive.ArchiveFolder;
 import restate.archive.ErasedFileName;
 import restate.archive.PeriodRequest;
@@ -29,7 +28,6 @@ import restate.ledger.PeriodHistory;
 import restate.ledger.Version;
 import restate.model.PeriodId;
 import restate.model.ReadSpec;
-import restate.report.PeriodResult;
 import restate.report.Progress;
 import restate.storage.Checksum;
 import restate.storage.FencedDeleter;
@@ -39,49 +37,36 @@ import restate.storage.Location;
 import restate.storage.RemoteChecksums;
 
 /** Copies a version's files from the primary's archive to the mirror's, and asks to load them. */
-record VersionCopier(MirrorPlan plan, PeriodFiles files, SubsetWriter subset) {
+record VersionCopier(MirrorPlan plan, Version theirs, PeriodFiles files, SubsetWriter subset) {
   private static final String DAMAGED = "damaged: it does not have its checksum";
 
   /** Throws a {@link Refusal} if the version cannot be had. */
-  PeriodRequest copy(Version theirs) {
-    PeriodId period = theirs.processTime();
+  PeriodRequest copy() {
     if (!theirs.canBeRebuilt()) {
-      throw obstacle(theirs).orElseThrow();
+      throw obstacle().orElseThrow();
     }
-    PeriodHistory history = plan.own().period(period);
-    Map<Version.SourceFile, Archive.ArchivedFile> copies = new HashMap<>();
+    PeriodHistory history = plan.own().period(period());
+    List<PeriodRequest.Input> inputs = new ArrayList<>();
     Map<LandingFile, Version.SourceFile> lacking = new LinkedHashMap<>();
     for (Version.SourceFile file : theirs.files()) {
-      held(period, history, file)
-          .filter(copy -> serves(copy.location(), theirs, file))
-          .or(() -> copySubset(theirs, file))
+      held(history, file)
+          .filter(copy -> serves(copy.location(), file))
+          .or(() -> copySubset(file))
           .ifPresentOrElse(
-              copy -> copies.put(file, copy), () -> lacking.put(source(theirs, file), file));
+              copy -> inputs.add(input(file, copy)), () -> lacking.put(source(file), file));
     }
-    Map<LandingFile, Archive.ArchivedFile> made =
-        fromPrimary(
-            period, () -> files.archive().take(period, List.copyOf(lacking.keySet()), () -> {}));
-    lacking.forEach((source, file) -> copies.put(file, checked(source, file, made.get(source))));
-
-    Map<String, FileFingerprint> taken = plan.primary().ledger().period(period).taken();
+    Map<LandingFile, ArchivedFile> made =
+        fromPrimary(() -> files.archive().take(period(), List.copyOf(lacking.keySet()), () -> {}));
+    lacking.forEach(
+        (source, file) -> inputs.add(input(file, checked(source, file, made.get(source)))));
+    Map<String, FileFingerprint> taken = plan.source().period(period()).taken();
+    Version.Kind kind = kind(history);
     return new PeriodRequest(
-        period,
-        kind(theirs, history),
+        period(),
+        kind,
         null,
-        kind(theirs, history) == Version.Kind.REPROCESS
-            ? files.settings().replace()
-            : ReplaceMode.OVERWRITE,
-        theirs.files().stream()
-            .map(
-                file ->
-                    new PeriodRequest.Input(
-                        file.name(),
-                        requireNonNull(copies.get(file)),
-                        file.inLanding(),
-                        plan.readSpec(theirs, file),
-                        PeriodResult.Source.ARCHIVE,
-                        file))
-            .toList(),
+        kind == Version.Kind.REPROCESS ? plan.settings().replace() : ReplaceMode.OVERWRITE,
+        inputs,
         theirs,
         taken.values().stream()
             .filter(file -> !file.equals(history.taken().get(file.name())))
@@ -89,85 +74,73 @@ record VersionCopier(MirrorPlan plan, PeriodFiles files, SubsetWriter subset) {
         List.copyOf(Sets.difference(history.taken().keySet(), taken.keySet())));
   }
 
+  private PeriodId period() {
+    return theirs.processTime();
+  }
+
+  private PeriodRequest.Input input(Version.SourceFile file, ArchivedFile copy) {
+    return PeriodRequest.Input.recorded(theirs, file, copy)
+        .concealedBy(plan.readSpec(theirs, file));
+  }
+
   /** The kind says what happens to the mirror's rows, which may span several of their versions. */
-  private Version.Kind kind(Version theirs, PeriodHistory history) {
+  private Version.Kind kind(PeriodHistory history) {
+    Version mine = history.current().orElse(null);
     if (!history.unfinished().isEmpty()) {
       return Version.Kind.REPROCESS;
     }
-    return history
-        .current()
-        .map(
-            mine ->
-                mine.files().size() < theirs.files().size() && plan.includes(theirs, mine)
-                    ? Version.Kind.STRAGGLER
-                    : Version.Kind.REPROCESS)
-        .orElse(Version.Kind.LOAD);
+    if (mine == null) {
+      return Version.Kind.LOAD;
+    }
+    boolean adds = mine.files().size() < theirs.files().size() && plan.includes(theirs, mine);
+    return adds ? Version.Kind.STRAGGLER : Version.Kind.REPROCESS;
   }
 
   /** Returns the mirror's own intact copy of the file, if it has one. */
-  private Optional<Archive.ArchivedFile> held(
-      PeriodId period, PeriodHistory history, Version.SourceFile file) {
-    return Stream.concat(
-            Stream.of(file),
-            history.versions().stream()
-                .flatMap(made -> made.version().files().stream())
-                .filter(file::hasSameBytes))
-        .filter(known -> files.archive().holds(period, known.sha256()))
+  private Optional<ArchivedFile> held(PeriodHistory history, Version.SourceFile file) {
+    return Stream.concat(Stream.of(file), history.files().filter(file::hasSameBytes))
+        .filter(known -> files.archive().holds(period(), known.sha256()))
         .findFirst()
-        .map(
-            known ->
-                new Archive.ArchivedFile(
-                    known.sha256(),
-                    known.size(),
-                    files.archive().find(period, known.sha256()),
-                    known.origin()));
+        .map(known -> ArchivedFile.of(known, files.archive().find(period(), known.sha256())));
   }
 
-  private LandingFile source(Version theirs, Version.SourceFile file) {
-    Location place = plan.primary().archive().find(theirs.processTime(), file.sha256());
-    return LandingFile.given(
-        file.name(),
-        place
-            .stat()
-            .orElseThrow(() -> obstacle(theirs).orElseGet(() -> unusable(file, place, "missing"))));
+  private Location onPrimary(Version.SourceFile file) {
+    return plan.primary().archive().find(period(), file.sha256());
+  }
+
+  private LandingFile source(Version.SourceFile file) {
+    Location place = onPrimary(file);
+    Supplier<Refusal> missing = () -> obstacle().orElseGet(() -> unusable(file, place, "missing"));
+    return LandingFile.given(file.name(), place.stat().orElseThrow(missing));
   }
 
   /** A subset was chosen by some rules from a certain reading of the file, and suits no other. */
-  private boolean serves(Location copy, Version theirs, Version.SourceFile file) {
+  private boolean serves(Location copy, Version.SourceFile file) {
     ReadSpec wanted = plan.readSpec(theirs, file);
     return ErasedFileName.droppedFrom(copy) == 0
         || (ErasedFileName.hasRecordsFor(copy, wanted)
             && (ErasedFileName.detectedIn(copy).filter(then -> then.holdsFor(wanted)).isPresent()
-                || !plan.primary().archive().find(theirs.processTime(), file.sha256()).exists()));
+                || !onPrimary(file).exists()));
   }
 
   /** Copies the records that the mirror keeps, unless those are all. No other is ever written. */
-  private Optional<Archive.ArchivedFile> copySubset(Version theirs, Version.SourceFile file) {
+  private Optional<ArchivedFile> copySubset(Version.SourceFile file) {
     if (subset.rules().isEmpty() || files.report().isDryRun()) {
       return Optional.empty();
     }
-    Location place = source(theirs, file).listed().location();
+    Location place = source(file).listed().location();
     return fromPrimary(
-        theirs.processTime(),
         () -> {
           if (!Archive.isIntact(place, RemoteChecksums.NONE)) {
             throw unusable(file, place, DAMAGED);
           }
-          return subset.write(
-              theirs.processTime(),
-              new PeriodRequest.Input(
-                  file.name(),
-                  new Archive.ArchivedFile(file.sha256(), file.size(), place, file.origin()),
-                  file.inLanding(),
-                  plan.readSpec(theirs, file),
-                  PeriodResult.Source.ARCHIVE,
-                  file));
+          return subset.write(period(), input(file, ArchivedFile.of(file, place)));
         });
   }
 
-  private <T> T fromPrimary(PeriodId period, Supplier<T> copying) {
+  private <T> T fromPrimary(Supplier<T> copying) {
     try {
-      files.progress().step(Progress.Step.ARCHIVE, period.digits());
+      files.progress().step(Progress.Step.ARCHIVE, period().digits());
       return copying.get();
     } catch (Failure e) {
       throw LandingFile.isUnreadable(e)
@@ -180,36 +153,33 @@ record VersionCopier(MirrorPlan plan, PeriodFiles files, SubsetWriter subset) {
     }
   }
 
-  private Archive.ArchivedFile checked(
-      LandingFile source, Version.SourceFile file, Archive.@Nullable ArchivedFile copy) {
-    Location theirs = source.listed().location();
-    if (copy != null
-        && ErasedFileName.of(theirs)
-            .filter(name -> name.sha256().equals(copy.sha256()))
-            .isPresent()) {
-      return new Archive.ArchivedFile(
-          file.sha256(), file.size(), keepName(theirs, copy.location()), file.origin());
+  private ArchivedFile checked(
+      LandingFile source, Version.SourceFile file, @Nullable ArchivedFile copy) {
+    Location place = source.listed().location();
+    if (copy == null) {
+      throw unusable(file, place, DAMAGED);
     }
-    if (copy != null && copy.sha256().equals(file.sha256())) {
-      return new Archive.ArchivedFile(copy.sha256(), copy.size(), copy.location(), file.origin());
+    if (ErasedFileName.of(place).filter(name -> name.sha256().equals(copy.sha256())).isPresent()) {
+      return ArchivedFile.of(file, keepName(place, copy.location()));
+    }
+    if (copy.sha256().equals(file.sha256())) {
+      return new ArchivedFile(copy.sha256(), copy.size(), copy.location(), file.origin());
     }
     // Only the primary's file system can check its own kind of checksum.
-    if (copy != null
-        && Checksum.Kind.of(file.sha256()) == Checksum.Kind.STORE
-        && source.matches(file.sha256())) {
-      return new Archive.ArchivedFile(
-          copy.sha256(), copy.size(), copy.location(), new FileOrigin(file.sha256()));
+    if (Checksum.Kind.of(file.sha256()) == Checksum.Kind.STORE && source.matches(file.sha256())) {
+      FileOrigin origin = new FileOrigin(file.sha256());
+      return new ArchivedFile(copy.sha256(), copy.size(), copy.location(), origin);
     }
-    throw unusable(file, source.listed().location(), DAMAGED);
+    throw unusable(file, place, DAMAGED);
   }
 
   /** The name of a file with erased records says what it was. A dry run has made no copy. */
-  private Location keepName(Location theirs, Location copy) {
-    if (copy.equals(theirs)) {
-      return theirs;
+  private Location keepName(Location original, Location copy) {
+    if (copy.equals(original)) {
+      return original;
     }
-    Location named = copy.parent().child(theirs.name());
-    ErasedFileName.Notes notes = ErasedFileName.readNotes(theirs);
+    Location named = copy.parent().child(original.name());
+    ErasedFileName.Notes notes = ErasedFileName.readNotes(original);
     FileWrites.replace(
         ErasedFileName.notesOf(named),
         Json.bytes(new ErasedFileName.Notes(0, notes.gaps(), notes.detected(), notes.droppedBy())));
@@ -222,9 +192,8 @@ record VersionCopier(MirrorPlan plan, PeriodFiles files, SubsetWriter subset) {
     return named;
   }
 
-  private Optional<Refusal> obstacle(Version theirs) {
-    return plan.obstacle(theirs)
-        .map(why -> new Refusal(why + "\n" + MirrorPlan.remedy(theirs.processTime())));
+  private Optional<Refusal> obstacle() {
+    return plan.obstacle(theirs).map(why -> new Refusal(why + "\n" + MirrorPlan.remedy(period())));
   }
 
   private static Refusal unusable(Version.SourceFile file, Location place, String fault) {
