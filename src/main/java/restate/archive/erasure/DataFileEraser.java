@@ -16,7 +16,7 @@ import restate.model.ReadSettings;
 import restate.model.ReadSpec;
 import restate.model.RowShape;
 import restate.model.Shaping;
-import restate.rows.InputFormats;
+import restate.rows.folder.FolderFieldReader;
 import restate.storage.FileEntry;
 import restate.storage.Location;
 
@@ -50,7 +50,7 @@ public record DataFileEraser(RowShape shape, List<ErasedValues> erased, boolean 
     return Optional.of(
         out -> {
           OutputStream buffered = new BufferedOutputStream(out);
-          try (RawRecordReader records = InputFormats.openFormat(file, readSpec)) {
+          try (RawRecordReader records = FolderFieldReader.open(file, readSpec)) {
             records.copyWithout(rows, buffered);
           }
           buffered.flush();

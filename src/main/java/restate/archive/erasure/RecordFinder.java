@@ -34,9 +34,10 @@ import restate.model.RowBatch;
 import restate.model.RowShape;
 import restate.model.RowSink;
 import restate.model.Shaping;
-import restate.rows.InputFormats;
+import restate.rows.MappedRecordReader;
 import restate.rows.RowReader;
 import restate.rows.convert.FieldMatcher;
+import restate.rows.folder.FolderFieldReader;
 
 /**
  * Finds the records of one file that have erased values. It changes nothing.
@@ -209,8 +210,8 @@ public record RecordFinder(
                     : readSpec.read().ignoringExtraColumns());
     FieldMatcher columns = new FieldMatcher(all.names());
     InputFile again = file.withoutProgress();
-    try (RawRecordReader own = InputFormats.openFormat(again, all);
-        RawRecordReader mapped = all.mapsFields() ? InputFormats.open(again, all) : null) {
+    try (RawRecordReader own = FolderFieldReader.open(again, all);
+        RawRecordReader mapped = all.mapsFields() ? MappedRecordReader.open(again, all) : null) {
       for (RawRecord record; (record = own.next()) != null; ) {
         RawRecord row = mapped == null ? record : requireNonNull(mapped.next());
         int line = Math.toIntExact(record.line());
