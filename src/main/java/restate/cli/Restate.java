@@ -264,10 +264,6 @@ public final class Restate {
         Optional.ofNullable(maxRejects));
   }
 
-  public TableContext workspace() {
-    return tableContext();
-  }
-
   /** Reads the configuration, and returns the table that it names. */
   public TableContext tableContext() {
     return application().tableContext(process.clock(), process.progress());

@@ -51,10 +51,6 @@ import restate.table.TableAccess;
  */
 public record CommandRunner(
     TableContext tableContext, boolean dryRun, Duration lockWait, Optional<String> reason) {
-  public TableContext workspace() {
-    return tableContext;
-  }
-
   /** Returns a runner for the same table with other settings. */
   public CommandRunner with(TableSettings settings) {
     return new CommandRunner(tableContext.with(settings), dryRun, lockWait, reason);

@@ -22,10 +22,6 @@ public record RunContext(
     RecoveredRows recoveredRows,
     PeriodReplacer replacer,
     List<Follower> followers) {
-  public TableContext workspace() {
-    return tableContext;
-  }
-
   public EventTable table() {
     return run.table();
   }

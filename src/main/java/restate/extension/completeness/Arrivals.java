@@ -37,12 +37,15 @@ import restate.model.PeriodRange;
 /**
  * The loaded periods and the event hours, placed on one time axis. A step on that axis is an hour,
  * or a day with {@code grain: day}, counted from the epoch.
+ *
+ * @param periods the loaded periods, oldest first
+ * @param rowsByHour what {@link #rows} has read so far, which all cut-offs of a table share
  */
-final class Arrivals {
-  private final Feed feed;
-  private final Ledger ledger;
-  private final List<PeriodSummary> periods;
-  private final Map<PeriodId, Map<Long, Long>> rowsByHour;
+record Arrivals(
+    Arrivals.Feed feed,
+    Ledger ledger,
+    List<PeriodSummary> periods,
+    Map<PeriodId, Map<Long, Long>> rowsByHour) {
 
   /** What a table's arrivals depend on, besides its ledger. */
   record Feed(TableSettings settings, Timeline timeline, List<Gate> gates) {
@@ -53,17 +56,6 @@ final class Arrivals {
     Arrivals arrivals(Ledger ledger) {
       return new Arrivals(this, ledger, timeline.periods(ledger), new HashMap<>());
     }
-  }
-
-  private Arrivals(
-      Feed feed,
-      Ledger ledger,
-      List<PeriodSummary> periods,
-      Map<PeriodId, Map<Long, Long>> rowsByHour) {
-    this.feed = feed;
-    this.ledger = ledger;
-    this.periods = periods;
-    this.rowsByHour = rowsByHour;
   }
 
   /** Returns the table's periods up to the given one, or else all that have fully arrived. */
@@ -99,17 +91,8 @@ final class Arrivals {
     return upTo(first, false);
   }
 
-  Ledger ledger() {
-    return ledger;
-  }
-
   TableSettings settings() {
     return feed.settings();
-  }
-
-  /** Returns the loaded periods, oldest first. */
-  List<PeriodSummary> periods() {
-    return periods;
   }
 
   boolean isEmpty() {

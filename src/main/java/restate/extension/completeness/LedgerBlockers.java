@@ -55,15 +55,12 @@ final class LedgerBlockers {
 
   static Blocker watermark(Arrivals arrivals) {
     Instant time = arrivals.watermark().orElse(null);
-    return time == null
-        ? new Blocker(
-            Blocker.WATERMARK,
-            Range.all(),
-            "There is no watermark, since no rows have been loaded.")
-        : new Blocker(
-            Blocker.WATERMARK,
-            Range.atLeast(arrivals.grain().index(time)),
-            "The watermark is at " + time + ". It moves on as later periods are loaded.");
+    if (time == null) {
+      String message = "There is no watermark, since no rows have been loaded.";
+      return new Blocker(Blocker.WATERMARK, Range.all(), message);
+    }
+    String message = "The watermark is at " + time + ". It moves on as later periods are loaded.";
+    return new Blocker(Blocker.WATERMARK, Range.atLeast(arrivals.grain().index(time)), message);
   }
 
   private void addMissingRows() {
@@ -91,11 +88,8 @@ final class LedgerBlockers {
     }
     for (Entry.Refused refused : ledger.refusals()) {
       PeriodId period = refused.processTime();
-      add(
-          Blocker.REFUSED,
-          hoursNear(period),
-          period,
-          "A file of " + period + " was refused. See: restate status");
+      String message = "A file of " + period + " was refused. See: restate status";
+      add(Blocker.REFUSED, hoursNear(period), period, message);
     }
     for (Entry.Strays.Stray stray : ledger.files().strays()) {
       add(
@@ -109,6 +103,7 @@ final class LedgerBlockers {
 
   /** An unfinished period blocks the hours near it, and all others in which it has rows. */
   private void addUnfinishedChanges() {
+    String unfinished = " is unfinished. If no run is at work on it: restate load";
     for (PeriodId period :
         ImmutableSet.copyOf(Iterables.concat(ledger.unfinished(), ledger.settings().unchecked()))) {
       PeriodHistory history = ledger.period(period);
@@ -118,18 +113,10 @@ final class LedgerBlockers {
           .forEach(
               version ->
                   hours.addAll(arrivals.steps(version.hoursWithDuplicates().keySet().stream())));
-      add(
-          Blocker.UNFINISHED,
-          hours,
-          period,
-          "A change to " + period + " is unfinished. If no run is at work on it: restate load");
+      add(Blocker.UNFINISHED, hours, period, "A change to " + period + unfinished);
     }
     for (Entry.MaintenanceIntent intent : ledger.maintenance().unfinishedWork()) {
-      add(
-          Blocker.UNFINISHED,
-          hoursOf(intent),
-          null,
-          "The " + intent.kind() + " is unfinished. If no run is at work on it: restate load");
+      add(Blocker.UNFINISHED, hoursOf(intent), null, "The " + intent.kind() + unfinished);
     }
   }
 
@@ -147,11 +134,8 @@ final class LedgerBlockers {
   private void addHolds(boolean endingWithRun) {
     for (Hold hold : arrivals.holds()) {
       if (hold.endsWithRun() == endingWithRun) {
-        add(
-            hold.reason(),
-            overlapping(hold.eventTimes()),
-            hold.period().orElse(null),
-            hold.message());
+        RangeSet<Long> hours = overlapping(hold.eventTimes());
+        add(hold.reason(), hours, hold.period().orElse(null), hold.message());
       }
     }
   }

@@ -59,11 +59,11 @@ class EstimateTest {
         .forEach(index -> feed.load(index, index + 1, 100, index % 2 == 0 ? 40 : 60));
 
     // Variance 12/11 * 100 * (1 + 1/12) = 118.2, around the 50 to come; log-normal, t about 1.78.
-    TableContext workspace =
+    TableContext context =
         new Application(TestSettings.read(folder), InstalledExtensions.ALL, InstalledTables.all())
             .tableContext(Clock.systemUTC(), (step, subject) -> {});
     assertThat(
-            new Estimator(Arrivals.asOf(workspace, Optional.empty()))
+            new Estimator(Arrivals.asOf(context, Optional.empty()))
                 .plainForecast(Grain.HOUR.index(Event.start(12))))
         .isEqualTo(new ChainLadder.Forecast(150, 133, 172));
   }

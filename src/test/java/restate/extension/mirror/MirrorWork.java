@@ -24,6 +24,6 @@ public final class MirrorWork {
   }
 
   private static Address primary(RunContext context) {
-    return context.workspace().settings().section(MirrorSettings.class).orElseThrow().of();
+    return context.settings().section(MirrorSettings.class).orElseThrow().of();
   }
 }
