@@ -7,7 +7,8 @@ import restate.format.record.BadFileException;
 
 /**
  * A file format. Each is a {@link BinaryFormat} or a {@code TextFormat} in a folder of its own, and
- * is listed in {@code Formats}. Its {@link RawRecordReader} also writes files again for erasure.
+ * is listed in {@code Formats}. Its {@link RawRecordReader} also writes files again without some
+ * records.
  */
 public abstract class Format implements FormatSettings {
   /** What code outside the formats may know about one. */

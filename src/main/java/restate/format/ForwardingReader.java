@@ -34,8 +34,8 @@ public abstract class ForwardingReader implements RawRecordReader {
   }
 
   @Override
-  public void copyWithout(BitSet erased, OutputStream out) throws IOException {
-    records.copyWithout(erased, out);
+  public void copyWithout(BitSet leftOut, OutputStream out) throws IOException {
+    records.copyWithout(leftOut, out);
   }
 
   @Override

@@ -58,7 +58,7 @@ public interface RawRecordReader extends AutoCloseable {
    * Writes the file again in its own format, without the records whose {@link RawRecord#line}s are
    * in the set. Call this in place of {@link #next}, on a format's own reader.
    */
-  void copyWithout(BitSet erased, OutputStream out) throws IOException;
+  void copyWithout(BitSet leftOut, OutputStream out) throws IOException;
 
   /** Returns the metadata that the file has beside its records, and that a rewrite leaves out. */
   default List<String> metadata() {

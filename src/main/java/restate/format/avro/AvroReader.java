@@ -64,8 +64,8 @@ final class AvroReader extends BatchReader {
   }
 
   @Override
-  public void copyWithout(BitSet erased, OutputStream out) throws IOException {
-    file.copy(out, (record, number) -> !erased.get(number));
+  public void copyWithout(BitSet leftOut, OutputStream out) throws IOException {
+    file.copy(out, (record, number) -> !leftOut.get(number));
   }
 
   @Override

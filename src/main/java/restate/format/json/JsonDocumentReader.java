@@ -90,8 +90,8 @@ final class JsonDocumentReader extends TextReader {
   }
 
   @Override
-  public void copyWithout(BitSet erased, OutputStream out) throws IOException {
-    new TextRewrite(text()).write(out, utf8 -> copyTokens(erased, UnaryOperator.identity(), utf8));
+  public void copyWithout(BitSet leftOut, OutputStream out) throws IOException {
+    new TextRewrite(text()).write(out, utf8 -> copyTokens(leftOut, UnaryOperator.identity(), utf8));
   }
 
   /** The names that lead to the records stay. */
@@ -109,13 +109,13 @@ final class JsonDocumentReader extends TextReader {
         out -> rewrite.write(out, utf8 -> copyTokens(new BitSet(), exceptNames, utf8)));
   }
 
-  private void copyTokens(BitSet erased, UnaryOperator<String> envelope, OutputStream utf8)
+  private void copyTokens(BitSet leftOut, UnaryOperator<String> envelope, OutputStream utf8)
       throws IOException {
     try (JsonGenerator copy = JsonValues.JSON.createGenerator(CloseShieldOutputStream.wrap(utf8))) {
       copy.setRootValueSeparator(new SerializedString("\n"));
       CopyingParser copying = new CopyingParser(parser, copy, envelope);
       parser = copying;
-      beforeRecord = () -> copying.mute(erased.get(Math.toIntExact(number + 1)));
+      beforeRecord = () -> copying.mute(leftOut.get(Math.toIntExact(number + 1)));
       while (next() != null) {
         copying.endRecord();
       }

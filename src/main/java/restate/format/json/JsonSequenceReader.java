@@ -111,14 +111,14 @@ final class JsonSequenceReader extends TextReader implements RawRecordReader.Spl
 
   /** Each record is copied byte for byte, onto the line whose number it has. */
   @Override
-  public void copyWithout(BitSet erased, OutputStream out) throws IOException {
+  public void copyWithout(BitSet leftOut, OutputStream out) throws IOException {
     new TextRewrite(text())
         .write(
             out,
             utf8 -> {
               long written = 1;
               for (RawRecord record; (record = next()) != null; ) {
-                if (!erased.get(Math.toIntExact(record.line()))) {
+                if (!leftOut.get(Math.toIntExact(record.line()))) {
                   for (; written < record.line(); written++) {
                     utf8.write(lineBreak);
                   }

@@ -90,21 +90,21 @@ public final class KafkaFileReader implements RawRecordReader {
     return Dialect.of("avro", values.delimiting());
   }
 
-  /** A schema is stored with its first record, and moves on to the next if that one is erased. */
+  /** A schema is stored with its first record, and moves on to the next if that one is left out. */
   @Override
-  public void copyWithout(BitSet erased, OutputStream out) throws IOException {
+  public void copyWithout(BitSet leftOut, OutputStream out) throws IOException {
     Map<Integer, WriterSchema> orphans = new HashMap<>();
     file.copy(
         out,
         (record, at) -> {
           Optional<Integer> id = WriterSchema.idOf(value(record));
-          if (erased.get(at)) {
+          if (leftOut.get(at)) {
             id.ifPresent(
                 found -> KafkaFile.schemaIn(record).ifPresent(own -> orphans.put(found, own)));
           } else {
             id.map(orphans::remove).ifPresent(schema -> KafkaFile.putSchema(record, schema));
           }
-          return !erased.get(at);
+          return !leftOut.get(at);
         });
   }
 

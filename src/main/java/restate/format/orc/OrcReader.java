@@ -131,7 +131,7 @@ final class OrcReader extends BatchReader {
 
   /** The copy has the same schema, and new statistics. */
   @Override
-  public void copyWithout(BitSet erased, OutputStream out) throws IOException {
+  public void copyWithout(BitSet leftOut, OutputStream out) throws IOException {
     OrcFile.WriterOptions options =
         OrcFile.writerOptions(new Configuration(false))
             .setSchema(schema)
@@ -151,7 +151,7 @@ final class OrcReader extends BatchReader {
       for (int number = 0; rows.nextBatch(batch); ) {
         int kept = 0;
         for (int row = 0; row < batch.size; row++) {
-          if (!erased.get(++number)) {
+          if (!leftOut.get(++number)) {
             batch.selected[kept++] = row;
           }
         }

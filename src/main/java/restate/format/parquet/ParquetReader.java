@@ -140,8 +140,8 @@ final class ParquetReader extends BatchReader {
   }
 
   @Override
-  public void copyWithout(BitSet erased, OutputStream out) throws IOException {
-    ParquetRewriting.copyWithout(reader, erased, out);
+  public void copyWithout(BitSet leftOut, OutputStream out) throws IOException {
+    ParquetRewriting.copyWithout(reader, leftOut, out);
   }
 
   @Override

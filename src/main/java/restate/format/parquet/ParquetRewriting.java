@@ -28,7 +28,7 @@ final class ParquetRewriting {
 
   private ParquetRewriting() {}
 
-  static void copyWithout(ParquetFileReader reader, BitSet erased, OutputStream out)
+  static void copyWithout(ParquetFileReader reader, BitSet leftOut, OutputStream out)
       throws IOException {
     FileMetaData footer = reader.getFileMetaData();
     MessageType schema = footer.getSchema();
@@ -52,7 +52,7 @@ final class ParquetRewriting {
             columns.getRecordReader(reader.readRowGroup(at), new GroupRecordConverter(schema));
         for (long row = 0; row < rows; row++) {
           Group record = records.read();
-          if (!erased.get(++number)) {
+          if (!leftOut.get(++number)) {
             writer.write(record);
           }
         }

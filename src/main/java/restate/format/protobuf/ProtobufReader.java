@@ -41,14 +41,14 @@ final class ProtobufReader implements RawRecordReader {
   }
 
   @Override
-  public void copyWithout(BitSet erased, OutputStream out) throws IOException {
+  public void copyWithout(BitSet leftOut, OutputStream out) throws IOException {
     DecompressedStream.rewrite(
         in.layers(),
         out,
         plain -> {
           CodedOutputStream framed = CodedOutputStream.newInstance(plain);
           for (byte[] message; (message = nextMessage()) != null; ) {
-            if (!erased.get(Math.toIntExact(number))) {
+            if (!leftOut.get(Math.toIntExact(number))) {
               framed.writeByteArrayNoTag(message);
             }
           }

@@ -40,11 +40,11 @@ public abstract class TextReader implements RawRecordReader {
 
   /** This serves each format whose records are whole lines, and which passes over empty lines. */
   @Override
-  public void copyWithout(BitSet erased, OutputStream out) throws IOException {
+  public void copyWithout(BitSet leftOut, OutputStream out) throws IOException {
     BitSet lines = new BitSet();
     for (RawRecord record; (record = next()) != null; ) {
       int first = Math.toIntExact(record.line());
-      if (erased.get(first)) {
+      if (leftOut.get(first)) {
         lines.set(
             first, first + 1 + CharMatcher.is((char) text.lineBreak()).countIn(record.raw().get()));
       }
