@@ -27,7 +27,7 @@
     <ways>staged,direct</ways>
     <hive.folder>${output}</hive.folder>
     <!-- An odd zone and locale, so that a test fails if a result depends on either. -->
-    <argLine>-XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=240m -Duser.timezone=Asia/Kathmandu -Duser.language=de -Duser.country=DE -Daws.disableEc2Metadata=true --add-opens=java.base/java.net=ALL-UNNAMED</argLine>
+    <argLine>-XX:TieredStopAtLevel=1 -XX:+UseSerialGC -XX:ReservedCodeCacheSize=240m -Duser.timezone=Asia/Kathmandu -Duser.language=de -Duser.country=DE -Daws.disableEc2Metadata=true --add-opens=java.base/java.net=ALL-UNNAMED</argLine>
   </properties>
 
   <dependencyManagement>
@@ -600,7 +600,7 @@
       </build>
     </profile>
     <profile>
-      <!-- Adds the slow tests, and runs the contract suite on every route and layout. -->
+      <!-- Adds the slow tests, and the acid layout to the tests that run on each route. -->
       <id>full</id>
       <properties>
         <skipped.tests>${named.suites}</skipped.tests>

@@ -3,10 +3,12 @@ package restate.ledger;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.nio.charset.Charset;
-import org.junit.jupiter.api.Tag;
+import java.time.Instant;
+import java.util.List;
 import org.junit.jupiter.api.Test;
 import restate.testing.CommandResult;
 import restate.testing.Event;
+import restate.testing.HandMadeTable;
 import restate.testing.ReleasedState;
 import restate.testing.TestFiles;
 import restate.testing.TestPipeline;
@@ -15,7 +17,7 @@ import restate.testing.TestPipeline;
  * The tables of these folders are gone, so each test first has its own made again from the archive.
  */
 class ReleasedStateIT {
-  private final TestPipeline pipeline = TestPipeline.create();
+  private TestPipeline pipeline = TestPipeline.inMemory();
 
   @Test
   void interruptedRunIsFinished() {
@@ -27,6 +29,7 @@ class ReleasedStateIT {
 
   @Test
   void acidTableKeepsItsCutOffAndVersions() {
+    pipeline = TestPipeline.create();
     takeOver("acid");
     expectFrozenRows();
 
@@ -39,6 +42,7 @@ class ReleasedStateIT {
 
   @Test
   void rollupAndDeltaCopyGoOn() {
+    pipeline = TestPipeline.create();
     // The rollup's tables are not part of the stored state.
     ReleasedState.thaw("followers", pipeline)
         .run("adopt", "--take-over")
@@ -86,7 +90,6 @@ class ReleasedStateIT {
   }
 
   @Test
-  @Tag("slow")
   void rowsThatAVersionOfTheReleaseLacksAreNotRemovedByAStraggler() {
     // Without its files the period is not reloaded, so it keeps the version of that release.
     ReleasedState.thaw("interrupted", pipeline).backUpState();
@@ -95,9 +98,7 @@ class ReleasedStateIT {
     pipeline.run("adopt", "--take-over").exits(3).says("Period 2017011201 was refused");
     TestFiles.copy(
         pipeline.path("backup/archive/2017011201"), pipeline.path("state/archive/2017011201"));
-    pipeline.query(
-        "INSERT INTO $T PARTITION (event_year='2017', event_month='01', event_day='11', event_hour='20', process_time='2017011201')"
-            + " VALUES ('d', 'k', '2017-01-11 20:00:00', 1, 1)");
+    HandMadeTable.insert(pipeline, 1, List.of(new Event("d", "k", Instant.parse("2017-01-11T20:00:00Z"), 1, 1)));
     pipeline.land("2017011201-2.txt", Event.tsv(Event.of(1, 2, 2)));
 
     pipeline.run("load").exits(3).says("a straggler would remove them");

@@ -6,8 +6,10 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
-import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
+import restate.config.RouteName;
 import restate.config.TableSettings;
 import restate.testing.TestFiles;
 import restate.testing.TestSettings;
@@ -19,11 +21,10 @@ class LostLeaseSimulationTest {
 
   @TempDir Path folder;
 
-  @Test
-  void loadThatWakesRemovesNothingFromTheArchive() {
+  @ParameterizedTest @EnumSource void loadThatWakesRemovesNothingFromTheArchiveOrTheTable(RouteName route) {
     TestFiles.write(
         folder.resolve("restate.yaml"),
-        "table: events\nlanding: mem://store/landing\nstate: mem://store/state\ncolumns: {id: string, event_time: timestamp, k: string}");
+        "table: events\nlanding: mem://store/landing\nstate: mem://store/state\ncolumns: {id: string, event_time: timestamp, k: string}\nroute: " + route);
     TableSettings settings = TestSettings.read(folder).table();
     int step = 1;
     while (isFrozenAt(step, settings)) {

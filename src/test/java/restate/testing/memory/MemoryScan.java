@@ -161,6 +161,7 @@ record MemoryScan(Supplier<MemoryData> data, RowShape shape, Optional<EventHour>
         : Optional.ofNullable((Instant) value);
   }
 
+  @Override
   public void read(Collection<String> periods, Function<Partition, RowSink> sinks) {
     Maps.filterEntries(
             rows(),
