@@ -25,6 +25,8 @@
     <skipped.tests>slow,${named.suites}</skipped.tests>
     <chosen.tests/>
     <ways>staged,direct</ways>
+    <!-- How many JVMs run them side by side, each with its own Hive. -->
+    <forks>2</forks>
     <hive.folder>${output}</hive.folder>
     <!-- An odd zone and locale, so that a test fails if a result depends on either. -->
     <argLine>-XX:TieredStopAtLevel=1 -XX:+UseSerialGC -XX:ReservedCodeCacheSize=240m -Duser.timezone=Asia/Kathmandu -Duser.language=de -Duser.country=DE -Daws.disableEc2Metadata=true --add-opens=java.base/java.net=ALL-UNNAMED</argLine>
@@ -580,6 +582,7 @@
             <configuration>
               <classesDirectory>${project.build.outputDirectory}</classesDirectory>
               <groups>${chosen.tests}</groups>
+              <forkCount>${forks}</forkCount>
               <excludedGroups>${skipped.tests}</excludedGroups>
               <systemPropertyVariables>
                 <restate.install>${image}</restate.install>
@@ -588,6 +591,7 @@
                 <hive.url>${hive.url}</hive.url>
                 <hive.container>${hive.container}</hive.container>
                 <hive.folder>${hive.folder}</hive.folder>
+                <fork>fork-${surefire.forkNumber}</fork>
               </systemPropertyVariables>
             </configuration>
             <executions>
@@ -633,6 +637,7 @@
       <id>clusters</id>
       <properties>
         <chosen.tests>clusters</chosen.tests>
+        <forks>1</forks>
         <skipped.tests/>
       </properties>
       <build>
@@ -662,6 +667,7 @@
       <id>s3</id>
       <properties>
         <chosen.tests>s3 | quick-s3</chosen.tests>
+        <forks>1</forks>
         <skipped.tests/>
       </properties>
     </profile>
@@ -670,6 +676,7 @@
       <id>schedulers</id>
       <properties>
         <chosen.tests>schedulers</chosen.tests>
+        <forks>1</forks>
         <skipped.tests/>
       </properties>
     </profile>
@@ -678,6 +685,7 @@
       <id>yarn</id>
       <properties>
         <chosen.tests>yarn</chosen.tests>
+        <forks>1</forks>
         <skipped.tests/>
       </properties>
       <build>
@@ -707,6 +715,7 @@
       <id>peers</id>
       <properties>
         <chosen.tests>peers</chosen.tests>
+        <forks>1</forks>
         <skipped.tests/>
       </properties>
       <build>

@@ -98,7 +98,8 @@ class ReleasedStateIT {
     pipeline.run("adopt", "--take-over").exits(3).says("Period 2017011201 was refused");
     TestFiles.copy(
         pipeline.path("backup/archive/2017011201"), pipeline.path("state/archive/2017011201"));
-    HandMadeTable.insert(pipeline, 1, List.of(new Event("d", "k", Instant.parse("2017-01-11T20:00:00Z"), 1, 1)));
+    HandMadeTable.insert(
+        pipeline, 1, List.of(new Event("d", "k", Instant.parse("2017-01-11T20:00:00Z"), 1, 1)));
     pipeline.land("2017011201-2.txt", Event.tsv(Event.of(1, 2, 2)));
 
     pipeline.run("load").exits(3).says("a straggler would remove them");

@@ -21,10 +21,13 @@ class LostLeaseSimulationTest {
 
   @TempDir Path folder;
 
-  @ParameterizedTest @EnumSource void loadThatWakesRemovesNothingFromTheArchiveOrTheTable(RouteName route) {
+  @ParameterizedTest
+  @EnumSource
+  void loadThatWakesRemovesNothingFromTheArchiveOrTheTable(RouteName route) {
     TestFiles.write(
         folder.resolve("restate.yaml"),
-        "table: events\nlanding: mem://store/landing\nstate: mem://store/state\ncolumns: {id: string, event_time: timestamp, k: string}\nroute: " + route);
+        "table: events\nlanding: mem://store/landing\nstate: mem://store/state\ncolumns: {id: string, event_time: timestamp, k: string}\nroute: "
+            + route);
     TableSettings settings = TestSettings.read(folder).table();
     int step = 1;
     while (isFrozenAt(step, settings)) {

@@ -112,7 +112,9 @@ class SimulationTest {
       return Optional.empty();
     } catch (AssertionError | RuntimeException e) {
       return Optional.of(
-          "On the route " + route + ". Replay with -Dseed="
+          "On the route "
+              + route
+              + ". Replay with -Dseed="
               + seed
               + "\n"
               + String.join("\n", schedule.trace())

@@ -9,8 +9,8 @@ import java.util.function.Supplier;
 import restate.local.LocalHive;
 
 /**
- * The one server that the integration tests share: the one at {@code -Dhive.url}, the image of
- * {@code src/docker} with {@code -Dhive.container}, or else a local Hive.
+ * The one server that the integration tests of a JVM share: the one at {@code -Dhive.url}, the
+ * image of {@code src/docker} with {@code -Dhive.container}, or else a local Hive.
  */
 public final class SharedHive {
   private static final Supplier<String> URL = Suppliers.memoize(SharedHive::start);
@@ -32,7 +32,9 @@ public final class SharedHive {
 
   private static Path makeRoot() {
     // Hidden, as the default .restate is, since Hive treats the paths below such a folder apart.
-    Path root = Path.of(System.getProperty("hive.folder")).resolve(".restate-tests");
+    Path root =
+        Path.of(
+            System.getProperty("hive.folder"), ".restate-tests", System.getProperty("fork", ""));
     TestFiles.delete(root);
     return TestFiles.unchecked(() -> Files.createDirectories(root).toRealPath());
   }

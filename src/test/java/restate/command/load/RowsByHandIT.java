@@ -111,31 +111,32 @@ class RowsByHandIT {
 
   @Test
   void extraRowsThatAStragglerReplacesComeBack() {
-    List<Event> loaded = pipeline.land(0, Event.of(0, 3, 1));
-    pipeline.ok("load");
-    List<Event> byHand = HandMadeTable.insert(pipeline, 0, Event.of(0, 2, 5));
-    pipeline.land(P + "-2.txt", Event.tsv(Event.of(0, 4, 2)));
-    pipeline.ok("load");
+    TestPipeline inMemory = TestPipeline.inMemory();
+    List<Event> loaded = inMemory.land(0, Event.of(0, 3, 1));
+    inMemory.ok("load");
+    List<Event> byHand = HandMadeTable.insert(inMemory, 0, Event.of(0, 2, 5));
+    inMemory.land(P + "-2.txt", Event.tsv(Event.of(0, 4, 2)));
+    inMemory.ok("load");
 
-    pipeline.ok(ROLLBACK);
+    inMemory.ok(ROLLBACK);
 
-    pipeline.expect(Map.of(0, Event.both(loaded, byHand)));
+    inMemory.expect(Map.of(0, Event.both(loaded, byHand)));
   }
 
   @Test
-  @Tag("slow")
   void periodWhoseFilesHaveExpiredComesBack() {
-    pipeline.configure(TestPipeline.COLUMNS + "route: direct\nretention: {archive: 1h}");
+    TestPipeline inMemory = TestPipeline.inMemory();
+    inMemory.configure(TestPipeline.COLUMNS + "retention: {archive: 1h}");
     Map<Integer, List<Event>> loaded =
-        Map.of(0, pipeline.land(0, Event.of(0, 3, 1)), 4, pipeline.land(4, Event.of(4, 3, 1)));
-    pipeline.ok("load");
-    pipeline.ok("expire");
-    TestFiles.delete(pipeline.path("landing/" + P + "-1.txt"));
+        Map.of(0, inMemory.land(0, Event.of(0, 3, 1)), 4, inMemory.land(4, Event.of(4, 3, 1)));
+    inMemory.ok("load");
+    inMemory.ok("expire");
+    TestFiles.delete(inMemory.path("landing/" + P + "-1.txt"));
 
-    pipeline.ok("reprocess", "--process-time", P, "--empty");
-    pipeline.ok(ROLLBACK);
+    inMemory.ok("reprocess", "--process-time", P, "--empty");
+    inMemory.ok(ROLLBACK);
 
-    pipeline.expect(loaded);
+    inMemory.expect(loaded);
   }
 
   @Test
