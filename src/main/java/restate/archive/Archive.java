@@ -6,12 +6,14 @@ import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.SortedMap;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.BiFunction;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import restate.archive.landing.LandingFile;
 import restate.error.Refusal;
@@ -32,8 +34,6 @@ import restate.storage.Workers;
 public class Archive {
   /** Stands for the period of a file that has none, such as a skipped one. */
   public static final PeriodId NO_PERIOD = new PeriodId("19700101");
-
-  private static final String SKIPPED = "skipped";
 
   private final Location folder;
   private final RemoteChecksums remote;
@@ -61,7 +61,7 @@ public class Archive {
 
     /** Returns how many records have been erased from it. Its checksum and size are from before. */
     public long erased() {
-      return ErasedFileName.of(location).map(ErasedFileName::erased).orElse(0L);
+      return ErasedFileName.erasedFrom(location);
     }
 
     /** Returns how many of its records a mirror has left out. They count as dropped. */
@@ -150,7 +150,7 @@ public class Archive {
 
   /** Returns a period's folder, or for {@link #NO_PERIOD} that of the skipped files. */
   public Location folderOf(PeriodId period) {
-    return folder.child(period.equals(NO_PERIOD) ? SKIPPED : period.digits());
+    return folder.child(period.equals(NO_PERIOD) ? "skipped" : period.digits());
   }
 
   public SortedMap<PeriodId, Location> folders() {
@@ -169,7 +169,7 @@ public class Archive {
 
   /** Lists the files that were skipped. */
   public List<FileEntry> skipped() {
-    return folder.child(SKIPPED).list();
+    return folderOf(NO_PERIOD).list();
   }
 
   /** Copies files into the archive as they are, for bytes that are known to be clean. */
@@ -228,9 +228,8 @@ public class Archive {
   public void deleteUnused(PeriodId period, PeriodHistory history) {
 
     Set<String> needed = history.checksums();
-    Location periodFolder = folder.child(period.digits());
     created.stream()
-        .filter(copy -> copy.parent().equals(periodFolder) && !needed.contains(copy.name()))
+        .filter(copy -> copy.parent().equals(folderOf(period)) && !needed.contains(copy.name()))
         .forEach(copy -> ArchiveFolder.deleteQuietly(copy, deleter));
   }
 
@@ -253,17 +252,12 @@ public class Archive {
     AtomicBoolean wanted = new AtomicBoolean(true);
     List<CompletableFuture<Optional<ArchivedFile>>> drafts = new ArrayList<>();
     for (LandingFile file : files) {
-      Optional<RemoteChecksums.Copy> done = Optional.ofNullable(made.get(file.listed().location()));
-      drafts.add(
-          Workers.start(
-              () ->
-                  file.unlessChanged(
-                      () ->
-                          sized(
-                              done.orElseGet(
-                                  () ->
-                                      Checksum.copyToDraft(
-                                          file.listed().location(), periodFolder, wanted::get))))));
+      Supplier<RemoteChecksums.Copy> copy =
+          () ->
+              Objects.requireNonNullElseGet(
+                  made.get(file.listed().location()),
+                  () -> Checksum.copyToDraft(file.listed().location(), periodFolder, wanted::get));
+      drafts.add(Workers.start(() -> file.unlessChanged(() -> sized(copy.get()))));
     }
     try {
       meanwhile.run();

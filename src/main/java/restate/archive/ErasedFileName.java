@@ -76,6 +76,11 @@ public record ErasedFileName(String delivered, long erased, long dropped, String
                     parts.group(4)));
   }
 
+  /** Returns how many of the file's records have been erased. */
+  public static long erasedFrom(Location file) {
+    return of(file).map(ErasedFileName::erased).orElse(0L);
+  }
+
   /** Returns how many of the file's records a mirror has left out. */
   public static long droppedFrom(Location file) {
     return of(file).map(ErasedFileName::dropped).orElse(0L);
@@ -110,7 +115,7 @@ public record ErasedFileName(String delivered, long erased, long dropped, String
    * Returns what a reader with this read spec must know of the whole file, if this is the rest of
    * one.
    */
-  public static Optional<ReadHints.Remnant> remnantOf(Location file, ReadSpec readSpec) {
+  static Optional<ReadHints.Remnant> remnantOf(Location file, ReadSpec readSpec) {
     return of(file)
         .map(
             any ->

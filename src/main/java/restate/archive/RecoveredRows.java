@@ -4,8 +4,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import java.io.BufferedReader;
-import java.io.InputStreamReader;
-import java.time.ZoneOffset;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.List;
@@ -17,14 +15,12 @@ import restate.error.Wording;
 import restate.format.catalog.Formats;
 import restate.ledger.Ledger;
 import restate.ledger.Version;
-import restate.model.FieldMapping;
 import restate.model.MaskKey;
 import restate.model.PeriodId;
 import restate.model.ReadSettings;
 import restate.model.ReadSpec;
 import restate.model.RowShape;
 import restate.model.RowSink;
-import restate.model.Shaping;
 import restate.report.PeriodResult;
 import restate.report.RunReport;
 import restate.rows.RowReader;
@@ -55,21 +51,13 @@ public record RecoveredRows(
    */
   public PeriodRequest.Input fetch(RowShape shape, Location.Content export) {
     Location file = scratch.get().draft(export);
-    ReadSpec spec =
-        new ReadSpec(
-            shape.columns(),
-            List.of(),
-            shape.eventTime(),
-            ZoneOffset.UTC,
-            SETTINGS,
-            FieldMapping.NONE,
-            Shaping.NONE);
+
     // It counts as a former landing file, so a reprocess with new files asks whether to keep it.
     return new PeriodRequest.Input(
         NAME,
         new Archive.ArchivedFile("", file.statExisting().size(), file),
         true,
-        spec,
+        ReadSpec.plain(shape, SETTINGS),
         PeriodResult.Source.ARCHIVE);
   }
 
@@ -98,23 +86,18 @@ public record RecoveredRows(
       return Optional.empty();
     }
     BitSet remaining = rows.positions();
-    Location rest =
-        scratch
-            .get()
-            .draft(
-                out -> {
-                  try (BufferedReader lines =
-                      new BufferedReader(
-                          new InputStreamReader(recovered.copy().location().open(), UTF_8))) {
-                    for (int at = 0; at < remaining.length(); at++) {
-                      String line = lines.readLine();
-                      if (remaining.get(at)) {
-                        out.write((line + "\n").getBytes(UTF_8));
-                      }
-                    }
-                  }
-                });
-    return Optional.of(store(period, rest, recovered));
+    Location.Content rest =
+        out -> {
+          try (BufferedReader lines = recovered.copy().location().openText()) {
+            for (int at = 0; at < remaining.length(); at++) {
+              String line = lines.readLine();
+              if (remaining.get(at)) {
+                out.write((line + "\n").getBytes(UTF_8));
+              }
+            }
+          }
+        };
+    return Optional.of(store(period, scratch.get().draft(rest), recovered));
   }
 
   /** Archives every line. */

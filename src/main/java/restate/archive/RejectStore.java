@@ -7,6 +7,7 @@ import java.util.SortedMap;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
+import restate.ledger.Ledger;
 import restate.ledger.RetentionCutoffs;
 import restate.ledger.Version;
 import restate.model.PeriodId;
@@ -71,6 +72,16 @@ public class RejectStore {
     deleter.deleteIn(
         folder.child(period.digits()),
         file -> !file.location().equals(refused(period)) && !file.name().equals(kept));
+  }
+
+  /** Deletes every period's lists of rejects but that of its current version. */
+  public void deleteFormer(Ledger ledger) {
+    folders()
+        .keySet()
+        .forEach(
+            period ->
+                deleteOthers(
+                    period, ledger.period(period).current().map(Version::rejects).orElse(null)));
   }
 
   /** Takes some rejects out of the sample of a refusal, if there is one. */

@@ -90,10 +90,10 @@ public sealed interface Entry {
   /** Announces a change. It is written before the first statement that changes rows. */
   record Intent(RunStamp run, String attempt, List<PeriodChange> changes) implements OfRun {}
 
-  /** Completes an intent, after Hive has counted the rows that the attempt meant to write. */
+  /** Completes an intent, after the table has shown the rows that the attempt meant to write. */
   record Commit(String attempt, Instant at) implements Entry {}
 
-  /** Records periods whose rows were already in Hive. */
+  /** Records periods whose rows were already in the table. */
   record Adoption(RunStamp run, List<PeriodChange> changes) implements OfRun {}
 
   /** Records that a file with this name and these bytes must never be loaded. */

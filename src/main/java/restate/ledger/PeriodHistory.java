@@ -46,8 +46,7 @@ public final class PeriodHistory {
     return Collections.unmodifiableList(versions);
   }
 
-  /** Returns the committed versions, newest first. */
-  public Stream<Version> newestFirst() {
+  private Stream<Version> newestFirst() {
     return Lists.reverse(versions).stream().map(Committed::version);
   }
 
@@ -62,8 +61,8 @@ public final class PeriodHistory {
   }
 
   /**
-   * Returns the uncommitted changes, oldest first. Any of them may have left rows in Hive, and the
-   * last is the one to finish.
+   * Returns the uncommitted changes, oldest first. Any of them may have left rows in the table, and
+   * the last is the one to finish.
    */
   public List<PeriodChange> unfinished() {
     return Collections.unmodifiableList(unfinished);

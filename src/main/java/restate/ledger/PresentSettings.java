@@ -28,7 +28,7 @@ public record PresentSettings(TableSettings settings, Ledger ledger) {
     }
   }
 
-  /** Returns the read spec that a load would use, as far as that is known without Hive. */
+  /** Returns the read spec that a load would use, as far as that is known without the table. */
   public Optional<ReadSpec> offlineReadSpec() {
     return Optional.of(settings.columns())
         .filter(columns -> !columns.isEmpty())

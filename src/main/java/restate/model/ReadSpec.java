@@ -1,6 +1,7 @@
 package restate.model;
 
 import java.time.ZoneId;
+import java.time.ZoneOffset;
 import java.util.List;
 import java.util.Objects;
 import java.util.stream.Stream;
@@ -120,5 +121,17 @@ public record ReadSpec(
         read,
         mapping,
         shaping);
+  }
+
+  /** Returns the spec that reads a table's own rows as they are. */
+  public static ReadSpec plain(RowShape shape, ReadSettings settings) {
+    return new ReadSpec(
+        shape.columns(),
+        List.of(),
+        shape.eventTime(),
+        ZoneOffset.UTC,
+        settings,
+        FieldMapping.NONE,
+        Shaping.NONE);
   }
 }

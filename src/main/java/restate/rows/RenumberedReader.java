@@ -11,7 +11,7 @@ import restate.format.record.RawRecord;
 import restate.model.ReadSpec;
 
 /**
- * Gives records the numbers that they had before others were erased, for a {@code $line} column.
+ * Gives records the numbers that they had before the file lost others, for a {@code $line} column.
  */
 final class RenumberedReader extends ForwardingReader {
   private final List<Long> gaps;

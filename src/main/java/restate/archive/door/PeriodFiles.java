@@ -114,6 +114,12 @@ public record PeriodFiles(
         file, new Archive.ArchivedFile("", file.listed().size(), file.listed().location()));
   }
 
+  /** Returns true if the version has files for all its rows, and their bytes are at hand. */
+  public boolean canReplay(Version version) {
+    return version.canBeRebuilt()
+        && version.files().stream().allMatch(file -> isAtHand(version.processTime(), file));
+  }
+
   /** Returns true if the archive or landing has the file's bytes. */
   public boolean isAtHand(PeriodId period, Version.SourceFile file) {
     return archive.holds(period, file.sha256()) || !stillInLanding(Stream.of(file)).isEmpty();

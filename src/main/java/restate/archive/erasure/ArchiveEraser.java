@@ -112,16 +112,14 @@ public final class ArchiveEraser implements AutoCloseable {
       ArchiveFolder.deleteAllBut(archive.folderOf(request.period()), wanted::contains, lockCheck);
       archive.deleter().deleteDrafts(archive.folderOf(Archive.NO_PERIOD));
     }
-    List<PeriodRequest.Input> inputs =
-        request.inputs().stream()
-            .map(input -> input.readFrom(clean(request.period(), input)))
-            .toList();
-    SharedCopyCheck.check(inputs, ledger.period(request.period()), values());
-    return request.withInputs(inputs);
+    PeriodRequest cleaned =
+        request.mapInputs(input -> input.readFrom(clean(request.period(), input)));
+    SharedCopyCheck.check(cleaned.inputs(), ledger.period(request.period()), values());
+    return cleaned;
   }
 
   /** Returns the input's file without erased records, or throws the {@link Refusal} of a load. */
-  public Archive.ArchivedFile clean(PeriodId period, PeriodRequest.Input input) {
+  Archive.ArchivedFile clean(PeriodId period, PeriodRequest.Input input) {
     if (!isInUse() || clean.contains(key(input))) {
       return input.copy();
     }
@@ -188,17 +186,15 @@ public final class ArchiveEraser implements AutoCloseable {
     Archive.ArchivedFile copy = input.copy();
     try {
       if (!found.lines().isEmpty()) {
-        copy =
-            replace(
-                copy,
-                rewriter(known.apply(copy), copy).withoutRecords(found.lines(), input.readSpec()));
+        FileRewriter rewriter = rewriter(known.apply(copy), copy);
+        copy = replace(copy, rewriter.withoutRecords(found.lines(), input.readSpec()));
       }
       if (found.inOtherText()) {
         InputFile file = known.apply(copy);
-        for (Location.Content content :
-            new OtherText(file, input.readSpec(), values())
-                .cleaned(new BitSet()).stream().toList()) {
-          copy = replace(copy, rewriter(file, copy).withContent(content, input.readSpec()));
+        Optional<Location.Content> content =
+            new OtherText(file, input.readSpec(), values()).cleaned(new BitSet());
+        if (content.isPresent()) {
+          copy = replace(copy, rewriter(file, copy).withContent(content.get(), input.readSpec()));
         }
       }
       return copy;

@@ -97,16 +97,12 @@ record FileRewriter(
               content.writeTo(buffered);
               buffered.flush();
             });
-    long erased = ErasedFileName.of(file.location()).map(ErasedFileName::erased).orElse(0L);
     long lost = lines.cardinality();
+    long erased = ErasedFileName.erasedFrom(file.location()) + (droppedBy.isEmpty() ? lost : 0);
+    long dropped = ErasedFileName.droppedFrom(file.location()) + (droppedBy.isEmpty() ? 0 : lost);
+    String sha256 = Checksum.of(draft, Checksum.Kind.SHA_256);
     Location target =
-        folder.child(
-            new ErasedFileName(
-                    delivered,
-                    erased + (droppedBy.isEmpty() ? lost : 0),
-                    ErasedFileName.droppedFrom(file.location()) + (droppedBy.isEmpty() ? 0 : lost),
-                    Checksum.of(draft, Checksum.Kind.SHA_256))
-                .toString());
+        folder.child(new ErasedFileName(delivered, erased, dropped, sha256).toString());
     List<DropRule> rules =
         Stream.concat(
                 ErasedFileName.readNotes(file.location()).droppedBy().stream(), droppedBy.stream())
@@ -116,11 +112,9 @@ record FileRewriter(
     try {
       proof.accept(draft);
       lockCheck.run();
-      FileWrites.replace(
-          ErasedFileName.notesOf(target),
-          Json.bytes(
-              new ErasedFileName.Notes(
-                  run, leavesGaps ? gaps(lines) : List.of(), detected, rules)));
+      ErasedFileName.Notes notes =
+          new ErasedFileName.Notes(run, leavesGaps ? gaps(lines) : List.of(), detected, rules);
+      FileWrites.replace(ErasedFileName.notesOf(target), Json.bytes(notes));
       if (ArchiveFolder.makeRoomFor(target, RemoteChecksums.NONE, new FencedDeleter(lockCheck))) {
         lockCheck.run();
         draft.renameUnlessTaken(target);
@@ -147,13 +141,8 @@ record FileRewriter(
   }
 
   private void checkSame(BitSet lines, Location rewritten, ReadSpec readSpec) {
-    InputFile copy =
-        new InputFile(
-            file.name(),
-            rewritten,
-            rewritten.statExisting().size(),
-            file.hints().withRemnant(Optional.of(new ReadHints.Remnant(List.of(), null))),
-            position -> {});
+    ReadHints hints = file.hints().withRemnant(Optional.of(new ReadHints.Remnant(List.of(), null)));
+    InputFile copy = InputFile.of(file.name(), rewritten.statExisting(), hints);
     try (RawRecordReader before = FolderFieldReader.open(file, readSpec);
         RawRecordReader after = FolderFieldReader.open(copy, readSpec)) {
       for (RawRecord record; (record = before.next()) != null; ) {

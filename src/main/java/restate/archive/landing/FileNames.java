@@ -47,7 +47,7 @@ public final class FileNames {
   }
 
   /** Returns true if a file or folder is hidden, uncommitted, ignored, or a ready marker. */
-  public boolean isPassedOver(String path, boolean isFolder) {
+  boolean isPassedOver(String path, boolean isFolder) {
     String name = path.substring(path.lastIndexOf('/') + 1);
     return isUncommitted(name) || isIgnored(path, name, isFolder);
   }

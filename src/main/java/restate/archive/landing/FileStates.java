@@ -36,6 +36,11 @@ public final class FileStates {
     CHANGED,
     SKIPPED;
 
+    /** Returns true if the file is ready, and has bytes that are neither loaded nor skipped. */
+    public boolean isLoadable() {
+      return this == NEW || this == CHANGED;
+    }
+
     /** Returns true if no load will take the file as it is. */
     public boolean isSettled() {
       return this == LOADED || this == SKIPPED;

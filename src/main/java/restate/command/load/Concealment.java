@@ -86,11 +86,10 @@ public final class Concealment implements FileSelector {
     current
         .files()
         .forEach(file -> privacy().checkCanConceal(period, file.name(), current.readSpecOf(file)));
-    boolean isAtHand =
-        current.canBeRebuilt()
-            && current.files().stream().allMatch(file -> files.isAtHand(period, file));
     return Optional.of(
-        isAtHand ? files.replay(current, Version.Kind.CONCEALMENT) : fromTable(period));
+        files.canReplay(current)
+            ? files.replay(current, Version.Kind.CONCEALMENT)
+            : fromTable(period));
   }
 
   /** The archive lacks the period's rows, so they are copied out of the table. */
@@ -113,11 +112,7 @@ public final class Concealment implements FileSelector {
   }
 
   private void purgeHistory(RunContext context) {
-    for (PeriodId period : files.rejects().folders().keySet()) {
-      files
-          .rejects()
-          .deleteOthers(period, ledger.period(period).current().map(Version::rejects).orElse(null));
-    }
+    files.rejects().deleteFormer(ledger);
     for (FormerValues values : FormerValues.of(ledger, run.settings()).stream().toList()) {
       for (Purgeable copy : context.extensions().in(Purgeable.class)) {
         copy.purgeClear(context, values);

@@ -1,10 +1,9 @@
 package restate.command.load;
 
-import static java.util.stream.Collectors.groupingBy;
-
+import com.google.common.collect.ArrayListMultimap;
 import com.google.common.collect.ListMultimap;
 import com.google.common.collect.MultimapBuilder;
-import java.util.ArrayList;
+import com.google.common.collect.Multimaps;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -82,17 +81,9 @@ final class CopyFinder {
     if (fresh.isEmpty() || !files.settings().shaping().refusesRedelivery()) {
       return fresh;
     }
-    Map<Optional<String>, List<Original>> originals =
-        known
-            .distinct()
-            .collect(
-                groupingBy(
-                    original ->
-                        archived(original)
-                            .flatMap(
-                                entry ->
-                                    FileContent.of(original.name(), entry, source.read()).head())));
-    Map<Optional<String>, List<LandingFile>> kept = new HashMap<>();
+    ListMultimap<Optional<String>, Original> originals =
+        Multimaps.index(known.distinct().iterator(), this::head);
+    ListMultimap<Optional<String>, LandingFile> kept = ArrayListMultimap.create();
     Set<LandingFile> leftOut = new HashSet<>();
     // A copy's name is longer, as in "a (1).txt" or "a.txt.gz", and a correction comes under the
     // original's.
@@ -104,9 +95,9 @@ final class CopyFinder {
       }
       boolean isOld =
           Stream.of(head, Optional.<String>empty())
-              .flatMap(key -> originals.getOrDefault(key, List.of()).stream())
+              .flatMap(key -> originals.get(key).stream())
               .anyMatch(original -> !original.name().equals(file.name()) && isCopy(file, original));
-      List<LandingFile> alike = kept.computeIfAbsent(head, key -> new ArrayList<>());
+      List<LandingFile> alike = kept.get(head);
       Optional<LandingFile> twin =
           isOld
               ? Optional.empty()
@@ -267,6 +258,11 @@ final class CopyFinder {
 
   private Optional<FileEntry> archived(Original original) {
     return files.archive().folderOf(original.period()).child(original.sha256()).stat();
+  }
+
+  private Optional<String> head(Original original) {
+    return archived(original)
+        .flatMap(entry -> FileContent.of(original.name(), entry, source.read()).head());
   }
 
   private Optional<String> head(LandingFile file) {

@@ -1,16 +1,14 @@
 package restate.command.load;
 
-import static java.util.Objects.requireNonNull;
-import static java.util.stream.Collectors.partitioningBy;
 import static java.util.stream.Collectors.toSet;
 
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.stream.Stream;
+import restate.archive.Archive;
 import restate.archive.PeriodRequest;
 import restate.archive.door.PeriodFiles;
 import restate.archive.landing.FileStates;
@@ -240,15 +238,15 @@ public final class Reprocess extends Intake {
       PeriodId period, List<LandingFile> offered, FileSelection selection) {
     boolean chosen = corrections.isPresent() || request.chooses(Missing.DROP);
     Set<String> names = offered.stream().map(LandingFile::name).collect(toSet());
-    Map<Boolean, List<LandingFile>> replacing =
-        offered.stream().collect(partitioningBy(file -> selection.keeps(file.name())));
-    List<LandingFile> added = requireNonNull(replacing.get(false));
+    Stream<LandingFile> replacing = offered.stream().filter(file -> selection.keeps(file.name()));
+    List<LandingFile> added =
+        offered.stream().filter(file -> !selection.keeps(file.name())).toList();
     List<LandingFile> originals =
         chosen
             ? copies.withoutCopies(
                 period, added, selection.kept().filter(file -> !names.contains(file.name())))
             : copies.withoutCopies(period, added);
-    return Stream.concat(requireNonNull(replacing.get(true)).stream(), originals.stream()).toList();
+    return Stream.concat(replacing, originals.stream()).toList();
   }
 
   /** Returns the landing files whose bytes have not been loaded. */
@@ -266,26 +264,19 @@ public final class Reprocess extends Intake {
   }
 
   private void correct(PeriodId period, LandingFile file, FileSelection selection) {
-    selection.takeGiven(
-        file,
-        Optional.ofNullable(files.take(period, List.of(file)).get(file))
-            .orElseThrow(
-                () ->
-                    new Refusal(
-                        Wording.printable(file.name())
-                            + " changed while it was read. Try again.")));
+    Archive.ArchivedFile given = files.take(period, List.of(file)).get(file);
+    if (given == null) {
+      throw new Refusal(Wording.printable(file.name()) + " changed while it was read. Try again.");
+    }
+    selection.takeGiven(file, given);
     // Mark the corrected landing file as handled too, or the next load would pick it up.
-    landingFiles(period).stream()
-        .filter(other -> other.name().equals(file.name()))
-        .filter(
-            other ->
-                Set.of(FileStates.State.NEW, FileStates.State.CHANGED)
-                    .contains(states.afterReading(period, other)))
-        .forEach(
-            other ->
-                files
-                    .takeUnread(period, other)
-                    .ifPresent(copy -> selection.passOver(other.fingerprint(copy.sha256()))));
+    for (LandingFile other : landingFiles(period)) {
+      if (other.name().equals(file.name()) && states.afterReading(period, other).isLoadable()) {
+        files
+            .takeUnread(period, other)
+            .ifPresent(copy -> selection.passOver(other.fingerprint(copy.sha256())));
+      }
+    }
   }
 
   private Refusal noFiles(PeriodId period, Optional<Version> base) {

@@ -71,10 +71,10 @@ final class KeyFile implements AutoCloseable {
   }
 
   /**
-   * Copies every section, without the keys of which any part is erased. Returns true if there are
+   * Copies every section, without the keys of which any part is unwanted. Returns true if there are
    * any.
    */
-  boolean copyWithout(Predicate<String> isErased, OutputStream target) throws IOException {
+  boolean copyWithout(Predicate<String> isUnwanted, OutputStream target) throws IOException {
     boolean found = false;
     DataOutputStream out = new DataOutputStream(new BufferedOutputStream(target));
     for (long left = size; left > 0; ) {
@@ -84,7 +84,7 @@ final class KeyFile implements AutoCloseable {
       while (section.hasRemaining()) {
         byte[] key = new byte[section.getInt()];
         section.get(key);
-        if (KeyCollector.possibleParts(key).stream().noneMatch(isErased)) {
+        if (KeyCollector.possibleParts(key).stream().noneMatch(isUnwanted)) {
           kept.putInt(key.length).put(key);
         }
       }

@@ -125,18 +125,18 @@ public final class KeyStore implements AutoCloseable {
   }
 
   /**
-   * Deletes a period's files that have a key with an erased part. If the archive could not make
+   * Deletes a period's files that have a key with an unwanted part. If the archive could not make
    * them again, only those keys are taken out.
    */
-  public void remove(PeriodId period, Predicate<String> isErased, boolean canBeRebuilt) {
+  public void remove(PeriodId period, Predicate<String> isUnwanted, boolean canBeRebuilt) {
     for (FileEntry file : folder.child(period.digits()).list()) {
       Location place = file.location();
       try {
-        if (place.attempt("read", () -> copy(file, isErased, OutputStream.nullOutputStream()))) {
+        if (place.attempt("read", () -> copy(file, isUnwanted, OutputStream.nullOutputStream()))) {
           Optional<Location> rest =
               canBeRebuilt
                   ? Optional.empty()
-                  : Optional.of(place.parent().draft(out -> copy(file, isErased, out)));
+                  : Optional.of(place.parent().draft(out -> copy(file, isUnwanted, out)));
           deleter.delete(place);
           rest.ifPresent(draft -> draft.renameUnlessTaken(place));
         }
@@ -147,10 +147,10 @@ public final class KeyStore implements AutoCloseable {
   }
 
   @CanIgnoreReturnValue
-  private static boolean copy(FileEntry file, Predicate<String> isErased, OutputStream out)
+  private static boolean copy(FileEntry file, Predicate<String> isUnwanted, OutputStream out)
       throws IOException {
     try (KeyFile keys = new KeyFile(file.location().open(), file.name(), file.size())) {
-      return keys.copyWithout(isErased, out);
+      return keys.copyWithout(isUnwanted, out);
     }
   }
 

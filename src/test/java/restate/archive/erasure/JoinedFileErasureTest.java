@@ -3,16 +3,28 @@ package restate.archive.erasure;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import com.google.common.hash.Hashing;
 import com.google.common.primitives.Bytes;
 import java.nio.file.Path;
 import java.util.List;
 import org.apache.hadoop.hive.ql.exec.vector.BytesColumnVector;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
+import restate.config.ReplaceMode;
+import restate.ledger.Ledger;
+import restate.ledger.PeriodChange;
+import restate.ledger.Version;
 import restate.model.Dialect;
+import restate.storage.Json;
 import restate.testing.HadoopSamples;
 import restate.testing.SampleFiles;
+import restate.testing.TestFiles;
+import restate.testing.TestLedgers;
+import restate.testing.TestLocations;
+import restate.testing.TestPipeline;
 
 /** Files joined end to end, of which an earlier release loaded only one part. */
 class JoinedFileErasureTest {
@@ -57,6 +69,34 @@ class JoinedFileErasureTest {
 
     assertThat(site.eraser.cleanUnread(OneFileArchive.PERIOD, site.input)).isEmpty();
     assertThat(site.input.copy().location().exists()).isFalse();
+  }
+
+  @Test
+  void receiptNamesTheFileThatLostItsOtherParts() {
+    TestPipeline pipeline =
+        TestPipeline.inMemory().configure("columns: {id: string, event_time: timestamp}");
+    byte[] other = part("jsonl", OTHER);
+    TestFiles.write(pipeline.path("given/all.zip"), other);
+    pipeline.ok("load", "given/all.zip", "--process-time", "2017011200");
+    recordAsLoaded(pipeline, Bytes.concat(other, part("jsonl", PERSON), other));
+    String[] erase = {"erase", "--column", "id", "--value", "someone-else", "--reason", "test"};
+
+    assertThat(pipeline.ok(erase).json().at("/erasure/parts_deleted").toString())
+        .isEqualTo("[\"all.zip\"]");
+    assertThat(pipeline.ok(erase).json().at("/erasure/parts_deleted")).isEmpty();
+  }
+
+  /** Gives the one period a version with these bytes, which only an earlier release would load. */
+  private static void recordAsLoaded(TestPipeline pipeline, byte[] bytes) {
+    Ledger ledger = TestLedgers.open(TestLocations.of(pipeline.path("state")));
+    Version loaded = ledger.period(OneFileArchive.PERIOD).current().orElseThrow();
+    String sha256 = Hashing.sha256().hashBytes(bytes).toString();
+    TestFiles.write(pipeline.path("state/archive/2017011200/" + sha256), bytes);
+    ObjectNode json = Json.MAPPER.valueToTree(loaded.as(2, Version.Kind.REPROCESS));
+    json.withObject("/files/0").put("sha256", sha256).put("size", bytes.length);
+    Version joined = Json.MAPPER.convertValue(json, Version.class);
+    TestLedgers.commit(
+        ledger, List.of(new PeriodChange(joined, ReplaceMode.OVERWRITE, List.of(), List.of())));
   }
 
   private static boolean hasUnreadParts(OneFileArchive site) {
