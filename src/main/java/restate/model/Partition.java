@@ -117,9 +117,9 @@ public record Partition(List<String> values) implements Comparable<Partition> {
     }
   }
 
-  /** Returns the start of the event hour, or of 1970 if the keys spell no hour since then. */
+  /** Returns the start of the event hour, or of 1970 if the keys spell no hour. */
   public Instant start() {
-    return hour().map(EventHour::start).filter(Instant.EPOCH::isBefore).orElse(Instant.EPOCH);
+    return hour().map(EventHour::start).orElse(Instant.EPOCH);
   }
 
   @Override

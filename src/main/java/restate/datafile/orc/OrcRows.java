@@ -78,7 +78,7 @@ public final class OrcRows {
   }
 
   /**
-   * Passes on all rows, each with the given event time, which is not before 1970. Columns are taken
+   * Passes on all rows, each with the given event time. Columns are taken
    * by position, and those after the file's last are null.
    */
   public static void read(FileEntry file, List<Column> columns, Instant eventTime, RowSink sink) {
@@ -121,7 +121,7 @@ public final class OrcRows {
             .mapToObj(at -> pack(at, columns.get(at).type()))
             .toList();
     int[] rows = IntStream.range(0, batch.size).toArray();
-    if (!fitsCells || eventTime.getEpochSecond() > MOST_PACKED_SECONDS) {
+    if (!fitsCells || eventTime.isBefore(Instant.EPOCH) || eventTime.getEpochSecond() > MOST_PACKED_SECONDS) {
       return RowBatch.of(
           IntStream.of(rows).mapToObj(row -> new Row(0, eventTime, values(columns, row))).toList());
     }
