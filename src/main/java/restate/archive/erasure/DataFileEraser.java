@@ -2,7 +2,6 @@ package restate.archive.erasure;
 
 import java.io.BufferedOutputStream;
 import java.io.OutputStream;
-import java.time.ZoneOffset;
 import java.util.BitSet;
 import java.util.List;
 import java.util.Optional;
@@ -11,11 +10,9 @@ import restate.format.RawRecordReader;
 import restate.format.ReadHints;
 import restate.format.record.BadFileException;
 import restate.model.ErasedValues;
-import restate.model.FieldMapping;
 import restate.model.ReadSettings;
 import restate.model.ReadSpec;
 import restate.model.RowShape;
-import restate.model.Shaping;
 import restate.rows.folder.FolderFieldReader;
 import restate.storage.FileEntry;
 import restate.storage.Location;
@@ -33,15 +30,7 @@ public record DataFileEraser(RowShape shape, List<ErasedValues> erased, boolean 
    */
   public Optional<Location.Content> cleaned(FileEntry entry) {
     InputFile file = InputFile.of(entry, ReadHints.NONE);
-    ReadSpec readSpec =
-        new ReadSpec(
-            shape.columns(),
-            List.of(),
-            shape.eventTime(),
-            ZoneOffset.UTC,
-            ReadSettings.DETECTED,
-            FieldMapping.NONE,
-            Shaping.NONE);
+    ReadSpec readSpec = ReadSpec.plain(shape, ReadSettings.DETECTED);
     BitSet rows =
         new RecordFinder(file, erased, (column, value) -> {}).inColumns(readSpec, anywhere);
     if (rows.isEmpty()) {
