@@ -256,7 +256,10 @@ public final class Reprocess extends Intake {
     for (LandingFile file : landingFiles(period)) {
       switch (states.afterReading(period, file)) {
         case NEW, CHANGED -> found.add(file);
-        case PENDING -> files.reportPending(file);
+        case PENDING -> {
+          files.reportPending(file);
+          StandingRefusals.holdPending(run, period);
+        }
         case LOADED, SKIPPED -> {}
       }
     }

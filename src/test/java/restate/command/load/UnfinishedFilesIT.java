@@ -93,6 +93,17 @@ class UnfinishedFilesIT {
     assertThat(marker).exists();
   }
 
+  @Test
+  void reprocessThatLeavesAPendingFileOutHoldsItsHours() {
+    pipeline.configure(YAML + "source: {settle: 1h}");
+    settle(pipeline.land(FIRST + "-1.txt", text));
+    pipeline.land(FIRST + "-2.txt", Event.tsv(Event.of(0, 3, 2)));
+
+    pipeline.ok("reprocess", "--process-time", FIRST);
+    assertThat(pipeline.json("wait", "--event-time", FIRST).exits(6).each("blocked_by", "reason"))
+        .contains("pending");
+  }
+
   private static void settle(Path file) {
     TestFiles.unchecked(() -> Files.setLastModifiedTime(file, FileTime.fromMillis(0)));
   }
