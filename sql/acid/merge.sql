@@ -7,7 +7,7 @@ USING (
   SELECT {{values}}, event_key, period_key,
     IF(event_key = '', period_key, concat(event_key, '/', period_key)) AS replaced
   FROM {{staging}}
-  WHERE {{chosen}} AND period_key IN ({{periods}}) AND (event_key = '' OR event_key >= {{floor}})
+  WHERE period_key IN ({{periods}}) AND (event_key = '' OR event_key >= {{floor}})
 ) AS staged
 ON kept.process_time = staged.replaced AND kept.process_time IN ({{periods}}, '')
   AND {{hours}}

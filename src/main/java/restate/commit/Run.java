@@ -116,14 +116,9 @@ public final class Run implements Compactor.Committer {
   @Override
   public RunStamp stamp() {
     if (stamp == null) {
-      stamp =
-          new RunStamp(
-              Math.max(ledger.lastRun(), numbersUsedElsewhere) + 1,
-              holder.command(),
-              holder.since(),
-              holder.by(),
-              reason.orElse(null));
-      report.numbered(stamp.number());
+      long number = Math.max(ledger.lastRun(), numbersUsedElsewhere) + 1;
+      stamp = new RunStamp(number, command(), holder.since(), holder.by(), reason.orElse(null));
+      report.numbered(number);
     }
     return stamp;
   }
@@ -201,9 +196,12 @@ public final class Run implements Compactor.Committer {
     onSuccess.forEach(Runnable::run);
   }
 
-  /** Makes the next transaction store the position first, as it does after an intent. */
-  public void markPositionDue() {
-    positionDue = true;
+  /** Stores the position as a change of its own, so that a later attempt can fence it off. */
+  public void publishPosition(String subject) {
+    try (Transaction transaction = fenceAndBegin()) {
+      positionDue = true;
+      transaction.publish(subject, table.newPositionChange());
+    }
   }
 
   /**
@@ -225,14 +223,12 @@ public final class Run implements Compactor.Committer {
 
   /** Publishes a change, with the position if an intent has been recorded since the last. */
   void publish(String subject, TableChange change) {
-    change.publish(
-        positionDue ? Optional.of(position()) : Optional.empty(),
-        (done, total) ->
-            unlessDryRun(
-                () -> {
-                  progress.step(Progress.Step.PUBLISH, subject);
-                  progress.advance(done, total);
-                }));
+    TableChange.Steps steps =
+        (done, total) -> {
+          step(Progress.Step.PUBLISH, subject);
+          unlessDryRun(() -> progress.advance(done, total));
+        };
+    change.publish(positionDue ? Optional.of(position()) : Optional.empty(), steps);
     positionDue = false;
   }
 

@@ -30,17 +30,19 @@ public record ExposedPeriods(TablePrivacy privacy, Ledger ledger, EventTable tab
     }
     List<String> inDoubt = new ArrayList<>();
     for (PeriodId period : ledger.periods(range)) {
-      for (Version version : ledger.period(period).current().stream().toList()) {
-        if (isCertain(version)) {
-          exposed.add(period);
-        } else if (ledger.rows(period) > 0
-            && (version.kind() == Version.Kind.ADOPT || !privacy.shownColumns(version).isEmpty())) {
-          inDoubt.add(period.digits());
-        }
+      Optional<Version> current = ledger.period(period).current();
+      if (current.filter(this::isCertain).isPresent()) {
+        exposed.add(period);
+      } else if (ledger.rows(period) > 0 && current.filter(this::isInDoubt).isPresent()) {
+        inDoubt.add(period.digits());
       }
     }
     Iterables.partition(inDoubt, PERIODS_PER_QUERY).forEach(some -> exposed.addAll(search(some)));
     return exposed;
+  }
+
+  private boolean isInDoubt(Version version) {
+    return version.kind() == Version.Kind.ADOPT || !privacy.shownColumns(version).isEmpty();
   }
 
   private boolean isCertain(Version version) {

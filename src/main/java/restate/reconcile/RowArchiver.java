@@ -14,6 +14,7 @@ import restate.archive.door.PeriodFiles;
 import restate.commit.Run;
 import restate.config.ReplaceMode;
 import restate.error.Refusal;
+import restate.ledger.Entry;
 import restate.ledger.FileFingerprint;
 import restate.ledger.Ledger;
 import restate.ledger.PeriodChange;
@@ -90,11 +91,10 @@ public record RowArchiver(Run run, PeriodFiles files, PeriodReader reader, Recov
       for (Version.SourceFile file : version.files()) {
         if (!file.name().equals(RecoveredRows.NAME) && files.isAtHand(period, file)) {
           PeriodRequest.Input recorded = files.recorded(version, file);
-          Stream.of(recorded, recorded.readWith(files.readSpec().get()))
-              .forEach(
-                  input ->
-                      distinct.putIfAbsent(
-                          List.of(file.name(), file.sha256(), input.readSpec()), input));
+          for (PeriodRequest.Input input :
+              List.of(recorded, recorded.readWith(files.readSpec().get()))) {
+            distinct.putIfAbsent(List.of(file.name(), file.sha256(), input.readSpec()), input);
+          }
         }
       }
     }
@@ -141,6 +141,14 @@ public record RowArchiver(Run run, PeriodFiles files, PeriodReader reader, Recov
       }
       return Optional.of(rows.archive())
           .filter(found -> current.filter(found::hasSameContents).isEmpty());
+    }
+  }
+
+  /** Records the versions that {@link #save} has returned. */
+  public void record(List<Version> saved) {
+    if (!saved.isEmpty()) {
+      List<PeriodChange> changes = saved.stream().map(one -> change(one, List.of())).toList();
+      run.record(new Entry.Adoption(run.stamp(), changes));
     }
   }
 

@@ -55,7 +55,11 @@ public record PeriodResult(
   public record FileResult(String name, PeriodResult.Source source, String sha256, long records) {}
 
   public static PeriodResult of(
-      Version version, long rows, long rowsBefore, Function<String, PeriodResult.Source> origin) {
+      Version version,
+      long rows,
+      long rowsBefore,
+      boolean recovered,
+      Function<String, PeriodResult.Source> origin) {
     Outcome outcome =
         switch (version.kind()) {
           case LOAD, STRAGGLER, GROWTH -> Outcome.LOADED;
@@ -76,7 +80,7 @@ public record PeriodResult(
         version.rows() - rows,
         rowsBefore,
         version.number(),
-        false,
+        recovered,
         version.files().stream()
             .map(f -> new FileResult(f.name(), origin.apply(f.name()), f.sha256(), f.records()))
             .toList(),
@@ -100,22 +104,13 @@ public record PeriodResult(
         refusal.getMessage());
   }
 
-  /** Returns the same result, marked as having finished an earlier run's change or not. */
-  public PeriodResult asRecovered(boolean wasRecovered) {
-    return with(wasRecovered, files);
-  }
-
   PeriodResult withFileNames(UnaryOperator<String> shown) {
-    return with(
-        recovered,
+    List<FileResult> renamed =
         files.stream()
             .map(
                 file ->
                     new FileResult(shown.apply(file.name), file.source, file.sha256, file.records))
-            .toList());
-  }
-
-  private PeriodResult with(boolean wasRecovered, List<FileResult> shown) {
+            .toList();
     return new PeriodResult(
         processTime,
         outcome,
@@ -127,8 +122,8 @@ public record PeriodResult(
         expired,
         rowsBefore,
         version,
-        wasRecovered,
-        shown,
+        recovered,
+        renamed,
         reason);
   }
 

@@ -2,6 +2,7 @@ package restate.report;
 
 import com.fasterxml.jackson.annotation.JsonIgnore;
 import com.fasterxml.jackson.annotation.JsonUnwrapped;
+import com.google.common.collect.Iterables;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
@@ -107,37 +108,31 @@ public final class RunReport {
     List<String> problems = new ArrayList<>();
     failures.forEach(
         (period, failure) -> problems.add("Period " + period + " failed. " + failure.getMessage()));
-    periods.stream()
-        .filter(result -> result.outcome() == PeriodResult.Outcome.REFUSED)
-        .forEach(
-            r ->
-                problems.add(
-                    "Period "
-                        + r.processTime()
-                        + " was refused and keeps what it had.\n"
-                        + r.reason()));
+    for (PeriodResult one : periods) {
+      if (one.outcome() == PeriodResult.Outcome.REFUSED) {
+        problems.add(
+            "Period " + one.processTime() + " was refused and keeps what it had.\n" + one.reason());
+      }
+    }
     problems.addAll(strays);
     List<String> message = new ArrayList<>(problems.stream().limit(PROBLEMS_SHOWN).toList());
     if (problems.size() > PROBLEMS_SHOWN) {
       message.add(
           "And " + (problems.size() - PROBLEMS_SHOWN) + " more, which restate status lists.");
     }
-    Optional<Failure> gravest =
-        Optional.ofNullable(stop).or(() -> failures.values().stream().findFirst());
     if (stop != null) {
       message.add(stop.getMessage());
     }
-    if (!message.isEmpty() && !unfinished.isEmpty()) {
+    if (message.isEmpty()) {
+      return Optional.empty();
+    }
+    if (!unfinished.isEmpty()) {
       message.add(
           "Unfinished, and possibly short of rows until the next run: " + Wording.some(unfinished));
     }
-    return message.isEmpty()
-        ? Optional.empty()
-        : Optional.of(
-            new Failure(
-                gravest.map(Failure::code).orElse(ErrorCode.INPUT_REFUSED),
-                String.join("\n\n", message),
-                gravest.orElse(null)));
+    Failure gravest = stop != null ? stop : Iterables.getFirst(failures.values(), null);
+    ErrorCode code = gravest == null ? ErrorCode.INPUT_REFUSED : gravest.code();
+    return Optional.of(new Failure(code, String.join("\n\n", message), gravest));
   }
 
   public void warn(String warning) {
@@ -188,14 +183,13 @@ public final class RunReport {
   }
 
   public void adopted(Version version, long rows, long rowsBefore) {
-    periods.add(PeriodResult.of(version, rows, rowsBefore, file -> PeriodResult.Source.LANDING));
+    periods.add(
+        PeriodResult.of(version, rows, rowsBefore, false, file -> PeriodResult.Source.LANDING));
   }
 
   /** Records a version that an earlier run committed, and that this run reports as recovered. */
   public void confirmed(Version version, long rows) {
-    periods.add(
-        PeriodResult.of(version, rows, rows, file -> PeriodResult.Source.ARCHIVE)
-            .asRecovered(true));
+    periods.add(PeriodResult.of(version, rows, rows, true, file -> PeriodResult.Source.ARCHIVE));
   }
 
   /** Logs an action that does not change a period. */

@@ -64,6 +64,11 @@ public interface EventTable extends AutoCloseable {
     return definition().stored().isPresent();
   }
 
+  /** Returns whether a period's rows are in partitions of their own. */
+  default boolean isPartitionedByPeriod() {
+    return definition().schema().layout().isPartitionedByPeriod();
+  }
+
   /** Returns the shape of the table's rows once it has the configured columns. */
   default RowShape shape() {
     return definition().schema().shape();

@@ -1,13 +1,11 @@
 package restate.table;
 
-/** Removes the rows and rejects before the retention cut-offs, and stores the cut-off. */
-public interface Expiry extends TableChange {
-  /** Returns true if the table would stay as it is. */
-  boolean isEmpty();
-
-  /** Returns how many partitions go. */
-  int partitions();
-
-  /** Returns how many periods lose their rejects. */
-  int rejectPeriods();
-}
+/**
+ * The removal of the rows and rejects before the retention cut-offs.
+ *
+ * @param change removes them, and stores the cut-off
+ * @param isEmpty whether the table would stay as it is
+ * @param partitions how many partitions go
+ * @param rejectPeriods how many periods lose their rejects
+ */
+public record Expiry(TableChange change, boolean isEmpty, int partitions, int rejectPeriods) {}

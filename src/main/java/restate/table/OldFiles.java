@@ -5,7 +5,6 @@ import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
-import restate.error.Wording;
 import restate.model.Partition;
 import restate.model.PeriodId;
 import restate.model.TableName;
@@ -30,12 +29,6 @@ public interface OldFiles {
    */
   record Compactions(List<Partition> partitions, Set<Partition> putOff) {
     public static final Compactions NONE = new Compactions(List.of(), Set.of());
-
-    public String waitingNote() {
-      return "Waiting for Hive to compact and clean "
-          + Wording.count(partitions.size(), "partition")
-          + ".";
-    }
   }
 
   /** Deletes what interrupted runs have staged or copied. */

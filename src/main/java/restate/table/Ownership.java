@@ -20,7 +20,6 @@ import restate.ledger.Ledger;
 import restate.ledger.LedgerPosition;
 import restate.model.Grain;
 import restate.model.LayoutName;
-import restate.storage.Location;
 import restate.storage.TableFolders;
 
 /**
@@ -28,22 +27,11 @@ import restate.storage.TableFolders;
  * and its address. The id identifies the table, and the server's name does not. The table's {@link
  * LedgerPosition} distinguishes the ledger from older copies of itself.
  */
-final class Ownership {
-  private final TableFolders folders;
-  private final Optional<String> server;
-  private final Ledger ledger;
-  private final Location state;
-
-  Ownership(TableFolders folders, Ledger ledger, Optional<String> server) {
-    this.folders = folders;
-    this.server = server;
-    this.ledger = ledger;
-    this.state = folders.state();
-  }
+record Ownership(TableFolders folders, Ledger ledger, String server) {
 
   /** Returns true if the server is not at the address where the ledger last found the table. */
   boolean hasMoved() {
-    return ledger.binding().filter(bound -> !bound.server().equals(server())).isPresent();
+    return ledger.binding().filter(bound -> !bound.server().equals(server)).isPresent();
   }
 
   void check(Optional<? extends StoredTable> table, ClaimPolicy claim) {
@@ -51,10 +39,9 @@ final class Ownership {
       return;
     }
     checkOwner(table, claim);
-    Optional<LedgerPosition> lost =
-        lostPosition(table)
-            .filter(any -> claim != ClaimPolicy.REBUILD || ledger.binding().isPresent());
-    if (lost.isPresent() && table.flatMap(StoredTable::owner).isPresent()) {
+    boolean rebuilding = claim == ClaimPolicy.REBUILD && ledger.binding().isEmpty();
+    Optional<LedgerPosition> lost = lostPosition(table);
+    if (lost.isPresent() && !rebuilding && table.flatMap(StoredTable::owner).isPresent()) {
       throw olderThanTable(
           "The table was last changed by its run "
               + lost.get().run()
@@ -72,7 +59,7 @@ final class Ownership {
     }
     List<String> parts = Splitter.on(' ').splitToList(owner.get());
     String address = decode(parts.get(parts.size() - 1));
-    boolean here = address.equals(state.uri());
+    boolean here = address.equals(folders.state().uri());
     if (ledger.id().equals(Optional.of(parts.get(0)))) {
       if (!here) {
         checkNotStale(address);
@@ -83,13 +70,13 @@ final class Ownership {
         throw wrong(
             "%s had a ledger in %s, which is gone. The rows are safe.\nRestore that folder, or"
                 + " rebuild the ledger from the table: restate adopt",
-            folders.settings().name(), state);
+            folders.settings().name(), folders.state());
       }
     } else {
       throw wrong(
           "%s on %s belongs to another ledger, in %s.\nPoint state at that folder. If it is lost"
               + " for good: restate adopt --take-over",
-          folders.settings().name(), describe(server()), Wording.printable(address));
+          folders.settings().name(), describe(server), Wording.printable(address));
     }
   }
 
@@ -103,20 +90,20 @@ final class Ownership {
         "The ledger in %s is older than %s, as a restored backup is. %s. Nothing was changed.\nPut"
             + " the newest state folder back. If it is lost, this keeps every row of the table:"
             + " restate adopt --take-over",
-        state, folders.settings().name(), evidence);
+        folders.state(), folders.settings().name(), evidence);
   }
 
   /** Returns the value of the {@code restate.ledger} property for this ledger. */
   String owner() {
     return ledger.establishId()
         + " "
-        + URLEncoder.encode(state.uri(), UTF_8).replace("%2F", "/").replace("%3A", ":");
+        + URLEncoder.encode(folders.state().uri(), UTF_8).replace("%2F", "/").replace("%3A", ":");
   }
 
   void bind(Grain grain, LayoutName layout) {
     TableSettings settings = folders.settings();
     Entry.Bound bound =
-        new Entry.Bound(settings.name(), server(), grain, settings.source().period(), layout);
+        new Entry.Bound(settings.name(), server, grain, settings.source().period(), layout);
     if (!ledger.binding().equals(Optional.of(bound))) {
       ledger.append(bound);
     }
@@ -135,7 +122,7 @@ final class Ownership {
     if (length > ledger.length()) {
       throw wrong(
           "The ledger in %s is an older copy of the one in %s.\nPoint state at that one.",
-          state, Wording.printable(address));
+          folders.state(), Wording.printable(address));
     }
   }
 
@@ -144,15 +131,11 @@ final class Ownership {
         "The ledger in %s belongs to %s on %s. On %s that table %s.\nCheck hive.url, --url and"
             + " $RESTATE_URL. If the table was dropped or replaced on purpose: restate adopt"
             + " --take-over",
-        state,
+        folders.state(),
         bound.table(),
         describe(bound.server()),
-        describe(server()),
+        describe(server),
         exists ? "does not name this ledger" : "does not exist");
-  }
-
-  private String server() {
-    return server.orElse(Entry.Bound.LOCAL);
   }
 
   private static String describe(String server) {

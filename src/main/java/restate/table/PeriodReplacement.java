@@ -1,6 +1,5 @@
 package restate.table;
 
-import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toCollection;
 
 import com.google.common.collect.Sets;
@@ -11,6 +10,7 @@ import java.util.Set;
 import java.util.SortedMap;
 import java.util.SortedSet;
 import java.util.TreeSet;
+import java.util.function.Function;
 import java.util.stream.Stream;
 import restate.config.ReplaceMode;
 import restate.ledger.Ledger;
@@ -42,12 +42,10 @@ public record PeriodReplacement(
       SortedSet<Partition> existing,
       SortedMap<Partition, Long> before,
       Ledger ledger) {
-    return new PeriodReplacement(
-        change,
-        existing,
-        orphans(ledger.period(change.period()), existing),
-        before,
-        Partition.rows(change.period(), ledger.cutoffs().kept(change.version())));
+    SortedSet<Partition> orphans = orphans(ledger.period(change.period()), existing);
+    SortedMap<Partition, Long> after =
+        Partition.rows(change.period(), ledger.cutoffs().kept(change.version()));
+    return new PeriodReplacement(change, existing, orphans, before, after);
   }
 
   public PeriodId period() {
@@ -58,8 +56,9 @@ public record PeriodReplacement(
     return change.version();
   }
 
-  /** Returns this replacement, after which those periods' duplicates must be checked again. */
-  public PeriodReplacement affecting(List<PeriodId> periods) {
+  /** Returns this replacement, after which its own duplicates must be checked again. */
+  public PeriodReplacement affectingItself() {
+    List<PeriodId> periods = Stream.concat(change.affects().stream(), Stream.of(period())).toList();
     return new PeriodReplacement(change.affecting(periods), existing, orphans, before, after);
   }
 
@@ -83,6 +82,11 @@ public record PeriodReplacement(
     return replacements.stream().map(one -> one.period().digits()).toList();
   }
 
+  /** Returns the partitions that get rows, period by period. */
+  public static List<Partition> filled(List<PeriodReplacement> replacements) {
+    return replacements.stream().flatMap(one -> one.after().keySet().stream()).toList();
+  }
+
   /** Returns where the periods may have rows, before the replacement or after it. */
   public static Set<Partition> touched(List<PeriodReplacement> replacements) {
     return replacements.stream()
@@ -91,9 +95,8 @@ public record PeriodReplacement(
   }
 
   /** Returns what the report will say of the period, once it is committed. */
-  public PeriodResult result(Map<String, PeriodResult.Source> sources) {
-    return PeriodResult.of(
-        change.version(), sum(after), sum(before), file -> requireNonNull(sources.get(file)));
+  public PeriodResult result(boolean recovered, Function<String, PeriodResult.Source> origin) {
+    return PeriodResult.of(version(), sum(after), sum(before), recovered, origin);
   }
 
   private static long sum(Map<Partition, Long> rows) {
@@ -135,13 +138,14 @@ public record PeriodReplacement(
   public List<EventHour> changedHours() {
     return Stream.of(before.keySet(), existing, orphans, after.keySet())
         .flatMap(Set::stream)
-        .filter(
-            p ->
-                version().kind() != Version.Kind.STRAGGLER
-                    || !change.version().onlyAddsRows()
-                    || !Objects.equals(before.get(p), after.get(p)))
+        .filter(key -> !onlyAddsRows() || !Objects.equals(before.get(key), after.get(key)))
         .flatMap(partition -> partition.hour().stream())
         .toList();
+  }
+
+  /** Returns true for a straggler that changes no row that was there. */
+  public boolean onlyAddsRows() {
+    return version().kind() == Version.Kind.STRAGGLER && version().onlyAddsRows();
   }
 
   /** Returns true if these counts give the period more rows in a partition than it should have. */

@@ -1,6 +1,5 @@
 package restate.table;
 
-import com.google.common.collect.Maps;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -63,18 +62,16 @@ public interface StoredTable {
    */
   default List<Column> typedColumns(Function<String, Failure> failure) {
     List<Column> typed = new ArrayList<>();
-    Maps.filterKeys(columns(), name -> !name.equals(PartitionKeys.PROCESS_TIME))
+    columns()
         .forEach(
             (name, type) -> {
               try {
-                typed.add(new Column(name, ColumnType.parse(type)));
+                if (!name.equals(PartitionKeys.PROCESS_TIME)) {
+                  typed.add(new Column(name, ColumnType.parse(type)));
+                }
               } catch (IllegalArgumentException e) {
-                throw failure.apply(
-                    "restate cannot fill "
-                        + Wording.quoted(name + " " + type)
-                        + ": "
-                        + e.getMessage()
-                        + ".");
+                String column = Wording.quoted(name + " " + type);
+                throw failure.apply("restate cannot fill " + column + ": " + e.getMessage() + ".");
               }
             });
     return typed;

@@ -27,16 +27,13 @@ public abstract class TableDefinition<T extends StoredTable> {
   private @Nullable Known<T> known;
   private @Nullable ReadSpec readSpec;
 
-  private record Known<T>(Optional<T> stored, TableSchema schema, boolean claimed) {
-    Known<T> asClaimed(Optional<T> now) {
-      return new Known<>(now, schema, true);
-    }
-  }
+  private record Known<T>(Optional<T> stored, TableSchema schema, boolean claimed) {}
 
   /** The server is the hosts of the catalog, or empty for one on this machine. */
   protected TableDefinition(TableAccess access, Optional<String> server) {
     this.access = access;
-    this.ownership = new Ownership(access.folders(), access.ledger(), server);
+    this.ownership =
+        new Ownership(access.folders(), access.ledger(), server.orElse(Entry.Bound.LOCAL));
   }
 
   /** Asks the catalog about any of its tables. */
@@ -82,10 +79,13 @@ public abstract class TableDefinition<T extends StoredTable> {
 
   /** Returns the table's shape without the columns that a claim would append or widen. */
   public final RowShape storedShape() {
-    return stored()
-        .map(table -> TableSchema.ofExisting(settings(), table, false))
-        .orElseGet(this::schema)
-        .shape();
+    RowShape shape = schema().shape();
+    if (stored().isEmpty()) {
+      return shape;
+    }
+    List<Column> columns =
+        stored().get().typedColumns(why -> TableSchema.mismatch(settings(), why));
+    return new RowShape(columns, shape.eventTime(), shape.grain(), shape.limits());
   }
 
   /** Returns the table's folder, or empty if the table does not exist. */
@@ -113,16 +113,11 @@ public abstract class TableDefinition<T extends StoredTable> {
       // A first run with another state folder, and so another lock, may have claimed it meanwhile.
       access.unlessDryRun(() -> ownership.check(describe(), access.claim()));
       createOrAlter();
-      known = known().asClaimed(stored());
-      access.unlessDryRun(
-          () -> {
-            Optional<T> claimed = describe();
-            ownership.checkOwner(claimed, ClaimPolicy.USUAL);
-            known = known().asClaimed(claimed);
-          });
+      known = new Known<>(stored(), schema(), true);
+      access.unlessDryRun(this::confirmClaim);
     }
     if (!hasPosition() && separateFolder()) {
-      known = known().asClaimed(describe());
+      known = new Known<>(describe(), schema(), true);
     }
     ownership.bind(schema().shape().grain(), schema().layout());
   }
@@ -196,6 +191,12 @@ public abstract class TableDefinition<T extends StoredTable> {
     alter(schema().appended(), schema().widened());
   }
 
+  private void confirmClaim() {
+    Optional<T> claimed = describe();
+    ownership.checkOwner(claimed, ClaimPolicy.USUAL);
+    known = new Known<>(claimed, schema(), true);
+  }
+
   private boolean namesThisLedger() {
     return stored().flatMap(StoredTable::owner).equals(Optional.of(ownership.owner()));
   }
@@ -205,11 +206,9 @@ public abstract class TableDefinition<T extends StoredTable> {
       Optional<T> stored = describe();
       ownership.check(stored, access.claim());
       TableSchema schema =
-          stored
-              .map(
-                  found ->
-                      TableSchema.ofExisting(settings(), found, access.claim() != ClaimPolicy.NONE))
-              .orElseGet(() -> TableSchema.ofNew(settings(), access.ledger().binding()));
+          stored.isPresent()
+              ? TableSchema.ofExisting(settings(), stored.get(), access.claim() != ClaimPolicy.NONE)
+              : TableSchema.ofNew(settings(), access.ledger().binding());
       checkSupported(stored, schema);
       known = new Known<>(stored, schema, false);
     }

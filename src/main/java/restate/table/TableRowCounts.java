@@ -10,7 +10,10 @@ import java.util.SortedMap;
 import java.util.SortedSet;
 import java.util.TreeMap;
 import java.util.TreeSet;
+import restate.ledger.Ledger;
+import restate.ledger.Version;
 import restate.model.Partition;
+import restate.model.PeriodId;
 import restate.model.PeriodRange;
 
 /** A table's row counts by period. Unless it is partitioned by period, it is scanned just once. */
@@ -28,19 +31,23 @@ public final class TableRowCounts {
     partitions.removeIf(partition -> !PeriodRange.allows(range, partition.period()));
   }
 
+  /** Returns the counts that the table must have of a period, according to the ledger. */
+  public static SortedMap<Partition, Long> recorded(Ledger ledger, PeriodId period) {
+    Optional<Version> current = ledger.period(period).current();
+    return Partition.rows(period, current.map(ledger.cutoffs()::kept).orElseGet(TreeMap::new));
+  }
+
   /** Returns the partitions as the partitioned layout would have them. Some may be empty. */
   public SortedSet<Partition> partitions() {
     return Collections.unmodifiableSortedSet(partitions);
   }
 
   public SortedMap<Partition, Long> count(Collection<String> periods) {
+    if (scanned.isEmpty()) {
+      return rows.count(periods);
+    }
     Set<String> wanted = Set.copyOf(periods);
-    return scanned
-        .<SortedMap<Partition, Long>>map(
-            all ->
-                new TreeMap<>(
-                    Maps.filterKeys(all, partition -> wanted.contains(partition.period()))))
-        .orElseGet(() -> rows.count(periods));
+    return new TreeMap<>(Maps.filterKeys(scanned.get(), key -> wanted.contains(key.period())));
   }
 
   /** Returns a scan for these periods, which reads no other event hours. */

@@ -1,7 +1,5 @@
 package restate.table;
 
-import static java.util.Objects.requireNonNull;
-
 import com.google.common.collect.Maps;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -77,19 +75,16 @@ public record TableSchema(
     List<Column> wanted = settings.columns().isEmpty() ? inHive : settings.columns();
     Map<String, Column> columns = new LinkedHashMap<>(Maps.uniqueIndex(inHive, Column::name));
     check(settings, wanted, columns);
-    List<Column> appended =
-        wanted.stream().filter(c -> mayAlter && !columns.containsKey(c.name())).toList();
-    List<Column> widened =
-        wanted.stream()
-            .filter(
-                c ->
-                    mayAlter
-                        && columns.containsKey(c.name())
-                        && canBecome(requireNonNull(columns.get(c.name())).type(), c.type()))
-            .toList();
     List<String> before = wanted.stream().map(Column::name).filter(columns::containsKey).toList();
-    Stream.concat(widened.stream(), appended.stream())
-        .forEach(column -> columns.put(column.name(), column));
+    List<Column> appended = new ArrayList<>();
+    List<Column> widened = new ArrayList<>();
+    for (Column column : wanted) {
+      Column found = columns.get(column.name());
+      if (mayAlter && (found == null || canBecome(found.type(), column.type()))) {
+        (found == null ? appended : widened).add(column);
+        columns.put(column.name(), column);
+      }
+    }
     RowShape shape =
         new RowShape(List.copyOf(columns.values()), settings.eventTime(), grain, table.limits());
     checkStorable(settings, shape);
@@ -105,25 +100,22 @@ public record TableSchema(
   }
 
   private static Grain grain(TableSettings settings, StoredTable table) {
+    Optional<Grain> found = table.grain().filter(grain -> settings.grain().orElse(grain) == grain);
+    if (found.isPresent()) {
+      return found.get();
+    }
     Grain expected = settings.grain().orElse(Grain.HOUR);
     LayoutName layout = settings.layout().orElse(table.layout());
-    return table
-        .grain()
-        .filter(grain -> settings.grain().orElse(grain) == grain)
-        .orElseThrow(
-            () ->
-                mismatch(
-                    settings,
-                    "its partition keys are "
-                        + Wording.printable(table.keys().toString())
-                        + ".\nWith grain: "
-                        + expected
-                        + " they must be the strings "
-                        + String.join(", ", layout.partitionKeys(expected))
-                        + (layout.isPartitionedByPeriod()
-                            ? ""
-                            : ", with a string column process_time")
-                        + "."));
+    throw mismatch(
+        settings,
+        "its partition keys are "
+            + Wording.printable(table.keys().toString())
+            + ".\nWith grain: "
+            + expected
+            + " they must be the strings "
+            + String.join(", ", layout.partitionKeys(expected))
+            + (layout.isPartitionedByPeriod() ? "" : ", with a string column process_time")
+            + ".");
   }
 
   private static void check(
@@ -165,16 +157,15 @@ public record TableSchema(
 
   /** Refuses a column that the format cannot store. Hive would fail only on the first INSERT. */
   private static void checkStorable(TableSettings settings, RowShape shape) {
-    Optional<String> objection =
-        shape.columns().stream()
-            .flatMap(column -> shape.limits().objection(column).stream())
-            .findFirst();
-    if (objection.isPresent()) {
-      throw mismatch(settings, objection.get() + ".");
+    for (Column column : shape.columns()) {
+      Optional<String> objection = shape.limits().objection(column);
+      if (objection.isPresent()) {
+        throw mismatch(settings, objection.get() + ".");
+      }
     }
   }
 
-  private static Failure mismatch(TableSettings settings, String why) {
+  static Failure mismatch(TableSettings settings, String why) {
     return new Failure(ErrorCode.TABLE_MISMATCH, settings.name() + " does not fit: " + why);
   }
 }

@@ -48,6 +48,7 @@ import restate.table.hive.client.HiveSession;
 import restate.table.hive.core.HiveTable;
 import restate.table.hive.core.StagingArea;
 import restate.table.hive.scan.TableReader;
+import restate.table.hive.sql.TableSql;
 import restate.testing.Event;
 import restate.testing.TestPipeline;
 import restate.testing.TestSettings;
@@ -140,7 +141,9 @@ abstract class HiveContract {
 
       staging.table().folder().list().forEach(file -> file.location().delete());
 
-      assertThat(table.session().execute(table.sql().insert(staging.table(), 0, 9))).isZero();
+      assertThat(
+              table.session().execute(table.sql().insert(staging.table(), TableSql.inFiles(0, 9))))
+          .isZero();
     }
     assertThat(counts()).isEqualTo(Map.of(EARLY, 2L));
   }
@@ -204,7 +207,7 @@ abstract class HiveContract {
   @CanIgnoreReturnValue
   private long insert(Map<Partition, List<String>> rows) {
     try (StagingArea staging = stage(rows)) {
-      return table.session().execute(table.sql().insert(staging.table(), 0, 9));
+      return table.session().execute(table.sql().insert(staging.table(), TableSql.inFiles(0, 9)));
     }
   }
 

@@ -228,8 +228,8 @@ class EventTableContractIT {
         Attempt attempt = new PlainAttempt()) {
       Expiry expiry = table.newExpiry(attempt, cutoffs());
       assertThat(List.of(expiry.partitions(), expiry.rejectPeriods())).containsExactly(1, 1);
-      attempt.publish("expiry", expiry);
-      attempt.publish("the same again", expiry);
+      attempt.publish("expiry", expiry.change());
+      attempt.publish("the same again", expiry.change());
     }
     try (EventTable table = open();
         Attempt attempt = new PlainAttempt()) {
@@ -241,7 +241,7 @@ class EventTableContractIT {
   private void expire(RunReport report, Runnable lockCheck) {
     try (EventTable table = pipeline.openTable(ClaimPolicy.USUAL, report, lockCheck);
         Attempt attempt = new PlainAttempt()) {
-      attempt.publish("expiry", table.newExpiry(attempt, cutoffs()));
+      attempt.publish("expiry", table.newExpiry(attempt, cutoffs()).change());
     }
   }
 

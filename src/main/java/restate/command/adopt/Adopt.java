@@ -7,6 +7,7 @@ import java.util.TreeSet;
 import restate.archive.PeriodRequest;
 import restate.archive.door.PeriodFiles;
 import restate.commit.Run;
+import restate.commit.replace.PeriodReplacer;
 import restate.config.SourceSettings;
 import restate.error.ErrorCode;
 import restate.error.Failure;
@@ -108,10 +109,9 @@ public final class Adopt {
             .filter(period -> !inHive.contains(period) && ledger.rows(period) > 0)
             .filter(period -> ledger.period(period).unfinished().isEmpty())
             .toList();
-    context.replacer().finishInterrupted();
-    context
-        .replacer()
-        .replaceWithoutYielding(gone, period -> Optional.of(reload(context.files(), period)));
+    PeriodReplacer replacer = context.replacer();
+    replacer.finishInterrupted();
+    replacer.replaceWithoutYielding(gone, period -> Optional.of(reload(context.files(), period)));
   }
 
   /** Returns true if another ledger, or a newer copy of this one, may have changed the table. */
@@ -142,22 +142,17 @@ public final class Adopt {
    * back from files that are still in landing.
    */
   void takeCutoff(StoredTable table) {
-    RetentionCutoffs cutoffs =
-        run.ledger()
-            .cutoffs()
-            .raisedTo(new RetentionCutoffs(table.cutoff().orElse(null), null, null));
-    if (!cutoffs.equals(run.ledger().cutoffs())) {
+    RetentionCutoffs stored = new RetentionCutoffs(table.cutoff().orElse(null), null, null);
+    RetentionCutoffs cutoffs = ledger.cutoffs().raisedTo(stored);
+    if (!cutoffs.equals(ledger.cutoffs())) {
       run.record(new Entry.ExpiryIntent(run.stamp(), cutoffs));
     }
   }
 
   void claim() {
     if (!table.definition().isClaimed()) {
-      run.report()
-          .note(
-              "The table "
-                  + (run.report().isDryRun() ? "would name" : "now names")
-                  + " this ledger as its owner.");
+      String verb = run.report().isDryRun() ? "would name" : "now names";
+      run.report().note("The table " + verb + " this ledger as its owner.");
     }
     table.definition().claim();
   }
@@ -181,16 +176,11 @@ public final class Adopt {
               + source.period()
               + ". Set source.period to match them.");
     }
-    for (String name : strange) {
-      run.report()
-          .refused(
-              Wording.printable(name),
-              0,
-              new Refusal(
-                  "It is not a period of "
-                      + source.period()
-                      + ", so its rows are not adopted, and a load could double them.\nIn Hive, give them the process time of a period, or remove them. Then adopt again."));
-    }
+    String reason =
+        "It is not a period of "
+            + source.period()
+            + ", so its rows are not adopted, and a load could double them.\nIn Hive, give them the process time of a period, or remove them. Then adopt again.";
+    strange.forEach(name -> run.report().refused(Wording.printable(name), 0, new Refusal(reason)));
     return periods;
   }
 }

@@ -60,6 +60,10 @@ final class PeriodReconciliation {
     this.offered = Maps.toMap(Iterables.concat(changed, fresh), this::archive);
   }
 
+  PeriodId period() {
+    return period;
+  }
+
   boolean hasFiles() {
     return !offered.isEmpty() || archiver.archived(period).findAny().isPresent();
   }
@@ -69,21 +73,15 @@ final class PeriodReconciliation {
    * rejects are not judged, unless {@code unique} needs a load's rules.
    */
   Optional<PeriodRequest> allLandingFiles() {
-    return Optional.of(List.copyOf(offered.values()))
-        .filter(inputs -> !inputs.isEmpty())
-        .map(
-            inputs ->
-                new PeriodRequest(
-                    period,
-                    files.settings().shaping().unique().isPresent()
-                        ? Version.Kind.LOAD
-                        : Version.Kind.ADOPT,
-                    null,
-                    ReplaceMode.OVERWRITE,
-                    inputs,
-                    null,
-                    List.of(),
-                    List.of()));
+    if (offered.isEmpty()) {
+      return Optional.empty();
+    }
+    boolean unique = files.settings().shaping().unique().isPresent();
+    Version.Kind kind = unique ? Version.Kind.LOAD : Version.Kind.ADOPT;
+    List<PeriodRequest.Input> inputs = List.copyOf(offered.values());
+    return Optional.of(
+        new PeriodRequest(
+            period, kind, null, ReplaceMode.OVERWRITE, inputs, null, List.of(), List.of()));
   }
 
   /** Returns the change that records {@link #allLandingFiles} as loaded. */
@@ -127,30 +125,28 @@ final class PeriodReconciliation {
             .map(Version.SourceFile::name)
             .toList();
     if (!left.isEmpty()) {
-      report.warn(
-          (next.rows() == 0
-                  ? "The table has no rows of " + period + ", so it counts as withdrawn."
-                  : "The table does not have all the rows of "
-                      + Wording.some(left)
-                      + ", which is no longer part of "
-                      + period
-                      + ".")
-              + " If the table is wrong: "
-              + (files.settings().landing().isPresent()
-                  ? "restate rollback --process-time " + period
-                  : "restate load"));
+      String finding =
+          next.rows() == 0
+              ? "The table has no rows of " + period + ", so it counts as withdrawn."
+              : "The table does not have all the rows of "
+                  + Wording.some(left)
+                  + ", which is no longer part of "
+                  + period
+                  + ".";
+      boolean hasLanding = files.settings().landing().isPresent();
+      String remedy = hasLanding ? "restate rollback --process-time " + period : "restate load";
+      report.warn(finding + " If the table is wrong: " + remedy);
     }
-    next.file(RecoveredRows.NAME)
-        .ifPresent(
-            file ->
-                report.warn(
-                    "No file at hand gives "
-                        + Wording.count(file.records(), "row")
-                        + " of "
-                        + period
-                        + ". They are kept in the archive as "
-                        + RecoveredRows.NAME
-                        + "."));
+    Optional<Version.SourceFile> recovered = next.file(RecoveredRows.NAME);
+    if (recovered.isPresent()) {
+      String rows = Wording.count(recovered.get().records(), "row") + " of " + period;
+      report.warn(
+          "No file at hand gives "
+              + rows
+              + ". They are kept in the archive as "
+              + RecoveredRows.NAME
+              + ".");
+    }
   }
 
   private List<FileFingerprint> taken(Predicate<PeriodRequest.Input> isInTable) {

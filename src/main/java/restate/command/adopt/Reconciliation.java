@@ -1,5 +1,6 @@
 package restate.command.adopt;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toCollection;
 import static java.util.stream.Collectors.toMap;
 
@@ -70,7 +71,7 @@ final class Reconciliation {
     this.ledger = run.ledger();
 
     this.archiver = context.rowArchiver();
-    this.counted = new CountedVersions(ledger, run.table(), run.settings());
+    this.counted = new CountedVersions(ledger, run.table(), run.settings().source());
     this.landing =
         run.folders()
             .landing()
@@ -110,10 +111,10 @@ final class Reconciliation {
       Map<PeriodId, SortedMap<EventHour, Long>> hours = new TreeMap<>();
       some.forEach(
           period -> unlessRefused(period, () -> hours.put(period, counted.hours(period, counts))));
-      TableScan sql = archiver.keptRows(counts.keySet());
-      ArchiveComparison comparison = archiver.comparison(sql);
+      TableScan scan = archiver.keptRows(counts.keySet());
+      ArchiveComparison comparison = archiver.comparison(scan);
       hours.keySet().retainAll(differing(hours, comparison));
-      reconcile(hours, sql, comparison);
+      reconcile(hours, scan, comparison);
     }
   }
 
@@ -154,14 +155,15 @@ final class Reconciliation {
     unlessRefused(
         period,
         () -> {
-          landed(period).stream()
-              .filter(
-                  file ->
-                      (unknown && mayBeInTable(file))
-                          || (before != null && before.doubts(file.name())))
-              .filter(
-                  file -> states.of(period, file) == FileStates.State.NEW && addsRows(period, file))
-              .forEach(leftOut::add);
+          for (LandingFile file : landed(period)) {
+            boolean doubted =
+                (unknown && mayBeInTable(file)) || (before != null && before.doubts(file.name()));
+            if (doubted
+                && states.of(period, file) == FileStates.State.NEW
+                && addsRows(period, file)) {
+              leftOut.add(file);
+            }
+          }
           if (!leftOut.isEmpty()) {
             String name = leftOut.get(0).name();
             throw new Refusal(
@@ -209,12 +211,10 @@ final class Reconciliation {
               || !found.equals(current.map(ledger.cutoffs()::kept).orElseGet(TreeMap::new))
               || (!found.isEmpty() && lacksFiles(period))) {
             differing.add(period);
-          } else {
+          } else if (!found.isEmpty()) {
             current
-                .filter(version -> !found.isEmpty() && version.canBeRebuilt())
-                .filter(
-                    version ->
-                        ledger.cutoffs().keepsFilesOf(period) || archiver.isArchived(version))
+                .filter(Version::canBeRebuilt)
+                .filter(own -> ledger.cutoffs().keepsFilesOf(period) || archiver.isArchived(own))
                 .ifPresent(sameCounts::add);
           }
         });
@@ -225,7 +225,7 @@ final class Reconciliation {
   /** One scan confirms the usual case for many periods, so few need to be copied out. */
   private void reconcile(
       Map<PeriodId, SortedMap<EventHour, Long>> hours,
-      TableScan sql,
+      TableScan scan,
       ArchiveComparison comparison) {
     Map<PeriodId, PeriodReconciliation> periods = new TreeMap<>();
     for (PeriodId period : hours.keySet()) {
@@ -235,44 +235,46 @@ final class Reconciliation {
     }
     Set<PeriodId> withoutFiles =
         Set.copyOf(Maps.filterValues(periods, one -> !archivesAllRows && !one.hasFiles()).keySet());
-    recordNewCounts(Maps.filterKeys(hours, withoutFiles::contains), sql);
+    recordNewCounts(Maps.filterKeys(hours, withoutFiles::contains), scan);
     periods.keySet().removeAll(withoutFiles);
     List<PeriodRequest> likely =
         periods.values().stream().flatMap(one -> one.allLandingFiles().stream()).toList();
     Set<PeriodId> confirmed =
         likely.stream().map(PeriodRequest::period).collect(toCollection(TreeSet::new));
     confirmed.removeAll(comparison.differing(likely));
-    periods.forEach(
-        (period, one) ->
-            unlessRefused(
-                period,
-                () -> {
-                  Predicate<PeriodChange> fits =
-                      change -> ledger.cutoffs().kept(change.version()).equals(hours.get(period));
-                  Optional<PeriodChange> change =
-                      Optional.of(one)
-                          .filter(any -> confirmed.contains(period))
-                          .map(PeriodReconciliation::takeAllLandingFiles)
-                          .filter(fits)
-                          .or(() -> Optional.of(one.explain(sql, this::mayBeInTable)).filter(fits));
-                  if (change.isEmpty()) {
-                    recordNewCounts(Maps.filterKeys(hours, period::equals), sql);
-                  } else if (!isRecorded(period, change.get().version()::hasSameContents)) {
-                    one.report(change.get().version(), run.report());
-                    record(List.of(change.get()));
-                  }
-                }));
+    for (PeriodReconciliation one : periods.values()) {
+      PeriodId period = one.period();
+      SortedMap<EventHour, Long> counts = requireNonNull(hours.get(period));
+      unlessRefused(period, () -> settle(one, confirmed.contains(period), counts, scan));
+    }
   }
 
-  private void recordNewCounts(Map<PeriodId, SortedMap<EventHour, Long>> hours, TableScan sql) {
+  /** Records the files that give the period's rows, or else only its counts. */
+  private void settle(
+      PeriodReconciliation one,
+      boolean isLanding,
+      SortedMap<EventHour, Long> hours,
+      TableScan scan) {
+    Predicate<PeriodChange> fits = some -> ledger.cutoffs().kept(some.version()).equals(hours);
+    PeriodChange change = isLanding ? one.takeAllLandingFiles() : null;
+    if (change == null || !fits.test(change)) {
+      change = one.explain(scan, this::mayBeInTable);
+    }
+    if (!fits.test(change)) {
+      recordNewCounts(Map.of(one.period(), hours), scan);
+    } else if (!isRecorded(one.period(), change.version()::hasSameContents)) {
+      one.report(change.version(), run.report());
+      record(List.of(change));
+    }
+  }
+
+  private void recordNewCounts(Map<PeriodId, SortedMap<EventHour, Long>> hours, TableScan scan) {
     recordCounts(
-        Maps.filterEntries(
-            hours,
-            one ->
-                !isRecorded(
-                    one.getKey(),
-                    old -> old.files().isEmpty() && old.hours().equals(one.getValue()))),
-        sql);
+        Maps.filterEntries(hours, one -> !hasOnlyCounts(one.getKey(), one.getValue())), scan);
+  }
+
+  private boolean hasOnlyCounts(PeriodId period, SortedMap<EventHour, Long> hours) {
+    return isRecorded(period, old -> old.files().isEmpty() && old.hours().equals(hours));
   }
 
   private boolean isRecorded(PeriodId period, Predicate<Version> isSame) {

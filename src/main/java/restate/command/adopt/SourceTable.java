@@ -40,18 +40,12 @@ public record SourceTable(
 
   static SourceTable of(TableName name, Optional<? extends StoredTable> found) {
     StoredTable description = found.orElseThrow(() -> absent(name));
-    Grain grain =
-        description
-            .grain()
-            .orElseThrow(
-                () ->
-                    unfit(
-                        name,
-                        "it has neither layout. Its partition keys are "
-                            + Wording.printable(description.keys().toString())
-                            + "."));
-    return new SourceTable(
-        name, description, description.typedColumns(why -> unfit(name, why)), grain);
+    if (description.grain().isEmpty()) {
+      String keys = Wording.printable(description.keys().toString());
+      throw unfit(name, "it has neither layout. Its partition keys are " + keys + ".");
+    }
+    List<Column> columns = description.typedColumns(why -> unfit(name, why));
+    return new SourceTable(name, description, columns, description.grain().get());
   }
 
   /** Fails unless each column keeps its type or is widened. Hive's other casts are not reliable. */

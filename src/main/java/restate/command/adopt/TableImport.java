@@ -29,6 +29,7 @@ import restate.extension.RunContext;
 import restate.extension.RunSpec;
 import restate.ledger.Entry;
 import restate.ledger.Ledger;
+import restate.ledger.PeriodHistory;
 import restate.ledger.RetentionCutoffs;
 import restate.ledger.Version;
 import restate.model.EventHour;
@@ -75,7 +76,7 @@ public final class TableImport {
     this.archiver = context.rowArchiver();
     this.ledger = run.ledger();
     this.table = context.table();
-    this.counted = new CountedVersions(ledger, table, run.settings());
+    this.counted = new CountedVersions(ledger, table, run.settings().source());
     this.adopt = new Adopt(context);
     this.reconciliation = new Reconciliation(context, old.lastChange(), false);
     this.old = old;
@@ -154,16 +155,17 @@ public final class TableImport {
         .scans()
         .readAll(Entry.ImportIntent.class)
         .forEach(intent -> imports.put(intent.run().number(), intent.source()));
-    return ledger.periods(Optional.empty()).stream()
-        .filter(
-            period ->
-                ledger.period(period).versions().stream()
-                    .findFirst()
-                    .filter(first -> first.version().kind() == Version.Kind.ADOPT)
-                    .map(first -> imports.floorEntry(first.run().number()))
-                    .filter(last -> last.getValue().equals(old.name()))
-                    .isPresent())
-        .toList();
+    List<PeriodId> copied = new ArrayList<>();
+    for (PeriodId period : ledger.periods(Optional.empty())) {
+      PeriodHistory.Committed first = Iterables.getFirst(ledger.period(period).versions(), null);
+      if (first != null && first.version().kind() == Version.Kind.ADOPT) {
+        Map.Entry<Long, TableName> last = imports.floorEntry(first.run().number());
+        if (last != null && last.getValue().equals(old.name())) {
+          copied.add(period);
+        }
+      }
+    }
+    return copied;
   }
 
   /** Returns the periods that have the same rows in both tables, in the hours that both keep. */
@@ -195,11 +197,7 @@ public final class TableImport {
     SortedMap<Partition, Long> after = new TreeMap<>(wanted);
     Map<PeriodId, SortedMap<EventHour, Long>> hours = new TreeMap<>();
     for (PeriodId period : batch) {
-      ledger
-          .period(period)
-          .current()
-          .map(version -> Partition.rows(period, ledger.cutoffs().kept(version)))
-          .ifPresent(rows -> after.putAll(Maps.filterKeys(rows, key -> !isCopied(key))));
+      after.putAll(Maps.filterKeys(TableRowCounts.recorded(ledger, period), key -> !isCopied(key)));
       reconciliation.unlessRefused(
           period,
           () -> {
@@ -229,13 +227,10 @@ public final class TableImport {
   /** Archives what only this table has of a period that is to be copied again. */
   private void saveRows(PeriodId period) {
     Set<Partition> where = partitionsOf(List.of(period.digits()));
-    if (!where.isEmpty() && ledger.period(period).current().isPresent()) {
-      run.unlessDryRun(
-          () ->
-              archiver
-                  .save(archiver.keptRows(where), period)
-                  .map(version -> List.of(archiver.change(version, List.of())))
-                  .ifPresent(saved -> run.record(new Entry.Adoption(run.stamp(), saved))));
+    if (!run.report().isDryRun()
+        && !where.isEmpty()
+        && ledger.period(period).current().isPresent()) {
+      archiver.save(archiver.keptRows(where), period).map(List::of).ifPresent(archiver::record);
     }
   }
 

@@ -81,10 +81,8 @@ final class ArchivePass {
     SortedMap<PeriodId, Location> folders = files.archive().folders();
     int done = 0;
     for (Map.Entry<PeriodId, Location> folder : folders.entrySet()) {
-      run.progress()
-          .step(
-              Progress.Step.SEARCH,
-              folder.getKey() + ", " + ++done + " of " + Wording.count(folders.size(), "period"));
+      String place = ++done + " of " + Wording.count(folders.size(), "period");
+      run.progress().step(Progress.Step.SEARCH, folder.getKey() + ", " + place);
       search(folder.getKey(), folder.getValue());
     }
     search(Archive.NO_PERIOD, files.archive().folderOf(Archive.NO_PERIOD));
@@ -266,15 +264,12 @@ final class ArchivePass {
                 ledger.files().nameOf(sha256).stream())
             .findFirst()
             .orElse(sha256);
-    Optional<Cleaned> found =
-        eraser.cleanUnread(
-            period,
-            new PeriodRequest.Input(
-                name,
-                new Archive.ArchivedFile(sha256, place.statExisting().size(), place),
-                false,
-                files.readSpec().get(),
-                PeriodResult.Source.ARCHIVE));
+    Archive.ArchivedFile copy =
+        new Archive.ArchivedFile(sha256, place.statExisting().size(), place);
+    PeriodRequest.Input input =
+        new PeriodRequest.Input(
+            name, copy, false, files.readSpec().get(), PeriodResult.Source.ARCHIVE);
+    Optional<Cleaned> found = eraser.cleanUnread(period, input);
     if (found.isEmpty()) {
       deleted.add(name);
     }

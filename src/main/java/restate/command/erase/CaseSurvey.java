@@ -62,12 +62,11 @@ record CaseSurvey(ErasedValues values, Optional<ArchivePass> archive) {
   private static boolean isBeyondTheArchive(Ledger ledger) {
     return ledger.summaries().isEmpty()
         || ledger.summaries().stream()
-            .map(period -> ledger.period(period.processTime()))
-            .flatMap(history -> history.current().stream())
+            .flatMap(period -> ledger.period(period.processTime()).current().stream())
             .anyMatch(
-                version ->
-                    version.kind() == Version.Kind.ADOPT
-                        || !ledger.hasEveryVersionOf(version.processTime()));
+                one ->
+                    one.kind() == Version.Kind.ADOPT
+                        || !ledger.hasEveryVersionOf(one.processTime()));
   }
 
   private static boolean tableHasOthers(

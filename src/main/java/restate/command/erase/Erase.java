@@ -13,9 +13,9 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeSet;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 import restate.commit.Run;
-import restate.commit.Transaction;
 import restate.error.ErrorCode;
 import restate.error.Failure;
 import restate.error.Wording;
@@ -63,11 +63,9 @@ public final class Erase {
   public void execute(RunContext context, Optional<ErasureRequest> request) {
     Run run = context.run();
     Ledger ledger = run.ledger();
-    EventTable table = context.table();
 
     Optional<Spellings> spellings =
-        request.map(
-            given -> given.spell(table.shape(), ledger, context.run().settings().shaping()));
+        request.map(given -> given.spell(run.table().shape(), ledger, run.settings().shaping()));
     run.table().definition().checkLedger();
     CaseSurvey survey =
         spellings
@@ -77,18 +75,12 @@ public final class Erase {
     List<ErasedValues> earlier = ledger.erasures().values();
     Map<PeriodId, Long> before =
         ledger.summaries().stream().collect(toMap(PeriodSummary::processTime, PeriodSummary::rows));
-    context.run().fence();
+    run.fence();
     run.step(Progress.Step.INTENT, "the erasure");
     run.record(new Entry.ErasureIntent(run.stamp(), values));
     ArchivePass archive = carryOut(context, survey.archive());
 
-    long rows =
-        run.report().isDryRun()
-            ? countRows(context)
-            : periods.stream()
-                .mapToLong(
-                    period -> Math.max(before.getOrDefault(period, 0L) - ledger.rows(period), 0))
-                .sum();
+    long rows = run.report().isDryRun() ? countRows(context) : rowsLost(before, ledger);
     List<String> inLanding = searchLanding(context, archive);
     List<Long> unmatched =
         spellings.map(given -> findUnmatched(context, given, values, earlier)).orElse(List.of());
@@ -107,11 +99,10 @@ public final class Erase {
             List.of());
     run.report().detail(new ErasureReceipt.Detail(receipt));
     run.whenSucceeded(
-        () ->
-            run.report()
-                .detail(
-                    new ErasureReceipt.Detail(
-                        receipt.with(remains(context, request.map(any -> values), inLanding)))));
+        () -> {
+          List<Remainder> remains = remains(context, request.map(any -> values), inLanding);
+          run.report().detail(new ErasureReceipt.Detail(receipt.with(remains)));
+        });
   }
 
   /**
@@ -157,12 +148,14 @@ public final class Erase {
       return;
     }
     List<Remainder> remains = new ArrayList<>(done.erasure().remains());
-    try {
-      if (!compacting.partitions().isEmpty() && awaitCompactions(context, report, timeout)) {
-        remains.remove(OLD_ACID_FILES);
+    if (!compacting.partitions().isEmpty()) {
+      try (EventTable table = context.openTable(context.ledgers().open())) {
+        if (table.oldFiles().await(compacting, timeout)) {
+          remains.remove(OLD_ACID_FILES);
+        }
+      } catch (Failure e) {
+        report.stopped(e);
       }
-    } catch (Failure e) {
-      report.stopped(e);
     }
     report.detail(new ErasureReceipt.Detail(done.erasure().with(remains)));
     if (!remains.isEmpty()) {
@@ -171,13 +164,6 @@ public final class Erase {
               ErrorCode.NOT_COMPLETE,
               "The rows are erased, but a value may remain in what restate wrote."
                   + remains.stream().map(left -> "\n" + left.line()).collect(joining())));
-    }
-  }
-
-  private boolean awaitCompactions(TableContext context, RunReport report, Duration timeout) {
-    report.note(compacting.waitingNote());
-    try (EventTable table = context.openTable(context.ledgers().open())) {
-      return table.oldFiles().await(compacting, timeout);
     }
   }
 
@@ -221,31 +207,28 @@ public final class Erase {
         values.ignoresCase()
             ? ErasedValues.inAnyCase(request.column(), "", seen)
             : ErasedValues.of(request.column(), "", seen);
-    Set<Long> matched =
-        Set.copyOf(
-            request.positionsOf(
-                value ->
-                    met.contains(value)
-                        || earlier.stream()
-                            .anyMatch(
-                                old ->
-                                    old.column().equals(request.column()) && old.contains(value))));
+    List<ErasedValues> known =
+        earlier.stream().filter(old -> old.column().equals(request.column())).toList();
+    Predicate<String> matches =
+        value -> met.contains(value) || known.stream().anyMatch(old -> old.contains(value));
+    Set<Long> matched = Set.copyOf(request.positionsOf(matches));
     List<Long> unmatched =
         request.positions().stream().filter(at -> !matched.contains(at)).toList();
     if (!unmatched.isEmpty()) {
+      String which =
+          unmatched.size() == request.values().size()
+              ? "these values"
+              : Wording.number(unmatched.size())
+                  + " of the values (number "
+                  + Wording.some(unmatched)
+                  + ")";
+      String warning =
+          "No archived record has " + which + " in " + Wording.printable(request.column());
       context
           .run()
           .report()
           .warn(
-              "No archived record has "
-                  + (unmatched.size() == request.values().size()
-                      ? "these values"
-                      : Wording.number(unmatched.size())
-                          + " of the values (number "
-                          + Wording.some(unmatched)
-                          + ")")
-                  + " in "
-                  + Wording.printable(request.column())
+              warning
                   + ". Check the column and their spelling. Any that arrive later are left out.");
     }
     return unmatched;
@@ -258,12 +241,9 @@ public final class Erase {
     run.report().showFileNamesAs(name -> redact(name, ledger));
     // From here on, no older copy of the ledger can bring the records back.
     if (ledger.binding().isPresent() && table.exists()) {
-      try (Transaction transaction = context.run().fenceAndBegin()) {
-        run.markPositionDue();
-        transaction.publish("the erasure", table.newPositionChange());
-      }
+      run.publishPosition("the erasure");
     }
-    try (KeyStore keys = KeyStore.of(context.run().folders().state(), context.run().deleter())) {
+    try (KeyStore keys = KeyStore.of(run.folders().state(), run.deleter())) {
       ArchivePass archive = new ArchivePass(run, context.files(), context.files().eraser(), keys);
       survey.ifPresent(archive::relyOn);
       archive.perform();
@@ -292,21 +272,22 @@ public final class Erase {
     long since = ledger.erasures().unfinishedSince();
     ledger.summaries().stream()
         .filter(period -> period.run() >= since)
-        .map(PeriodSummary::processTime)
+        .flatMap(period -> ledger.period(period.processTime()).versions().stream())
         .filter(
-            period ->
-                ledger.period(period).versions().stream()
-                    .anyMatch(
-                        made ->
-                            made.run().number() >= since
-                                && made.version().kind() == Version.Kind.ERASURE))
-        .forEach(periods::add);
+            made -> made.run().number() >= since && made.version().kind() == Version.Kind.ERASURE)
+        .forEach(made -> periods.add(made.version().processTime()));
     if (Lists.reverse(ledger.erasures().requests()).get(0).hashes().isEmpty()) {
       periods.addAll(ledger.erasures().periodsAfter(0));
     }
-    context.run().fence();
+    run.fence();
     new Leftovers(run, context.files(), keys).remove();
     ledger.erasures().redactEntries(run::checkLock);
+  }
+
+  private long rowsLost(Map<PeriodId, Long> before, Ledger ledger) {
+    return periods.stream()
+        .mapToLong(period -> Math.max(before.getOrDefault(period, 0L) - ledger.rows(period), 0))
+        .sum();
   }
 
   private long countRows(RunContext context) {
@@ -318,14 +299,12 @@ public final class Erase {
   }
 
   private static ErasedValues nothingNew(Ledger ledger) {
-    ErasedValues last =
-        Lists.reverse(ledger.erasures().requests()).stream()
-            .findFirst()
-            .orElseThrow(
-                () ->
-                    new Failure(
-                        ErrorCode.USAGE,
-                        "Nothing has ever been erased from this table. Pass --column and --value."));
+    if (ledger.erasures().requests().isEmpty()) {
+      throw new Failure(
+          ErrorCode.USAGE,
+          "Nothing has ever been erased from this table. Pass --column and --value.");
+    }
+    ErasedValues last = Lists.reverse(ledger.erasures().requests()).get(0);
     return ErasedValues.of(last.column(), last.salt(), List.of());
   }
 

@@ -119,16 +119,16 @@ public final class ErasureRequest {
     }
     List<String> spelled = new ArrayList<>();
     for (String value : values) {
-      spelled.add(
-          RecordFinder.spelling(value, type)
-              .orElseThrow(
-                  () ->
-                      usage(
-                          "Value number "
-                              + positions.get(spelled.size())
-                              + " is not a whole number, as "
-                              + Wording.printable(column)
-                              + " needs. Nothing was erased.")));
+      Optional<String> spelling = RecordFinder.spelling(value, type);
+      if (spelling.isEmpty()) {
+        throw usage(
+            "Value number "
+                + positions.get(spelled.size())
+                + " is not a whole number, as "
+                + Wording.printable(column)
+                + " needs. Nothing was erased.");
+      }
+      spelled.add(spelling.get());
     }
     Optional<String> fingerprint =
         ledger

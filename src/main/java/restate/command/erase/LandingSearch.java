@@ -27,19 +27,15 @@ import restate.model.ReadSpec;
 record LandingSearch(Run run, PeriodFiles files, ArchivePass archive) {
 
   List<String> perform() {
+    Landing landing =
+        new LandingScanner(run.folders(), run.platform()).scanIfSet(run.ledger()).orElse(null);
     List<String> names = new ArrayList<>();
-    new LandingScanner(run.folders(), run.platform())
-        .scanIfSet(run.ledger())
-        .ifPresent(
-            landing -> {
-              landing.periods().forEach(period -> search(period, landing.files(period), names));
-              search(
-                  Archive.NO_PERIOD,
-                  Lists.transform(landing.misnamed(), Landing.Misnamed::file),
-                  names);
-              search(Archive.NO_PERIOD, landing.unfit(), names);
-              landing.unlisted().keySet().forEach(folder -> warnUnsearched(folder));
-            });
+    if (landing != null) {
+      landing.periods().forEach(period -> search(period, landing.files(period), names));
+      search(Archive.NO_PERIOD, Lists.transform(landing.misnamed(), Landing.Misnamed::file), names);
+      search(Archive.NO_PERIOD, landing.unfit(), names);
+      landing.unlisted().keySet().forEach(this::warnUnsearched);
+    }
     return names;
   }
 
@@ -75,10 +71,7 @@ record LandingSearch(Run run, PeriodFiles files, ArchivePass archive) {
   }
 
   private void warnUnsearched(String name) {
-    files
-        .report()
-        .warn(
-            Wording.printable(Erase.redact(name, run.ledger()))
-                + " in landing cannot be read, so it has not been searched.");
+    String shown = Wording.printable(Erase.redact(name, run.ledger()));
+    run.report().warn(shown + " in landing cannot be read, so it has not been searched.");
   }
 }

@@ -1,6 +1,7 @@
 package restate.command.erase;
 
 import java.util.List;
+import java.util.Optional;
 import restate.archive.erasure.DataFileEraser;
 import restate.error.Pause;
 import restate.error.Wording;
@@ -25,10 +26,11 @@ record OrphanCleaner(
     Pause.checkInterrupted();
     Location place = file.location();
     try {
-      for (Location.Content content :
-          new DataFileEraser(shape, erased, surelyOrphaned).cleaned(file).stream().toList()) {
+      Optional<Location.Content> cleaned =
+          new DataFileEraser(shape, erased, surelyOrphaned).cleaned(file);
+      if (cleaned.isPresent()) {
         deleter.delete(place.parent().child("." + place.name() + ".crc"));
-        deleter.replace(place, content);
+        deleter.replace(place, cleaned.get());
       }
     } catch (BadFileException e) {
       if (surelyOrphaned) {

@@ -14,6 +14,7 @@ import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Consumer;
 import java.util.function.Supplier;
 import restate.archive.ErasedFileName;
 import restate.archive.PeriodRequest;
@@ -27,19 +28,19 @@ import restate.extension.RunContext;
 import restate.ledger.Version;
 import restate.model.ErasedValues;
 import restate.model.PeriodId;
+import restate.model.Reject;
+import restate.reconcile.ArchiveComparison;
 import restate.reconcile.RowArchiver;
 import restate.report.Progress;
-import restate.table.EventTable;
+import restate.table.TableScan;
 
 /**
  * Gives a new version to each period whose rows or rejects have erased values. It ends by having
  * the whole table searched, which finds the periods that the archive lacks, and is the proof.
  */
-record TablePass(
-    Run run, EventTable table, PeriodFiles files, RowArchiver archiver, PeriodReplacer replacer) {
+record TablePass(Run run, PeriodFiles files, RowArchiver archiver, PeriodReplacer replacer) {
   static TablePass of(RunContext context) {
-    return new TablePass(
-        context.run(), context.table(), context.files(), context.rowArchiver(), context.replacer());
+    return new TablePass(context.run(), context.files(), context.rowArchiver(), context.replacer());
   }
 
   void perform(Set<PeriodId> touched) {
@@ -76,15 +77,13 @@ record TablePass(
 
   SortedMap<String, Long> rowsWith(List<ErasedValues> wanted) {
     SortedMap<String, Long> rows = new TreeMap<>();
+    TableScan scan = run.table().newScan();
     for (ErasedValues values : wanted) {
-      if (table.exists()
+      if (run.table().exists()
           && !values.hashes().isEmpty()
-          && table.newScan().shape().indexOf(values.column()) >= 0) {
+          && scan.shape().indexOf(values.column()) >= 0) {
         run.progress().step(Progress.Step.COUNT, "the rows to erase");
-        table
-            .newScan()
-            .countRowsWith(values)
-            .forEach((period, count) -> rows.merge(period, count, Long::sum));
+        scan.countRowsWith(values).forEach((period, count) -> rows.merge(period, count, Long::sum));
       }
     }
     return rows;
@@ -96,25 +95,21 @@ record TablePass(
       return fromTable(period);
     }
     PeriodRequest replay = files.replay(current, Version.Kind.ERASURE);
+    if (current.kind() != Version.Kind.ADOPT) {
+      return replay;
+    }
     // Earlier releases adopted files by their counts, so the table may have other rows.
-    return current.kind() != Version.Kind.ADOPT
-            || archiver
-                .comparison(table.newScan())
-                .givesTableRowsExcept(replay, rowsToErase.get().getOrDefault(period.digits(), 0L))
-        ? replay
-        : fromTable(period);
+    long erased = rowsToErase.get().getOrDefault(period.digits(), 0L);
+    ArchiveComparison comparison = archiver.comparison(run.table().newScan());
+    return comparison.givesTableRowsExcept(replay, erased) ? replay : fromTable(period);
   }
 
   private void replace(Collection<PeriodId> periods) {
-    Map<PeriodId, Integer> before =
-        Maps.toMap(periods, period -> run.ledger().period(period).versions().size());
+    Map<PeriodId, Integer> before = Maps.toMap(periods, this::countVersions);
     Supplier<Map<String, Long>> counts = Suppliers.memoize(this::rowsToErase);
     replacer.replaceWithoutYielding(periods, period -> Optional.of(select(period, counts)));
     Set<PeriodId> stuck =
-        Maps.filterEntries(
-                before,
-                old -> run.ledger().period(old.getKey()).versions().size() == old.getValue())
-            .keySet();
+        Maps.filterEntries(before, old -> countVersions(old.getKey()) == old.getValue()).keySet();
     if (!stuck.isEmpty()) {
       throw new Failure(
           ErrorCode.COUNT_MISMATCH,
@@ -122,6 +117,10 @@ record TablePass(
               + Wording.some(stuck)
               + ". Once that is mended, the next load finishes the erasure.");
     }
+  }
+
+  private int countVersions(PeriodId period) {
+    return run.ledger().period(period).versions().size();
   }
 
   /** The archive lacks the period's rows, so those that stay are copied out of the table. */
@@ -149,28 +148,21 @@ record TablePass(
 
   /** Rejects may be kept for longer than the files that they came from. */
   private boolean hasRejectsBeyondTheArchive(PeriodId period) {
-    Optional<Version> current =
-        run.ledger()
-            .period(period)
-            .current()
-            .filter(
-                version ->
-                    version.rejects() != null && files.rejects().holds(period, version.rejects()))
-            .filter(
-                version ->
-                    !version.canBeRebuilt()
-                        || version.files().stream()
-                            .anyMatch(
-                                file -> !files.archive().find(period, file.sha256()).exists()));
+    Version version = run.ledger().period(period).current().orElse(null);
+    if (version == null
+        || version.rejects() == null
+        || !files.rejects().holds(period, version.rejects())) {
+      return false;
+    }
+    if (version.canBeRebuilt()
+        && version.files().stream()
+            .allMatch(file -> files.archive().find(period, file.sha256()).exists())) {
+      return false;
+    }
     AtomicBoolean found = new AtomicBoolean();
-    current.ifPresent(
-        version ->
-            files
-                .rejects()
-                .forEach(
-                    version,
-                    reject ->
-                        found.compareAndSet(false, Leftovers.hasValue(reject, run.ledger()))));
+    Consumer<Reject> search =
+        reject -> found.compareAndSet(false, Leftovers.hasValue(reject, run.ledger()));
+    files.rejects().forEach(version, search);
     return found.get();
   }
 }

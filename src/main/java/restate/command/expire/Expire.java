@@ -1,26 +1,27 @@
 package restate.command.expire;
 
+import com.google.common.collect.Maps;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.SortedSet;
 import java.util.TreeSet;
 import java.util.function.Function;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 import restate.archive.Archive;
 import restate.archive.RejectStore;
 import restate.commit.Run;
 import restate.commit.Transaction;
 import restate.config.Retention;
-import restate.config.SourceSettings;
 import restate.config.TableSettings;
 import restate.error.Wording;
 import restate.extension.RunContext;
@@ -36,7 +37,6 @@ import restate.read.unique.KeyStore;
 import restate.storage.FileEntry;
 import restate.storage.Folders;
 import restate.storage.Location;
-import restate.table.EventTable;
 import restate.table.Expiry;
 
 /** Advances the retention cut-offs in the ledger, and then removes whatever lies before them. */
@@ -48,22 +48,20 @@ public final class Expire {
 
   private final Archive archive;
   private final RejectStore rejectStore;
-  private final KeyStore keys;
+
   private final Ledger ledger;
-  private final EventTable table;
-  private final SourceSettings source;
+
   private final RetentionCutoffs cutoffs;
-  private final SortedSet<PeriodId> spared = new TreeSet<>();
+  private final Set<PeriodId> spared = new TreeSet<>();
 
   private Expire(RunContext context, RetentionCutoffs cutoffs) {
     this.run = context.run();
 
     this.archive = context.files().archive();
-    this.keys = KeyStore.readOnly(run.folders().state());
+
     this.rejectStore = context.files().rejects();
     this.ledger = run.ledger();
-    this.table = context.table();
-    this.source = run.settings().source();
+
     this.cutoffs = cutoffs;
   }
 
@@ -118,14 +116,11 @@ public final class Expire {
     Function<Optional<Duration>, Optional<Instant>> back =
         kept -> kept.map(from::minus).filter(time -> time.atZone(ZoneOffset.UTC).getYear() > 1);
     Retention retention = settings.retention();
+    Function<Instant, PeriodId> period = time -> settings.source().period().containing(time, zone);
     return new RetentionCutoffs(
         back.apply(retention.table()).map(time -> grain.hourAt(grain.index(time))).orElse(null),
-        back.apply(retention.archive())
-            .map(time -> settings.source().period().containing(time, zone))
-            .orElse(null),
-        back.apply(retention.rejects())
-            .map(time -> settings.source().period().containing(time, zone))
-            .orElse(null));
+        back.apply(retention.archive()).map(period).orElse(null),
+        back.apply(retention.rejects()).map(period).orElse(null));
   }
 
   @CanIgnoreReturnValue
@@ -137,19 +132,14 @@ public final class Expire {
             .toList();
     Expiry expiry;
     try (Transaction transaction = run.fenceAndBegin()) {
-      expiry = table.newExpiry(transaction, cutoffs);
+      expiry = run.table().newExpiry(transaction, cutoffs);
       boolean resumed = ledger.maintenance().unfinished(Entry.ExpiryIntent.class).isPresent();
       boolean isNew =
           !cutoffs.equals(ledger.cutoffs()) || (!resumed && !(expiry.isEmpty() && files.isEmpty()));
       if (isNew || resumed) {
-        transaction.publish(
-            "what has expired",
-            () -> {
-              if (isNew) {
-                run.record(new Entry.ExpiryIntent(run.stamp(), cutoffs));
-              }
-            },
-            expiry);
+        Runnable recordIntent =
+            isNew ? () -> run.record(new Entry.ExpiryIntent(run.stamp(), cutoffs)) : () -> {};
+        transaction.publish("what has expired", recordIntent, expiry.change());
         run.unlessDryRun(
             () -> {
               run.checkLock();
@@ -174,46 +164,39 @@ public final class Expire {
    * them, and the rejects that explain a standing refusal.
    */
   private List<Location> folders() {
-    List<Location> folders = new ArrayList<>();
     Set<PeriodId> unfinished = Set.copyOf(ledger.unfinished());
-    for (Map.Entry<PeriodId, Location> folder : archive.folders().entrySet()) {
-      if (!cutoffs.keepsFilesOf(folder.getKey())) {
-        takeUnless(unfinished.contains(folder.getKey()), folder, folders);
-      }
-    }
-    for (Map.Entry<PeriodId, Location> folder : rejectStore.folders().entrySet()) {
-      if (!cutoffs.keepsRejectsOf(folder.getKey())) {
-        takeUnless(
-            unfinished.contains(folder.getKey()) || ledger.refusal(folder.getKey()).isPresent(),
-            folder,
-            folders);
-      }
-    }
+    Map<PeriodId, Location> files =
+        Maps.filterKeys(archive.folders(), period -> !cutoffs.keepsFilesOf(period));
+    Map<PeriodId, Location> rejects =
+        Maps.filterKeys(rejectStore.folders(), period -> !cutoffs.keepsRejectsOf(period));
+    List<Location> folders = new ArrayList<>(sparing(files, unfinished::contains));
+    folders.addAll(
+        sparing(
+            rejects, period -> unfinished.contains(period) || ledger.refusal(period).isPresent()));
     PeriodId oldest = cutoffs.archive();
     if (oldest != null) {
       // The oldest periods that can still be read are compared with the keys of those before them.
+      KeyStore keys = KeyStore.readOnly(run.folders().state());
       folders.addAll(
           keys.foldersBefore(oldest.start().minus(ledger.settings().longestWindow()).minusDays(1)));
     }
     return folders;
   }
 
-  private void takeUnless(
-      boolean needed, Map.Entry<PeriodId, Location> folder, List<Location> folders) {
-    if (needed) {
-      spared.add(folder.getKey());
-    } else {
-      folders.add(folder.getValue());
-    }
+  private Collection<Location> sparing(
+      Map<PeriodId, Location> folders, Predicate<PeriodId> isNeeded) {
+    folders.keySet().stream().filter(isNeeded).forEach(spared::add);
+    return Maps.filterKeys(folders, period -> !isNeeded.test(period)).values();
   }
 
   /** Returns the expired skipped files. They have no period, so the time of the skip decides. */
   private Stream<FileEntry> skipped() {
     PeriodId floor = cutoffs.archive();
-    return floor == null
-        ? Stream.empty()
-        : archive.skipped().stream()
-            .filter(file -> file.modified() < floor.start(source.nameZone()).toEpochMilli());
+    if (floor == null) {
+      return Stream.empty();
+    }
+    long start = floor.start(run.settings().source().nameZone()).toEpochMilli();
+    return archive.skipped().stream().filter(file -> file.modified() < start);
   }
 
   private long expiredRows() {

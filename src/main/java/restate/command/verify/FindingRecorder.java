@@ -1,6 +1,5 @@
 package restate.command.verify;
 
-import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Comparator;
@@ -10,6 +9,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
+import restate.command.verify.VerifyResult.Check;
 import restate.commit.lock.LockHolder;
 import restate.error.Wording;
 import restate.extension.Discrepancy;
@@ -42,17 +42,9 @@ final class FindingRecorder {
     VERIFIED
   }
 
-  /** A difference that has been reported. */
-  interface Reported {
-    /** Records it too, so that readers of these hours wait until it is mended. */
-    void holding(Collection<EventHour> hours, Until until);
-  }
-
   /** Reports a difference in the table or its archive. */
-  @CanIgnoreReturnValue
-  Reported add(String period, VerifyResult.Check check, String message, String remedy) {
+  void add(String period, Check check, String message, String remedy) {
     differences.add(new VerifyResult.Difference(period, Wording.label(check), message, remedy));
-    return (hours, until) -> keep(period, check, hours, remedy, until);
   }
 
   /** Reports something that could not be checked. */
@@ -71,16 +63,12 @@ final class FindingRecorder {
   }
 
   /**
-   * Records a difference that has been reported.
+   * Records a difference that has been reported, so that readers of these hours wait until it is
+   * mended.
    *
    * @param remedy empty if no command mends it
    */
-  void keep(
-      String period,
-      VerifyResult.Check check,
-      Collection<EventHour> hours,
-      String remedy,
-      Until until) {
+  void keep(String period, Check check, Collection<EventHour> hours, String remedy, Until until) {
     PeriodId known = parse(period);
     Integer version = null;
     String commands = remedy;
@@ -97,7 +85,7 @@ final class FindingRecorder {
             Wording.label(check),
             known,
             List.copyOf(hours),
-            check == VerifyResult.Check.ROWS,
+            check == Check.ROWS,
             version,
             commands));
   }
@@ -133,8 +121,7 @@ final class FindingRecorder {
 
   private boolean wasChecked(Findings.Finding old, Optional<PeriodRange> range) {
     PeriodId period = old.period();
-    boolean ofTable =
-        Stream.of(VerifyResult.Check.values()).map(Wording::label).anyMatch(old.check()::equals);
+    boolean ofTable = Stream.of(Check.values()).map(Wording::label).anyMatch(old.check()::equals);
     return (deep || !old.deep())
         && (period == null || !ledger.unfinished().contains(period))
         && (range.isEmpty() || (ofTable && period != null && range.get().contains(period)));

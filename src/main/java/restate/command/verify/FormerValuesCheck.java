@@ -1,5 +1,6 @@
 package restate.command.verify;
 
+import java.util.List;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import restate.archive.RejectStore;
@@ -11,6 +12,7 @@ import restate.extension.Discrepancy;
 import restate.extension.Purgeable;
 import restate.extension.TableContext;
 import restate.ledger.Ledger;
+import restate.model.TableName;
 import restate.table.EventTable;
 
 /** Looks for clear values of masked or ignored fields in what belongs to no current version. */
@@ -33,15 +35,14 @@ final class FormerValuesCheck {
         && !TablePrivacy.exposedRefusals(ledger, settings, rejects).isEmpty()) {
       own.accept("the sample of a refused period's rejects may have clear values");
     }
-    for (FormerValues values : FormerValues.of(ledger, settings).stream().toList()) {
-      table
-          .oldFiles()
-          .findReplaced(values.periods(), context.extensions().ownTables(settings, ledger))
-          .forEach(own);
-      for (Purgeable copy : context.extensions().in(Purgeable.class)) {
-        copy.findClear(context, ledger, table, values)
-            .forEach(one -> found.accept(copy.name(), one));
-      }
+    FormerValues values = FormerValues.of(ledger, settings).orElse(null);
+    if (values == null) {
+      return;
+    }
+    List<TableName> derived = context.extensions().ownTables(settings, ledger);
+    table.oldFiles().findReplaced(values.periods(), derived).forEach(own);
+    for (Purgeable copy : context.extensions().in(Purgeable.class)) {
+      copy.findClear(context, ledger, table, values).forEach(one -> found.accept(copy.name(), one));
     }
   }
 }

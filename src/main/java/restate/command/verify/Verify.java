@@ -27,6 +27,7 @@ import restate.extension.Auditor;
 import restate.extension.Purgeable;
 import restate.extension.Reporter;
 import restate.extension.TableContext;
+import restate.ledger.Entry;
 import restate.ledger.Ledger;
 import restate.ledger.PeriodHistory;
 import restate.ledger.Version;
@@ -85,12 +86,8 @@ public final class Verify {
         TableLock.acquire(context.folders().state(), holder, lockWait, context.platform())) {
       // Every ledger entry is read only when the whole table is checked.
       Ledger ledger = range.isEmpty() ? context.ledgers().openWhole() : context.ledgers().open();
-      try (EventTable table =
-          context
-              .catalog()
-              .open(
-                  TableAccess.reading(context.folders(), context.platform(), ledger)
-                      .withoutStartingServer())) {
+      TableAccess access = TableAccess.reading(context.folders(), context.platform(), ledger);
+      try (EventTable table = context.catalog().open(access.withoutStartingServer())) {
         Verify verify = new Verify(context, ledger, table, deep);
         if (range.isEmpty()) {
           for (Auditor auditor : context.extensions().in(Auditor.class)) {
@@ -103,10 +100,9 @@ public final class Verify {
         VerifyResult result = verify.verify(range, deep);
         lock.check();
         if (verify.findings.record(range, holder)) {
-          context
-              .extensions()
-              .in(Reporter.class)
-              .forEach(reporter -> reporter.afterVerify(context, ledger));
+          for (Reporter reporter : context.extensions().in(Reporter.class)) {
+            reporter.afterVerify(context, ledger);
+          }
         }
         return result;
       }
@@ -118,16 +114,10 @@ public final class Verify {
     Set<String> counted = new TreeSet<>();
     TableRowCounts rowCounts = new TableRowCounts(table.newScan(), range);
     rowCounts.partitions().stream().map(Partition::period).forEach(counted::add);
-    ledger
-        .maintenance()
-        .unfinishedWork()
-        .forEach(
-            intent ->
-                findings.add(
-                    "all",
-                    Check.UNFINISHED,
-                    "an interrupted " + intent.kind() + " is unfinished",
-                    "restate load"));
+    for (Entry.MaintenanceIntent intent : ledger.maintenance().unfinishedWork()) {
+      String fault = "an interrupted " + intent.kind() + " is unfinished";
+      findings.add("all", Check.UNFINISHED, fault, "restate load");
+    }
     for (PeriodId period : ledger.periods(range)) {
       PeriodHistory history = ledger.period(period);
       checkArchive(period, history);
@@ -160,16 +150,10 @@ public final class Verify {
           .forEach(some -> checkRows(rowCounts, some));
     }
 
+    long rows = versions.stream().mapToLong(ledger.cutoffs()::rows).sum();
+    long expired = versions.stream().mapToLong(Version::rows).sum() - rows;
     return new VerifyResult(
-        deep,
-        versions.size(),
-        versions.stream().mapToLong(ledger.cutoffs()::rows).sum(),
-        versions.stream()
-            .mapToLong(version -> version.rows() - ledger.cutoffs().rows(version))
-            .sum(),
-        files,
-        findings.differences(),
-        findings.notes());
+        deep, versions.size(), rows, expired, files, findings.differences(), findings.notes());
   }
 
   private void checkPrivacy(Optional<PeriodRange> range) {
@@ -234,18 +218,14 @@ public final class Verify {
       findings.note(
           "Period " + period + " was adopted without its files, so only its counts are checked.");
     } else {
-      findings
-          .add(
-              period,
-              Check.RECORDS,
-              String.format(
-                  Locale.ROOT,
-                  "its files hold %s, against %s and %s",
-                  Wording.count(version.records(), "record"),
-                  Wording.count(version.rows(), "row"),
-                  Wording.count(version.rejected(), "reject")),
-              reprocess(period))
-          .holding(version.hours().keySet(), Until.REPLACED);
+      String fault =
+          String.format(
+              Locale.ROOT,
+              "its files hold %s, against %s and %s",
+              Wording.count(version.records(), "record"),
+              Wording.count(version.rows(), "row"),
+              Wording.count(version.rejected(), "reject"));
+      holdUntilReplaced(version, Check.RECORDS, fault);
     }
   }
 
@@ -266,18 +246,17 @@ public final class Verify {
       Sets.symmetricDifference(found.entrySet(), wanted.entrySet())
           .forEach(count -> count.getKey().hour().ifPresent(hours::add));
       if (version == null && !found.isEmpty()) {
-        findings
-            .add(
-                period, Check.COUNT, "Hive has rows that the ledger does not know", "restate adopt")
-            .holding(hours, Until.REPLACED);
+        findings.add(
+            period, Check.COUNT, "Hive has rows that the ledger does not know", "restate adopt");
+        findings.keep(period, Check.COUNT, hours, "restate adopt", Until.REPLACED);
       } else if (!unequal.isEmpty()) {
         // On the acid layout, a reprocess reaches only the recorded event hours.
         boolean outOfReach =
-            !table.newScan().isPartitionedByPeriod()
-                && !wanted.keySet().containsAll(found.keySet());
-        findings
-            .add(period, Check.COUNT, Wording.some(unequal), remedy(period, hours, outOfReach))
-            .holding(hours, outOfReach ? Until.VERIFIED : Until.REPLACED);
+            !table.isPartitionedByPeriod() && !wanted.keySet().containsAll(found.keySet());
+        String remedy = remedy(period, hours, outOfReach);
+        findings.add(period, Check.COUNT, Wording.some(unequal), remedy);
+        findings.keep(
+            period, Check.COUNT, hours, remedy, outOfReach ? Until.VERIFIED : Until.REPLACED);
       }
     }
   }
@@ -302,11 +281,15 @@ public final class Verify {
         .differences(versions)
         .forEach(
             (period, fault) ->
-                findings
-                    .add(period.digits(), Check.ROWS, fault, reprocess(period.digits()))
-                    .holding(
-                        ledger.period(period).current().orElseThrow().hours().keySet(),
-                        Until.REPLACED));
+                holdUntilReplaced(
+                    ledger.period(period).current().orElseThrow(), Check.ROWS, fault));
+  }
+
+  /** Reports a difference that a reprocess mends, and that makes readers of the period wait. */
+  private void holdUntilReplaced(Version version, Check check, String fault) {
+    String period = version.processTime().digits();
+    findings.add(period, check, fault, reprocess(period));
+    findings.keep(period, check, version.hours().keySet(), reprocess(period), Until.REPLACED);
   }
 
   private static String reprocess(String period) {

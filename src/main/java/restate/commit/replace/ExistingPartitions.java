@@ -14,6 +14,7 @@ import java.util.stream.Stream;
 import restate.archive.PeriodRequest;
 import restate.error.Refusal;
 import restate.ledger.Ledger;
+import restate.ledger.PeriodChange;
 import restate.ledger.PeriodHistory;
 import restate.ledger.Version;
 import restate.model.Grain;
@@ -21,29 +22,21 @@ import restate.model.Partition;
 import restate.model.PeriodId;
 import restate.table.EventTable;
 import restate.table.PeriodReplacement;
+import restate.table.TableDefinition;
+import restate.table.TableRowCounts;
 
 /** Finds what the table holds of a period that is about to be replaced. */
-final class ExistingPartitions {
+record ExistingPartitions(Ledger ledger, EventTable table, ZoneId zone) {
   /** How many hours before a new period an acid table is searched for rows of that period. */
   private static final int HOURS_SEARCHED = 48;
-
-  private final Ledger ledger;
-  private final ZoneId zone;
-  private final EventTable table;
 
   /** A period's partitions, and its row count in each. */
   record Held(SortedSet<Partition> partitions, SortedMap<Partition, Long> rows) {}
 
-  ExistingPartitions(Ledger ledger, EventTable table, ZoneId zone) {
-    this.ledger = ledger;
-    this.table = table;
-    this.zone = zone;
-  }
-
   /** Finds the period's partitions. For an acid table, only the ledger can list them. */
   Held of(PeriodRequest request) {
     PeriodHistory history = ledger.period(request.period());
-    SortedMap<Partition, Long> rows = history.current().map(this::kept).orElseGet(TreeMap::new);
+    SortedMap<Partition, Long> rows = TableRowCounts.recorded(ledger, request.period());
     if (request.kind().isAddition()
         && history.unfinished().isEmpty()
         && table.exists()
@@ -51,9 +44,12 @@ final class ExistingPartitions {
             || history.current().filter(Version::isOfFirstRelease).isPresent())) {
       checkNoMoreThanRecorded(request.period(), rows);
     }
-    if (!table.newScan().isPartitionedByPeriod()) {
+    if (!table.isPartitionedByPeriod()) {
       SortedSet<Partition> possible = new TreeSet<>(rows.keySet());
-      history.unfinished().forEach(change -> possible.addAll(kept(change.version()).keySet()));
+      for (PeriodChange change : history.unfinished()) {
+        possible.addAll(
+            Partition.rows(change.period(), ledger.cutoffs().kept(change.version())).keySet());
+      }
       return new Held(possible, rows);
     }
     SortedSet<Partition> listed = table.newScan().partitions(Optional.of(request.period()));
@@ -73,14 +69,14 @@ final class ExistingPartitions {
         replacements.stream()
             .filter(one -> isUnknown(one.period()) || isFirstReprocess(one))
             .toList();
-    if (unknown.isEmpty() || table.newScan().isPartitionedByPeriod() || !table.exists()) {
+    if (unknown.isEmpty() || table.isPartitionedByPeriod() || !table.exists()) {
       return new TreeMap<>();
     }
     boolean everywhere =
         ledger.binding().isEmpty()
             || unknown.stream().anyMatch(one -> one.version().kind() != Version.Kind.LOAD);
     return (everywhere ? table.newScan() : table.newScan().within(likely(unknown)))
-        .count(unknown.stream().map(one -> one.period().digits()).toList());
+        .count(PeriodReplacement.periods(unknown));
   }
 
   static void checkMayReplace(PeriodRequest request, Map<Partition, Long> unrecorded) {
@@ -98,26 +94,24 @@ final class ExistingPartitions {
    * are the only sign that it made a change which this ledger lacks.
    */
   private void checkNoMoreThanRecorded(PeriodId period, SortedMap<Partition, Long> recorded) {
+    List<Partition> where = Stream.concat(recorded.keySet().stream(), near(period)).toList();
     SortedMap<Partition, Long> found =
-        table
-            .newScan()
-            .within(Stream.concat(recorded.keySet().stream(), near(period)).toList())
-            .count(List.of(period.digits()));
-    found.forEach(
-        (partition, rows) -> {
-          if (rows > recorded.getOrDefault(partition, 0L)
-              && partition.hour().map(ledger.cutoffs()::keeps).orElse(true)) {
-            throw table.definition().hasPosition()
-                ? new Refusal(
-                    "Hive has rows for "
-                        + period
-                        + " that the ledger does not know, and a straggler would remove them.\nKeep them: restate adopt --take-over\nOr replace them: restate reprocess --process-time "
-                        + period)
-                : table
-                    .definition()
-                    .olderThanTable("Period " + period + " has rows that the ledger does not know");
-          }
-        });
+        table.newScan().within(where).count(List.of(period.digits()));
+    for (Map.Entry<Partition, Long> count : found.entrySet()) {
+      if (count.getValue() > recorded.getOrDefault(count.getKey(), 0L)
+          && count.getKey().hour().map(ledger.cutoffs()::keeps).orElse(true)) {
+        TableDefinition<?> definition = table.definition();
+        if (!definition.hasPosition()) {
+          throw definition.olderThanTable(
+              "Period " + period + " has rows that the ledger does not know");
+        }
+        throw new Refusal(
+            "Hive has rows for "
+                + period
+                + " that the ledger does not know, and a straggler would remove them.\nKeep them: restate adopt --take-over\nOr replace them: restate reprocess --process-time "
+                + period);
+      }
+    }
   }
 
   /** Returns the partitions in which an acid table most likely has rows of these periods. */
@@ -143,9 +137,5 @@ final class ExistingPartitions {
   private boolean isUnknown(PeriodId period) {
     PeriodHistory history = ledger.period(period);
     return history.versions().isEmpty() && history.unfinished().isEmpty();
-  }
-
-  private SortedMap<Partition, Long> kept(Version version) {
-    return Partition.rows(version.processTime(), ledger.cutoffs().kept(version));
   }
 }

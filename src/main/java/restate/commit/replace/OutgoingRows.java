@@ -1,5 +1,7 @@
 package restate.commit.replace;
 
+import static java.util.stream.Collectors.toSet;
+
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -17,7 +19,6 @@ import restate.error.ErrorCode;
 import restate.error.Failure;
 import restate.error.Refusal;
 import restate.error.Wording;
-import restate.ledger.Entry;
 import restate.ledger.Ledger;
 import restate.ledger.Version;
 import restate.model.Partition;
@@ -26,6 +27,7 @@ import restate.model.TableName;
 import restate.reconcile.RowArchiver;
 import restate.table.EventTable;
 import restate.table.PeriodReplacement;
+import restate.table.TableRowCounts;
 import restate.table.TableScan;
 
 /**
@@ -62,7 +64,7 @@ final class OutgoingRows {
       return request;
     }
     checked.add(period);
-    TableScan rows = source.keptRows(keptPartitions(period).keySet());
+    TableScan rows = source.keptRows(TableRowCounts.recorded(ledger, period).keySet());
     Optional<Version> whole =
         source.isArchived(adopted) && withOtherRows(List.of(adopted), rows).isEmpty()
             ? Optional.empty()
@@ -70,12 +72,12 @@ final class OutgoingRows {
     if (whole.isEmpty()) {
       return request;
     }
-    record(List.of(whole.get()));
+    source.record(List.of(whole.get()));
     List<PeriodRequest.Input> inputs = new ArrayList<>(request.inputs());
     inputs.removeIf(input -> input.replayed() != null);
+    Set<String> fresh = inputs.stream().map(PeriodRequest.Input::name).collect(toSet());
     source.files().recorded(whole.get()).stream()
-        .filter(old -> inputs.stream().noneMatch(input -> input.name().equals(old.name())))
-        .toList()
+        .filter(old -> !fresh.contains(old.name()))
         .forEach(inputs::add);
     return new PeriodRequest(
         period,
@@ -130,32 +132,23 @@ final class OutgoingRows {
 
   /** Records the saved versions. The intent that replaces them must follow. */
   void recordSaved() {
-    record(List.copyOf(saved.values()));
+    source.record(List.copyOf(saved.values()));
     for (Version version : saved.values()) {
-      version
-          .file(RecoveredRows.NAME)
-          .ifPresent(
-              file ->
-                  run.report()
-                      .warn(
-                          "Period "
-                              + version.processTime()
-                              + " had "
-                              + Wording.count(file.records(), "row")
-                              + " that no file gives, now in the archive. To bring them back: restate rollback --process-time "
-                              + version.processTime()
-                              + " --to-version "
-                              + version.number()));
+      version.file(RecoveredRows.NAME).ifPresent(file -> warnSaved(version, file.records()));
     }
   }
 
-  private void record(List<Version> versions) {
-    if (!versions.isEmpty()) {
-      run.record(
-          new Entry.Adoption(
-              run.stamp(),
-              versions.stream().map(version -> source.change(version, List.of())).toList()));
-    }
+  private void warnSaved(Version version, long rows) {
+    run.report()
+        .warn(
+            "Period "
+                + version.processTime()
+                + " had "
+                + Wording.count(rows, "row")
+                + " that no file gives, now in the archive. To bring them back: restate rollback --process-time "
+                + version.processTime()
+                + " --to-version "
+                + version.number());
   }
 
   /** A period is compared with its files, unless the table can show that nothing has touched it. */
@@ -167,10 +160,13 @@ final class OutgoingRows {
     Map<PeriodId, Version> compared = new TreeMap<>();
     List<PeriodReplacement> provable = new ArrayList<>();
     for (PeriodReplacement one : replacements) {
-      Optional<Version> archived = current(one.period()).filter(source::isArchived);
-      archived.ifPresentOrElse(
-          version -> compared.put(one.period(), version), () -> doubtful.add(one.period()));
-      if (archived.filter(version -> !RowArchiver.mayHaveOtherRows(version)).isPresent()) {
+      Version current = ledger.period(one.period()).current().orElse(null);
+      if (current == null || !source.isArchived(current)) {
+        doubtful.add(one.period());
+        continue;
+      }
+      compared.put(one.period(), current);
+      if (!RowArchiver.mayHaveOtherRows(current)) {
         provable.add(one);
       }
     }
@@ -187,7 +183,7 @@ final class OutgoingRows {
         && !checked.contains(request.period())
         && !(request.kind().isCleaning() && request.basis() == null)
         && (!one.existing().isEmpty()
-            || (!table.newScan().isPartitionedByPeriod() && request.kind() != Version.Kind.LOAD));
+            || (!table.isPartitionedByPeriod() && request.kind() != Version.Kind.LOAD));
   }
 
   /** The rows of a period with an unfinished change were saved before that change began. */
@@ -206,20 +202,10 @@ final class OutgoingRows {
         "Its rows in the table cannot be read, and may include some that no archived file gives. "
             + cause.getMessage()
             + "\nIf that has passed, run the command again. If a data file is damaged, save the others yourself, and take them out: restate query \""
-            + (table.newScan().isPartitionedByPeriod()
+            + (table.isPartitionedByPeriod()
                 ? "ALTER TABLE " + name + " DROP PARTITION (" + chosen + ")"
                 : "DELETE FROM " + name + " WHERE " + chosen)
             + "\"\nThen put all its files in landing: restate reprocess --process-time "
             + period);
-  }
-
-  private SortedMap<Partition, Long> keptPartitions(PeriodId period) {
-    return current(period)
-        .map(version -> Partition.rows(period, ledger.cutoffs().kept(version)))
-        .orElseGet(TreeMap::new);
-  }
-
-  private Optional<Version> current(PeriodId period) {
-    return ledger.period(period).current();
   }
 }

@@ -8,11 +8,12 @@ import java.util.Collection;
 import java.util.Deque;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.Predicate;
-import java.util.function.Supplier;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
+import restate.archive.PeriodRequest;
 import restate.archive.door.PeriodFiles;
 import restate.archive.landing.LandingFile;
 import restate.commit.Run;
@@ -22,6 +23,7 @@ import restate.error.Pause;
 import restate.error.Refusal;
 import restate.ledger.Ledger;
 import restate.ledger.PeriodChange;
+import restate.ledger.Version;
 import restate.model.PeriodId;
 import restate.reconcile.RowArchiver;
 
@@ -33,15 +35,12 @@ public final class PeriodReplacer {
 
   private final Run run;
   private final PeriodFiles files;
-  private final Supplier<ReplaceTransaction> transactions;
-  private final FileSelector interrupted;
+  private final RowArchiver archiver;
 
   public PeriodReplacer(RowArchiver archiver) {
     this.run = archiver.run();
     this.files = archiver.files();
-    this.transactions =
-        () -> new ReplaceTransaction(run, attempt -> new PeriodBatch(attempt, archiver));
-    this.interrupted = new InterruptedChanges(run.ledger(), files, run.report());
+    this.archiver = archiver;
   }
 
   /**
@@ -69,20 +68,34 @@ public final class PeriodReplacer {
    * lock, so what the caller saw before the call still holds.
    */
   public void finishInterrupted(Predicate<PeriodId> which) {
-    replaceAll(
-        run.ledger().unfinished().stream().filter(which).toList(), new Pass(interrupted, true));
+    List<PeriodId> periods = run.ledger().unfinished().stream().filter(which).toList();
+    new Pass(this::repeatIntent, true).replaceAll(periods);
   }
 
   /** Replaces periods for maintenance, which any waiting run would have to finish first anyway. */
   public void replaceWithoutYielding(Collection<PeriodId> periods, FileSelector selector) {
-    replaceAll(periods, new Pass(selector, false));
+    new Pass(selector, false).replaceAll(periods);
   }
 
-  private static void replaceAll(Collection<PeriodId> periods, Pass pass) {
-    Deque<PeriodId> queue = new ArrayDeque<>(periods);
-    while (!queue.isEmpty()) {
-      pass.replaceBatch(queue, pass.owner);
+  /** The selector for recovery, which repeats exactly the period's last unfinished intent. */
+  private Optional<PeriodRequest> repeatIntent(PeriodId period) {
+    PeriodChange change = run.ledger().period(period).lastUnfinished().orElse(null);
+    if (change == null) {
+      return Optional.empty();
     }
+    String verb = run.report().isDryRun() ? "Would finish" : "Finishing";
+    LOG.info("{} an interrupted change to {}.", verb, period);
+    Version version = change.version();
+    return Optional.of(
+        new PeriodRequest(
+            period,
+            version.kind(),
+            version.restores(),
+            change.replace(),
+            files.recorded(version),
+            version,
+            change.taken(),
+            change.forgotten()));
   }
 
   /** Lets a waiting run in, and finishes whatever that run leaves unfinished. */
@@ -108,10 +121,17 @@ public final class PeriodReplacer {
       this.recovering = recovering;
     }
 
+    void replaceAll(Collection<PeriodId> periods) {
+      Deque<PeriodId> queue = new ArrayDeque<>(periods);
+      while (!queue.isEmpty()) {
+        replaceBatch(queue, owner);
+      }
+    }
+
     /** Replaces the next batch of the queue. Returns false if Hive failed on all of it. */
     @CanIgnoreReturnValue
     boolean replaceBatch(Deque<PeriodId> queue, FileSelector selector) {
-      ReplaceTransaction transaction = transactions.get();
+      ReplaceTransaction transaction = new ReplaceTransaction(archiver);
       boolean connected = true;
       try (transaction) {
         while (connected && !queue.isEmpty() && !transaction.isFull()) {
@@ -131,7 +151,7 @@ public final class PeriodReplacer {
         return retrySingly(transaction.periods(), e);
       }
       if (connected) {
-        transaction.staged().forEach(done -> tidyUp(done.change()));
+        transaction.changes().forEach(this::tidyUp);
       } else {
         // The staged rows may have been lost with the session, so these periods are queued again.
         Lists.reverse(transaction.periods()).forEach(queue::push);
@@ -163,13 +183,7 @@ public final class PeriodReplacer {
     private void commit(ReplaceTransaction transaction) {
       transaction.refuseUnknownRows().forEach(this::refuse);
       if (!transaction.periods().isEmpty()) {
-        transaction.commit();
-        transaction
-            .staged()
-            .forEach(
-                done ->
-                    run.report()
-                        .replaced(done.result().asRecovered(recovering), done.changedHours()));
+        transaction.commit(recovering);
       }
     }
 
@@ -204,7 +218,7 @@ public final class PeriodReplacer {
       boolean any = false;
       for (PeriodId period : periods) {
         // The intent names the files, which may have left landing by now.
-        any |= replaceBatch(new ArrayDeque<>(List.of(period)), interrupted);
+        any |= replaceBatch(new ArrayDeque<>(List.of(period)), PeriodReplacer.this::repeatIntent);
       }
       return any;
     }

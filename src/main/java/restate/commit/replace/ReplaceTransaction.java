@@ -2,63 +2,124 @@ package restate.commit.replace;
 
 import static java.util.Objects.requireNonNull;
 
+import com.google.common.collect.Maps;
+import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.SortedMap;
+import java.util.TreeMap;
+import java.util.function.BiFunction;
 import java.util.function.Consumer;
-import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import restate.archive.PeriodRequest;
+import restate.archive.door.PeriodFiles;
 import restate.commit.Run;
 import restate.commit.Transaction;
 import restate.error.Refusal;
 import restate.ledger.Entry;
 import restate.ledger.PeriodChange;
 import restate.ledger.Version;
+import restate.model.Partition;
 import restate.model.PeriodId;
+import restate.read.unique.Deduplicator;
+import restate.reconcile.RowArchiver;
+import restate.report.PeriodResult;
 import restate.report.Progress;
-import restate.table.TableChange;
+import restate.table.PeriodReplacement;
+import restate.table.Replacement;
 
 /**
  * One attempt at replacing a batch of periods. It stages the rows, checks staging, claims the
  * table, records the intent, publishes, proves the result and commits.
  */
 final class ReplaceTransaction implements AutoCloseable {
+  // A batch shares one change of the table, which costs seconds, and holds the lock meanwhile.
+  private static final int MOST_PARTITIONS = 1_000;
+  private static final long MOST_BYTES = 4L << 30;
+
   private final Run run;
-
-  private final Function<Transaction, PeriodBatch> batches;
-
+  private final RowArchiver archiver;
+  private final Deduplicator deduplicator;
+  private final ExistingPartitions existing;
+  private final OutgoingRows outgoing;
+  private final List<PeriodReplacement> replacements = new ArrayList<>();
+  private final Map<PeriodId, PeriodRequest> requests = new HashMap<>();
   private @Nullable Transaction transaction;
-  private @Nullable PeriodBatch batch;
+  private @Nullable Replacement change;
   private boolean intentRecorded;
 
-  ReplaceTransaction(Run run, Function<Transaction, PeriodBatch> batches) {
-    this.run = run;
-    this.batches = batches;
+  ReplaceTransaction(RowArchiver archiver) {
+    this.run = archiver.run();
+    this.archiver = archiver;
+    this.deduplicator = archiver.reader().deduplicator();
+    this.existing =
+        new ExistingPartitions(run.ledger(), run.table(), run.settings().source().nameZone());
+    this.outgoing = new OutgoingRows(archiver);
   }
 
-  /** Stages a period. Fencing waits for the first call, so an idle run needs no connection. */
-  void fenceAndStage(PeriodRequest request, Consumer<Version> approval) {
-    if (batch == null) {
+  /**
+   * Reads a whole period, checks its rejects and stages its rows, or throws a {@link Refusal}.
+   * Fencing waits for the first call, so an idle run needs no connection.
+   */
+  void fenceAndStage(PeriodRequest given, Consumer<Version> approval) {
+    PeriodFiles files = archiver.files();
+    if (change == null) {
       transaction = run.fenceAndBegin();
-      batch = batches.apply(transaction);
+      change = run.table().newReplacement(transaction, files.rejects()::forEach);
     }
-    batch.stage(request, approval);
+    PeriodRequest request =
+        archiver.recovery().withoutRedelivered(files.admit(outgoing.keepingAdoptedRows(given)));
+    ExistingPartitions.Held held = existing.of(request);
+    int number = run.ledger().period(request.period()).versions().size() + 1;
+    Version version = archiver.reader().read(request, number, change.files(), approval);
+    PeriodChange next =
+        new PeriodChange(version, request.replace(), request.taken(), request.forgotten())
+            .affecting(deduplicator.affectedBy(version));
+    replacements.add(PeriodReplacement.of(next, held.partitions(), held.rows(), run.ledger()));
+    requests.put(request.period(), request);
+    deduplicator.noteStaged(request, version);
   }
 
+  /** Returns whether the batch has reached its limit of periods, partitions or bytes. */
   boolean isFull() {
-    return batch != null && batch.isFull();
+    int partitions = 0;
+    long bytes = 0;
+    for (PeriodReplacement one : replacements) {
+      partitions += one.version().hours().size();
+      bytes += one.version().files().stream().mapToLong(Version.SourceFile::size).sum();
+    }
+    return replacements.size() >= run.platform().periodsPerBatch()
+        || partitions >= MOST_PARTITIONS
+        || bytes >= MOST_BYTES;
   }
 
+  /**
+   * Takes out the periods that would replace rows which cannot be kept. This needs queries, so it
+   * is done once for the whole batch.
+   */
   Map<PeriodId, Refusal> refuseUnknownRows() {
-    return batch == null ? Map.of() : batch.refuseUnknownRows();
+    Map<PeriodId, Refusal> refused = new TreeMap<>();
+    if (replacements.isEmpty()) {
+      return refused;
+    }
+    revise(existing.unrecorded(replacements), this::replaceUnrecorded, refused);
+    run.unlessDryRun(() -> revise(findDoubtful(refused), outgoing::save, refused));
+    // The others may have been compared with a period that is now left out.
+    if (!refused.isEmpty()) {
+      replacements.replaceAll(
+          one -> one.version().duplicates() == null ? one : one.affectingItself());
+    }
+    return refused;
   }
 
-  List<PeriodBatch.Staged> staged() {
-    return batch == null ? List.of() : batch.periods();
+  List<PeriodChange> changes() {
+    return replacements.stream().map(PeriodReplacement::change).toList();
   }
 
   List<PeriodId> periods() {
-    return staged().stream().map(staged -> staged.change().period()).toList();
+    return replacements.stream().map(PeriodReplacement::period).toList();
   }
 
   /** Returns whether the intent is in the ledger, so that the table may have changed. */
@@ -66,27 +127,29 @@ final class ReplaceTransaction implements AutoCloseable {
     return intentRecorded;
   }
 
-  void commit() {
+  /** Replaces the staged periods, and reports them as recovered or not. */
+  void commit(boolean recovered) {
     Transaction attempt = requireNonNull(transaction);
-    PeriodBatch rows = requireNonNull(batch);
-    String subject = Progress.span(periods().stream().map(PeriodId::digits).toList());
-    List<PeriodChange> changes = staged().stream().map(PeriodBatch.Staged::change).toList();
+    Replacement rows = requireNonNull(change);
+    String subject = Progress.span(PeriodReplacement.periods(replacements));
 
     run.step(Progress.Step.CHECK, subject);
-    TableChange change = rows.toChange();
+    rows.replace(replacements);
+
     run.step(Progress.Step.CLAIM, subject);
     run.checkLock();
     run.table().definition().claim();
-    attempt.publish(
-        subject,
-        () -> {
-          rows.recordSavedRows();
-          run.record(new Entry.Intent(run.stamp(), attempt.id(), changes));
-          intentRecorded = true;
-        },
-        change);
+    attempt.publish(subject, () -> recordIntent(attempt), rows);
+
     run.step(Progress.Step.COMMIT, subject);
     run.record(new Entry.Commit(attempt.id(), run.platform().clock().instant()));
+    for (PeriodReplacement one : replacements) {
+      Map<String, PeriodRequest.Input> inputs =
+          Maps.uniqueIndex(request(one).inputs(), PeriodRequest.Input::name);
+      PeriodResult result =
+          one.result(recovered, file -> requireNonNull(inputs.get(file)).origin());
+      run.report().replaced(result, one.changedHours());
+    }
   }
 
   @Override
@@ -94,8 +157,57 @@ final class ReplaceTransaction implements AutoCloseable {
     if (transaction != null) {
       transaction.close();
     }
-    if (batch != null) {
-      batch.close();
+    if (change != null) {
+      deduplicator.forgetStaged();
+      change.close();
     }
+  }
+
+  private void recordIntent(Transaction attempt) {
+    outgoing.recordSaved();
+    run.record(new Entry.Intent(run.stamp(), attempt.id(), changes()));
+    intentRecorded = true;
+  }
+
+  private PeriodReplacement replaceUnrecorded(
+      PeriodReplacement staged, SortedMap<Partition, Long> rows) {
+    ExistingPartitions.checkMayReplace(request(staged), rows);
+    return staged.replacing(rows);
+  }
+
+  private SortedMap<Partition, Long> findDoubtful(Map<PeriodId, Refusal> refused) {
+    Set<Partition> near = existing.likely(replacements);
+    return outgoing.findDoubtful(
+        replacements.stream().filter(one -> outgoing.replacesRows(one, request(one))).toList(),
+        near,
+        some -> requireNonNull(change).untouched(some, near),
+        (one, refusal) -> {
+          replacements.remove(one);
+          refused.put(one.period(), refusal);
+        });
+  }
+
+  /** Revises each period that has some of these rows, or takes it out if that refuses it. */
+  private void revise(
+      SortedMap<Partition, Long> found,
+      BiFunction<PeriodReplacement, SortedMap<Partition, Long>, PeriodReplacement> revision,
+      Map<PeriodId, Refusal> refused) {
+    for (PeriodReplacement staged : List.copyOf(replacements)) {
+      PeriodId period = staged.period();
+      SortedMap<Partition, Long> rows =
+          new TreeMap<>(Maps.filterKeys(found, key -> key.period().equals(period.digits())));
+      try {
+        if (!rows.isEmpty()) {
+          replacements.set(replacements.indexOf(staged), revision.apply(staged, rows));
+        }
+      } catch (Refusal refusal) {
+        replacements.remove(staged);
+        refused.put(period, refusal);
+      }
+    }
+  }
+
+  private PeriodRequest request(PeriodReplacement staged) {
+    return requireNonNull(requests.get(staged.period()));
   }
 }

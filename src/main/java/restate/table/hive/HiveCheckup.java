@@ -9,6 +9,7 @@ import restate.error.MissingRight;
 import restate.error.Wording;
 import restate.model.Durations;
 import restate.model.PeriodId;
+import restate.model.RowShape;
 import restate.model.TableName;
 import restate.report.Checkup;
 import restate.report.Diagnosis;
@@ -64,7 +65,7 @@ record HiveCheckup(HiveTable table, Checkup checkup) {
 
   private String definition() {
     String name = table.settings().name().toString();
-    RouteRequirements.check(table.settings(), table.stored(), table.layout());
+    RouteRequirements.check(table.settings(), table.stored(), table.schema().layout());
     checkServerMayWrite();
     if (!table.exists()) {
       return name + " does not exist; the first load creates it.";
@@ -94,19 +95,16 @@ record HiveCheckup(HiveTable table, Checkup checkup) {
   /** Stages one row, has the server read it, and has it compile the INSERT that would load it. */
   private String staging() {
     FolderRights.makeOwnFolder(table.access().folders().staging());
-    try (StagingArea staging = StagingArea.forCheck(table, table.shape())) {
+    RowShape shape = table.shape();
+    try (StagingArea staging = StagingArea.forCheck(table, shape)) {
       try (PeriodWriter writer = staging.files().begin(new PeriodId("1970010100"), 0)) {
-        writer
-            .open(table.shape().grain().hourAt(0))
-            .write(new Object[table.shape().columns().size()]);
+        writer.open(shape.grain().hourAt(0)).write(new Object[shape.columns().size()]);
         writer.finish();
       }
       staging.attach();
       staging.table().checkTasksRead(table.session(), 1);
       if (table.exists()) {
-        table
-            .session()
-            .execute(TableSql.explain(table.layout().trialLoad(table.sql(), staging.table())));
+        table.session().execute(TableSql.explain(table.layout().trialLoad(staging.table())));
       }
       return "Hive reads what is staged in " + table.access().folders().staging() + ".";
     }
@@ -115,13 +113,11 @@ record HiveCheckup(HiveTable table, Checkup checkup) {
   /** Tries the direct route. That it would not work is a fault only for a table that uses it. */
   private String route() {
     TableSettings settings = table.settings();
+    DirectRouteProbe probe =
+        new DirectRouteProbe(table.access().folders().storage(), table.session(), settings.name());
     Optional<String> objection =
-        RouteRequirements.whyNotDirect(settings, table.stored(), table.layout())
-            .or(
-                () ->
-                    new DirectRouteProbe(
-                            table.access().folders().storage(), table.session(), settings.name())
-                        .objection());
+        RouteRequirements.whyNotDirect(settings, table.stored(), table.schema().layout())
+            .or(probe::objection);
     if (settings.route() != RouteName.DIRECT) {
       return objection
           .map(why -> "The faster direct route is not open to this table: " + Wording.sentence(why))

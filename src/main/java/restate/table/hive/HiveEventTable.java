@@ -1,9 +1,14 @@
 package restate.table.hive;
 
+import com.google.common.collect.Lists;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.TreeSet;
 import restate.ledger.RetentionCutoffs;
+import restate.model.EventHour;
 import restate.model.Partition;
 import restate.model.RowShape;
 import restate.model.TableName;
@@ -15,6 +20,7 @@ import restate.table.Expiry;
 import restate.table.OldFiles;
 import restate.table.Replacement;
 import restate.table.SqlEngine;
+import restate.table.StoredTable;
 import restate.table.TableChange;
 import restate.table.TableScan;
 import restate.table.hive.compact.AcidCompaction;
@@ -25,6 +31,7 @@ import restate.table.hive.core.StagingArea;
 import restate.table.hive.core.StatementChange;
 import restate.table.hive.load.HiveReplacement;
 import restate.table.hive.purge.HiveOldFiles;
+import restate.table.hive.sql.RejectsSql;
 import restate.table.hive.sql.ScratchTable;
 import restate.table.hive.sql.TableSql;
 
@@ -55,25 +62,43 @@ public record HiveEventTable(HiveTable definition) implements EventTable {
 
   @Override
   public Expiry newExpiry(Attempt attempt, RetentionCutoffs cutoffs) {
-    return HiveExpiry.plan(definition, attempt, cutoffs);
+    Set<Partition> partitions = new TreeSet<>(definition.partitions(Optional.empty()));
+    partitions.removeIf(partition -> partition.hour().map(cutoffs::keeps).orElse(true));
+    RejectsSql rejects = new RejectsSql(definition.settings().name());
+    List<String> rejectPeriods =
+        cutoffs.rejects() == null
+            ? List.of()
+            : rejects.periodsBefore(cutoffs.rejects(), definition.session());
+    List<String> statements = new ArrayList<>();
+    EventHour cutoff = cutoffs.table();
+    if (cutoff != null) {
+      TableSql sql = definition.sql();
+      if (!definition.stored().flatMap(StoredTable::cutoff).equals(Optional.of(cutoff))) {
+        statements.add(sql.setProperties(Map.of(StoredTable.CUTOFF, cutoff.digits())));
+      }
+      statements.addAll(StagingArea.of(definition, attempt).attachForEmptying(partitions));
+      statements.addAll(sql.dropBelow(cutoff, partitions));
+    }
+    Lists.partition(rejectPeriods, TableSql.PARTITIONS_PER_LIST)
+        .forEach(some -> statements.add(rejects.drop(some)));
+    TableChange change = new StatementChange(definition, statements);
+    return new Expiry(change, statements.isEmpty(), partitions.size(), rejectPeriods.size());
   }
 
   @Override
   public TableChange newImport(
       Attempt attempt, TableScan source, Set<Partition> wanted, Set<Partition> stale) {
+    String database = definition.settings().name().database();
     ScratchTable copy =
         new ScratchTable(
-            new TableName(definition.settings().name().database(), "restate_copy_" + attempt.id()),
-            shape().columns());
+            new TableName(database, "restate_copy_" + attempt.id()), shape().columns());
     definition.execute(copy.create(false, false));
     if (!wanted.isEmpty()) {
       definition.execute(copy.fill(((HiveScan) source).sql(), wanted));
     }
-    return new StatementChange(
-        definition,
-        definition
-            .layout()
-            .planImport(definition, StagingArea.of(definition, attempt), copy, wanted, stale)) {
+    StagingArea staging = StagingArea.of(definition, attempt);
+    List<String> statements = definition.layout().planImport(staging, copy, wanted, stale);
+    return new StatementChange(definition, statements) {
       @Override
       public void prove() {
         definition.execute(copy.drop());
@@ -88,10 +113,7 @@ public record HiveEventTable(HiveTable definition) implements EventTable {
 
   @Override
   public Compactor compactor() {
-    return switch (definition.schema().layout()) {
-      case PARTITIONED -> new PartitionRewrite(definition);
-      case ACID -> new AcidCompaction(definition);
-    };
+    return definition.isAcid() ? new AcidCompaction(definition) : new PartitionRewrite(definition);
   }
 
   @Override

@@ -1,11 +1,12 @@
 package restate.table.hive;
 
-import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.joining;
 
 import com.google.common.collect.Maps;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.Collection;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -14,7 +15,6 @@ import java.util.SortedSet;
 import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.function.Function;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import restate.format.record.FieldNames;
 import restate.model.Column;
@@ -30,6 +30,8 @@ import restate.model.RowShape;
 import restate.model.RowSink;
 import restate.rows.convert.IsoTimes;
 import restate.sql.Quoting;
+import restate.sql.Template;
+import restate.table.SqlDatabase;
 import restate.table.TableScan;
 import restate.table.hive.core.ErasedValuesTable;
 import restate.table.hive.core.HiveTable;
@@ -82,12 +84,12 @@ public record HiveScan(HiveTable table, TableSql sql, boolean exists) implements
 
   @Override
   public Map<String, List<Instant>> newestEvents(Collection<String> periods) {
-    return rows(sql.newestEvents(periods)).stream()
-        .collect(
-            groupingBy(
-                row -> row.get(0),
-                Collectors.flatMapping(
-                    row -> IsoTimes.fromHive(row.get(1)).stream(), Collectors.toList())));
+    Map<String, List<Instant>> newest = new HashMap<>();
+    for (List<String> row : rows(sql.newestEvents(periods))) {
+      List<Instant> times = newest.computeIfAbsent(row.get(0), period -> new ArrayList<>());
+      IsoTimes.fromHive(row.get(1)).ifPresent(times::add);
+    }
+    return newest;
   }
 
   @Override
@@ -98,7 +100,7 @@ public record HiveScan(HiveTable table, TableSql sql, boolean exists) implements
     try (ErasedValuesTable hashes = new ErasedValuesTable(table, values)) {
       return Maps.transformValues(
           hashes.count(sql.name(), values.column(), PartitionKeys.PROCESS_TIME),
-          ErasedValuesTable.Count::erased);
+          SqlDatabase.ValueHashes.Count::erased);
     }
   }
 
@@ -111,14 +113,11 @@ public record HiveScan(HiveTable table, TableSql sql, boolean exists) implements
     if (condition.isEmpty()) {
       return List.of();
     }
-    return rows(
-            sql.template("table/periods-with")
-                .with("periods", sql.chosen(periods))
-                .with("condition", condition)
-                .render())
-        .stream()
-        .map(row -> new PeriodId(row.get(0)))
-        .toList();
+    Template query =
+        sql.template("table/periods-with")
+            .with("periods", sql.chosen(periods))
+            .with("condition", condition);
+    return rows(query.render()).stream().map(row -> new PeriodId(row.get(0))).toList();
   }
 
   private List<List<String>> rows(String query) {
@@ -132,19 +131,15 @@ public record HiveScan(HiveTable table, TableSql sql, boolean exists) implements
       return Stream.of(
           "CAST(" + name + " AS string) NOT RLIKE " + Quoting.literal("^" + MaskKey.MASK + " *$"));
     }
+    String letters =
+        "regexp_replace(lower(" + name + "), " + Quoting.literal("[^\\p{L}\\p{N}]") + ", '')";
     return rules.ignored().stream()
         .filter(path -> path.startsWith(column.name() + "."))
         .map(path -> FieldNames.essence(path.substring(path.lastIndexOf('.') + 1)))
         .map(
             field ->
                 column.type().isText()
-                    ? "instr(regexp_replace(lower("
-                        + name
-                        + "), "
-                        + Quoting.literal("[^\\p{L}\\p{N}]")
-                        + ", ''), "
-                        + Quoting.literal(field)
-                        + ") > 0"
+                    ? "instr(" + letters + ", " + Quoting.literal(field) + ") > 0"
                     : name + " IS NOT NULL");
   }
 }

@@ -164,4 +164,17 @@ class ChangedSettingsIT {
   private static String record(String fields) {
     return ("{'event_time':'2017-01-11T23:00:00Z'," + fields + "}\n").replace('\'', '"');
   }
+
+  @Test
+  void ruleMayNameTheColumnThatTheSameLoadAppends() {
+    pipeline.configure("columns: {event_time: timestamp}");
+    pipeline.land("2017011200-1.txt", "2017-01-11T21:00:00Z\n");
+    pipeline.ok("load");
+
+    pipeline.configure(
+        "columns: {event_time: timestamp, id: string}\nexpect: {not-null: {id: 99%}}");
+    pipeline.land("2017011201-1.txt", "2017-01-11T22:00:00Z\tu1\n");
+
+    assertThat(pipeline.ok("load").each("periods", "rows")).containsExactly("1");
+  }
 }

@@ -8,7 +8,6 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
-import restate.ledger.LedgerPosition;
 import restate.ledger.RetentionCutoffs;
 import restate.model.EventHour;
 import restate.model.Partition;
@@ -82,7 +81,8 @@ record MemoryTable(MemoryDefinition definition) implements EventTable {
                 definition.rejects(false).drop(rejects::contains);
               }));
     }
-    return new PlannedExpiry(definition, steps, rows.size(), rejects.size());
+    TableChange change = (position, progress) -> definition.publish(position, progress, steps);
+    return new Expiry(change, steps.isEmpty(), rows.size(), rejects.size());
   }
 
   @Override
@@ -128,22 +128,5 @@ record MemoryTable(MemoryDefinition definition) implements EventTable {
   @Override
   public void close() {
     definition.forget();
-  }
-
-  private record PlannedExpiry(
-      MemoryDefinition definition,
-      List<MemoryDefinition.Step> steps,
-      int partitions,
-      int rejectPeriods)
-      implements Expiry {
-    @Override
-    public boolean isEmpty() {
-      return steps.isEmpty();
-    }
-
-    @Override
-    public void publish(Optional<LedgerPosition> position, Steps progress) {
-      definition.publish(position, progress, steps);
-    }
   }
 }

@@ -13,25 +13,15 @@ import restate.sql.Quoting;
 import restate.sql.Template;
 
 /** Asks Hive which databases, tables and partitions it has. */
-public final class Catalog {
+public record Catalog(HiveSession session) {
   private static final int TABLE_NOT_FOUND = 10_001;
   private static final int DATABASE_NOT_FOUND = 10_072;
   private static final int PARTITION_NOT_FOUND = 10_006;
-
-  private final HiveSession session;
-
-  public Catalog(HiveSession session) {
-    this.session = session;
-  }
 
   public Optional<TableDescription> describe(TableName table) {
     String sql = Template.named("hive/describe-table").with("table", Quoting.name(table)).render();
     return rowsUnless(sql, Set.of(TABLE_NOT_FOUND, DATABASE_NOT_FOUND))
         .map(TableDescription::parse);
-  }
-
-  public boolean hasDatabase(TableName table) {
-    return table.database().equals("default") || databaseLocation(table).isPresent();
   }
 
   /** Returns the folder of the table's database, or empty if there is no such database. */
@@ -43,25 +33,11 @@ public final class Catalog {
     return rowsUnless(sql, Set.of(DATABASE_NOT_FOUND)).map(rows -> rows.get(0).get(2));
   }
 
-  public static String dropStatement(TableName table) {
-    return Template.named("hive/drop-table").with("table", Quoting.name(table)).render();
-  }
-
   /** Returns the names of the database's tables. */
   public List<String> tables(String database) {
-    return session
-        .rows(Template.named("hive/list-tables").with("database", Quoting.name(database)).render())
-        .stream()
-        .map(row -> row.get(0))
-        .toList();
-  }
-
-  /** Returns statements that drop the database's tables whose names start with the prefix. */
-  public List<String> dropStatements(String database, String prefix) {
-    return tables(database).stream()
-        .filter(name -> name.startsWith(prefix))
-        .map(name -> dropStatement(new TableName(database, name)))
-        .toList();
+    String sql =
+        Template.named("hive/list-tables").with("database", Quoting.name(database)).render();
+    return session.rows(sql).stream().map(row -> row.get(0)).toList();
   }
 
   /** Runs a SHOW TABLE EXTENDED, and returns its values by key. A missing partition has none. */

@@ -57,21 +57,7 @@ public final class JdbcConnector implements Connector {
 
   /** The cache is present if other tables are served by this process too. */
   public JdbcConnector(HiveSettings settings, Login login, Optional<SessionCache> cache) {
-    this(
-        settings,
-        login,
-        cache,
-        cache
-                .filter(
-                    shared ->
-                        settings
-                            .url()
-                            .map(JdbcUrl::server)
-                            .filter(shared.unreachable()::contains)
-                            .isPresent())
-                .isPresent()
-            ? 1
-            : TRIES);
+    this(settings, login, cache, hasFailedBefore(settings, cache) ? 1 : TRIES);
   }
 
   private JdbcConnector(
@@ -238,6 +224,11 @@ public final class JdbcConnector implements Connector {
         Collections.min(List.of(settings.timeout().plusSeconds(30), LONGEST_SILENCE));
     boolean http = url.parameter("transportMode").filter("http"::equalsIgnoreCase).isPresent();
     return once.with("socketTimeout", "" + (http ? silence.toSeconds() : silence.toMillis()));
+  }
+
+  private static boolean hasFailedBefore(HiveSettings settings, Optional<SessionCache> cache) {
+    Optional<String> server = settings.url().map(JdbcUrl::server);
+    return cache.isPresent() && server.filter(cache.get().unreachable()::contains).isPresent();
   }
 
   private static boolean isTurnedAway(Throwable thrown) {

@@ -14,6 +14,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.function.BooleanSupplier;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
@@ -49,10 +50,6 @@ final class JdbcSession implements HiveSession {
     void read(ResultSet rows) throws SQLException;
   }
 
-  private interface Outcome {
-    long take(Statement executed, boolean hasResult) throws SQLException;
-  }
-
   JdbcSession(HiveConnection connection, Duration timeout, BooleanSupplier cancelled) {
     this.connection = connection;
     this.timeout = timeout;
@@ -61,14 +58,13 @@ final class JdbcSession implements HiveSession {
 
   @Override
   public long execute(String sql) {
-    return send(
-        sql, (statement, hasResult) -> hasResult ? 0 : Math.max(statement.getUpdateCount(), 0));
+    return send(sql, rows -> {});
   }
 
   @Override
   public List<List<String>> rows(String sql) {
     List<List<String>> found = new ArrayList<>();
-    run(
+    send(
         sql,
         rows -> {
           int width = rows.getMetaData().getColumnCount();
@@ -85,7 +81,7 @@ final class JdbcSession implements HiveSession {
 
   @Override
   public void stream(String sql, ResultSink sink) {
-    run(sql, rows -> JdbcResults.copy(rows, sink));
+    send(sql, rows -> JdbcResults.copy(rows, sink));
   }
 
   @Override
@@ -156,47 +152,28 @@ final class JdbcSession implements HiveSession {
 
   /** Sends an optional SET, and records a refusal for {@code doctor} to report. */
   void offer(String set) {
-    trySet(set)
-        .ifPresent(
-            refusal -> {
-              LOG.debug("Declined: {}", refusal.getMessage());
-              if (!refusal.getMessage().contains("does not exist")) {
-                declined.add(set.substring("SET ".length(), set.indexOf('=')));
-              }
-            });
+    Optional<Failure> refusal = trySet(set);
+    if (refusal.isPresent()) {
+      LOG.debug("Declined: {}", refusal.get().getMessage());
+      if (!refusal.get().getMessage().contains("does not exist")) {
+        declined.add(set.substring("SET ".length(), set.indexOf('=')));
+      }
+    }
   }
 
   /** Sends a SET from the configuration, which the server must accept. */
   void require(String key, String value) {
-    trySet(Template.named("hive/set").with("setting", key + "=" + value).render())
-        .ifPresent(
-            refusal -> {
-              throw new Failure(
-                  ErrorCode.CONFIG,
-                  "Hive refuses "
-                      + key
-                      + ": "
-                      + Failure.reason(refusal)
-                      + "\nTake it out of hive.settings.",
-                  refusal);
-            });
+    Optional<Failure> refusal =
+        trySet(Template.named("hive/set").with("setting", key + "=" + value).render());
+    if (refusal.isPresent()) {
+      String fault = "Hive refuses " + key + ": " + Failure.reason(refusal.get());
+      throw new Failure(ErrorCode.CONFIG, fault + "\nTake it out of hive.settings.", refusal.get());
+    }
   }
 
-  private void run(String sql, ResultReader reader) {
-    send(
-        sql,
-        (statement, hasResult) -> {
-          if (hasResult) {
-            try (ResultSet rows = statement.getResultSet()) {
-              reader.read(rows);
-            }
-          }
-          return 0;
-        });
-  }
-
+  /** Returns how many rows the statement wrote, or 0 if it has a result. */
   @CanIgnoreReturnValue
-  private long send(String sql, Outcome outcome) {
+  private long send(String sql, ResultReader reader) {
     LOG.debug("{}", sql);
     if (CHANGES_SESSION.matcher(sql).lookingAt()) {
       onClose = this::disconnect;
@@ -208,7 +185,13 @@ final class JdbcSession implements HiveSession {
       }
       statement.setFetchSize(ROWS_PER_FETCH);
       statement.setQueryTimeout(Math.toIntExact(timeout.toSeconds()));
-      return outcome.take(statement, statement.execute(sql));
+      if (!statement.execute(sql)) {
+        return Math.max(statement.getUpdateCount(), 0);
+      }
+      try (ResultSet rows = statement.getResultSet()) {
+        reader.read(rows);
+      }
+      return 0;
     } catch (SQLException e) {
       Failure failure = failure(Wording.quoted(sql.strip().lines().findFirst().orElse("")), e);
       if (failure.code() != ErrorCode.HIVE_FAILED) {

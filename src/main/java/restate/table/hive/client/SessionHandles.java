@@ -16,12 +16,7 @@ import org.apache.thrift.TSerializer;
  * HiveServer2 does that for whoever has the session's handle. JDBC has no call for it, and KILL
  * QUERY needs an administrator and leaves the session open.
  */
-final class SessionHandles {
-  private final HiveConnection connection;
-
-  SessionHandles(HiveConnection connection) {
-    this.connection = connection;
-  }
+record SessionHandles(HiveConnection connection) {
 
   /**
    * Returns this session's handle. Anyone who has it can act as this session, so it is a secret.

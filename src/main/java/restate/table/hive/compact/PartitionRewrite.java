@@ -2,6 +2,7 @@ package restate.table.hive.compact;
 
 import static java.util.Objects.requireNonNull;
 
+import com.google.common.collect.Iterables;
 import com.google.common.collect.Lists;
 import com.google.common.collect.Maps;
 import java.util.ArrayList;
@@ -16,8 +17,8 @@ import restate.error.ErrorCode;
 import restate.error.Failure;
 import restate.error.Wording;
 import restate.ledger.Entry;
-import restate.ledger.Ledger;
 import restate.ledger.PeriodHistory;
+import restate.ledger.Version;
 import restate.model.EventHour;
 import restate.model.Partition;
 import restate.model.PeriodId;
@@ -25,6 +26,7 @@ import restate.model.TableName;
 import restate.report.Progress;
 import restate.table.Attempt;
 import restate.table.CompactionResult;
+import restate.table.CompactionResult.State;
 import restate.table.Compactor;
 import restate.table.hive.core.HiveTable;
 import restate.table.hive.core.StatementChange;
@@ -35,7 +37,7 @@ import restate.table.hive.sql.TableQueries;
  * Compaction of a partitioned table. The rows may not be in the archive, so Hive first copies them
  * to a table that is kept until they are back. An interrupted overwrite is repeated from that copy.
  */
-public final class PartitionRewrite implements Compactor {
+public record PartitionRewrite(HiveTable table) implements Compactor {
   private static final int PERIODS_PER_QUERY = 100;
 
   /** Partitions whose files average half a block or more are left as they are. */
@@ -43,14 +45,6 @@ public final class PartitionRewrite implements Compactor {
 
   /** One task writes each partition, so a larger one is better left in pieces. */
   private static final long MOST_BYTES = 2L << 30;
-
-  private final Ledger ledger;
-  private final HiveTable table;
-
-  public PartitionRewrite(HiveTable table) {
-    this.ledger = table.ledger();
-    this.table = table;
-  }
 
   /** Finishes an interrupted compaction, except for partitions replaced or expired since then. */
   @Override
@@ -67,57 +61,55 @@ public final class PartitionRewrite implements Compactor {
   @Override
   public List<CompactionResult.Part> compact(
       Committer run, List<PeriodId> periods, @Nullable EventHour below, boolean all) {
-    ledger
+    table
+        .ledger()
         .maintenance()
         .unfinished(Entry.CompactionIntent.class)
         .ifPresent(begun -> finish(run, begun));
-    dropLeftovers(run);
-    Map<Partition, Long> files = new TreeMap<>();
-    for (List<PeriodId> some : Lists.partition(periods, PERIODS_PER_QUERY)) {
-      table
-          .queries()
-          .withSeveralFiles(table.sql(), some.stream().map(PeriodId::digits).toList())
-          .stream()
-          .filter(partition -> recorded(partition).isPresent())
-          .forEach(
-              partition -> {
-                TableQueries.Files found = table.queries().files(table.sql(), partition);
-                if (found.bytes() < Math.min(SMALL_BYTES * found.count(), MOST_BYTES)) {
-                  files.put(partition, found.count());
-                }
-              });
-    }
+    // A scratch table is left if its run ended before its intent, or just after its last entry.
+    run.fenceAndBegin().close();
+    table.dropStatements(ScratchTable.lastingPrefix(table.ledger())).forEach(table::execute);
+
+    Map<Partition, Long> files = findSmallFiles(periods);
+    boolean planned = table.report().isDryRun();
+    State state = planned ? State.PLANNED : State.DONE;
     List<CompactionResult.Part> parts = new ArrayList<>();
     for (List<Partition> batch :
-        Lists.partition(List.copyOf(files.keySet()), table.traits().partitionsPerInsert())) {
+        Iterables.partition(files.keySet(), table.traits().partitionsPerInsert())) {
       rewrite(run, batch);
       for (Partition partition : batch) {
-        parts.add(
-            CompactionResult.Part.of(
-                partition,
-                table.report().isDryRun()
-                    ? CompactionResult.State.PLANNED
-                    : CompactionResult.State.DONE,
-                requireNonNull(files.get(partition)),
-                table.report().isDryRun()
-                    ? null
-                    : table.queries().files(table.sql(), partition).count()));
+        long before = requireNonNull(files.get(partition));
+        Long after = planned ? null : table.countFiles(partition);
+        parts.add(CompactionResult.Part.of(partition, state, before, after));
       }
     }
     return parts;
   }
 
+  /** Returns the number of files in each of the periods' partitions that is worth a rewrite. */
+  private Map<Partition, Long> findSmallFiles(List<PeriodId> periods) {
+    Map<Partition, Long> files = new TreeMap<>();
+    for (List<String> some :
+        Lists.partition(Lists.transform(periods, PeriodId::digits), PERIODS_PER_QUERY)) {
+      for (Partition partition : table.queries().withSeveralFiles(table.sql(), some)) {
+        if (recorded(partition).isPresent()) {
+          TableQueries.Files found = table.queries().files(table.sql(), partition);
+          if (found.bytes() < Math.min(SMALL_BYTES * found.count(), MOST_BYTES)) {
+            files.put(partition, found.count());
+          }
+        }
+      }
+    }
+    return files;
+  }
+
   private void rewrite(Committer run, List<Partition> batch) {
     try (Attempt transaction = run.fenceAndBegin()) {
-      ScratchTable copy =
-          new ScratchTable(
-              new TableName(table.sql().name().database(), prefix() + transaction.id()),
-              table.storedSql().shape().columns());
-      Entry.CompactionIntent intent =
-          new Entry.CompactionIntent(
-              run.stamp(),
-              copy.name(),
-              batch.stream().map(partition -> recorded(partition).orElseThrow()).toList());
+      String name = ScratchTable.lastingPrefix(table.ledger()) + transaction.id();
+      ScratchTable copy = scratch(new TableName(table.settings().name().database(), name));
+      List<Entry.CompactionIntent.Part> parts =
+          batch.stream().map(partition -> recorded(partition).orElseThrow()).toList();
+      Entry.CompactionIntent intent = new Entry.CompactionIntent(run.stamp(), copy.name(), parts);
       table.execute(copy.create(true, table.traits().wantsExternal()));
       table.execute(copy.fill(table.storedSql(), batch));
       overwrite(run, transaction, intent, () -> run.record(intent));
@@ -144,16 +136,11 @@ public final class PartitionRewrite implements Compactor {
     if (damaged.isEmpty()) {
       table.report().warn(fault + "No rows are missing.");
     } else {
-      table
-          .report()
-          .stopped(
-              new Failure(
-                  ErrorCode.COUNT_MISMATCH,
-                  fault
-                      + "It has left "
-                      + Wording.some(damaged)
-                      + " short of rows.\nSee restate verify, and reload each: restate reprocess --process-time "
-                      + damaged.get(0)));
+      String advice =
+          "See restate verify, and reload each: restate reprocess --process-time " + damaged.get(0);
+      String message =
+          fault + "It has left " + Wording.some(damaged) + " short of rows.\n" + advice;
+      table.report().stopped(new Failure(ErrorCode.COUNT_MISMATCH, message));
     }
   }
 
@@ -177,7 +164,7 @@ public final class PartitionRewrite implements Compactor {
   private void overwrite(
       Committer run, Attempt transaction, Entry.CompactionIntent rewriting, Runnable intent) {
     Map<Partition, Long> wanted = stillWanted(rewriting);
-    ScratchTable copy = new ScratchTable(rewriting.copy(), table.storedSql().shape().columns());
+    ScratchTable copy = scratch(rewriting.copy());
     if (!wanted.isEmpty()) {
       table.unlessDryRun(() -> checkCopy(copy, wanted));
       List<String> periods = wanted.keySet().stream().map(Partition::period).distinct().toList();
@@ -206,30 +193,18 @@ public final class PartitionRewrite implements Compactor {
 
   /** Returns what the ledger records for a partition, or empty if it must not be rewritten. */
   private Optional<Entry.CompactionIntent.Part> recorded(Partition partition) {
-    PeriodHistory history = ledger.period(new PeriodId(partition.period()));
-    return history
-        .current()
-        .filter(any -> history.unfinished().isEmpty())
-        .flatMap(
-            version ->
-                partition
-                    .hour()
-                    .flatMap(
-                        hour ->
-                            Optional.ofNullable(ledger.cutoffs().kept(version).get(hour))
-                                .map(
-                                    rows ->
-                                        new Entry.CompactionIntent.Part(
-                                            version.processTime(), version.number(), hour, rows))));
+    PeriodId period = new PeriodId(partition.period());
+    PeriodHistory history = table.ledger().period(period);
+    Version version = history.current().orElse(null);
+    EventHour hour = partition.hour().orElse(null);
+    if (version == null || hour == null || !history.unfinished().isEmpty()) {
+      return Optional.empty();
+    }
+    return Optional.ofNullable(table.ledger().cutoffs().kept(version).get(hour))
+        .map(rows -> new Entry.CompactionIntent.Part(period, version.number(), hour, rows));
   }
 
-  /** Drops the scratch tables whose run ended before its intent, or just after its last entry. */
-  private void dropLeftovers(Committer run) {
-    run.fenceAndBegin().close();
-    table.catalog().dropStatements(table.sql().name().database(), prefix()).forEach(table::execute);
-  }
-
-  private String prefix() {
-    return ScratchTable.lastingPrefix(ledger);
+  private ScratchTable scratch(TableName name) {
+    return new ScratchTable(name, table.storedShape().columns());
   }
 }

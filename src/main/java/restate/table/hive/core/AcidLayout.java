@@ -4,43 +4,35 @@ import com.google.common.collect.Sets;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
-import java.util.Optional;
 import java.util.Set;
 import java.util.function.Supplier;
-import java.util.stream.IntStream;
-import restate.datafile.staging.StagingFiles;
+import org.jspecify.annotations.Nullable;
 import restate.error.ErrorCode;
 import restate.error.Failure;
 import restate.model.EventHour;
 import restate.model.Partition;
 import restate.model.PartitionKeys;
 import restate.model.StorageFormat;
+import restate.model.TableName;
 import restate.sql.Quoting;
 import restate.sql.Template;
 import restate.table.PeriodReplacement;
 import restate.table.hive.client.HiveSession;
-import restate.table.hive.client.ServerTraits;
-import restate.table.hive.sql.RowSource;
 import restate.table.hive.sql.ScratchTable;
 import restate.table.hive.sql.StagingTable;
 import restate.table.hive.sql.TableSql;
 
 /** The process time is a column of a transactional table, and one MERGE replaces a whole batch. */
-record AcidLayout() implements Layout {
+record AcidLayout(HiveTable table) implements Layout {
 
   @Override
-  public String createStatement(
-      TableSql table, StorageFormat format, boolean external, String owner) {
-    return table.create(
-        List.of(PartitionKeys.PROCESS_TIME + " string"),
-        format,
-        false,
-        "'transactional' = 'true'",
-        owner);
+  public String createStatement(String owner) {
+    List<String> period = List.of(PartitionKeys.PROCESS_TIME + " string");
+    return table.sql().create(period, StorageFormat.ORC, false, "'transactional' = 'true'", owner);
   }
 
-  @Override
-  public void checkFormat(StorageFormat format) {
+  /** Fails if a new table cannot be stored in this format. */
+  static void checkFormat(StorageFormat format) {
     if (format != StorageFormat.ORC) {
       throw new Failure(
           ErrorCode.CONFIG,
@@ -49,8 +41,7 @@ record AcidLayout() implements Layout {
   }
 
   /** A server that does not reveal its settings is assumed to have transactions. */
-  @Override
-  public void checkServer(HiveSession session) {
+  static void checkServer(HiveSession session) {
     if (!session.setting("hive.support.concurrency").map("true"::equalsIgnoreCase).orElse(true)
         || session
             .setting("hive.txn.manager")
@@ -70,42 +61,13 @@ record AcidLayout() implements Layout {
   }
 
   @Override
-  public Optional<String> whyNotDirect() {
-    return Optional.of("its layout is acid");
-  }
-
-  @Override
-  public boolean ordersStatements(HiveSession session) {
-    return session.takesLocks() && session.isOn("hive.txn.xlock.mergeinsert");
-  }
-
-  @Override
-  public void completeStaging(StagingFiles staging, List<String> periods) {
-    staging.mark(periods);
-  }
-
-  @Override
-  public List<String> sessionSettings(Collection<Partition> partitions, ServerTraits server) {
-    long hours = partitions.stream().map(Partition::eventKey).distinct().count();
-    return hours > server.partitionsPerInsert()
-        ? Template.named("acid/many-partitions").with("partitions", "" + hours).statements()
-        : List.of();
-  }
-
-  @Override
   public Plan plan(
-      List<PeriodReplacement> replacements,
-      Supplier<List<String>> inserts,
-      HiveTable table,
-      StagingTable staging) {
+      List<PeriodReplacement> replacements, Supplier<List<String>> inserts, StagingTable staging) {
+    Set<Partition> touched = PeriodReplacement.touched(replacements);
+    allowPartitions(touched);
+    List<String> periods = PeriodReplacement.periods(replacements);
     List<String> merge =
-        List.of(
-            merge(
-                table.sql(),
-                staging.rows(),
-                PeriodReplacement.periods(replacements),
-                PeriodReplacement.touched(replacements),
-                Optional.ofNullable(table.ledger().cutoffs().table())));
+        List.of(merge(staging.name(), periods, touched, table.ledger().cutoffs().table()));
     return new Plan(merge, merge);
   }
 
@@ -116,23 +78,28 @@ record AcidLayout() implements Layout {
 
   @Override
   public List<String> planImport(
-      HiveTable table,
-      StagingArea staging,
-      ScratchTable rows,
-      Set<Partition> wanted,
-      Set<Partition> stale) {
+      StagingArea staging, ScratchTable rows, Set<Partition> wanted, Set<Partition> stale) {
     Set<Partition> touched = Sets.union(wanted, stale);
     List<String> periods = touched.stream().map(Partition::period).distinct().sorted().toList();
-    completeStaging(staging.files(), periods);
+    staging.files().mark(periods);
     staging.attach();
     table.execute(rows.take(staging.table()));
-    sessionSettings(touched, table.traits()).forEach(table::execute);
-    return List.of(merge(table.sql(), rows.rows(), periods, touched, Optional.empty()));
+    allowPartitions(touched);
+    return List.of(merge(rows.name(), periods, touched, null));
   }
 
   @Override
-  public String trialLoad(TableSql table, StagingTable staging) {
-    return merge(table, staging.rows(), List.of(), List.of(), Optional.empty());
+  public String trialLoad(StagingTable staging) {
+    return merge(staging.name(), List.of(), List.of(), null);
+  }
+
+  /** Raises the session's limits, if one statement is to write more partitions than they allow. */
+  private void allowPartitions(Set<Partition> partitions) {
+    long hours = partitions.stream().map(Partition::eventKey).distinct().count();
+    if (hours > table.traits().partitionsPerInsert()) {
+      Template settings = Template.named("acid/many-partitions").with("partitions", "" + hours);
+      settings.statements().forEach(table::execute);
+    }
   }
 
   /**
@@ -141,26 +108,28 @@ record AcidLayout() implements Layout {
    * @param touched the partitions in which the periods have rows, may have rows, or will get rows
    * @param cutoff the retention cut-off, before which rows are left out
    */
-  private static String merge(
-      TableSql table,
-      RowSource source,
+  private String merge(
+      TableName source,
       Collection<String> periods,
       Collection<Partition> touched,
-      Optional<EventHour> cutoff) {
-    List<String> inserted =
-        new ArrayList<>(
-            IntStream.range(0, source.values().size()).mapToObj(i -> "staged.v" + i).toList());
-    inserted.add(table.periodColumn(), "staged.period_key");
-    return table
-        .template("acid/merge")
-        .with("values", TableSql.aliased(source.values()))
-        .with("staging", Quoting.name(source.name()))
-        .with("chosen", source.condition())
+      @Nullable EventHour cutoff) {
+    TableSql sql = table.sql();
+    List<String> selected = new ArrayList<>();
+    List<String> inserted = new ArrayList<>();
+    for (String value : StagingTable.values(sql.shape().columns())) {
+      String alias = "v" + selected.size();
+      selected.add(value + " AS " + alias);
+      inserted.add("staged." + alias);
+    }
+    inserted.add(sql.periodColumn(), "staged.period_key");
+    return sql.template("acid/merge")
+        .with("values", String.join(", ", selected))
+        .with("staging", Quoting.name(source))
         .with("periods", Quoting.list(periods))
-        .with("floor", Quoting.literal(cutoff.map(EventHour::digits).orElse("")))
-        .with("hours", table.inHours(touched))
+        .with("floor", Quoting.literal(cutoff == null ? "" : cutoff.digits()))
+        .with("hours", sql.inHours(touched))
         .with("inserted", String.join(", ", inserted))
-        .with("key_values", table.keyValues("staged.event_key"))
+        .with("key_values", sql.keyValues("staged.event_key"))
         .render();
   }
 }

@@ -66,18 +66,16 @@ public final class ErasedValuesTable implements SqlDatabase.ValueHashes {
 
   @Override
   public SortedMap<String, Count> count(TableName table, String column, String key) {
+    String query =
+        Template.named("erase/count-erased")
+            .with("table", Quoting.name(table))
+            .with("join", join(column))
+            .with("key", key)
+            .render();
     SortedMap<String, Count> counts = new TreeMap<>();
-    session
-        .rows(
-            Template.named("erase/count-erased")
-                .with("table", Quoting.name(table))
-                .with("join", join(column))
-                .with("key", key)
-                .render())
-        .forEach(
-            row ->
-                counts.put(
-                    row.get(0), new Count(Long.parseLong(row.get(1)), Long.parseLong(row.get(2)))));
+    for (List<String> row : session.rows(query)) {
+      counts.put(row.get(0), new Count(Long.parseLong(row.get(1)), Long.parseLong(row.get(2))));
+    }
     return counts;
   }
 

@@ -11,6 +11,7 @@ import org.jspecify.annotations.Nullable;
 import restate.config.Address;
 import restate.ledger.Ledger;
 import restate.model.Column;
+import restate.model.LayoutName;
 import restate.model.Partition;
 import restate.model.PeriodId;
 import restate.model.RowShape;
@@ -18,6 +19,7 @@ import restate.model.TableName;
 import restate.report.RunReport;
 import restate.storage.Location;
 import restate.table.ClaimPolicy;
+import restate.table.SqlDatabase;
 import restate.table.TableAccess;
 import restate.table.TableDefinition;
 import restate.table.TableSchema;
@@ -82,7 +84,16 @@ public final class HiveTable extends TableDefinition<TableDescription> {
   }
 
   public Layout layout() {
-    return Layout.named(schema().layout());
+    return Layout.of(this);
+  }
+
+  public boolean isAcid() {
+    return schema().layout() == LayoutName.ACID;
+  }
+
+  /** Returns how many data files the server sees in a partition. */
+  public long countFiles(Partition partition) {
+    return queries().files(sql(), partition).count();
   }
 
   public TableSql sql() {
@@ -97,6 +108,15 @@ public final class HiveTable extends TableDefinition<TableDescription> {
   /** Returns the partitions of one period, or of all periods. */
   public SortedSet<Partition> partitions(Optional<PeriodId> period) {
     return exists() ? queries().partitions(sql(), period) : new TreeSet<>();
+  }
+
+  /** Returns statements that drop the database's tables whose names start with the prefix. */
+  public List<String> dropStatements(String prefix) {
+    String database = settings().name().database();
+    return catalog().tables(database).stream()
+        .filter(name -> name.startsWith(prefix))
+        .map(name -> SqlDatabase.dropStatement(new TableName(database, name)))
+        .toList();
   }
 
   /** Sends a statement under the lock. One that changes rows needs a {@link StatementChange}. */
@@ -127,12 +147,11 @@ public final class HiveTable extends TableDefinition<TableDescription> {
 
   public boolean lacksDatabase() {
     TableName name = settings().name();
-    hasDatabase =
-        hasDatabase
-            || exists()
-            || name.database().equals("default")
-            || (!isOffline() && catalog().hasDatabase(name));
-    return !hasDatabase;
+    if (!hasDatabase && !exists() && !name.database().equals("default")) {
+      hasDatabase = !isOffline() && catalog().databaseLocation(name).isPresent();
+      return !hasDatabase;
+    }
+    return false;
   }
 
   public void createDatabaseIfMissing() {
@@ -160,14 +179,14 @@ public final class HiveTable extends TableDefinition<TableDescription> {
       session = null;
     }
     traits = null;
+    hasDatabase = false;
     super.forget();
   }
 
   @Override
   protected void create(String owner) {
     createDatabaseIfMissing();
-    execute(
-        layout().createStatement(sql(), settings().storedAs(), traits().wantsExternal(), owner));
+    execute(layout().createStatement(owner));
   }
 
   @Override
@@ -177,15 +196,15 @@ public final class HiveTable extends TableDefinition<TableDescription> {
 
   @Override
   protected void checkSupported(Optional<TableDescription> stored, TableSchema schema) {
-    Layout layout = Layout.named(schema.layout());
-    if (stored.isEmpty()) {
-      layout.checkFormat(settings().storedAs());
+    boolean acid = schema.layout() == LayoutName.ACID;
+    if (acid && stored.isEmpty()) {
+      AcidLayout.checkFormat(settings().storedAs());
     }
     if (access().claim() == ClaimPolicy.USUAL) {
-      RouteRequirements.check(settings(), stored, layout);
+      RouteRequirements.check(settings(), stored, schema.layout());
     }
-    if (!isOffline()) {
-      layout.checkServer(session());
+    if (acid && !isOffline()) {
+      AcidLayout.checkServer(session());
     }
   }
 

@@ -1,87 +1,51 @@
 package restate.table.hive.core;
 
-import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.toCollection;
 
 import com.google.common.collect.Iterables;
 import java.util.ArrayList;
-import java.util.Collection;
 import java.util.List;
-import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import restate.config.ReplaceMode;
-import restate.datafile.staging.StagingFiles;
 import restate.model.Partition;
 import restate.model.StorageFormat;
 import restate.table.PeriodReplacement;
-import restate.table.hive.client.HiveSession;
-import restate.table.hive.client.ServerTraits;
 import restate.table.hive.sql.ScratchTable;
 import restate.table.hive.sql.StagingTable;
 import restate.table.hive.sql.TableSql;
 
 /** The process time is the last partition key, and a period is replaced partition by partition. */
-record PartitionedLayout() implements Layout {
+record PartitionedLayout(HiveTable table) implements Layout {
   /** A period with more partitions than this is dropped by its process time, which is quicker. */
   private static final int MOST_NAMED = 4;
 
   @Override
-  public String createStatement(
-      TableSql table, StorageFormat format, boolean external, String owner) {
-    return table.create(List.of(), format, external, TableSql.ownedFiles(external), owner);
-  }
-
-  @Override
-  public void checkFormat(StorageFormat format) {}
-
-  @Override
-  public void checkServer(HiveSession session) {}
-
-  @Override
-  public Optional<String> whyNotDirect() {
-    return Optional.empty();
-  }
-
-  @Override
-  public boolean ordersStatements(HiveSession session) {
-    return session.takesLocks();
-  }
-
-  @Override
-  public void completeStaging(StagingFiles staging, List<String> periods) {}
-
-  @Override
-  public List<String> sessionSettings(Collection<Partition> partitions, ServerTraits server) {
-    return List.of();
+  public String createStatement(String owner) {
+    boolean external = table.traits().wantsExternal();
+    StorageFormat format = table.settings().storedAs();
+    return table.sql().create(List.of(), format, external, TableSql.ownedFiles(external), owner);
   }
 
   @Override
   public Plan plan(
-      List<PeriodReplacement> replacements,
-      Supplier<List<String>> inserts,
-      HiveTable table,
-      StagingTable staging) {
+      List<PeriodReplacement> replacements, Supplier<List<String>> inserts, StagingTable staging) {
     TableSql sql = table.sql();
     List<String> loads = inserts.get();
-    Map<Boolean, List<PeriodReplacement>> whole =
-        replacements.stream()
-            .collect(
-                groupingBy(
-                    one ->
-                        one.change().replace() == ReplaceMode.DROP
-                            && one.droppedFirst().size() > MOST_NAMED));
+    List<PeriodReplacement> byPeriod = new ArrayList<>();
+    List<PeriodReplacement> byName = new ArrayList<>();
+    for (PeriodReplacement one : replacements) {
+      boolean dropped = one.change().replace() == ReplaceMode.DROP;
+      (dropped && one.droppedFirst().size() > MOST_NAMED ? byPeriod : byName).add(one);
+    }
     List<String> statements =
         new ArrayList<>(sql.add(all(replacements, PeriodReplacement::orphans)));
     statements.addAll(
         table.emptyingStatements(all(replacements, PeriodReplacement::droppedFirst), staging));
-    statements.addAll(
-        sql.drop(all(whole.getOrDefault(false, List.of()), PeriodReplacement::droppedFirst)));
-    statements.addAll(
-        sql.dropPeriods(PeriodReplacement.periods(whole.getOrDefault(true, List.of()))));
+    statements.addAll(sql.drop(all(byName, PeriodReplacement::droppedFirst)));
+    statements.addAll(sql.dropPeriods(PeriodReplacement.periods(byPeriod)));
     statements.addAll(loads);
     statements.addAll(
         table.emptyingStatements(all(replacements, PeriodReplacement::droppedLast), staging));
@@ -96,11 +60,7 @@ record PartitionedLayout() implements Layout {
 
   @Override
   public List<String> planImport(
-      HiveTable table,
-      StagingArea staging,
-      ScratchTable rows,
-      Set<Partition> wanted,
-      Set<Partition> stale) {
+      StagingArea staging, ScratchTable rows, Set<Partition> wanted, Set<Partition> stale) {
     List<String> statements = new ArrayList<>(staging.attachForEmptying(stale));
     statements.addAll(table.sql().drop(stale));
     Iterables.partition(wanted, table.traits().partitionsPerInsert())
@@ -109,8 +69,8 @@ record PartitionedLayout() implements Layout {
   }
 
   @Override
-  public String trialLoad(TableSql table, StagingTable staging) {
-    return table.insert(staging, 0, 0);
+  public String trialLoad(StagingTable staging) {
+    return table.sql().insert(staging, TableSql.inFiles(0, 0));
   }
 
   private static Set<Partition> all(

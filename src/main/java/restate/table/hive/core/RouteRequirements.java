@@ -6,6 +6,7 @@ import restate.config.TableSettings;
 import restate.error.ErrorCode;
 import restate.error.Failure;
 import restate.error.Wording;
+import restate.model.LayoutName;
 import restate.model.StorageFormat;
 import restate.table.hive.client.TableDescription;
 
@@ -15,7 +16,7 @@ public final class RouteRequirements {
 
   /** Fails if the route cannot be used. The description is empty for a table not yet created. */
   public static void check(
-      TableSettings settings, Optional<TableDescription> table, Layout layout) {
+      TableSettings settings, Optional<TableDescription> table, LayoutName layout) {
     if (settings.route() == RouteName.DIRECT) {
       Optional<String> objection = whyNotDirect(settings, table, layout);
       if (objection.isPresent()) {
@@ -26,15 +27,15 @@ public final class RouteRequirements {
 
   /** Returns what rules out the direct route in the table as it is, or as it would be created. */
   public static Optional<String> whyNotDirect(
-      TableSettings settings, Optional<TableDescription> table, Layout layout) {
-    return table.isPresent()
-        ? table.get().whyNotDirect()
-        : layout
-            .whyNotDirect()
-            .or(
-                () ->
-                    Optional.of("stored-as is not orc")
-                        .filter(why -> settings.storedAs() != StorageFormat.ORC));
+      TableSettings settings, Optional<TableDescription> table, LayoutName layout) {
+    if (table.isPresent()) {
+      return table.get().whyNotDirect();
+    } else if (layout == LayoutName.ACID) {
+      return Optional.of("its layout is acid");
+    }
+    return settings.storedAs() == StorageFormat.ORC
+        ? Optional.empty()
+        : Optional.of("stored-as is not orc");
   }
 
   public static Failure notDirect(TableSettings settings, String why) {

@@ -30,13 +30,8 @@ public record SessionFence(HiveTable table) {
   void register(String attempt) {
     HiveSession session = table.session();
     FileWrites.createPrivate(handleFile(attempt), session.handle());
-    registrationFile(attempt)
-        .create(
-            Json.bytes(
-                new Registration(
-                    session.instance(),
-                    table.layout().ordersStatements(session),
-                    session.timeout())));
+    Registration own = new Registration(session.instance(), ordersStatements(), session.timeout());
+    registrationFile(attempt).create(Json.bytes(own));
   }
 
   /** Notes that the attempt is about to send a statement, whose timeout starts now. */
@@ -69,7 +64,7 @@ public record SessionFence(HiveTable table) {
     } catch (Failure e) {
       LOG.debug("The old session's handle is another user's", e);
     }
-    if (old.locking() && table.layout().ordersStatements(session)) {
+    if (old.locking() && ordersStatements()) {
       // Hive itself makes our statements wait for one that is still running.
       return;
     }
@@ -85,6 +80,12 @@ public record SessionFence(HiveTable table) {
       }
     }
     table.access().platform().sleep(wait);
+  }
+
+  /** Returns whether Hive makes this session's changes wait for those of another. */
+  private boolean ordersStatements() {
+    HiveSession session = table.session();
+    return session.takesLocks() && (!table.isAcid() || session.isOn("hive.txn.xlock.mergeinsert"));
   }
 
   private Location registrationFile(String attempt) {

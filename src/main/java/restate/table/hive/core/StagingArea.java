@@ -3,10 +3,12 @@ package restate.table.hive.core;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Predicate;
 import restate.datafile.staging.StagingFiles;
 import restate.model.Partition;
 import restate.model.RowShape;
 import restate.model.TableName;
+import restate.storage.FileEntry;
 import restate.storage.Location;
 import restate.storage.TableFolders;
 import restate.table.Attempt;
@@ -80,24 +82,19 @@ public final class StagingArea implements AutoCloseable {
       return;
     }
     String prefix = table.access().folders().stagingPrefix();
-    table
-        .access()
-        .deleter()
-        .deleteQuietlyIn(
-            table.access().folders().staging(),
-            entry -> {
-              if (entry.name().startsWith(prefix)
-                  && entry.name().endsWith(HiddenFolders.READ_ANYWAY)
-                  && !ServerTraits.hasTemporaryTables(table.session())) {
-                String id =
-                    entry.name().substring(prefix.length()).replace(HiddenFolders.READ_ANYWAY, "");
-                table
-                    .catalog()
-                    .dropStatements(table.settings().name().database(), TABLE + id)
-                    .forEach(table.session()::execute);
-              }
-              return entry.name().startsWith(prefix);
-            });
+    Predicate<FileEntry> isLeftover =
+        entry -> {
+          boolean ours = entry.name().startsWith(prefix);
+          if (ours
+              && entry.name().endsWith(HiddenFolders.READ_ANYWAY)
+              && !ServerTraits.hasTemporaryTables(table.session())) {
+            String id =
+                entry.name().substring(prefix.length()).replace(HiddenFolders.READ_ANYWAY, "");
+            table.dropStatements(TABLE + id).forEach(table.session()::execute);
+          }
+          return ours;
+        };
+    table.access().deleter().deleteQuietlyIn(table.access().folders().staging(), isLeftover);
   }
 
   public String id() {
@@ -146,7 +143,7 @@ public final class StagingArea implements AutoCloseable {
     if (written) {
       table.folder().makeFolder();
       attached = true;
-      table.attach(hiveTable.session(), table.create(), count, bytes);
+      table.attach(hiveTable.session(), count, bytes);
     } else {
       hiveTable.announce(table.create());
     }

@@ -7,7 +7,7 @@ import java.util.UUID;
 import restate.model.TableName;
 import restate.sql.Quoting;
 import restate.sql.Template;
-import restate.table.hive.client.Catalog;
+import restate.table.SqlDatabase;
 import restate.table.hive.client.HiveSession;
 import restate.table.hive.client.TableDescription;
 import restate.table.hive.sql.StagingTable;
@@ -25,21 +25,25 @@ public record TableFolder(HiveTable hive) {
    */
   @CanIgnoreReturnValue
   public boolean separate(TableName table) {
-    Optional<String> taken =
-        (hive.report().isDryRun() ? Optional.<TableDescription>empty() : hive.describe(table))
+    if (hive.report().isDryRun()) {
+      return false;
+    }
+    String folder =
+        hive.describe(table)
             .filter(TableFolder::isCreatedByRestate)
             .map(TableDescription::location)
-            .filter(folder -> !folder.isEmpty())
-            .filter(folder -> hive.catalog().partitions(table, "").isEmpty())
-            .filter(folder -> hasFiles(table, folder));
-    taken.ifPresent(
-        folder ->
-            hive.execute(
-                Template.named("table/set-location")
-                    .with("table", Quoting.name(table))
-                    .with("location", Quoting.literal(folder + "-" + randomSuffix()))
-                    .render()));
-    return taken.isPresent();
+            .orElse("");
+    if (folder.isEmpty()
+        || !hive.catalog().partitions(table, "").isEmpty()
+        || !hasFiles(table, folder)) {
+      return false;
+    }
+    hive.execute(
+        Template.named("table/set-location")
+            .with("table", Quoting.name(table))
+            .with("location", Quoting.literal(folder + "-" + randomSuffix()))
+            .render());
+    return true;
   }
 
   /** See {@link TableSql#ownedFiles}. Hive moves the folder of a managed table with its name. */
@@ -70,7 +74,7 @@ public record TableFolder(HiveTable hive) {
           .filter(files -> files > 0)
           .isPresent();
     } finally {
-      session.execute(Catalog.dropStatement(probe));
+      session.execute(SqlDatabase.dropStatement(probe));
     }
   }
 

@@ -1,6 +1,6 @@
 package restate.table.hive.load;
 
-import com.google.common.collect.Lists;
+import com.google.common.collect.Iterables;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -12,6 +12,7 @@ import java.util.stream.Stream;
 import restate.datafile.staging.StagingFiles;
 import restate.error.ErrorCode;
 import restate.error.Failure;
+import restate.model.EventHour;
 import restate.model.Partition;
 import restate.storage.FolderRights;
 import restate.storage.Folders;
@@ -27,15 +28,16 @@ import restate.table.hive.sql.TableSql;
 /** The {@code direct} route: the files that restate has written become the partitions. */
 record DirectRoute(HiveTable table, DirectRouteFolders folders, StagingArea staging)
     implements LoadRoute {
+  /** Analyzing a day also covers other periods, so it must replace this many statements to pay. */
+  private static final int PERIODS_PER_DAY = 4;
+
   static DirectRoute of(HiveTable table, Attempt attempt) {
     StagingFiles.ForTable files =
         new StagingFiles.ForTable(
             DirectRouteFolders.fileName(attempt.id()),
             table.stored().map(StoredTable::properties).orElse(Map.of()));
-    return new DirectRoute(
-        table,
-        new DirectRouteFolders(table),
-        StagingArea.of(table, attempt, "", table.shape(), Optional.of(files)));
+    StagingArea staging = StagingArea.of(table, attempt, "", table.shape(), Optional.of(files));
+    return new DirectRoute(table, new DirectRouteFolders(table), staging);
   }
 
   /** The files are checked later, once they have been moved under the table's folder. */
@@ -56,10 +58,8 @@ record DirectRoute(HiveTable table, DirectRouteFolders folders, StagingArea stag
     for (PeriodReplacement replacement : replacements) {
       Set<Partition> staying = replacement.overwritten();
       for (Partition partition : replacement.after().keySet()) {
-        String own =
-            folder
-                + "/"
-                + StagingFiles.partitionFolder(partition.period(), partition.hour().orElseThrow());
+        EventHour hour = partition.hour().orElseThrow();
+        String own = folder + "/" + StagingFiles.partitionFolder(partition.period(), hour);
         if (staying.contains(partition)) {
           overwrites.add(table.sql().overwrite(partition, own));
         } else {
@@ -86,11 +86,12 @@ record DirectRoute(HiveTable table, DirectRouteFolders folders, StagingArea stag
       staging.attachEmpty();
     }
     // The first statement attaches and the last overwrites, and each needs its own privileges.
-    Stream.of(loads.stream().findFirst(), Lists.reverse(loads).stream().findFirst())
-        .flatMap(Optional::stream)
-        .distinct()
-        .map(TableSql::explain)
-        .forEach(table.session()::execute);
+    if (!loads.isEmpty()) {
+      Stream.of(loads.get(0), Iterables.getLast(loads))
+          .distinct()
+          .map(TableSql::explain)
+          .forEach(table.session()::execute);
+    }
   }
 
   @Override
@@ -106,22 +107,28 @@ record DirectRoute(HiveTable table, DirectRouteFolders folders, StagingArea stag
   @Override
   public void analyze(List<PeriodReplacement> replacements) {
     try {
-      analyses(replacements).forEach(table::execute);
+      analyses(PeriodReplacement.filled(replacements)).forEach(table::execute);
     } catch (Failure e) {
       if (e.code() != ErrorCode.HIVE_FAILED) {
         throw e;
       }
-      table
-          .report()
-          .warn(
-              "Hive has no true row counts of the new partitions for query planners. "
-                  + e.getMessage());
+      String warning = "Hive has no true row counts of the new partitions for query planners. ";
+      table.report().warn(warning + e.getMessage());
     }
   }
 
-  /** Refreshes statistics: an attached partition has no row count, an overwritten one the old. */
-  private List<String> analyses(List<PeriodReplacement> replacements) {
-    return new StatisticsSql(table.sql())
-        .analyze(replacements.stream().flatMap(one -> one.after().keySet().stream()).toList());
+  /**
+   * Refreshes statistics, by period or, in a backfill, by event day. An attached partition has no
+   * row count, and an overwritten one has the old.
+   */
+  private List<String> analyses(List<Partition> partitions) {
+    TableSql sql = table.sql();
+    List<String> byPeriod =
+        partitions.stream().map(Partition::period).distinct().map(TableSql::periodSpec).toList();
+    List<String> byDay = partitions.stream().map(sql::daySpec).distinct().toList();
+    List<String> specs = byDay.size() * PERIODS_PER_DAY <= byPeriod.size() ? byDay : byPeriod;
+    return specs.stream()
+        .map(spec -> sql.template("direct/analyze-partitions").with("partitions", spec).render())
+        .toList();
   }
 }

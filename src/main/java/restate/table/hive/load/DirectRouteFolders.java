@@ -86,26 +86,20 @@ public final class DirectRouteFolders {
 
   /** Removes what attempts placed for periods that have no unfinished change any more. */
   public void deleteUnused() {
-    quietly(
-        () -> {
-          List<FileEntry> found = table.access().listEarlier(notes);
-          Set<String> unfinished =
-              table.ledger().unfinished().stream().map(PeriodId::digits).collect(toSet());
-          found.stream()
-              .filter(note -> !note.name().startsWith("."))
-              .forEach(
-                  note -> {
-                    if (table.ledger().id().equals(Optional.of(words(note.location()).get(0)))) {
-                      deleteUnused(note.location(), unfinished);
-                    } else {
-                      // A ledger that was rebuilt since may have adopted its files.
-                      handOver(note.name());
-                    }
-                  });
-        });
+    quietly(() -> table.access().listEarlier(notes).forEach(note -> deleteUnused(note.location())));
   }
 
-  private void deleteUnused(Location note, Set<String> unfinished) {
+  private void deleteUnused(Location note) {
+    if (note.name().startsWith(".")) {
+      return;
+    }
+    if (!table.ledger().id().equals(Optional.of(words(note).get(0)))) {
+      // A ledger that was rebuilt since may have adopted its files.
+      handOver(note.name());
+      return;
+    }
+    Set<String> unfinished =
+        table.ledger().unfinished().stream().map(PeriodId::digits).collect(toSet());
     Location placed = folderOf(note);
     boolean allOver = true;
     for (FileEntry period : placed.list()) {

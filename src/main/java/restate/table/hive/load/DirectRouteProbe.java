@@ -44,25 +44,18 @@ public record DirectRouteProbe(Storage storage, HiveSession session, TableName t
       return new FolderProbe(session, table).within(parent.get(), this::tryFolder);
     } catch (Failure e) {
       Pause.checkInterrupted();
+      String firstLine = e.getMessage().lines().findFirst().orElse("").replaceFirst("\\.$", "");
       return Optional.of(
-          MissingRight.in(e)
-              .map(
-                  right ->
-                      "restate and the server cannot both write in "
-                          + parent.get()
-                          + ". "
-                          + adviceFor(right, parent.get()))
-              .orElse(e.getMessage().lines().findFirst().orElse("").replaceFirst("\\.$", "")));
+          MissingRight.in(e).map(right -> lacking(right, parent.get())).orElse(firstLine));
     }
   }
 
   /** The probe's folder is gone by now, so the right is needed on what the parent passes on. */
-  private static String adviceFor(MissingRight right, String parent) {
+  private static String lacking(MissingRight right, String parent) {
     String path = Address.ofUri(parent).path();
-    return (right.path().startsWith(path + "/")
-            ? new MissingRight(right.user(), "WRITE", path, true)
-            : right)
-        .advice();
+    boolean below = right.path().startsWith(path + "/");
+    MissingRight needed = below ? new MissingRight(right.user(), "WRITE", path, true) : right;
+    return "restate and the server cannot both write in " + parent + ". " + needed.advice();
   }
 
   /**

@@ -51,13 +51,16 @@ public final class HiveReplacement implements Replacement {
   public Set<PeriodId> untouched(List<PeriodReplacement> periods, Set<Partition> near) {
     TableSql rows =
         table.storedSql().within(near).from(Optional.ofNullable(table.ledger().cutoffs().table()));
-    return new UntouchedProof(table, table.ledger(), route::sharedFolder).untouched(periods, rows);
+    return new UntouchedProof(table, route::sharedFolder).untouched(periods, rows);
   }
 
   @Override
   public void replace(List<PeriodReplacement> periods) {
     replacements = List.copyOf(periods);
-    table.layout().completeStaging(files(), PeriodReplacement.periods(periods));
+    if (table.isAcid()) {
+      // The MERGE finds a period's old rows by its marker row.
+      files().mark(PeriodReplacement.periods(periods));
+    }
     files().keepOnly(periods.stream().map(PeriodReplacement::period).toList());
     rejects.stage(periods.stream().map(PeriodReplacement::version).toList());
     table.createDatabaseIfMissing();
@@ -69,17 +72,12 @@ public final class HiveReplacement implements Replacement {
   public void prepare() {
     rejects.attach();
     Layout.Plan plan =
-        table.layout().plan(replacements, () -> route.loads(replacements), table, staging.table());
-    table
-        .layout()
-        .sessionSettings(PeriodReplacement.touched(replacements), table.traits())
-        .forEach(table::execute);
+        table.layout().plan(replacements, () -> route.loads(replacements), staging.table());
     loads = plan.loads();
     table.unlessDryRun(() -> route.compile(loads));
-    statements =
-        new StatementChange(
-            table,
-            Stream.concat(plan.statements().stream(), rejects.statements().stream()).toList());
+    List<String> all =
+        Stream.concat(plan.statements().stream(), rejects.statements().stream()).toList();
+    statements = new StatementChange(table, all);
   }
 
   @Override

@@ -9,9 +9,9 @@ import restate.datafile.orc.OrcRows;
 import restate.error.ErrorCode;
 import restate.error.Failure;
 import restate.error.Wording;
-import restate.ledger.Version;
 import restate.model.Column;
 import restate.model.ColumnType;
+import restate.model.RowSink;
 import restate.rows.compare.RowChecksums;
 import restate.rows.compare.RowHasher;
 import restate.storage.FileEntry;
@@ -72,17 +72,15 @@ record OverwriteProof(HiveTable table, Location staging, List<PeriodReplacement>
     Stream.of("event_key", "period_key")
         .forEach(key -> columns.add(new Column(key, ColumnType.STRING)));
     RowChecksums<String> sums = new RowChecksums<>();
+    RowSink sink =
+        rows -> {
+          if (!"".equals(rows.value(0, eventKey))) {
+            hasher.into(sums.of(String.valueOf(rows.value(0, eventKey + 1)))).rows(rows);
+          }
+        };
     for (FileEntry file : staging.list()) {
       if (file.name().endsWith(".orc")) {
-        OrcRows.read(
-            file,
-            columns,
-            Instant.EPOCH,
-            rows -> {
-              if (!"".equals(rows.value(0, eventKey))) {
-                hasher.into(sums.of(String.valueOf(rows.value(0, eventKey + 1)))).rows(rows);
-              }
-            });
+        OrcRows.read(file, columns, Instant.EPOCH, sink);
       }
     }
     return sums;
@@ -90,15 +88,13 @@ record OverwriteProof(HiveTable table, Location staging, List<PeriodReplacement>
 
   /** Returns whether old rows could pass the count. A straggler changes no row that was there. */
   private boolean mayHaveOldRows(PeriodReplacement one) {
-    if (one.version().kind() == Version.Kind.STRAGGLER && one.version().onlyAddsRows()) {
+    if (one.onlyAddsRows()) {
       return false;
     }
     // The last of these is the change that is being made.
     boolean interrupted = table.ledger().period(one.period()).unfinished().size() > 1;
     return table.layout().rewrittenInPlace(one).stream()
         .anyMatch(
-            partition ->
-                interrupted
-                    || Objects.equals(one.before().get(partition), one.after().get(partition)));
+            key -> interrupted || Objects.equals(one.before().get(key), one.after().get(key)));
   }
 }

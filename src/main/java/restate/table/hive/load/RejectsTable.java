@@ -1,22 +1,23 @@
 package restate.table.hive.load;
 
+import com.google.common.collect.Lists;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
-import restate.config.TableSettings;
 import restate.datafile.staging.PeriodWriter;
 import restate.datafile.staging.StagingFiles;
 import restate.error.ErrorCode;
 import restate.error.Failure;
 import restate.ledger.Version;
 import restate.model.Grain;
+import restate.model.Reject;
 import restate.model.RowShape;
 import restate.model.StorageFormat;
 import restate.model.StorageLimits;
-import restate.model.TableName;
 import restate.table.Attempt;
 import restate.table.Replacement;
 import restate.table.hive.client.TableDescription;
@@ -30,16 +31,17 @@ final class RejectsTable {
 
   private final HiveTable hiveTable;
   private final Map<String, Long> staged = new TreeMap<>();
-  private final List<String> creation = new ArrayList<>();
+
   private final List<String> statements = new ArrayList<>();
-  private final TableSettings settings;
+  private final RejectsSql sql;
   private final Replacement.Rejects store;
   private final Attempt attempt;
   private @Nullable StagingArea area;
+  private boolean toCreate;
 
   RejectsTable(HiveTable hiveTable, Attempt attempt, Replacement.Rejects store) {
     this.hiveTable = hiveTable;
-    this.settings = hiveTable.settings();
+    this.sql = new RejectsSql(hiveTable.settings().name());
     this.attempt = attempt;
     this.store = store;
   }
@@ -48,24 +50,22 @@ final class RejectsTable {
   void stage(List<Version> versions) {
     List<Version> withRejects =
         versions.stream().filter(version -> version.rejected() > 0).toList();
-    boolean wanted = !withRejects.isEmpty() || settings.source().maxRejects().amount().signum() > 0;
-    Optional<TableDescription> table = sql().flatMap(sql -> hiveTable.describe(sql.name()));
-    if (sql().isEmpty() || table.filter(found -> !sql().orElseThrow().isOurs(found)).isPresent()) {
+    Optional<TableDescription> table =
+        sql.isNameTooLong() ? Optional.empty() : hiveTable.describe(sql.name());
+    if (sql.isNameTooLong() || (table.isPresent() && !sql.isOurs(table.get()))) {
       if (!withRejects.isEmpty()) {
-        hiveTable
-            .report()
-            .warn(
-                settings.name()
-                    + "_rejects is another's table, or too long a name, so rejects are not put there. See: restate rejects");
+        String fault =
+            "_rejects is another's table, or too long a name, so rejects are not put there. See: restate rejects";
+        hiveTable.report().warn(sql.table() + fault);
       }
       return;
     }
-    RejectsSql sql = sql().orElseThrow();
     if (table.isPresent()) {
-      statements.add(
-          sql.drop(versions.stream().map(version -> version.processTime().digits()).toList()));
-    } else if (wanted) {
-      creation.add(sql.create(hiveTable.traits().wantsExternal()));
+      statements.add(sql.drop(Lists.transform(versions, one -> one.processTime().digits())));
+    } else {
+      toCreate =
+          !withRejects.isEmpty()
+              || hiveTable.settings().source().maxRejects().amount().signum() > 0;
     }
     if (!withRejects.isEmpty()) {
       RowShape shape =
@@ -83,9 +83,9 @@ final class RejectsTable {
     if (area != null) {
       area.attach();
     }
-    for (String statement : creation) {
-      hiveTable.execute(statement);
-      new TableFolder(hiveTable).separate(sql().orElseThrow().name());
+    if (toCreate) {
+      hiveTable.execute(sql.create(hiveTable.traits().wantsExternal()));
+      new TableFolder(hiveTable).separate(sql.name());
     }
   }
 
@@ -94,12 +94,11 @@ final class RejectsTable {
   }
 
   void checkCounts() {
-    if (!staged.isEmpty()
-        && !sql().orElseThrow().count(hiveTable.session(), staged.keySet()).equals(staged)) {
+    if (!staged.isEmpty() && !sql.count(hiveTable.session(), staged.keySet()).equals(staged)) {
       throw new Failure(
           ErrorCode.COUNT_MISMATCH,
           "Hive's count of "
-              + sql().orElseThrow().name()
+              + sql.name()
               + " differs from the rejects that were sent.\nRun the command again.");
     }
   }
@@ -107,23 +106,13 @@ final class RejectsTable {
   private void stage(Version version, StagingFiles staging) {
     try (PeriodWriter writer = staging.begin(version.processTime(), 0)) {
       PeriodWriter.Hour file = writer.open(Grain.DAY.hourAt(0));
-      hiveTable.unlessDryRun(
-          () ->
-              store.forEach(
-                  version,
-                  reject -> {
-                    file.write(
-                        new Object[] {reject.file(), reject.line(), reject.reason(), reject.raw()});
-                    staged.merge(version.processTime().digits(), 1L, Long::sum);
-                  }));
+      Consumer<Reject> write =
+          reject -> {
+            file.write(new Object[] {reject.file(), reject.line(), reject.reason(), reject.raw()});
+            staged.merge(version.processTime().digits(), 1L, Long::sum);
+          };
+      hiveTable.unlessDryRun(() -> store.forEach(version, write));
       writer.finish();
     }
-  }
-
-  /** Returns the SQL builder, or empty if the table's name would be too long for Hive. */
-  private Optional<RejectsSql> sql() {
-    TableName table = settings.name();
-    return Optional.of(new RejectsSql(table))
-        .filter(any -> table.table().length() + "_rejects".length() <= TableName.LONGEST);
   }
 }

@@ -1,21 +1,34 @@
 package restate.table.hive.load;
 
+import static java.util.stream.Collectors.groupingBy;
+import static java.util.stream.Collectors.joining;
+
+import com.google.common.collect.Lists;
+import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
+import java.util.TreeMap;
+import java.util.stream.Collectors;
 import restate.datafile.staging.StagingFiles;
 import restate.model.EventHour;
+import restate.model.Grain;
+import restate.model.Partition;
+import restate.model.PartitionKeys;
 import restate.sql.Quoting;
+import restate.sql.Template;
 import restate.table.PeriodReplacement;
 import restate.table.hive.core.HiveTable;
 import restate.table.hive.core.StagingArea;
 import restate.table.hive.sql.TableSql;
 
 /** The {@code staged} route: Hive inserts from the files that restate has written. */
-public record StagedRoute(HiveTable table, StagingArea staging) implements LoadRoute {
+record StagedRoute(HiveTable table, StagingArea staging) implements LoadRoute {
   /** With fewer rows, the statement's extra steps would take longer than they save. */
   private static final long ROWS_OF_A_BUSY_DAY = 250_000;
 
   private static final int MOST_BUSY_DAYS = 8;
+  private static final int DAY_KEYS = PartitionKeys.ofEventTime(Grain.DAY).size();
 
   @Override
   public void checkStaging() {
@@ -24,19 +37,13 @@ public record StagedRoute(HiveTable table, StagingArea staging) implements LoadR
 
   @Override
   public List<String> loads(List<PeriodReplacement> replacements) {
-    if (staging.files().sharesHours()) {
-      return PartitionRanges.forInserts(replacements, table).stream()
-          .map(
-              chosen ->
-                  table
-                      .sql()
-                      .insert(
-                          Quoting.name(staging.table().name()), staging.table().values(), chosen))
-          .toList();
+    if (!staging.files().sharesHours()) {
+      return staging.files().inserts().stream().map(this::insertFiles).toList();
     }
-    StagedInsertSql sql = new StagedInsertSql(table.sql(), staging.table());
-    return staging.files().inserts().stream()
-        .map(files -> sql.insert(files, busyDays(files)))
+    // A partition's rows are not in one file, so they are chosen by their keys.
+    List<Partition> partitions = PeriodReplacement.filled(replacements);
+    return Lists.partition(partitions, table.traits().partitionsPerInsert()).stream()
+        .map(some -> table.sql().insert(staging.table(), inRanges(some)))
         .toList();
   }
 
@@ -53,6 +60,59 @@ public record StagedRoute(HiveTable table, StagingArea staging) implements LoadR
   @Override
   public void finish(List<PeriodReplacement> replacements, long written) {
     new OverwriteProof(table, staging.table().folder(), replacements).check(written);
+  }
+
+  /** Each busy day gets an INSERT of its own within the statement, which is faster. */
+  private String insertFiles(StagingFiles.Range files) {
+    String chosen = TableSql.inFiles(files.first(), files.last());
+    List<EventHour> days = busyDays(files);
+    if (days.isEmpty()) {
+      return table.sql().insert(staging.table(), chosen);
+    }
+    return template("load/insert-by-day", chosen)
+        .with("days", days.stream().map(day -> insertDay(chosen, day)).collect(joining("\n")))
+        .with("key_values", table.sql().keyValues("event_key"))
+        .with("day_keys", Quoting.list(Lists.transform(days, EventHour::digits)))
+        .render();
+  }
+
+  private String insertDay(String chosen, EventHour day) {
+    List<String> keys = new ArrayList<>(PartitionKeys.of(table.shape().grain()));
+    for (int key = 0; key < DAY_KEYS; key++) {
+      keys.set(key, keys.get(key) + "=" + Quoting.literal(day.keys().get(key)));
+    }
+    return template("load/insert-day", chosen)
+        .with("keys", String.join(", ", keys))
+        .with("key_values", table.shape().grain() == Grain.HOUR ? "substr(event_key, 9, 2), " : "")
+        .with("day_key", Quoting.literal(day.digits()))
+        .render();
+  }
+
+  private Template template(String name, String chosen) {
+    return table
+        .sql()
+        .template(name)
+        .with("staging", Quoting.name(staging.table().name()))
+        .with("values", String.join(", ", staging.table().values()))
+        .with("chosen", chosen);
+  }
+
+  /** Returns the condition for these partitions, which must be consecutive within each period. */
+  private static String inRanges(List<Partition> partitions) {
+    return partitions.stream()
+        .collect(groupingBy(Partition::period, TreeMap::new, Collectors.toList()))
+        .values()
+        .stream()
+        .map(StagedRoute::inRange)
+        .collect(joining("\n  OR "));
+  }
+
+  private static String inRange(List<Partition> ofOnePeriod) {
+    return Template.named("load/partition-range")
+        .with("period", Quoting.literal(ofOnePeriod.get(0).period()))
+        .with("first", Quoting.literal(Collections.min(ofOnePeriod).eventKey()))
+        .with("last", Quoting.literal(Collections.max(ofOnePeriod).eventKey()))
+        .render();
   }
 
   private List<EventHour> busyDays(StagingFiles.Range files) {

@@ -15,7 +15,6 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import restate.datafile.orc.OrcRows;
 import restate.error.Failure;
-import restate.ledger.Ledger;
 import restate.model.Partition;
 import restate.model.PeriodId;
 import restate.storage.FileEntry;
@@ -33,7 +32,7 @@ import restate.table.hive.sql.TableSql;
  *
  * @param shared a folder that the server has been shown to see as restate does
  */
-record UntouchedProof(HiveTable table, Ledger ledger, Supplier<Location> shared) {
+record UntouchedProof(HiveTable table, Supplier<Location> shared) {
   private static final Logger LOG = LoggerFactory.getLogger(UntouchedProof.class);
 
   /**
@@ -43,25 +42,20 @@ record UntouchedProof(HiveTable table, Ledger ledger, Supplier<Location> shared)
    * @param rows finds the periods' rows, where Hive has to count them
    */
   Set<PeriodId> untouched(List<PeriodReplacement> replacements, TableSql rows) {
-    if (table
-        .stored()
-        .flatMap(found -> Folders.onSameStore(shared.get(), found.location()))
-        .isEmpty()) {
+    if (table.stored().flatMap(found -> onSameStore(found.location())).isEmpty()) {
       return Set.of();
     }
     Map<Partition, String> folders =
         table.queries().plan(rows, PeriodReplacement.periods(replacements)).folders();
     List<PeriodReplacement> unchanged = new ArrayList<>();
     for (PeriodReplacement one : replacements) {
-      long committed = ledger.scans().committedAt(one.period()).toEpochMilli();
-      if (!Workers.map(
+      long committed = table.ledger().scans().committedAt(one.period()).toEpochMilli();
+      List<Boolean> proofs =
+          Workers.map(
               one.existing(),
-              partition ->
-                  isUnchanged(
-                      folders.get(key(partition)),
-                      committed,
-                      one.before().getOrDefault(partition, 0L)))
-          .contains(false)) {
+              at ->
+                  isUnchanged(folders.get(key(at)), committed, one.before().getOrDefault(at, 0L)));
+      if (!proofs.contains(false)) {
         unchanged.add(one);
       }
     }
@@ -73,16 +67,18 @@ record UntouchedProof(HiveTable table, Ledger ledger, Supplier<Location> shared)
     return unchanged.stream().map(PeriodReplacement::period).collect(toSet());
   }
 
+  private Optional<Location> onSameStore(String uri) {
+    return Folders.onSameStore(shared.get(), uri);
+  }
+
   private Partition key(Partition partition) {
-    return table.schema().layout().isPartitionedByPeriod()
-        ? partition
-        : new Partition(partition.values().subList(0, partition.values().size() - 1));
+    List<String> values = partition.values();
+    return table.isAcid() ? new Partition(values.subList(0, values.size() - 1)) : partition;
   }
 
   private boolean isUnchanged(@Nullable String folder, long committed, long recorded) {
     try {
-      Optional<Location> location =
-          Optional.ofNullable(folder).flatMap(uri -> Folders.onSameStore(shared.get(), uri));
+      Optional<Location> location = Optional.ofNullable(folder).flatMap(this::onSameStore);
       if (location.isEmpty()) {
         return false;
       }

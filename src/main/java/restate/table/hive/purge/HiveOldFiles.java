@@ -18,7 +18,6 @@ import restate.error.ErrorCode;
 import restate.error.Failure;
 import restate.error.Wording;
 import restate.ledger.Entry;
-import restate.model.LayoutName;
 import restate.model.Partition;
 import restate.model.PeriodId;
 import restate.model.TableName;
@@ -28,6 +27,7 @@ import restate.storage.Folders;
 import restate.storage.Location;
 import restate.table.OldFiles;
 import restate.table.hive.client.TableDescription;
+import restate.table.hive.core.HiveCompactor;
 import restate.table.hive.core.HiveTable;
 import restate.table.hive.core.StagingArea;
 import restate.table.hive.load.DirectRouteFolders;
@@ -44,11 +44,7 @@ public record HiveOldFiles(HiveTable table) implements OldFiles {
     StagingArea.deleteLeftovers(table);
     new DirectRouteFolders(table).deleteUnused();
     if (table.exists()) {
-      table
-          .catalog()
-          .dropStatements(
-              table.settings().name().database(), ScratchTable.lastingPrefix(table.ledger()))
-          .forEach(table::execute);
+      table.dropStatements(ScratchTable.lastingPrefix(table.ledger())).forEach(table::execute);
     }
   }
 
@@ -67,7 +63,7 @@ public record HiveOldFiles(HiveTable table) implements OldFiles {
               orphans.cleanTable(
                   table.open(folders.get(0)).statExisting().location(),
                   table.partitions(Optional.empty()),
-                  table.schema().layout() == LayoutName.ACID);
+                  table.isAcid());
               folders.stream().skip(1).map(table::open).forEach(orphans::deleteWorkFolders);
             });
     if (!reached && hasHadFailedAttempts()) {
@@ -78,27 +74,26 @@ public record HiveOldFiles(HiveTable table) implements OldFiles {
                   + ", where this user cannot look",
               "you run this as a user who can: restate erase --again --reason TEXT"));
     }
-    visitTrash(folders, orphans::cleanAll, lastReplaced)
-        .ifPresent(
-            until ->
-                remains.add(
-                    new Remainder(
-                        "The replaced files that Hive has moved to its user's .Trash",
-                        until
-                            + " at the latest on HDFS. To clean them now, run this as that user: restate erase --again --reason TEXT")));
+    Optional<Instant> until = visitTrash(folders, orphans::cleanAll, lastReplaced);
+    if (until.isPresent()) {
+      remains.add(
+          new Remainder(
+              "The replaced files that Hive has moved to its user's .Trash",
+              until.get()
+                  + " at the latest on HDFS. To clean them now, run this as that user: restate erase --again --reason TEXT"));
+    }
     return remains;
   }
 
   @Override
   public Compactions requestCompactions(Set<PeriodId> periods) {
-    OldAcidFiles files = new OldAcidFiles(table);
-    List<Partition> partitions = files.toCompact(periods);
-    return new Compactions(partitions, files.requestCompactions(partitions));
+    List<Partition> partitions = new OldAcidFiles(table).toCompact(periods);
+    return new Compactions(partitions, new HiveCompactor(table).requestUnlessBusy(partitions));
   }
 
   @Override
   public boolean await(Compactions requested, Duration timeout) {
-    return new OldAcidFiles(table).await(requested.partitions(), requested.putOff(), timeout);
+    return new OldAcidFiles(table).await(requested, timeout);
   }
 
   @Override
@@ -116,12 +111,9 @@ public record HiveOldFiles(HiveTable table) implements OldFiles {
   @Override
   public Optional<String> removeReplaced(Set<PeriodId> periods, List<TableName> derived) {
     Compactions requested = requestCompactions(periods);
-    if (!requested.partitions().isEmpty()) {
-      table.report().note(requested.waitingNote());
-      if (!await(requested, COMPACTION_WAIT)) {
-        return Optional.of(
-            "Hive has not compacted its old files. To see why: restate query \"SHOW COMPACTIONS\"");
-      }
+    if (!requested.partitions().isEmpty() && !await(requested, COMPACTION_WAIT)) {
+      return Optional.of(
+          "Hive has not compacted its old files. To see why: restate query \"SHOW COMPACTIONS\"");
     }
     return visitTrashOf(periods, derived, Location::delete);
   }

@@ -9,7 +9,6 @@ import com.google.common.collect.SetMultimap;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
-import java.util.Optional;
 import java.util.Set;
 import java.util.regex.Pattern;
 import restate.model.Partition;
@@ -24,18 +23,10 @@ import restate.table.OldFiles;
  * files, of a failed statement, or in the trash. They lose only the erased rows, because someone
  * may mean to attach them again. No statement of restate's may be running.
  */
-final class OrphanedFiles {
+record OrphanedFiles(OldFiles.Cleaner cleaner, FencedDeleter deleter) {
   private static final String WORK_FOLDER = ".hive-staging";
   private static final Pattern HIDDEN = Pattern.compile("(?:.*/)?[._].*");
   private static final Pattern NO_DATA = Pattern.compile("\\..*\\.crc|_(?!tmp).*");
-
-  private final OldFiles.Cleaner cleaner;
-  private final FencedDeleter deleter;
-
-  OrphanedFiles(OldFiles.Cleaner cleaner, FencedDeleter deleter) {
-    this.cleaner = cleaner;
-    this.deleter = deleter;
-  }
 
   /** Deletes the work folders of statements that Hive never ended. */
   void deleteWorkFolders(Location folder) {
@@ -56,21 +47,20 @@ final class OrphanedFiles {
     List<FileEntry> ownEntries = new ArrayList<>();
     for (FileEntry entry : Folders.tree(folder)) {
       String path = Folders.pathBelow(folder, entry.location()).orElse("");
-      Optional<DataPath> parts = DataPath.of(path);
-      Optional<DataPath> inPartition = parts.filter(found -> attached.contains(found.partition()));
-      if (acid && inPartition.isPresent()) {
+      DataPath parts = DataPath.of(path).orElse(null);
+      boolean inPartition = parts != null && attached.contains(parts.partition());
+      if (acid && inPartition) {
         continue;
       }
       ownEntries.add(entry);
-      if (parts.isPresent() && isData(entry) && !path.contains(WORK_FOLDER)) {
-        inPartition
-            .filter(found -> !HIDDEN.matcher(found.rest()).matches())
-            .ifPresentOrElse(
-                found -> {
-                  maybeLive.put(found.partition(), entry);
-                  homes.put(found.partition(), found.home());
-                },
-                () -> orphaned.add(entry));
+      if (parts == null || !isData(entry) || path.contains(WORK_FOLDER)) {
+        continue;
+      }
+      if (inPartition && !HIDDEN.matcher(parts.rest()).matches()) {
+        maybeLive.put(parts.partition(), entry);
+        homes.put(parts.partition(), parts.home());
+      } else {
+        orphaned.add(entry);
       }
     }
     deleteWorkFolders(ownEntries);

@@ -77,7 +77,7 @@ public final class OrcPartitions {
 
   /** Returns true if each partition has one period's rows, in ORC files that any reader can use. */
   public static boolean hasPlainFiles(HiveTable table) {
-    return table.schema().layout().isPartitionedByPeriod()
+    return !table.isAcid()
         && table.stored().filter(found -> found.whyNotDirect().isEmpty()).isPresent();
   }
 
@@ -116,13 +116,11 @@ public final class OrcPartitions {
 
   private static Optional<List<Part>> list(ScanPlan plan, Location shared) {
     try {
-      return Optional.of(
+      List<List<Part>> found =
           Workers.map(
-                  new TreeMap<>(plan.folders()).entrySet(),
-                  at -> list(at.getKey(), Folders.onSameStore(shared, at.getValue()).orElseThrow()))
-              .stream()
-              .flatMap(List::stream)
-              .toList());
+              new TreeMap<>(plan.folders()).entrySet(),
+              at -> list(at.getKey(), Folders.onSameStore(shared, at.getValue()).orElseThrow()));
+      return Optional.of(found.stream().flatMap(List::stream).toList());
     } catch (RuntimeException e) {
       LOG.debug("The table's files cannot be read", e);
       return Optional.empty();

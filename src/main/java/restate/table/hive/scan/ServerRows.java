@@ -17,7 +17,7 @@ import restate.model.RowSink;
 import restate.model.TableName;
 import restate.sql.Quoting;
 import restate.sql.ResultSink;
-import restate.table.hive.client.Catalog;
+import restate.table.SqlDatabase;
 import restate.table.hive.client.HiveSession;
 import restate.table.hive.core.HiveTable;
 import restate.table.hive.sql.StagingTable;
@@ -100,7 +100,7 @@ final class ServerRows implements ResultSink {
       }
       session.stream(select(copy, periods, HiveValues::expression), this);
     } finally {
-      session.execute(Catalog.dropStatement(name));
+      session.execute(SqlDatabase.dropStatement(name));
     }
   }
 

@@ -5,7 +5,7 @@ import java.util.UUID;
 import restate.model.TableName;
 import restate.sql.Quoting;
 import restate.sql.Template;
-import restate.table.hive.client.Catalog;
+import restate.table.SqlDatabase;
 import restate.table.hive.client.HiveSession;
 
 /** Finds out whether the server may write in a folder, by having it create a table there. */
@@ -38,7 +38,7 @@ public record FolderProbe(HiveSession session, TableName table) {
     try {
       return trial.run(probe, folder);
     } finally {
-      session.execute(Catalog.dropStatement(probe));
+      session.execute(SqlDatabase.dropStatement(probe));
     }
   }
 }

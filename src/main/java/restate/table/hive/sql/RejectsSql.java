@@ -1,6 +1,5 @@
 package restate.table.hive.sql;
 
-import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toMap;
 
 import java.util.Collection;
@@ -32,6 +31,11 @@ public record RejectsSql(TableName table) {
     return new TableName(table.database(), table.table() + "_rejects");
   }
 
+  /** Returns true if Hive cannot have the table, so that {@link #name} must not be called. */
+  public boolean isNameTooLong() {
+    return table.table().length() + "_rejects".length() > TableName.LONGEST;
+  }
+
   /** Returns true if restate created this table, and so may overwrite its partitions. */
   public boolean isOurs(TableDescription description) {
     return description.properties().containsKey("restate.rejects");
@@ -46,18 +50,16 @@ public record RejectsSql(TableName table) {
   }
 
   public String drop(Collection<String> periods) {
+    List<String> specs =
+        periods.stream().map(one -> "PARTITION (" + TableSql.anyOf(List.of(one)) + ")").toList();
     return template("table/drop-partitions")
-        .with(
-            "partitions",
-            periods.stream()
-                .map(p -> "PARTITION (" + TableSql.anyOf(List.of(p)) + ")")
-                .collect(joining(",\n  ")))
+        .with("partitions", String.join(",\n  ", specs))
         .render();
   }
 
   /** Returns the table's name, unless it is absent or is not restate's. */
   public Optional<TableName> existing(HiveSession session) {
-    return table.table().length() + "_rejects".length() > TableName.LONGEST
+    return isNameTooLong()
         ? Optional.empty()
         : new Catalog(session).describe(name()).filter(this::isOurs).map(any -> name());
   }
@@ -84,13 +86,12 @@ public record RejectsSql(TableName table) {
 
   /** Counts the rows of each of these periods that has any. */
   public Map<String, Long> count(HiveSession session, Collection<String> periods) {
-    return session
-        .rows(
-            template("table/count")
-                .with("keys", PartitionKeys.PROCESS_TIME)
-                .with("periods", TableSql.anyOf(periods))
-                .render())
-        .stream()
+    String query =
+        template("table/count")
+            .with("keys", PartitionKeys.PROCESS_TIME)
+            .with("periods", TableSql.anyOf(periods))
+            .render();
+    return session.rows(query).stream()
         .collect(toMap(row -> row.get(0), row -> Long.parseLong(row.get(1))));
   }
 

@@ -16,7 +16,7 @@ import restate.model.TableName;
 import restate.sql.Quoting;
 import restate.sql.Template;
 import restate.storage.Checksum;
-import restate.table.hive.client.Catalog;
+import restate.table.SqlDatabase;
 import restate.table.hive.client.HiveSession;
 
 /** A working table that holds rows which Hive has copied, in the columns of a staging table. */
@@ -39,11 +39,7 @@ public record ScratchTable(TableName name, List<Column> columns) {
   public String fill(TableSql from, Collection<Partition> partitions) {
     return choosing(from, "scratch/fill-copy", partitions)
         .with("copy", Quoting.name(name))
-        .with(
-            "values",
-            columns.stream()
-                .map(column -> value(from, column, StagedTypes.spell(column.type())))
-                .collect(joining(", ")))
+        .with("values", columns.stream().map(one -> value(from, one)).collect(joining(", ")))
         .render();
   }
 
@@ -60,19 +56,14 @@ public record ScratchTable(TableName name, List<Column> columns) {
     return template("scratch/copy-staged").with("staging", Quoting.name(staging.name())).render();
   }
 
-  public RowSource rows() {
-    return new RowSource(name, StagingTable.values(columns), "true");
-  }
-
   /** Returns the INSERT that overwrites these partitions of a partitioned table, one file each. */
   public String insertInto(TableSql table, Collection<Partition> partitions) {
-    return table.insert(
+    String source =
         template("scratch/copied-rows")
             .with("periods", Quoting.list(periods(partitions)))
             .with("partitions", keys(partitions))
-            .render(),
-        rows().values(),
-        "true");
+            .render();
+    return table.insert(source, StagingTable.values(columns), "true");
   }
 
   public SortedMap<Partition, Long> count(HiveSession session) {
@@ -86,11 +77,12 @@ public record ScratchTable(TableName name, List<Column> columns) {
   }
 
   public String drop() {
-    return Catalog.dropStatement(name);
+    return SqlDatabase.dropStatement(name);
   }
 
-  /** Returns the expression that selects the column in this type, or null if it is absent. */
-  private static String value(TableSql from, Column column, String type) {
+  /** Returns the expression that selects the column as it is staged, or null. */
+  private static String value(TableSql from, Column column) {
+    String type = StagedTypes.spell(column.type());
     int at = from.shape().indexOf(column.name());
     if (at >= 0 && Quoting.type(from.shape().columns().get(at).type()).equals(type)) {
       return Quoting.name(column.name());

@@ -20,6 +20,7 @@ import restate.model.TableName;
 import restate.sql.Quoting;
 import restate.sql.Template;
 import restate.storage.Location;
+import restate.table.SqlDatabase;
 import restate.table.hive.client.Catalog;
 import restate.table.hive.client.HiveSession;
 import restate.table.hive.client.ServerTraits;
@@ -29,7 +30,7 @@ public record StagingTable(TableName name, List<Column> columns, Location folder
 
   public String create() {
     return template("load/create-staging")
-        .with("columns", columnList())
+        .with("columns", columnList(columns))
         .with("location", Quoting.literal(folder.uri()))
         .render();
   }
@@ -44,7 +45,7 @@ public record StagingTable(TableName name, List<Column> columns, Location folder
 
   public void dropQuietly(HiveSession session) {
     try {
-      session.execute(Catalog.dropStatement(name));
+      session.execute(SqlDatabase.dropStatement(name));
     } catch (Failure e) {
       LoggerFactory.getLogger(StagingTable.class).debug("It goes with the connection", e);
     }
@@ -52,31 +53,25 @@ public record StagingTable(TableName name, List<Column> columns, Location folder
 
   /** Makes sure that the server sees the files in the folder that they were moved to. */
   public void checkPlaced(HiveSession session, Location placed, int files, long bytes) {
-    StagingTable probe = new StagingTable(sibling("placed"), columns, placed);
-    probe.attach(
-        session,
-        probe.create(),
-        files,
-        bytes,
-        "The direct route needs the table's folder to be the same for restate and the server."
-            + " Pass --route staged.");
+    TableName beside = new TableName(name.database(), name.table() + "_placed");
+    StagingTable probe = new StagingTable(beside, columns, placed);
+    String advice =
+        "The direct route needs the table's folder to be the same for restate and the server. Pass --route staged.";
+    probe.attach(session, files, bytes, advice);
     probe.dropQuietly(session);
   }
 
   /** Creates the table, and makes sure that the server sees the files that were written. */
-  public void attach(HiveSession session, String create, int files, long bytes) {
-    attach(
-        session,
-        create,
-        files,
-        bytes,
-        "Set staging to a folder that the server can read at the same address, such as one on HDFS.");
+  public void attach(HiveSession session, int files, long bytes) {
+    String advice =
+        "Set staging to a folder that the server can read at the same address, such as one on HDFS.";
+    attach(session, files, bytes, advice);
   }
 
-  private void attach(HiveSession session, String create, int files, long bytes, String advice) {
+  private void attach(HiveSession session, int files, long bytes, String advice) {
     List<String> seen;
     try {
-      createTemporary(session, create);
+      createTemporary(session, create());
       seen = seen(session);
     } catch (Failure e) {
       throw HiveSession.serverError(e).isPresent() ? notVisible(e.getMessage(), advice, e) : e;
@@ -113,7 +108,7 @@ public record StagingTable(TableName name, List<Column> columns, Location folder
         "Set staging to a folder that every machine of the cluster can read, such as one on HDFS.";
     long found;
     try {
-      found = count(session);
+      found = session.number(template("load/count-staging").render());
     } catch (Failure e) {
       throw e.code() == ErrorCode.HIVE_FAILED ? notVisible(e.getMessage(), advice, e) : e;
     }
@@ -123,23 +118,6 @@ public record StagingTable(TableName name, List<Column> columns, Location folder
           advice,
           null);
     }
-  }
-
-  private long count(HiveSession session) {
-    return Long.parseLong(session.rows(template("load/count-staging").render()).get(0).get(0));
-  }
-
-  /** Returns a name for another of the attempt's tables. */
-  public TableName sibling(String suffix) {
-    return new TableName(name.database(), name.table() + "_" + suffix);
-  }
-
-  public RowSource rows() {
-    return new RowSource(name, values(), "true");
-  }
-
-  public String columnList() {
-    return columnList(columns);
   }
 
   static String columnList(List<Column> columns) {
@@ -153,7 +131,7 @@ public record StagingTable(TableName name, List<Column> columns, Location folder
     return values(columns);
   }
 
-  static List<String> values(List<Column> columns) {
+  public static List<String> values(List<Column> columns) {
     List<String> values = new ArrayList<>();
     for (int i = 0; i < columns.size(); i++) {
       ColumnType type = columns.get(i).type();

@@ -32,15 +32,14 @@ public record TableQueries(HiveSession session) {
 
   /** Returns a partition's files as the server sees them; none if the partition is gone. */
   public Files files(TableSql table, Partition partition) {
-    Map<String, String> facts =
-        new Catalog(session)
-            .partitionFacts(
-                table.name().database(),
-                Template.named("table/inspect-partition")
-                    .with("database", Quoting.name(table.name().database()))
-                    .with("name", Quoting.name(table.name().table()))
-                    .with("partition", table.spec(partition))
-                    .render());
+    String database = table.name().database();
+    String query =
+        Template.named("table/inspect-partition")
+            .with("database", Quoting.name(database))
+            .with("name", Quoting.name(table.name().table()))
+            .with("partition", table.spec(partition))
+            .render();
+    Map<String, String> facts = new Catalog(session).partitionFacts(database, query);
     ToLongFunction<String> number =
         key -> Optional.ofNullable(facts.get(key)).map(Longs::tryParse).orElse(0L);
     long files = number.applyAsLong("totalNumberFiles");
@@ -64,13 +63,10 @@ public record TableQueries(HiveSession session) {
 
   /** Lists all partitions or, if the table is partitioned by period, those of one period. */
   public SortedSet<Partition> partitions(TableSql table, Optional<PeriodId> period) {
+    String spec =
+        period.map(one -> " PARTITION (" + TableSql.anyOf(List.of(one.digits())) + ")").orElse("");
     return new Catalog(session)
-            .partitions(
-                table.name(),
-                period
-                    .map(one -> " PARTITION (" + TableSql.anyOf(List.of(one.digits())) + ")")
-                    .orElse(""))
-            .stream()
+        .partitions(table.name(), spec).stream()
             .map(found -> table.layout().isPartitionedByPeriod() ? found : found.ofEveryPeriod())
             .collect(toCollection(TreeSet::new));
   }

@@ -10,7 +10,6 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.SortedMap;
-import java.util.function.Function;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import restate.model.Column;
@@ -77,25 +76,17 @@ public record TableSql(
       String owner) {
     List<String> columns = new ArrayList<>(shape.columns().stream().map(Quoting::column).toList());
     columns.addAll(lastColumns);
+    List<String> keys =
+        Lists.transform(layout.partitionKeys(shape.grain()), key -> key + " string");
+    Template storage = Template.named("table/stored-as-" + format.name().toLowerCase(Locale.ROOT));
+    String compression = format == StorageFormat.ORC ? ", 'orc.compress' = 'SNAPPY'" : "";
+    String ownership = Quoting.properties(Map.of(StoredTable.OWNER, owner));
     return template("table/create-table")
         .with("external", external ? "EXTERNAL " : "")
         .with("columns", String.join(",\n  ", columns))
-        .with(
-            "keys",
-            layout.partitionKeys(shape.grain()).stream()
-                .map(key -> key + " string")
-                .collect(joining(", ")))
-        .with(
-            "storage",
-            Template.named("table/stored-as-" + format.name().toLowerCase(Locale.ROOT)).render())
-        .with(
-            "properties",
-            properties
-                + (format == StorageFormat.ORC ? ", 'orc.compress' = 'SNAPPY'" : "")
-                + ", "
-                + Quoting.literal(StoredTable.OWNER)
-                + " = "
-                + Quoting.literal(owner))
+        .with("keys", String.join(", ", keys))
+        .with("storage", storage.render())
+        .with("properties", properties + compression + ", " + ownership)
         .render();
   }
 
@@ -131,10 +122,6 @@ public record TableSql(
     return template("table/set-properties").with("properties", Quoting.properties(values)).render();
   }
 
-  public String insert(StagingTable staging, int firstFile, int lastFile) {
-    return insert(Quoting.name(staging.name()), staging.values(), inFiles(firstFile, lastFile));
-  }
-
   public static String inFiles(int first, int last) {
     return Template.named("load/staged-rows")
         .with("first_file", "" + first)
@@ -142,7 +129,11 @@ public record TableSql(
         .render();
   }
 
-  public String insert(String source, List<String> values, String chosen) {
+  public String insert(StagingTable staging, String chosen) {
+    return insert(Quoting.name(staging.name()), staging.values(), chosen);
+  }
+
+  String insert(String source, List<String> values, String chosen) {
     return template("load/insert")
         .with("values", String.join(", ", values))
         .with("key_values", keyValues("event_key"))
@@ -153,15 +144,9 @@ public record TableSql(
 
   /** Returns the statements that add new partitions, each with its folder as its location. */
   public List<String> attach(SortedMap<Partition, String> folders) {
-    List<String> partitions = new ArrayList<>();
-    folders.forEach((key, at) -> partitions.add(spec(key) + " LOCATION " + Quoting.literal(at)));
-    return Lists.partition(partitions, PARTITIONS_PER_ATTACH).stream()
-        .map(
-            some ->
-                template("direct/attach-partitions")
-                    .with("partitions", String.join("\n  ", some))
-                    .render())
-        .toList();
+    List<String> specs = new ArrayList<>();
+    folders.forEach((key, at) -> specs.add(spec(key) + " LOCATION " + Quoting.literal(at)));
+    return inLists("direct/attach-partitions", specs, PARTITIONS_PER_ATTACH, "\n  ");
   }
 
   /** Returns the statement that replaces a partition's files with those in the folder. */
@@ -177,12 +162,8 @@ public record TableSql(
   }
 
   public List<String> add(Collection<Partition> partitions) {
-    return inLists(
-        partitions,
-        list ->
-            template("table/add-partitions")
-                .with("partitions", list.stream().map(this::spec).collect(joining("\n  ")))
-                .render());
+    List<String> specs = partitions.stream().map(this::spec).toList();
+    return inLists("table/add-partitions", specs, PARTITIONS_PER_LIST, "\n  ");
   }
 
   /** Drops partitions by name. The metastore searches once for each, so a large table is slow. */
@@ -197,46 +178,34 @@ public record TableSql(
 
   /** Drops all the partitions before the cut-off, with one search for each whole day or hour. */
   public List<String> dropBelow(EventHour cutoff, Collection<Partition> partitions) {
-    int dayKeys = PartitionKeys.ofEventTime(Grain.DAY).size();
+    String day = daySpec(Partition.ofEveryPeriod(cutoff));
     return dropMatching(
         partitions.stream()
-            .map(
-                partition ->
-                    spec(
-                        partition,
-                        partition
-                                .values()
-                                .subList(0, dayKeys)
-                                .equals(cutoff.keys().subList(0, dayKeys))
-                            ? keys().size() - 1
-                            : dayKeys))
+            .map(one -> daySpec(one).equals(day) ? spec(one, keys().size() - 1) : daySpec(one))
             .distinct());
   }
 
   private List<String> dropMatching(Stream<String> specs) {
-    return Lists.partition(specs.toList(), PARTITIONS_PER_LIST).stream()
-        .map(
-            some ->
-                template("table/drop-partitions")
-                    .with("partitions", String.join(",\n  ", some))
-                    .render())
+    return inLists("table/drop-partitions", specs.toList(), PARTITIONS_PER_LIST, ",\n  ");
+  }
+
+  /** Returns a statement for each list of partitions that is short enough. */
+  private List<String> inLists(String template, List<String> specs, int size, String separator) {
+    return Lists.partition(specs, size).stream()
+        .map(some -> template(template).with("partitions", String.join(separator, some)).render())
         .toList();
   }
 
   public List<String> empty(Collection<Partition> partitions, StagingTable staging) {
     Template target =
         template("table/empty-partition").with("values", String.join(", ", staging.values()));
-    return inLists(
-        partitions,
-        list ->
-            Template.named("table/empty-partitions")
-                .with("staging", Quoting.name(staging.name()))
-                .with(
-                    "targets",
-                    list.stream()
-                        .map(partition -> target.with("partition", spec(partition)).render())
-                        .collect(joining("\n")))
-                .render());
+    List<String> targets =
+        partitions.stream().map(one -> target.with("partition", spec(one)).render()).toList();
+    Template all =
+        Template.named("table/empty-partitions").with("staging", Quoting.name(staging.name()));
+    return Lists.partition(targets, PARTITIONS_PER_LIST).stream()
+        .map(some -> all.with("targets", String.join("\n", some)).render())
+        .toList();
   }
 
   public String count(Collection<String> periods) {
@@ -249,18 +218,14 @@ public record TableSql(
 
   String countAll(Optional<PeriodRange> range) {
     return template("table/count")
-        .with(
-            "periods",
-            range
-                .map(
-                    some ->
-                        PartitionKeys.PROCESS_TIME
-                            + " BETWEEN "
-                            + Quoting.literal(some.first().digits())
-                            + " AND "
-                            + Quoting.literal(some.last().digits()))
-                .orElse("true"))
+        .with("periods", range.map(TableSql::between).orElse("true"))
         .render();
+  }
+
+  private static String between(PeriodRange range) {
+    String first = Quoting.literal(range.first().digits());
+    String last = Quoting.literal(range.last().digits());
+    return PartitionKeys.PROCESS_TIME + " BETWEEN " + first + " AND " + last;
   }
 
   public String chosen(Collection<String> periods) {
@@ -325,18 +290,5 @@ public record TableSql(
     return periods.stream()
         .map(period -> PartitionKeys.PROCESS_TIME + " = " + Quoting.literal(period))
         .collect(joining(" OR "));
-  }
-
-  public static String aliased(List<String> expressions) {
-    return IntStream.range(0, expressions.size())
-        .mapToObj(i -> expressions.get(i) + " AS v" + i)
-        .collect(joining(", "));
-  }
-
-  private static List<String> inLists(
-      Collection<Partition> partitions, Function<List<Partition>, String> statement) {
-    return Lists.partition(List.copyOf(partitions), PARTITIONS_PER_LIST).stream()
-        .map(statement)
-        .toList();
   }
 }
