@@ -36,7 +36,7 @@ import restate.table.hive.sql.ScratchTable;
 import restate.table.hive.sql.TableSql;
 
 /** The event table in Hive, with all of its layouts and routes. */
-public record HiveEventTable(HiveTable definition) implements EventTable {
+record HiveEventTable(HiveTable definition) implements EventTable {
 
   @Override
   public TableScan newScan() {

@@ -39,7 +39,7 @@ import restate.table.hive.scan.TableReader;
 import restate.table.hive.sql.TableSql;
 
 /** A choice of a Hive table's rows, which the server counts and searches. */
-public record HiveScan(HiveTable table, TableSql sql, boolean exists) implements TableScan {
+record HiveScan(HiveTable table, TableSql sql, boolean exists) implements TableScan {
   @Override
   public RowShape shape() {
     return sql.shape();
