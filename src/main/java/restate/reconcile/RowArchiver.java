@@ -7,6 +7,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 import restate.archive.PeriodRequest;
 import restate.archive.RecoveredRows;
@@ -161,12 +162,10 @@ public record RowArchiver(Run run, PeriodFiles files, PeriodReader reader, Recov
   /** Returns true if the version has files for all its rows, and those are still at hand. */
   public boolean isArchived(Version version) {
     PeriodId period = version.processTime();
-    return version.canBeRebuilt()
-        && version.files().stream()
-            .allMatch(
-                file ->
-                    files.archive().find(period, file.sha256()).exists()
-                        || files.isAtHand(period, file));
+    Predicate<Version.SourceFile> exists =
+        file ->
+            files.archive().find(period, file.sha256()).exists() || files.isAtHand(period, file);
+    return version.canBeRebuilt() && version.files().stream().allMatch(exists);
   }
 
   /** Returns true if the version's files may have been adopted by their counts alone. */

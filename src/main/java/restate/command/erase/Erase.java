@@ -237,10 +237,9 @@ public final class Erase {
   private ArchivePass carryOut(RunContext context, Optional<ArchivePass> survey) {
     Run run = context.run();
     Ledger ledger = run.ledger();
-    EventTable table = context.table();
     run.report().showFileNamesAs(name -> redact(name, ledger));
     // From here on, no older copy of the ledger can bring the records back.
-    if (ledger.binding().isPresent() && table.exists()) {
+    if (ledger.binding().isPresent() && run.table().exists()) {
       run.publishPosition("the erasure");
     }
     try (KeyStore keys = KeyStore.of(run.folders().state(), run.deleter())) {
@@ -249,7 +248,7 @@ public final class Erase {
       archive.perform();
       periods.addAll(archive.touched());
       run.unlessDryRun(() -> cleanAllElse(context, keys));
-      compacting = table.oldFiles().requestCompactions(periods);
+      compacting = run.table().oldFiles().requestCompactions(periods);
       run.step(Progress.Step.COMMIT, "the erasure");
       run.record(new Entry.Erased(List.copyOf(periods)));
       return archive;

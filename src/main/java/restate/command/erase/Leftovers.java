@@ -4,7 +4,6 @@ import restate.archive.door.PeriodFiles;
 import restate.archive.erasure.TextSearch;
 import restate.commit.Run;
 import restate.ledger.Ledger;
-import restate.ledger.Version;
 import restate.model.ErasedValues;
 import restate.model.PeriodId;
 import restate.model.Reject;
@@ -26,10 +25,8 @@ record Leftovers(Run run, PeriodFiles files, KeyStore keys) {
   /** No statement of an earlier attempt may still be running. */
   void remove() {
     Ledger ledger = run.ledger();
+    files.rejects().deleteFormer(ledger);
     for (PeriodId period : files.rejects().folders().keySet()) {
-      files
-          .rejects()
-          .deleteOthers(period, ledger.period(period).current().map(Version::rejects).orElse(null));
       files.rejects().removeRefused(period, reject -> hasValue(reject, ledger));
     }
     for (PeriodId period : keys.periods()) {

@@ -74,8 +74,8 @@ final class Remains {
   private static Optional<Instant> lastReplaced(RunContext context, boolean isNew) {
     Ledger ledger = context.run().ledger();
     if (isNew) {
-      return Optional.of(context.run().platform().clock().instant())
-          .filter(any -> ledger.erasures().mayHaveReached(ledger, ledger.erasures().count() - 1));
+      boolean reached = ledger.erasures().mayHaveReached(ledger, ledger.erasures().count() - 1);
+      return reached ? Optional.of(context.run().platform().clock().instant()) : Optional.empty();
     }
     return ledger.erasures().periodsAfter(0).stream()
         .flatMap(period -> ledger.period(period).versions().stream())

@@ -91,7 +91,7 @@ record TablePass(Run run, PeriodFiles files, RowArchiver archiver, PeriodReplace
 
   private PeriodRequest select(PeriodId period, Supplier<Map<String, Long>> rowsToErase) {
     Version current = run.ledger().period(period).current().orElseThrow();
-    if (!isAtHand(current)) {
+    if (!files.canReplay(current)) {
       return fromTable(period);
     }
     PeriodRequest replay = files.replay(current, Version.Kind.ERASURE);
@@ -129,11 +129,6 @@ record TablePass(Run run, PeriodFiles files, RowArchiver archiver, PeriodReplace
         period,
         Version.Kind.ERASURE,
         "The archive has no files that give its rows, and those cannot be copied out of Hive exactly.");
-  }
-
-  private boolean isAtHand(Version version) {
-    return version.canBeRebuilt()
-        && version.files().stream().allMatch(file -> files.isAtHand(version.processTime(), file));
   }
 
   private boolean hasLostRecords(PeriodId period) {
