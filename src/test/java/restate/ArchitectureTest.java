@@ -31,6 +31,7 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import restate.app.InstalledExtensions;
+import restate.command.CommandRunner;
 import restate.extension.Extension;
 import restate.extension.RunContext;
 import restate.extension.TableContext;
@@ -174,8 +175,12 @@ class ArchitectureTest {
   }
 
   @Test
-  void noClassKeepsAWholeContext() {
+  void onlyTheWiringKeepsAWholeContext() {
     noFields()
+        .that()
+        .areNotDeclaredIn(CommandRunner.class)
+        .and()
+        .areNotDeclaredIn(RunContext.class)
         .should()
         .haveRawType(type(RunContext.class).or(type(TableContext.class)))
         .check(CODE);

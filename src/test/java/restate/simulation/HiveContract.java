@@ -62,7 +62,7 @@ abstract class HiveContract {
   private static final Partition LATE = partition("2017011123", 0);
   private static final Partition NEXT_DAY = partition("2017011200", 1);
 
-  private TableContext workspace;
+  private TableContext context;
   private HiveTable table;
 
   abstract Path newFolder();
@@ -76,7 +76,7 @@ abstract class HiveContract {
     Configuration configuration = TestSettings.read(folder);
     Storage storage = new HadoopStorage(() -> {});
     TableSettings settings = configuration.table();
-    workspace =
+    context =
         new TableContext(
             new TableFolders(settings, storage),
             new HiveCatalog(connector(folder, storage, settings.name())),
@@ -234,15 +234,15 @@ abstract class HiveContract {
   }
 
   private Connector connector() {
-    return ((HiveCatalog) workspace.catalog()).connector();
+    return ((HiveCatalog) context.catalog()).connector();
   }
 
   private HiveTable open(ClaimPolicy claim) {
     return new HiveTable(
         new TableAccess(
-            workspace.folders(),
-            workspace.platform(),
-            workspace.ledgers().open(),
+            context.folders(),
+            context.platform(),
+            context.ledgers().open(),
             claim,
             new RunReport(false),
             () -> {},

@@ -172,7 +172,7 @@ final class World {
       SimulatedProcess.Faults faults,
       IntConsumer exit) {
     SimulatedProcess process = new SimulatedProcess(state + "-" + ++processes, scheduler, faults);
-    TableContext workspace =
+    TableContext context =
         new TableContext(
             new TableFolders(settings, fileSystem(process)),
             new HiveCatalog(connector(process)),
@@ -183,7 +183,7 @@ final class World {
     process.start(
         () -> {
           Optional<Failure> failure =
-              new CommandRunner(workspace, false, lockWait, Optional.empty())
+              new CommandRunner(context, false, lockWait, Optional.empty())
                   .run(spec, work)
                   .failure();
           if (!process.isKilled()) {
