@@ -5,9 +5,11 @@ import static java.util.Objects.requireNonNull;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.time.Instant;
+import java.time.LocalDate;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.concurrent.TimeUnit;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.hadoop.conf.Configuration;
@@ -19,6 +21,7 @@ import org.apache.hadoop.hive.ql.exec.vector.LongColumnVector;
 import org.apache.hadoop.hive.ql.exec.vector.TimestampColumnVector;
 import org.apache.hadoop.hive.ql.exec.vector.VectorizedRowBatch;
 import org.apache.orc.OrcFile;
+import org.apache.orc.OrcProto;
 import org.apache.orc.Reader;
 import org.apache.orc.RecordReader;
 import org.apache.orc.TypeDescription;
@@ -30,20 +33,27 @@ import restate.model.Row;
 import restate.model.RowBatch;
 import restate.model.RowSink;
 import restate.storage.FileEntry;
+import restate.storage.Location;
 
 /** Reads an ORC data file whose columns have the table's types, exactly as it stores them. */
 public final class OrcRows {
   private static final Configuration SETTINGS = new Configuration(false);
   private static final long NANOS_PER_SECOND = 1_000_000_000;
   private static final long MOST_PACKED_SECONDS = Long.MAX_VALUE / NANOS_PER_SECOND - 1;
+  private static final long FIRST_DAY_OF_1583 = LocalDate.of(1583, 1, 1).toEpochDay();
 
   private final VectorizedRowBatch batch;
   private final ByteArrayOutputStream text = new ByteArrayOutputStream();
   private final List<Object> objects = new ArrayList<>();
   private boolean fitsCells = true;
 
-  /** What a file's footer says of it. */
-  public record Footer(long rows, TypeDescription schema) {
+  /**
+   * What a file's footer says of it.
+   *
+   * @param hasAmbiguousDates whether it has dates before 1583 and names no calendar. Releases of
+   *     Hive differ on which days those are, so only the server can tell.
+   */
+  public record Footer(long rows, TypeDescription schema, boolean hasAmbiguousDates) {
     /** Returns true if the file has the first of these columns, under their names or under none. */
     public boolean isStartOf(List<Column> columns) {
       List<String> names = schema.getFieldNames();
@@ -52,12 +62,10 @@ public final class OrcRows {
     }
 
     private boolean is(int at, Column column) {
-      return Stream.of(column.name(), "_col" + at)
-              .anyMatch(schema.getFieldNames().get(at)::equalsIgnoreCase)
-          && schema
-              .getChildren()
-              .get(at)
-              .equals(TypeDescription.fromString(StagedTypes.spell(column.type())), false);
+      String name = schema.getFieldNames().get(at);
+      TypeDescription wanted = TypeDescription.fromString(StagedTypes.spell(column.type()));
+      return Stream.of(column.name(), "_col" + at).anyMatch(name::equalsIgnoreCase)
+          && schema.getChildren().get(at).equals(wanted, false);
     }
   }
 
@@ -67,34 +75,43 @@ public final class OrcRows {
 
   /** Fails unless the file ends in a whole footer. */
   public static Footer footer(FileEntry file) {
-    return file.location()
-        .attempt(
-            "read",
-            () -> {
-              try (Reader reader = open(file)) {
-                return new Footer(reader.getNumberOfRows(), reader.getSchema());
-              }
-            });
+    return file.location().attempt("read", () -> readFooter(file));
+  }
+
+  private static Footer readFooter(FileEntry file) throws IOException {
+    try (Reader reader = open(file)) {
+      OrcProto.Footer footer = reader.getFileTail().getFooter();
+      boolean ambiguous =
+          !footer.hasCalendar()
+              && footer.getStatisticsList().stream().anyMatch(OrcRows::startsBefore1583);
+      return new Footer(reader.getNumberOfRows(), reader.getSchema(), ambiguous);
+    }
+  }
+
+  private static boolean startsBefore1583(OrcProto.ColumnStatistics column) {
+    OrcProto.TimestampStatistics times = column.getTimestampStatistics();
+    long millis = Math.min(times.getMinimum(), times.getMinimumUtc());
+    return Math.min(column.getDateStatistics().getMinimum(), TimeUnit.MILLISECONDS.toDays(millis))
+        < FIRST_DAY_OF_1583;
   }
 
   /**
-   * Passes on all rows, each with the given event time. Columns are taken
-   * by position, and those after the file's last are null.
+   * Passes on all rows, each with the given event time. Columns are taken by position, and those
+   * after the file's last are null.
    */
   public static void read(FileEntry file, List<Column> columns, Instant eventTime, RowSink sink) {
-    file.location()
-        .attempt(
-            "read",
-            () -> {
-              try (Reader reader = open(file);
-                  RecordReader rows = reader.rows()) {
-                VectorizedRowBatch batch = reader.getSchema().createRowBatch();
-                while (next(rows, batch)) {
-                  sink.rows(new OrcRows(batch).toRows(columns, eventTime));
-                }
-                return true;
-              }
-            });
+    Location place = file.location();
+    place.perform(
+        "read",
+        () -> {
+          try (Reader reader = open(file);
+              RecordReader rows = reader.rows()) {
+            VectorizedRowBatch batch = reader.getSchema().createRowBatch();
+            while (next(rows, batch)) {
+              sink.rows(new OrcRows(batch).toRows(columns, eventTime));
+            }
+          }
+        });
   }
 
   private static boolean next(RecordReader rows, VectorizedRowBatch batch) throws IOException {
@@ -121,18 +138,16 @@ public final class OrcRows {
             .mapToObj(at -> pack(at, columns.get(at).type()))
             .toList();
     int[] rows = IntStream.range(0, batch.size).toArray();
-    if (!fitsCells || eventTime.isBefore(Instant.EPOCH) || eventTime.getEpochSecond() > MOST_PACKED_SECONDS) {
+    if (!fitsCells
+        || eventTime.isBefore(Instant.EPOCH)
+        || eventTime.getEpochSecond() > MOST_PACKED_SECONDS) {
       return RowBatch.of(
           IntStream.of(rows).mapToObj(row -> new Row(0, eventTime, values(columns, row))).toList());
     }
     long[] times = new long[batch.size];
     Arrays.fill(times, eventTime.getEpochSecond() * NANOS_PER_SECOND);
-    return new PackedRows.Slice(
-        new PackedRows(vectors, times, text.toByteArray(), objects, text.size()),
-        rows,
-        0,
-        batch.size,
-        0);
+    PackedRows packed = new PackedRows(vectors, times, text.toByteArray(), objects, text.size());
+    return new PackedRows.Slice(packed, rows, 0, batch.size, 0);
   }
 
   private PackedRows.Vector pack(int column, ColumnType type) {

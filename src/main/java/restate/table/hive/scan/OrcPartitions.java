@@ -93,7 +93,9 @@ public final class OrcPartitions {
    */
   boolean areStoredAs(List<Column> columns) {
     return files.stream()
-        .allMatch(file -> file.footer().rows() == 0 || file.footer().isStartOf(columns));
+        .map(Part::footer)
+        .filter(footer -> footer.rows() > 0)
+        .allMatch(footer -> footer.isStartOf(columns) && !footer.hasAmbiguousDates());
   }
 
   /** Passes on the rows, which must be {@link #areStoredAs stored as} these columns. */
