@@ -1,9 +1,8 @@
 package restate.model;
 
-import static java.util.stream.Collectors.joining;
-
 import java.util.List;
 import java.util.Locale;
+import java.util.StringJoiner;
 import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
 
@@ -118,12 +117,12 @@ public record ColumnType(Kind kind, int size, int scale, List<Column> parts) {
   /** Returns the type as Hive spells it, with the function applied to struct field names. */
   public String spell(UnaryOperator<String> name) {
     if (!parts.isEmpty()) {
-      return parts.stream()
-          .map(
-              part ->
-                  (kind == Kind.STRUCT ? name.apply(part.name()) + ":" : "")
-                      + part.type().spell(name))
-          .collect(joining(",", kind + "<", ">"));
+      StringJoiner all = new StringJoiner(",", kind + "<", ">");
+      for (Column part : parts) {
+        String label = kind == Kind.STRUCT ? name.apply(part.name()) + ":" : "";
+        all.add(label + part.type().spell(name));
+      }
+      return all.toString();
     }
     return size == 0
         ? kind.toString()

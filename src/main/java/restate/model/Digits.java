@@ -5,7 +5,7 @@ import java.time.LocalDateTime;
 import java.time.format.DateTimeFormatter;
 import java.util.Locale;
 
-/** The compact spelling shared by process times and event hours: YYYYMMDD[HH[MM]]. */
+/** The compact spelling shared by periods and event hours: YYYYMMDD[HH[MM]]. */
 final class Digits {
 
   private static final DateTimeFormatter FULL =

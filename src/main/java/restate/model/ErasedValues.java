@@ -1,13 +1,14 @@
 package restate.model;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.toCollection;
+import static java.util.stream.Collectors.toSet;
 
 import com.google.common.base.CharMatcher;
 import com.google.common.collect.Range;
 import com.google.common.hash.Hashing;
 import java.util.Collection;
-import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
@@ -15,6 +16,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.SortedSet;
 import java.util.TreeSet;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -71,26 +73,24 @@ public record ErasedValues(
 
   /** Merges those that differ only in their values, so that a value is hashed once for them all. */
   public static List<ErasedValues> merged(Stream<ErasedValues> requests) {
-    Map<List<Object>, ErasedValues> merged = new LinkedHashMap<>();
-    requests.forEach(
-        request -> {
-          List<Object> key = List.of(request.column, request.salt, request.ignoresCase);
-          ErasedValues all =
-              merged.getOrDefault(
-                  key,
-                  new ErasedValues(
-                      request.column,
-                      request.salt,
-                      new HashSet<>(),
-                      new TreeSet<>(),
-                      true,
-                      request.ignoresCase));
-          all.hashes.addAll(request.hashes);
-          all.lengths.addAll(request.lengths);
-          merged.put(
-              key, all.withMasks(all.hasMasks && (request.hasMasks || request.hashes.isEmpty())));
-        });
-    return List.copyOf(merged.values());
+    Map<List<Object>, List<ErasedValues>> groups =
+        requests.collect(
+            groupingBy(
+                one -> List.of(one.column, one.salt, one.ignoresCase),
+                LinkedHashMap::new,
+                Collectors.toList()));
+    return groups.values().stream().map(ErasedValues::union).toList();
+  }
+
+  private static ErasedValues union(List<ErasedValues> alike) {
+    ErasedValues first = alike.get(0);
+    return new ErasedValues(
+        first.column,
+        first.salt,
+        alike.stream().flatMap(one -> one.hashes.stream()).collect(toSet()),
+        alike.stream().flatMap(one -> one.lengths.stream()).collect(toCollection(TreeSet::new)),
+        alike.stream().allMatch(one -> one.hasMasks || one.hashes.isEmpty()),
+        first.ignoresCase);
   }
 
   public boolean contains(String value) {

@@ -45,15 +45,19 @@ public record FieldMapping(Map<String, Source> sources, List<String> ignored) {
     return sources.values().stream().anyMatch(source -> source.kind() == Kind.LINE);
   }
 
-  public boolean isRest(String column) {
+  /** Returns how a column gets its value. One without a source takes it from its own name. */
+  public Kind kindOf(String column) {
     Source source = sources.get(column);
-    return source != null && source.kind() == Kind.REST;
+    return source == null ? Kind.FROM : source.kind();
+  }
+
+  public boolean isRest(String column) {
+    return kindOf(column) == Kind.REST;
   }
 
   /** Returns true if the column says where its record was found, and nothing of the record. */
   public boolean isPlaceInFile(String column) {
-    Source source = sources.get(column);
-    return source != null && (source.kind() == Kind.FILE || source.kind() == Kind.LINE);
+    return kindOf(column) == Kind.FILE || kindOf(column) == Kind.LINE;
   }
 
   /** Returns the paths that a column reads. A column without a source reads its own name. */

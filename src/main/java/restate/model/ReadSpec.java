@@ -4,6 +4,7 @@ import java.time.ZoneId;
 import java.time.ZoneOffset;
 import java.util.List;
 import java.util.Objects;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 
 /**
@@ -63,20 +64,10 @@ public record ReadSpec(
    * comes from the table's history, from Hive and from the environment.
    */
   public ReadSpec asConfigured() {
-    return new ReadSpec(
-        columns.stream()
-            .map(
-                column ->
-                    column.name().equals(eventTime)
-                        ? new Column(eventTime, ColumnType.STRING)
-                        : column)
-            .toList(),
-        List.of(),
-        eventTime,
-        zone,
-        read.withoutNamedBranches().withoutLocalTimes(),
-        mapping,
-        new Shaping(shaping.drop(), shaping.range(), shaping.masked(), null));
+    return withTextIn(column -> column.name().equals(eventTime))
+        .withFields(List.of(), mapping)
+        .withSettings(read.withoutNamedBranches().withoutLocalTimes())
+        .withShaping(shaping.withMasks(shaping.masked(), null));
   }
 
   /** Returns true if the two are equal, but for rules that were not recorded with one of them. */
@@ -84,6 +75,19 @@ public record ReadSpec(
     return equals(other)
         || equals(other.withSettings(other.read.withoutLocalTimes()))
         || other.equals(withSettings(read.withoutLocalTimes()));
+  }
+
+  /** Returns a read spec in which the chosen columns are strings. */
+  public ReadSpec withTextIn(Predicate<Column> chosen) {
+    List<Column> changed =
+        columns.stream()
+            .map(one -> chosen.test(one) ? new Column(one.name(), ColumnType.STRING) : one)
+            .toList();
+    return new ReadSpec(changed, olderWidths, eventTime, zone, read, mapping, shaping);
+  }
+
+  public ReadSpec withFields(List<Integer> widths, FieldMapping other) {
+    return new ReadSpec(columns, widths, eventTime, zone, read, other, shaping);
   }
 
   public ReadSpec withShaping(Shaping other) {
@@ -113,14 +117,8 @@ public record ReadSpec(
             .filter(old -> old.contains(eventTime))
             .map(old -> mapping.positionalFields(old).size())
             .filter(width -> width < positionalFields().size());
-    return new ReadSpec(
-        columns,
-        Stream.concat(olderWidths.stream(), widths).distinct().sorted().toList(),
-        eventTime,
-        zone,
-        read,
-        mapping,
-        shaping);
+    return withFields(
+        Stream.concat(olderWidths.stream(), widths).distinct().sorted().toList(), mapping);
   }
 
   /** Returns the spec that reads a table's own rows as they are. */

@@ -15,4 +15,8 @@ public record Shaping(
     List<String> masked,
     @Nullable String maskKey) {
   public static final Shaping NONE = new Shaping(List.of(), null, List.of(), null);
+
+  public Shaping withMasks(List<String> columns, @Nullable String key) {
+    return new Shaping(drop, range, columns, key);
+  }
 }

@@ -76,14 +76,14 @@ public record StorageLimits(
               + format
               + ".\nUse timestamp, which holds UTC, or stored-as: textfile");
     }
-    return Optional.of(
-            "Hive cannot write a column named "
-                + Wording.quoted(column.name())
-                + " to Parquet.\nWrite the name with underscores")
-        .filter(
-            why ->
-                format == StorageFormat.PARQUET
-                    && CharMatcher.anyOf(" {}()=").matchesAnyOf(column.name()));
+    if (format == StorageFormat.PARQUET
+        && CharMatcher.anyOf(" {}()=").matchesAnyOf(column.name())) {
+      return Optional.of(
+          "Hive cannot write a column named "
+              + Wording.quoted(column.name())
+              + " to Parquet.\nWrite the name with underscores");
+    }
+    return Optional.empty();
   }
 
   private static boolean isWrittenAsNothing(Object part) {

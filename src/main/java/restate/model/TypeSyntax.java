@@ -1,13 +1,11 @@
 package restate.model;
 
-import static java.util.stream.Collectors.joining;
-
+import com.google.common.base.Joiner;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import java.util.stream.Stream;
 
 /** Reads Hive's spelling of a type. */
 final class TypeSyntax {
@@ -27,11 +25,9 @@ final class TypeSyntax {
     Matcher nested = NESTED.matcher(spelling);
     if (nested.matches()) {
       ColumnType.Kind kind = kindNamed(nested.group(1));
-      return new ColumnType(
-          kind,
-          0,
-          0,
-          split(nested.group(2)).stream().map(part -> part(kind, part, depth + 1)).toList());
+      List<Column> parts =
+          split(nested.group(2)).stream().map(part -> part(kind, part, depth + 1)).toList();
+      return new ColumnType(kind, 0, 0, parts);
     }
     Matcher parts = SCALAR.matcher(spelling);
     ColumnType.Kind kind = kindNamed(parts.matches() ? parts.group(1) : "");
@@ -83,15 +79,12 @@ final class TypeSyntax {
           case "double precision" -> "double";
           default -> name;
         };
-    return Stream.of(ColumnType.Kind.values())
-        .filter(kind -> kind.toString().equals(usual))
-        .findFirst()
-        .orElseThrow(
-            () ->
-                new IllegalArgumentException(
-                    "the types are "
-                        + Stream.of(ColumnType.Kind.values())
-                            .map(Object::toString)
-                            .collect(joining(", "))));
+    for (ColumnType.Kind kind : ColumnType.Kind.values()) {
+      if (kind.toString().equals(usual)) {
+        return kind;
+      }
+    }
+    throw new IllegalArgumentException(
+        "the types are " + Joiner.on(", ").join(ColumnType.Kind.values()));
   }
 }

@@ -75,10 +75,8 @@ public final class ZoneNames {
 
   private static final Set<String> REGIONS = ZoneId.getAvailableZoneIds();
   private static final DateTimeFormatter SHORT = DateTimeFormatter.ofPattern("z", Locale.US);
-  private static final List<DateTimeFormatter> OTHER_NAMES =
-      List.of(
-          DateTimeFormatter.ofPattern("v", Locale.US),
-          DateTimeFormatter.ofPattern("zzzz", Locale.US));
+  private static final DateTimeFormatter GENERIC = DateTimeFormatter.ofPattern("v", Locale.US);
+  private static final DateTimeFormatter FULL = DateTimeFormatter.ofPattern("zzzz", Locale.US);
 
   /** A time, and the zone that is written after it. */
   public record Suffixed(String time, String zone) {}
@@ -126,9 +124,8 @@ public final class ZoneNames {
   public static Optional<ZoneId> stated(String text) {
     Matcher offset = OFFSET_PARTS.matcher(text);
     if (!offset.matches()) {
-      return Optional.of(text)
-          .filter(id -> id.contains("/") && REGIONS.contains(id))
-          .map(ZoneId::of);
+      boolean isRegion = text.contains("/") && REGIONS.contains(text);
+      return isRegion ? Optional.of(ZoneId.of(text)) : Optional.empty();
     }
     int hours = number(offset, 2) + number(offset, 4);
     int minutes = number(offset, 3) + number(offset, 5);
@@ -143,24 +140,21 @@ public final class ZoneNames {
    * name at that time, or is itself one of the name's offsets. Otherwise the name must have only
    * one.
    */
-  public static Optional<ZoneOffset> offsetNamedIn(String text, LocalDateTime local, ZoneId configured) {
+  public static Optional<ZoneOffset> offsetNamedIn(
+      String text, LocalDateTime local, ZoneId configured) {
     List<ZoneOffset> meanings =
         words(text).stream().flatMap(word -> MEANINGS.get(word).stream()).toList();
-    return ownOffset(text, local, configured, SHORT)
-        .or(
-            () ->
-                meanings.stream()
-                    .filter(one -> meanings.size() == 1 || one.equals(configured))
-                    .findFirst())
-        .or(
-            () ->
-                OTHER_NAMES.stream()
-                    .flatMap(names -> ownOffset(text, local, configured, names).stream())
-                    .findFirst());
+    Optional<ZoneOffset> usual =
+        meanings.stream().filter(one -> meanings.size() == 1 || one.equals(configured)).findFirst();
+    return ownOffset(text, local, configured)
+        .or(() -> usual)
+        .or(() -> ownOffset(text, local, configured, GENERIC))
+        .or(() -> ownOffset(text, local, configured, FULL));
   }
 
   /** Returns the offset of the configured zone, if the text has its abbreviation for that time. */
-  public static Optional<ZoneOffset> ownOffset(String text, LocalDateTime local, ZoneId configured) {
+  public static Optional<ZoneOffset> ownOffset(
+      String text, LocalDateTime local, ZoneId configured) {
     return ownOffset(text, local, configured, SHORT);
   }
 
@@ -186,7 +180,6 @@ public final class ZoneNames {
     }
     return meanings.build();
   }
-
 
   private static int number(Matcher match, int group) {
     return match.group(group) == null ? 0 : Integer.parseInt(match.group(group));

@@ -19,6 +19,7 @@ import restate.format.InputFile;
 import restate.ledger.Ledger;
 import restate.ledger.Version;
 import restate.model.Dialect;
+import restate.model.MaskKey;
 import restate.model.PeriodId;
 import restate.model.ReadSpec;
 import restate.model.RowShape;
@@ -199,6 +200,7 @@ public final class PeriodReader {
       RejectCollector collector,
       BiFunction<InputFile, ReadSpec, Dialect> reading) {
     List<Version.SourceFile> files = new ArrayList<>();
+    Optional<MaskKey> maskKey = settings.shaping().maskKey();
     long total = request.bytes();
     long passed = 0;
     for (PeriodRequest.Input input : request.inputs()) {
@@ -207,10 +209,7 @@ public final class PeriodReader {
       partitioner.beginFile(input.name());
       collector.beginFile(request.judges(input));
       InputFile file =
-          input.open(
-              request.period(),
-              settings.shaping().maskKey(),
-              done -> progress.advance(before + done, total));
+          input.open(request.period(), maskKey, done -> progress.advance(before + done, total));
       Dialect dialect = reading.apply(file, input.readSpec());
 
       collector.endFile(partitioner.records());

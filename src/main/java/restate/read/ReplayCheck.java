@@ -102,13 +102,14 @@ final class ReplayCheck {
 
   private static boolean differs(
       PeriodRequest request, Version basis, Function<ReadSpec, Object> setting) {
-    return request.inputs().stream()
-        .anyMatch(
-            input ->
-                input.replayed() != null
-                    && !setting
-                        .apply(input.readSpec())
-                        .equals(setting.apply(basis.readSpecOf(input.replayed()))));
+    for (PeriodRequest.Input input : request.inputs()) {
+      Version.SourceFile before = input.replayed();
+      if (before != null
+          && !setting.apply(input.readSpec()).equals(setting.apply(basis.readSpecOf(before)))) {
+        return true;
+      }
+    }
+    return false;
   }
 
   private static boolean mayTakeMore(ReadSpec readSpec, RowShape shape) {

@@ -24,6 +24,9 @@ import restate.rows.folder.FolderFieldReader;
 
 /** Takes the batches of one file through the steps and the conversion, to a sink. */
 final class BatchPipeline implements FastPath {
+  private static final Set<ColumnType.Kind> LINE_TYPES =
+      Set.of(ColumnType.Kind.INT, ColumnType.Kind.BIGINT);
+
   private final RowSteps steps;
   private final RowShape shape;
   private final RowParser parser;
@@ -48,9 +51,9 @@ final class BatchPipeline implements FastPath {
     this.positional = below == null ? readSpec.positionalFields() : below.ownFields();
     this.namesPositions = below != null || !steps.changeNothing();
     this.lineColumns =
-        readSpec.mapping().sources().entrySet().stream()
-            .filter(source -> source.getValue().kind() == FieldMapping.Kind.LINE)
-            .map(source -> shape.indexOf(source.getKey()))
+        readSpec.names().stream()
+            .filter(name -> readSpec.mapping().kindOf(name) == FieldMapping.Kind.LINE)
+            .map(shape::indexOf)
             .toList();
   }
 
@@ -58,13 +61,9 @@ final class BatchPipeline implements FastPath {
   boolean isUsable() {
     String eventTime = steps.readSpec().eventTime();
     return steps.readSpec().names().contains(eventTime)
+        && !lineColumns.contains(shape.indexOf(eventTime))
         && lineColumns.stream()
-            .map(shape.columns()::get)
-            .allMatch(
-                column ->
-                    Set.of(ColumnType.Kind.INT, ColumnType.Kind.BIGINT)
-                            .contains(column.type().kind())
-                        && !column.name().equals(eventTime));
+            .allMatch(at -> LINE_TYPES.contains(shape.columns().get(at).type().kind()));
   }
 
   @Override

@@ -45,10 +45,8 @@ public final class MappedRecordReader extends ForwardingReader {
 
   /** Opens a file's records, after the steps that need no typed values. */
   public static RawRecordReader open(InputFile file, ReadSpec readSpec) {
-    return of(
-        RenumberedReader.of(FolderFieldReader.open(file, readSpec), file, readSpec),
-        file,
-        readSpec);
+    RawRecordReader own = FolderFieldReader.open(file, readSpec);
+    return of(RenumberedReader.of(own, file, readSpec), file, readSpec);
   }
 
   /** Applies the steps that need no typed values. It closes the reader if it throws. */

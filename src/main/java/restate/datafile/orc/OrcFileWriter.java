@@ -36,12 +36,7 @@ public final class OrcFileWriter implements DataFileWriter {
   }
 
   void write(VectorizedRowBatch batch) {
-    file.attempt(
-        "write",
-        () -> {
-          requireNonNull(writer).addRowBatch(batch);
-          return batch;
-        });
+    file.perform("write", () -> requireNonNull(writer).addRowBatch(batch));
   }
 
   boolean isStaged() {

@@ -4,7 +4,6 @@ import java.io.IOException;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.Optional;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.function.Consumer;
@@ -17,6 +16,7 @@ import org.apache.orc.OrcFile;
 import org.apache.orc.Reader;
 import org.apache.orc.RecordReader;
 import org.apache.orc.TypeDescription;
+import org.apache.orc.Writer;
 import org.apache.orc.impl.MemoryManagerImpl;
 import org.apache.orc.impl.PhysicalFsWriter;
 import org.apache.orc.impl.WriterImpl;
@@ -64,8 +64,9 @@ public final class OrcFiles {
   public OrcFiles(List<Column> columns, Map<String, String> tableProperties) {
     this.columns = columns;
     for (OrcConf key : FOLLOWED) {
-      Optional.ofNullable(tableProperties.get(key.getAttribute()))
-          .ifPresent(value -> key.setString(forTable, value));
+      if (tableProperties.containsKey(key.getAttribute())) {
+        key.setString(forTable, tableProperties.get(key.getAttribute()));
+      }
     }
   }
 
@@ -75,13 +76,10 @@ public final class OrcFiles {
    */
   public int mostOpenFiles() {
     TypeDescription schema = stagedSchema();
+    long buffer = bufferSize(OrcConf.STRIPE_SIZE.getLong(forTable), schema, BUFFER_BYTES);
+    boolean hasDictionaries = OrcConf.DICTIONARY_KEY_SIZE_THRESHOLD.getDouble(forTable) > 0;
     long column =
-        COLUMN_BYTES
-            + (long) STREAMS_PER_COLUMN
-                * bufferSize(OrcConf.STRIPE_SIZE.getLong(forTable), schema, BUFFER_BYTES)
-            + (OrcConf.DICTIONARY_KEY_SIZE_THRESHOLD.getDouble(forTable) > 0
-                ? DICTIONARY_BYTES
-                : 0);
+        COLUMN_BYTES + STREAMS_PER_COLUMN * buffer + (hasDictionaries ? DICTIONARY_BYTES : 0);
     return (int) Math.max(1, budget / (column * (schema.getMaximumId() + 1)));
   }
 
@@ -98,11 +96,8 @@ public final class OrcFiles {
   }
 
   public OrcFileWriter createForTable(Location file, boolean small) {
-    return create(
-        file,
-        schema(column -> columns.get(column).name()),
-        forTable,
-        small ? SMALL_BUFFER_BYTES : BUFFER_BYTES);
+    TypeDescription schema = schema(column -> columns.get(column).name());
+    return create(file, schema, forTable, small ? SMALL_BUFFER_BYTES : BUFFER_BYTES);
   }
 
   public Reader open(Location file) throws IOException {
@@ -116,14 +111,13 @@ public final class OrcFiles {
 
   /** Copies the rows of a staged file to the targets of their event keys. Others are left out. */
   public void copy(Location staged, Map<String, Target> targets) {
-    staged.attempt(
+    staged.perform(
         "read",
         () -> {
           try (Reader reader = open(staged);
               RecordReader rows = reader.rows()) {
             new VectorBatch(reader.getSchema(), columns.size()).copy(rows, targets);
           }
-          return staged;
         });
   }
 
@@ -150,17 +144,13 @@ public final class OrcFiles {
             .useUTCTimestamp(true)
             .setProlepticGregorian(true);
     options.bufferSize(bufferSize(options.getStripeSize(), schema, bufferBytes));
-    return new OrcFileWriter(
-        file,
-        file.attempt(
-            "write",
-            () -> {
-              PhysicalFsWriter bytes =
-                  new PhysicalFsWriter(file.fileSystem(), file.path(), options);
-              NativeSnappyCodec.install(bytes.getStreamOptions());
-              return OrcFile.createWriter(file.path(), options.physicalWriter(bytes));
-            }),
-        this);
+    return new OrcFileWriter(file, file.attempt("write", () -> writer(file, options)), this);
+  }
+
+  private static Writer writer(Location file, OrcFile.WriterOptions options) throws IOException {
+    PhysicalFsWriter bytes = new PhysicalFsWriter(file.fileSystem(), file.path(), options);
+    NativeSnappyCodec.install(bytes.getStreamOptions());
+    return OrcFile.createWriter(file.path(), options.physicalWriter(bytes));
   }
 
   /** The wider the table, the smaller the buffers. */

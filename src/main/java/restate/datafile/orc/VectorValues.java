@@ -2,6 +2,7 @@ package restate.datafile.orc;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import java.math.BigDecimal;
 import java.time.Instant;
 import java.time.LocalDate;
 import java.util.ArrayList;
@@ -9,7 +10,6 @@ import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.stream.IntStream;
 import org.apache.hadoop.hive.ql.exec.vector.BytesColumnVector;
 import org.apache.hadoop.hive.ql.exec.vector.ColumnVector;
 import org.apache.hadoop.hive.ql.exec.vector.DecimalColumnVector;
@@ -41,12 +41,7 @@ final class VectorValues {
       case TINYINT, SMALLINT, INT, BIGINT -> ((LongColumnVector) vector).vector[at];
       case FLOAT -> (float) ((DoubleColumnVector) vector).vector[at];
       case DOUBLE -> ((DoubleColumnVector) vector).vector[at];
-      case DECIMAL ->
-          ((DecimalColumnVector) vector)
-              .vector[at]
-              .getHiveDecimal()
-              .bigDecimalValue()
-              .setScale(type.scale());
+      case DECIMAL -> decimal((DecimalColumnVector) vector, at).setScale(type.scale());
       case STRING, VARCHAR, CHAR, TIMESTAMP_WITH_LOCAL_TIME_ZONE ->
           new String(bytes((BytesColumnVector) vector, at), UTF_8);
       case BINARY -> bytes((BytesColumnVector) vector, at);
@@ -58,11 +53,14 @@ final class VectorValues {
     };
   }
 
+  private static BigDecimal decimal(DecimalColumnVector vector, int at) {
+    return vector.vector[at].getHiveDecimal().bigDecimalValue();
+  }
+
   private static byte[] bytes(BytesColumnVector vector, int at) {
-    return vector.length[at] == 0
-        ? new byte[0]
-        : Arrays.copyOfRange(
-            vector.vector[at], vector.start[at], vector.start[at] + vector.length[at]);
+    int start = vector.start[at];
+    int end = start + vector.length[at];
+    return start == end ? new byte[0] : Arrays.copyOfRange(vector.vector[at], start, end);
   }
 
   private static Instant time(TimestampColumnVector vector, int at) {
@@ -71,18 +69,17 @@ final class VectorValues {
 
   private static List<@Nullable Object> list(ListColumnVector vector, ColumnType type, int at) {
     List<@Nullable Object> elements = new ArrayList<>();
-    children(vector, at).forEach(child -> elements.add(get(vector.child, type.part(0), child)));
+    for (int child = (int) vector.offsets[at]; child < end(vector, at); child++) {
+      elements.add(get(vector.child, type.part(0), child));
+    }
     return elements;
   }
 
   private static Map<?, ?> map(MapColumnVector vector, ColumnType type, int at) {
     Map<@Nullable Object, @Nullable Object> entries = new LinkedHashMap<>();
-    children(vector, at)
-        .forEach(
-            child ->
-                entries.put(
-                    get(vector.keys, type.part(0), child),
-                    get(vector.values, type.part(1), child)));
+    for (int child = (int) vector.offsets[at]; child < end(vector, at); child++) {
+      entries.put(get(vector.keys, type.part(0), child), get(vector.values, type.part(1), child));
+    }
     return entries;
   }
 
@@ -94,8 +91,7 @@ final class VectorValues {
     return fields;
   }
 
-  private static IntStream children(MultiValuedColumnVector vector, int at) {
-    return IntStream.range(
-        (int) vector.offsets[at], (int) (vector.offsets[at] + vector.lengths[at]));
+  private static long end(MultiValuedColumnVector vector, int at) {
+    return vector.offsets[at] + vector.lengths[at];
   }
 }

@@ -46,9 +46,8 @@ final class HourSplitter {
     for (List<EventHour> some :
         Lists.partition(hours, staging.isForTable() ? 1 : staging.hoursPerFile())) {
       int number = shared.number() + (staging.isForTable() ? 0 : targets.size() + 1);
-      targets.add(
-          new StagedFile(
-              number, 0, Maps.toMap(some, hour -> requireNonNull(shared.rows().get(hour)))));
+      Map<EventHour, Long> rows = Maps.toMap(some, hour -> requireNonNull(shared.rows().get(hour)));
+      targets.add(new StagedFile(number, 0, rows));
     }
     if (!staging.isWritten()) {
       return targets;
@@ -95,9 +94,8 @@ final class HourSplitter {
   private OrcFileWriter create(Location source, List<StagedFile> targets) {
     StagedFile first = targets.get(0);
     if (targets.size() > 1) {
-      return staging
-          .orc()
-          .createStaged(source.parent().child(created.size() + "-" + source.name()));
+      Location part = source.parent().child(created.size() + "-" + source.name());
+      return staging.orc().createStaged(part);
     }
     return staging.isForTable()
         ? staging.orc().createForTable(staging.tableFile(period, first.hour()), false)

@@ -61,10 +61,8 @@ public final class StagingFiles {
     this.shape = shape;
     this.hoursPerFile = hoursPerFile;
     this.forTable = forTable;
-    this.orc =
-        Suppliers.memoize(
-            () ->
-                new OrcFiles(shape.columns(), forTable.map(ForTable::properties).orElse(Map.of())));
+    Map<String, String> properties = forTable.map(ForTable::properties).orElse(Map.of());
+    this.orc = Suppliers.memoize(() -> new OrcFiles(shape.columns(), properties));
   }
 
   /** Returns an instance that writes nothing, for a read that only counts rows. */
@@ -112,7 +110,7 @@ public final class StagingFiles {
     }
     Folders.moveFiles(moves);
     add(period, added);
-    sharesHours |= tasks.size() > 0;
+    sharesHours |= !tasks.isEmpty();
   }
 
   /**
@@ -195,16 +193,16 @@ public final class StagingFiles {
   /** Returns the rows that these files have for each event day. */
   public SortedMap<EventHour, Long> rowsByDay(Range range) {
     SortedMap<EventHour, Long> days = new TreeMap<>();
-    files.stream()
-        .filter(file -> file.number() >= range.first() && file.number() <= range.last())
-        .flatMap(file -> file.rows().entrySet().stream())
-        .forEach(
-            hour ->
-                days.merge(
-                    Grain.DAY.hourAt(Grain.DAY.index(hour.getKey().start())),
-                    hour.getValue(),
-                    Long::sum));
+    for (StagedFile file : files) {
+      if (file.number() >= range.first() && file.number() <= range.last()) {
+        file.rows().forEach((hour, rows) -> days.merge(dayOf(hour), rows, Long::sum));
+      }
+    }
     return days;
+  }
+
+  private static EventHour dayOf(EventHour hour) {
+    return Grain.DAY.hourAt(Grain.DAY.index(hour.start()));
   }
 
   /** Returns the number for the next file. That of a removed file is not used again. */
@@ -239,14 +237,14 @@ public final class StagingFiles {
   }
 
   void discardTableFiles(PeriodId period) {
-    folder.filter(any -> isForTable()).ifPresent(root -> root.child(period.digits()).delete());
+    if (isForTable()) {
+      folder.ifPresent(root -> root.child(period.digits()).delete());
+    }
   }
 
   void add(PeriodId period, List<StagedFile> finished) {
-    nextNumber =
-        Math.max(
-            nextNumber + finished.size(),
-            finished.stream().mapToInt(file -> file.number() + 1).max().orElse(0));
+    int highest = finished.stream().mapToInt(StagedFile::number).max().orElse(-1);
+    nextNumber = Math.max(nextNumber + finished.size(), highest + 1);
     files.addAll(finished);
     byPeriod.putAll(period, finished);
   }

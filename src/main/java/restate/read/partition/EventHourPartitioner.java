@@ -227,6 +227,14 @@ public final class EventHourPartitioner implements RowSink {
 
   private void checkSpread() {
     if (buckets.size() > rules.maxEventHours()) {
+      Comparator<Bucket> distance =
+          Comparator.comparing(bucket -> Duration.between(bucket.time, rules.end()).abs());
+      String farthest =
+          buckets.values().stream()
+              .sorted(distance.reversed())
+              .limit(ODD_TIMES_SHOWN)
+              .map(bucket -> "  " + bucket.place + ": " + bucket.time)
+              .collect(joining("\n"));
       throw new Refusal(
           String.format(
               Locale.ROOT,
@@ -234,14 +242,7 @@ public final class EventHourPartitioner implements RowSink {
                   + " so far:\n%s\nCorrect those times, or raise source.max-event-hours.",
               rules.period(),
               Wording.count(rules.maxEventHours(), "event " + grain),
-              buckets.values().stream()
-                  .sorted(
-                      Comparator.comparing(
-                              (Bucket b) -> Duration.between(b.time, rules.end()).abs())
-                          .reversed())
-                  .limit(ODD_TIMES_SHOWN)
-                  .map(bucket -> "  " + bucket.place + ": " + bucket.time)
-                  .collect(joining("\n"))));
+              farthest));
     }
   }
 }

@@ -2,6 +2,7 @@ package restate.read.redelivery;
 
 import static java.util.stream.Collectors.toSet;
 
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -34,17 +35,16 @@ public final class PeriodSamples {
   public PeriodSamples(PeriodRequest request, TableSettings settings) {
     this.request = request;
     this.settings = settings;
-    this.plan =
-        request
-            .rowCheck()
-            .filter(any -> request.inputs().size() > 1 && !added().isEmpty())
-            .map(
-                any ->
-                    new RowSampler.Plan(
-                        commonColumns(),
-                        settings.shaping().unique().map(UniqueKey::columns).orElse(List.of()),
-                        request.bytes(),
-                        request.inputs().size()));
+    this.plan = makePlan();
+  }
+
+  private Optional<RowSampler.Plan> makePlan() {
+    int files = request.inputs().size();
+    if (request.rowCheck().isEmpty() || files <= 1 || added().isEmpty()) {
+      return Optional.empty();
+    }
+    List<String> key = settings.shaping().unique().map(UniqueKey::columns).orElse(List.of());
+    return Optional.of(new RowSampler.Plan(commonColumns(), key, request.bytes(), files));
   }
 
   /** Returns how to sample the files, or empty if there is nothing to compare. */
@@ -54,13 +54,12 @@ public final class PeriodSamples {
 
   /** Reads a file into the sink, and returns its dialect. */
   public Dialect read(InputFile file, ReadSpec readSpec, RowShape shape, RowSink sink) {
-    RowSampler sampler =
-        plan.map(how -> new RowSampler(how, file.size(), shape, sink)).orElse(null);
-    Dialect dialect =
-        RowReader.read(file, readSpec, shape, sampler == null ? sink : sampler).dialect();
-    if (sampler != null) {
-      add(file.name(), sampler.sample());
+    if (plan.isEmpty()) {
+      return RowReader.read(file, readSpec, shape, sink).dialect();
     }
+    RowSampler sampler = new RowSampler(plan.get(), file.size(), shape, sink);
+    Dialect dialect = RowReader.read(file, readSpec, shape, sampler).dialect();
+    add(file.name(), sampler.sample());
     return dialect;
   }
 
@@ -75,26 +74,24 @@ public final class PeriodSamples {
       return;
     }
     Set<String> gone = request.rowCheck().orElseThrow().leftLanding();
-    new RedeliveryCheck(samples, added(), gone, settings.source().move())
-        .find()
-        .ifPresent(
-            finding -> {
-              boolean allGone = gone.containsAll(finding.others());
-              String text =
-                  Wording.printable(finding.file())
-                      + " "
-                      + finding.reason()
-                      + " "
-                      + Wording.some(finding.others())
-                      + (allGone ? ", which landing no longer has." : ".");
-              if (settings.shaping().refusesRedelivery()) {
-                throw new Refusal(
-                    text
-                        + " It may be the same delivery again.\n"
-                        + choices(finding.file(), allGone));
-              }
-              warnings.accept(text + " Both are loaded.");
-            });
+    RedeliveryCheck.Finding finding =
+        new RedeliveryCheck(samples, added(), gone, settings.source().move()).find().orElse(null);
+    if (finding == null) {
+      return;
+    }
+    boolean allGone = gone.containsAll(finding.others());
+    String text =
+        Wording.printable(finding.file())
+            + " "
+            + finding.reason()
+            + " "
+            + Wording.some(finding.others())
+            + (allGone ? ", which landing no longer has." : ".");
+    if (settings.shaping().refusesRedelivery()) {
+      throw new Refusal(
+          text + " It may be the same delivery again.\n" + choices(finding.file(), allGone));
+    }
+    warnings.accept(text + " Both are loaded.");
   }
 
   private String choices(String file, boolean allGone) {
@@ -129,26 +126,22 @@ public final class PeriodSamples {
         request.inputs().stream().map(PeriodRequest.Input::readSpec).distinct().toList();
     ReadSpec first = specs.get(0);
     boolean sameColumns = specs.stream().allMatch(spec -> spec.names().equals(first.names()));
-    return first.names().stream()
-        .filter(
-            name ->
-                specs.stream()
-                    .allMatch(
-                        spec ->
-                            spec.names().contains(name)
-                                && !name.equals(spec.eventTime())
-                                && !spec.mapping().isPlaceInFile(name)
-                                && (sameColumns || !spec.mapping().isRest(name))))
-        .toList();
+    List<String> common = new ArrayList<>(first.names());
+    for (ReadSpec spec : specs) {
+      common.retainAll(spec.names());
+      common.remove(spec.eventTime());
+      common.removeIf(spec.mapping()::isPlaceInFile);
+      common.removeIf(name -> !sameColumns && spec.mapping().isRest(name));
+    }
+    return common;
   }
 
   /** Kafka's records have offsets, which already keep any from being landed twice. */
   private Set<String> added() {
     return request.inputs().stream()
-        .filter(
-            input ->
-                input.origin() != PeriodResult.Source.ARCHIVE && !Formats.isLanded(input.name()))
+        .filter(input -> input.origin() != PeriodResult.Source.ARCHIVE)
         .map(PeriodRequest.Input::name)
+        .filter(name -> !Formats.isLanded(name))
         .collect(toSet());
   }
 }

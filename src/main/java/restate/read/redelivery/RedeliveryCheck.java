@@ -62,28 +62,15 @@ final class RedeliveryCheck {
       if (!repeats) {
         novel.put(file.getKey(), sample);
       } else if (!sample.isKeyed()) {
-        return Optional.of(
-            new Finding(
-                file.getKey(),
-                "has mostly rows that are also in",
-                sharingRows(file.getKey(), samples)));
+        List<String> others = sharingRows(file.getKey(), samples);
+        return Optional.of(new Finding(file.getKey(), "has mostly rows that are also in", others));
       }
     }
+    String sameTimes = "has mostly the event times of";
+    String sameKeys = "has other values for most of the keys of";
     return swallowed()
-        .or(
-            () ->
-                replacing(
-                    novel,
-                    FileSample::byTime,
-                    FileSample::hasFractions,
-                    "has mostly the event times of"))
-        .or(
-            () ->
-                replacing(
-                    novel,
-                    FileSample::byKey,
-                    any -> true,
-                    "has other values for most of the keys of"));
+        .or(() -> replacing(novel, FileSample::byTime, FileSample::hasFractions, sameTimes))
+        .or(() -> replacing(novel, FileSample::byKey, any -> true, sameKeys));
   }
 
   /** Finds a loaded file whose rows come again as the lesser part of the new ones. */
@@ -92,20 +79,17 @@ final class RedeliveryCheck {
       return Optional.empty();
     }
     SamplePool arrivals = pool(added, FileSample::byTime, HashSample.WHOLE_ROW);
-    return samples.entrySet().stream()
-        .filter(file -> !added.containsKey(file.getKey()) && !file.getValue().isKeyed())
-        .filter(
-            file -> {
-              SamplePool.Overlap overlap = arrivals.overlap(file.getValue().byTime());
-              return overlap.isMostBeyondChance() && overlap.matches() >= FEWEST_REPEATED;
-            })
-        .findFirst()
-        .map(
-            file ->
-                new Finding(
-                    sharingRows(file.getKey(), added).get(0),
-                    "has most of the rows of",
-                    List.of(file.getKey())));
+    for (Map.Entry<String, FileSample> file : samples.entrySet()) {
+      String name = file.getKey();
+      if (!added.containsKey(name) && !file.getValue().isKeyed()) {
+        SamplePool.Overlap overlap = arrivals.overlap(file.getValue().byTime());
+        if (overlap.isMostBeyondChance() && overlap.matches() >= FEWEST_REPEATED) {
+          String arrival = sharingRows(name, added).get(0);
+          return Optional.of(new Finding(arrival, "has most of the rows of", List.of(name)));
+        }
+      }
+    }
+    return Optional.empty();
   }
 
   /** Finds a new file that has the subjects of the files that are gone, with other values. */
@@ -120,19 +104,16 @@ final class RedeliveryCheck {
     SamplePool removed = pool(gone, subject, HashSample.SUBJECT);
     SamplePool arrivals = pool(novel, subject, HashSample.SUBJECT);
     Map<String, Double> covered =
-        Maps.toMap(
-            gone.keySet(),
-            name -> arrivals.overlap(subject.apply(requireNonNull(gone.get(name)))).share());
-    String likeliest = Collections.max(covered.entrySet(), Map.Entry.comparingByValue()).getKey();
-    return novel.entrySet().stream()
-        .filter(
-            file ->
-                replaces(
-                    removed.overlap(subject.apply(file.getValue())),
-                    requireNonNull(covered.get(likeliest)),
-                    telling.test(file.getValue())))
-        .findFirst()
-        .map(file -> new Finding(file.getKey(), reason, List.of(likeliest)));
+        Maps.transformValues(gone, file -> arrivals.overlap(subject.apply(file)).share());
+    Map.Entry<String, Double> likeliest =
+        Collections.max(new TreeMap<>(covered).entrySet(), Map.Entry.comparingByValue());
+    for (Map.Entry<String, FileSample> file : novel.entrySet()) {
+      SamplePool.Overlap overlap = removed.overlap(subject.apply(file.getValue()));
+      if (replaces(overlap, likeliest.getValue(), telling.test(file.getValue()))) {
+        return Optional.of(new Finding(file.getKey(), reason, List.of(likeliest.getKey())));
+      }
+    }
+    return Optional.empty();
   }
 
   /**
@@ -153,13 +134,11 @@ final class RedeliveryCheck {
   private List<String> sharingRows(String name, Map<String, FileSample> among) {
     SamplePool own =
         new SamplePool(List.of(requireNonNull(samples.get(name)).byTime()), HashSample.WHOLE_ROW);
-    return List.copyOf(
-        Maps.filterEntries(
-                among,
-                other ->
-                    !other.getKey().equals(name)
-                        && own.overlap(other.getValue().byTime()).matches() > 0)
-            .keySet());
+    return among.entrySet().stream()
+        .filter(other -> own.overlap(other.getValue().byTime()).matches() > 0)
+        .map(Map.Entry::getKey)
+        .filter(other -> !other.equals(name))
+        .toList();
   }
 
   /** Returns what two files with the very same rows have in common, however often rows repeat. */

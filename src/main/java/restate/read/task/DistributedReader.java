@@ -124,14 +124,11 @@ public final class DistributedReader {
       (split ? FilePart.covering(file.size(), runner.splitSize()) : List.of(FilePart.WHOLE))
           .forEach(part -> splits.add(whole.withPart(part)));
     }
-    for (String name : job.run(splits)) {
-      splits.stream()
-          .filter(split -> split.name().equals(name))
-          .forEach(split -> inseparable.add(split.uri()));
+    for (InputSplit whole : job.run(splits)) {
+      inseparable.add(whole.uri());
+      String name = Wording.printable(whole.name());
       LoggerFactory.getLogger(DistributedReader.class)
-          .info(
-              "{} is read by one task, since its parts cannot be read on their own",
-              Wording.printable(name));
+          .info("{} is read by one task, since its parts cannot be read on their own", name);
     }
   }
 }

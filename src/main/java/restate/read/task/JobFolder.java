@@ -1,9 +1,11 @@
 package restate.read.task;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.core.type.TypeReference;
 import com.fasterxml.jackson.databind.JsonNode;
+import com.google.common.collect.Maps;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
@@ -27,8 +29,9 @@ import restate.storage.Workers;
  * the folder ever reads it, which is why a job that outlives its client can change no table.
  */
 public final class JobFolder implements AutoCloseable {
-  private static final List<Class<? extends Task<?>>> KINDS =
-      List.of(ChecksumTask.class, KeyTask.class, RowTask.class);
+  private static final Map<String, Class<? extends Task<?>>> KINDS =
+      Maps.uniqueIndex(
+          List.of(ChecksumTask.class, KeyTask.class, RowTask.class), Class::getSimpleName);
 
   private final Location folder;
   private int tasks;
@@ -68,10 +71,9 @@ public final class JobFolder implements AutoCloseable {
         numbers, number -> taskFile(number).create(Json.bytes(new Stored(all.get(number)))));
     runner.run(purpose, this);
     Map<String, String> attempts = new HashMap<>();
-    folder
-        .child("results")
-        .names()
-        .forEach(name -> attempts.putIfAbsent(name.replaceFirst("-.*", ""), name));
+    for (String name : folder.child("results").names()) {
+      attempts.putIfAbsent(name.replaceFirst("-.*", ""), name);
+    }
     return Workers.map(
         numbers,
         number -> {
@@ -93,21 +95,14 @@ public final class JobFolder implements AutoCloseable {
     String attempt = number + "-" + UUID.randomUUID();
     Stored stored = parse(taskFile(number), new TypeReference<Stored>() {});
     try {
-      Class<? extends Task<?>> kind =
-          KINDS.stream()
-              .filter(known -> known.getSimpleName().equals(stored.kind()))
-              .findFirst()
-              .orElseThrow();
-      Object result =
-          Json.MAPPER
-              .convertValue(stored.task(), kind)
-              .run(new Task.Context(storage, folder.child("attempts/" + attempt), maskKey, alive));
+      Task<?> task =
+          Json.MAPPER.convertValue(stored.task(), requireNonNull(KINDS.get(stored.kind())));
+      Location own = folder.child("attempts/" + attempt);
+      Object result = task.run(new Task.Context(storage, own, maskKey, alive));
       folder.child("results/" + attempt).create(Json.bytes(result));
     } catch (RuntimeException | OutOfMemoryError e) {
-      folder
-          .child("failures/" + attempt)
-          .create(
-              (e instanceof Failure failure ? failure.getMessage() : e.toString()).getBytes(UTF_8));
+      String why = e instanceof Failure failure ? failure.getMessage() : e.toString();
+      folder.child("failures/" + attempt).create(why.getBytes(UTF_8));
       throw e;
     }
   }

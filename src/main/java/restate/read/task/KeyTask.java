@@ -31,7 +31,7 @@ record KeyTask(ReadRules rules, List<String> columns, List<InputSplit> splits)
 
   /** Passes on the keys of a file that a task has written, with their positions shifted. */
   static void replay(Location file, long firstRow, KeyCollector.Keys keys) {
-    file.attempt(
+    file.perform(
         "read",
         () -> {
           try (DataInputStream in = new DataInputStream(new BufferedInputStream(file.open()))) {
@@ -41,7 +41,6 @@ record KeyTask(ReadRules rules, List<String> columns, List<InputSplit> splits)
               keys.add(key, key.length, firstRow + row);
             }
           }
-          return file;
         });
   }
 
@@ -51,20 +50,19 @@ record KeyTask(ReadRules rules, List<String> columns, List<InputSplit> splits)
         new DataOutputStream(
             new BufferedOutputStream(file.fileSystem().create(file.path(), false)))) {
       KeyCollector.Keys writing =
-          (key, length, row) ->
-              file.attempt(
-                  "write",
-                  () -> {
-                    out.writeInt((int) row);
-                    out.writeInt(length);
-                    out.write(key, 0, length);
-                    return row;
-                  });
+          (key, length, row) -> file.perform("write", () -> write(out, key, length, row));
       KeyCollector collector = new KeyCollector(columns, rules.shape(), writing);
       SplitResults.Outcome<Keys> outcome =
           split.read(rules, context, collector, () -> new Keys(file.name(), collector.rowCount()));
       out.writeInt(END);
       return outcome;
     }
+  }
+
+  private static void write(DataOutputStream out, byte[] key, int length, long row)
+      throws IOException {
+    out.writeInt((int) row);
+    out.writeInt(length);
+    out.write(key, 0, length);
   }
 }

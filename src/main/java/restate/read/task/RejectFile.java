@@ -1,6 +1,7 @@
 package restate.read.task;
 
 import java.io.BufferedOutputStream;
+import java.io.IOException;
 import java.io.OutputStream;
 import org.jspecify.annotations.Nullable;
 import restate.error.Refusal;
@@ -26,16 +27,7 @@ final class RejectFile implements AutoCloseable {
   }
 
   void add(Reject reject) {
-    file.attempt(
-        "write",
-        () -> {
-          out =
-              out != null
-                  ? out
-                  : new BufferedOutputStream(file.fileSystem().create(file.path(), false));
-          out.write(Json.bytes(reject));
-          return file;
-        });
+    file.perform("write", () -> open().write(Json.bytes(reject)));
     if (++count > most) {
       throw new Refusal(TOO_MANY);
     }
@@ -47,14 +39,15 @@ final class RejectFile implements AutoCloseable {
 
   @Override
   public void close() {
-    OutputStream open = out;
-    if (open != null) {
-      file.attempt(
-          "write",
-          () -> {
-            open.close();
-            return file;
-          });
+    if (out != null) {
+      file.perform("write", out::close);
     }
+  }
+
+  private OutputStream open() throws IOException {
+    if (out == null) {
+      out = new BufferedOutputStream(file.fileSystem().create(file.path(), false));
+    }
+    return out;
   }
 }

@@ -38,8 +38,8 @@ final class SplitJob<S> implements AutoCloseable {
     this.task = task;
   }
 
-  /** Reads the splits, and returns the names of the files that had to be read again whole. */
-  List<String> run(List<InputSplit> splits) {
+  /** Reads the splits, and returns the files that had to be read again whole. */
+  List<InputSplit> run(List<InputSplit> splits) {
     byFile.putAll(submit(splits));
     List<InputSplit> whole =
         byFile.values().stream()
@@ -49,7 +49,7 @@ final class SplitJob<S> implements AutoCloseable {
     if (!whole.isEmpty()) {
       byFile.putAll(submit(whole));
     }
-    return whole.stream().map(InputSplit::name).toList();
+    return whole;
   }
 
   /** Returns what each file's splits gave, in the order of the files and of their parts. */

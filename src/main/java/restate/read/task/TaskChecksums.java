@@ -3,6 +3,7 @@ package restate.read.task;
 import com.fasterxml.jackson.core.type.TypeReference;
 import com.google.common.collect.Maps;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -41,9 +42,8 @@ public final class TaskChecksums implements RemoteChecksums {
 
   /** Has one task copy this file into the folder, and fails unless it did. */
   public static void tryOut(TaskRunner runner, Location file, Location folder) {
-    ChecksumTask.Sum sum =
-        run(runner, "try the cluster", List.of(new ChecksumTask(List.of(file.uri()), folder.uri())))
-            .get(file.uri());
+    ChecksumTask task = new ChecksumTask(List.of(file.uri()), folder.uri());
+    ChecksumTask.Sum sum = run(runner, "try the cluster", List.of(task)).get(file.uri());
     if (sum == null || !folder.child(sum.draft()).exists()) {
       throw new Failure(
           ErrorCode.YARN_FAILED,
@@ -89,18 +89,13 @@ public final class TaskChecksums implements RemoteChecksums {
     if (files.stream().mapToLong(FileEntry::size).sum() < LEAST_BYTES) {
       return sums;
     }
-    List<ChecksumTask> tasks =
-        Packing.groups(files, FileEntry::size, runner.splitSize()).stream()
-            .map(
-                some ->
-                    new ChecksumTask(
-                        some.stream().map(file -> file.location().uri()).toList(), copyTo))
-            .toList();
-    Map<String, ChecksumTask.Sum> byUri =
-        run(
-            runner,
-            (copyTo == null ? "sum " : "archive ") + Wording.count(files.size(), "file"),
-            tasks);
+    List<ChecksumTask> tasks = new ArrayList<>();
+    for (List<FileEntry> some : Packing.groups(files, FileEntry::size, runner.splitSize())) {
+      tasks.add(
+          new ChecksumTask(some.stream().map(file -> file.location().uri()).toList(), copyTo));
+    }
+    String purpose = (copyTo == null ? "sum " : "archive ") + Wording.count(files.size(), "file");
+    Map<String, ChecksumTask.Sum> byUri = run(runner, purpose, tasks);
     for (FileEntry file : files) {
       ChecksumTask.Sum sum = byUri.get(file.location().uri());
       if (sum != null) {

@@ -2,6 +2,7 @@ package restate.read.unique;
 
 import static java.util.Objects.requireNonNull;
 
+import com.google.common.collect.Comparators;
 import java.io.BufferedOutputStream;
 import java.io.DataOutputStream;
 import java.io.IOException;
@@ -13,7 +14,6 @@ import java.time.ZoneId;
 import java.time.ZoneOffset;
 import java.util.ArrayList;
 import java.util.BitSet;
-import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -49,6 +49,7 @@ import restate.storage.TemporaryFiles;
  */
 public final class Deduplicator {
   private static final Duration CLOCK_CHANGE = Duration.ofHours(3);
+  private static final Instant LAST_DAY = Instant.parse("9999-12-31T00:00:00Z");
 
   private final Ledger ledger;
   private final SourceSettings source;
@@ -148,13 +149,9 @@ public final class Deduplicator {
     if (rule == null) {
       return new Found(null, new KeyComparison(new BitSet(), ""), null);
     }
-    return find(
-        keys -> rows.collectKeys(request, rule.columns(), keys),
-        rule,
-        window(
-            request.period(),
-            rule,
-            request.inputs().stream().map(PeriodRequest.Input::readSpec).toList()));
+    List<ReadSpec> own = request.inputs().stream().map(PeriodRequest.Input::readSpec).toList();
+    List<Version> window = window(request.period(), rule, own);
+    return find(keys -> rows.collectKeys(request, rule.columns(), keys), rule, window);
   }
 
   /** Names where a period's keys are read when both they and its files are gone. */
@@ -168,18 +165,12 @@ public final class Deduplicator {
     if (recorded == null || version.rows() + recorded.count() == 0) {
       return true;
     }
-    List<Version> versions =
-        Stream.concat(
-                Stream.of(version),
-                window(version.processTime(), recorded.rule(), version.readSpecs()).stream())
-            .toList();
-    return withKeys(
-        versions,
-        recorded.rule(),
-        files ->
-            KeyComparison.repeatedKeysOf(
-                    recorded.rule(), files.get(0), files.subList(1, files.size()))
-                .equals(recorded.repeatedKeys()));
+    UniqueKey rule = recorded.rule();
+    List<Version> versions = new ArrayList<>(List.of(version));
+    versions.addAll(window(version.processTime(), rule, version.readSpecs()));
+    Comparing<String> repeatedKeys =
+        files -> KeyComparison.repeatedKeysOf(rule, files.get(0), files.subList(1, files.size()));
+    return withKeys(versions, rule, repeatedKeys).equals(recorded.repeatedKeys());
   }
 
   /** Returns the later periods whose duplicates this version could change. */
@@ -191,15 +182,13 @@ public final class Deduplicator {
       return List.of();
     }
     return between(period, longest.plus(CLOCK_CHANGE))
-        .filter(
-            later ->
-                ledger
-                    .period(later)
-                    .current()
-                    .flatMap(Version::uniqueKey)
-                    .filter(rule -> isInWindow(period, later, rule))
-                    .isPresent())
+        .filter(later -> looksBackTo(later, period))
         .toList();
+  }
+
+  private boolean looksBackTo(PeriodId later, PeriodId earlier) {
+    Optional<UniqueKey> rule = ledger.period(later).current().flatMap(Version::uniqueKey);
+    return rule.isPresent() && isInWindow(earlier, later, rule.get());
   }
 
   /** Makes later periods of the same batch compare themselves with this version. */
@@ -215,23 +204,21 @@ public final class Deduplicator {
   private Found find(Consumer<KeyCollector.Keys> own, UniqueKey rule, List<Version> window) {
     try (HashBuckets buckets = new HashBuckets()) {
       own.accept(buckets::add);
-      return withKeys(
-          window,
-          rule,
-          earlier -> {
-            FileChannel keys = TemporaryFiles.open();
-            try {
-              DataOutputStream out =
-                  new DataOutputStream(
-                      new BufferedOutputStream(Channels.newOutputStream(keys), 64 * 1024));
-              KeyComparison comparison = KeyComparison.ofRows(rule, buckets, earlier, out);
-              out.flush();
-              return new Found(rule, comparison, keys);
-            } catch (IOException | RuntimeException e) {
-              keys.close();
-              throw e;
-            }
-          });
+      return withKeys(window, rule, earlier -> compare(rule, buckets, earlier));
+    }
+  }
+
+  private Found compare(UniqueKey rule, HashBuckets own, List<KeyFile> earlier) throws IOException {
+    FileChannel keys = TemporaryFiles.open();
+    try {
+      DataOutputStream out =
+          new DataOutputStream(new BufferedOutputStream(Channels.newOutputStream(keys), 64 * 1024));
+      KeyComparison comparison = KeyComparison.ofRows(rule, own, earlier, out);
+      out.flush();
+      return new Found(rule, comparison, keys);
+    } catch (IOException | RuntimeException e) {
+      keys.close();
+      throw e;
     }
   }
 
@@ -258,64 +245,52 @@ public final class Deduplicator {
     }
   }
 
-  /** The table lacks the keys of a period's duplicates, but earlier periods have those too. */
   private KeyFile rebuild(Version version, UniqueKey rule) {
-    Optional<PeriodRequest> files =
-        Optional.ofNullable(staged.get(version.processTime()))
-            .map(Staged::request)
-            .or(() -> rows.replay(version));
-    Consumer<KeyCollector.Keys> own =
-        keys ->
-            files.ifPresentOrElse(
-                request -> rows.collectKeys(request, rule.columns(), keys),
-                () ->
-                    requireNonNull(table)
-                        .read(
-                            version,
-                            rule.columns(),
-                            new KeyCollector(rule.columns(), shape.get(), keys)));
-    try (Found found = find(own, rule, List.of())) {
+    try (Found found = find(keys -> collectKeys(version, rule.columns(), keys), rule, List.of())) {
       found.keepKeys(version, rule);
     }
     return store.open(nameOf(version, rule)).orElseThrow();
   }
 
+  /** The table lacks the keys of a period's duplicates, but earlier periods have those too. */
+  private void collectKeys(Version version, List<String> columns, KeyCollector.Keys keys) {
+    Staged next = staged.get(version.processTime());
+    PeriodRequest files = next != null ? next.request() : rows.replay(version).orElse(null);
+    if (files != null) {
+      rows.collectKeys(files, columns, keys);
+    } else {
+      requireNonNull(table).read(version, columns, new KeyCollector(columns, shape.get(), keys));
+    }
+  }
+
   private List<Version> window(PeriodId period, UniqueKey rule, List<ReadSpec> own) {
     return between(period, rule.within().plus(CLOCK_CHANGE).negated())
         .filter(earlier -> isInWindow(earlier, period, rule))
-        .flatMap(
-            earlier ->
-                Optional.ofNullable(staged.get(earlier))
-                    .map(Staged::version)
-                    .or(() -> ledger.period(earlier).current().map(one -> aligned(one, rule, own)))
-                    .stream())
+        .flatMap(earlier -> latest(earlier, rule, own).stream())
         .filter(version -> version.rows() + version.duplicateCount() > 0)
         .toList();
   }
 
-  /** Keys can be masked anew only from a period's files. */
-  private Version aligned(Version version, UniqueKey rule, List<ReadSpec> own) {
-    return version.canBeRebuilt() && ledger.cutoffs().keepsFilesOf(version.processTime())
-        ? KeyMasks.alignedWith(own, rule, version)
-        : version;
+  /** Returns a period's staged version, or else its current one with its keys masked like ours. */
+  private Optional<Version> latest(PeriodId period, UniqueKey rule, List<ReadSpec> own) {
+    Staged next = staged.get(period);
+    if (next != null) {
+      return Optional.of(next.version());
+    }
+    Optional<Version> current = ledger.period(period).current();
+    // Keys can be masked anew only from a period's files.
+    boolean hasFiles =
+        current.filter(Version::canBeRebuilt).isPresent() && ledger.cutoffs().keepsFilesOf(period);
+    return hasFiles ? current.map(version -> KeyMasks.alignedWith(own, rule, version)) : current;
   }
 
   /** Returns the other periods up to this far from one, by the clock of their names. */
   private Stream<PeriodId> between(PeriodId period, Duration distance) {
     Instant other = period.start().toInstant(ZoneOffset.UTC).plus(distance);
-    PeriodId end =
-        source
-            .period()
-            .containing(
-                Collections.min(List.of(other, Instant.parse("9999-12-31T00:00:00Z"))),
-                ZoneOffset.UTC);
-    return source
-        .period()
-        .between(
-            distance.isNegative() ? end : period,
-            distance.isNegative() ? period : end,
-            ZoneOffset.UTC)
-        .filter(one -> !one.equals(period));
+    PeriodId end = source.period().containing(Comparators.min(other, LAST_DAY), ZoneOffset.UTC);
+    PeriodId first = distance.isNegative() ? end : period;
+    PeriodId last = distance.isNegative() ? period : end;
+    return source.period().between(first, last, ZoneOffset.UTC).filter(one -> !one.equals(period));
   }
 
   private boolean isInWindow(PeriodId earlier, PeriodId later, UniqueKey rule) {

@@ -46,8 +46,7 @@ final class KeyFile implements AutoCloseable {
     out.writeInt(keys.limit());
     if (keys.limit() > 0) {
       out.writeInt(checksum(keys.duplicate()));
-      int start = keys.arrayOffset();
-      out.write(keys.array(), start, keys.limit());
+      out.write(keys.array(), keys.arrayOffset(), keys.limit());
     }
   }
 

@@ -1,6 +1,7 @@
 package restate.read.unique;
 
 import java.util.List;
+import java.util.function.Predicate;
 import restate.ledger.Version;
 import restate.model.ReadSpec;
 import restate.model.Shaping;
@@ -20,21 +21,17 @@ final class KeyMasks {
 
   private static ReadSpec aligned(ReadSpec spec, List<Shaping> masking, UniqueKey rule) {
     Shaping old = spec.shaping();
+    Predicate<String> isMaskedNow =
+        column -> masking.stream().anyMatch(one -> one.masked().contains(column));
     List<String> masked =
         spec.names().stream()
             .filter(
-                column ->
-                    rule.columns().contains(column)
-                        ? masking.stream().anyMatch(one -> one.masked().contains(column))
-                        : old.masked().contains(column))
+                name ->
+                    rule.columns().contains(name)
+                        ? isMaskedNow.test(name)
+                        : old.masked().contains(name))
             .toList();
-    return masked.equals(old.masked())
-        ? spec
-        : spec.withShaping(
-            new Shaping(
-                old.drop(),
-                old.range(),
-                masked,
-                masking.isEmpty() ? old.maskKey() : masking.get(0).maskKey()));
+    String key = masking.isEmpty() ? old.maskKey() : masking.get(0).maskKey();
+    return masked.equals(old.masked()) ? spec : spec.withShaping(old.withMasks(masked, key));
   }
 }

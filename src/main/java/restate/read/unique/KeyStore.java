@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.toSet;
 
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import java.io.IOException;
+import java.io.InputStream;
 import java.io.OutputStream;
 import java.nio.channels.Channels;
 import java.nio.channels.FileChannel;
@@ -60,10 +61,8 @@ public final class KeyStore implements AutoCloseable {
   /** Returns the folders of the periods before this one. */
   public List<Location> foldersBefore(LocalDateTime start) {
     return folder.list().stream()
-        .filter(
-            period ->
-                period.name().matches("[0-9]{8}([0-9]{2}){0,2}")
-                    && new PeriodId(period.name()).start().isBefore(start))
+        .filter(period -> period.name().matches("[0-9]{8}([0-9]{2}){0,2}"))
+        .filter(period -> new PeriodId(period.name()).start().isBefore(start))
         .map(FileEntry::location)
         .toList();
   }
@@ -72,32 +71,25 @@ public final class KeyStore implements AutoCloseable {
   static String nameOf(Version version, List<String> key, RowShape shape) {
     List<Object> inputs =
         new ArrayList<>(List.of(FORMAT, version.rows() + version.duplicateCount()));
-    key.forEach(
-        column ->
-            inputs.add(
-                shape.indexOf(column) < 0 ? column : shape.columns().get(shape.indexOf(column))));
-    version
-        .files()
-        .forEach(
-            file ->
-                inputs.add(
-                    Arrays.asList(
-                        file.name(), file.sha256(), file.dialect(), version.readSpecOf(file))));
+    for (String column : key) {
+      inputs.add(shape.indexOf(column) < 0 ? column : shape.columns().get(shape.indexOf(column)));
+    }
+    for (Version.SourceFile file : version.files()) {
+      inputs.add(
+          Arrays.asList(file.name(), file.sha256(), file.dialect(), version.readSpecOf(file)));
+    }
     return version.processTime() + "/" + Checksum.of(Json.text(inputs));
   }
 
   Optional<KeyFile> open(String name) {
     FileChannel own = temporary.get(name);
-    try {
-      if (own != null) {
-        return Optional.of(
-            new KeyFile(
-                CloseShieldInputStream.wrap(Channels.newInputStream(own.position(0))),
-                name,
-                own.size()));
+    if (own != null) {
+      try {
+        InputStream in = CloseShieldInputStream.wrap(Channels.newInputStream(own.position(0)));
+        return Optional.of(new KeyFile(in, name, own.size()));
+      } catch (IOException e) {
+        throw TemporaryFiles.failure(e);
       }
-    } catch (IOException e) {
-      throw TemporaryFiles.failure(e);
     }
     Location file = folder.child(name);
     return file.stat()

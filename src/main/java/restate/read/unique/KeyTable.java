@@ -73,14 +73,10 @@ final class KeyTable {
 
   /** Visits the marked keys in the order in which they were added, each with its first row. */
   void forEachRepeated(HashBuckets.Visitor visitor) {
-    repeated.stream()
-        .forEach(
-            index ->
-                visitor.visit(
-                    keys.array(),
-                    starts[index] + Integer.BYTES,
-                    keys.getInt(starts[index]),
-                    rows[index]));
+    for (int index = repeated.nextSetBit(0); index >= 0; index = repeated.nextSetBit(index + 1)) {
+      int start = starts[index];
+      visitor.visit(keys.array(), start + Integer.BYTES, keys.getInt(start), rows[index]);
+    }
   }
 
   /** Returns the keys in the order in which they were added, each after its length. */

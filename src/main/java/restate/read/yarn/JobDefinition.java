@@ -102,12 +102,9 @@ public record JobDefinition(TableSettings table, YarnSettings yarn, String tag) 
     NLineInputFormat.setNumLinesPerSplit(job, 1);
     NLineInputFormat.setInputPaths(job, numbers.path());
     job.setOutputFormatClass(NullOutputFormat.class);
-    // Unlike the job's settings, its credentials are shown nowhere, and are not kept in its
-    // history.
-    table
-        .shaping()
-        .maskKey()
-        .ifPresent(key -> job.getCredentials().addSecretKey(MASK_KEY, key.reveal()));
+    // Unlike a job's settings, its credentials are shown nowhere, and are not kept in its history.
+    Optional<MaskKey> maskKey = table.shaping().maskKey();
+    maskKey.ifPresent(key -> job.getCredentials().addSecretKey(MASK_KEY, key.reveal()));
     return job;
   }
 }

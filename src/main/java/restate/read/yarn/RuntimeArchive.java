@@ -29,28 +29,25 @@ final class RuntimeArchive {
    */
   static Location upload(Location folder) {
     Path install = Path.of(System.getProperty("restate.install", "."));
-    return folder.attempt(
-        "upload restate's jars to",
-        () -> {
-          Path main = install.resolve("restate.jar");
-          // The manifest names each library with its version, so this sum stands for them too.
-          Location zip =
-              folder.child(
-                  Hashing.sha256().hashBytes(Files.readAllBytes(main)).toString().substring(0, 16)
-                      + ".zip");
-          if (!zip.exists()) {
-            List<String> names = new ArrayList<>(List.of("restate.jar"));
-            try (JarFile jar = new JarFile(main.toFile())) {
-              Splitter.on(' ')
-                  .omitEmptyStrings()
-                  .split(jar.getManifest().getMainAttributes().getValue(Attributes.Name.CLASS_PATH))
-                  .forEach(names::add);
-            }
-            folder.list().forEach(older -> older.location().deleteQuietly());
-            folder.draft(out -> pack(install, names, out)).renameUnlessTaken(zip);
-          }
-          return zip;
-        });
+    return folder.attempt("upload restate's jars to", () -> upload(install, folder));
+  }
+
+  private static Location upload(Path install, Location folder) throws IOException {
+    Path main = install.resolve("restate.jar");
+    // The manifest names each library with its version, so this sum stands for them too.
+    String sum = Hashing.sha256().hashBytes(Files.readAllBytes(main)).toString();
+    Location zip = folder.child(sum.substring(0, 16) + ".zip");
+    if (!zip.exists()) {
+      List<String> names = new ArrayList<>(List.of("restate.jar"));
+      try (JarFile jar = new JarFile(main.toFile())) {
+        String libraries =
+            jar.getManifest().getMainAttributes().getValue(Attributes.Name.CLASS_PATH);
+        names.addAll(Splitter.on(' ').omitEmptyStrings().splitToList(libraries));
+      }
+      folder.list().forEach(older -> older.location().deleteQuietly());
+      folder.draft(out -> pack(install, names, out)).renameUnlessTaken(zip);
+    }
+    return zip;
   }
 
   /** Writes a jar that has {@link TaskLauncher} alone. */

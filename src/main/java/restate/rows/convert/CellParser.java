@@ -132,13 +132,11 @@ final class CellParser {
 
   private long time(byte[] text, int from, int to) {
     long time = isoTimes ? FastTimeParser.time(text, from, to, zone) : FastTimeParser.NONE;
-    return time != FastTimeParser.NONE
-        ? time
-        : text[from] == '0'
-            ? UNUSUAL
-            : orUnusual(
-                FastTimeParser.epoch(
-                    FastNumberParser.digits(text, from, to), epochSeconds, epochMillis));
+    if (time == FastTimeParser.NONE && text[from] != '0') {
+      time =
+          FastTimeParser.epoch(FastNumberParser.digits(text, from, to), epochSeconds, epochMillis);
+    }
+    return orUnusual(time);
   }
 
   private static long finite(long bits) {

@@ -14,6 +14,7 @@ import restate.format.record.BadFileException;
 import restate.model.Column;
 import restate.model.DateOrder;
 import restate.model.Dialect;
+import restate.model.PeriodId;
 import restate.model.ZoneNames;
 
 /**
@@ -150,13 +151,9 @@ final class DateOrderDetector {
   private boolean isWithin(int days, DateOrder candidate, Matcher date) {
     try {
       LocalDate day = TimeParser.dateOf(date, candidate);
-      return sampler
-          .file()
-          .hints()
-          .period()
-          .map(period -> period.start().toLocalDate())
-          .filter(period -> Math.abs(ChronoUnit.DAYS.between(period, day)) <= days)
-          .isPresent();
+      PeriodId period = sampler.file().hints().period().orElse(null);
+      return period != null
+          && Math.abs(ChronoUnit.DAYS.between(period.start().toLocalDate(), day)) <= days;
     } catch (DateTimeException noSuchDay) {
       return false;
     }

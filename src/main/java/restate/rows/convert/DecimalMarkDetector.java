@@ -6,6 +6,7 @@ import java.util.Optional;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import restate.error.Wording;
+import restate.format.InputFile;
 import restate.format.record.BadFileException;
 import restate.model.Dialect;
 
@@ -46,12 +47,9 @@ final class DecimalMarkDetector {
 
   DecimalMarkDetector(ValueSampler sampler) {
     this.sampler = sampler;
+    InputFile file = sampler.file();
     this.recorded =
-        sampler
-            .file()
-            .hints()
-            .recorded()
-            .or(() -> sampler.file().settled().filter(dialect -> dialect.decimalMark() != null));
+        file.hints().recorded().or(() -> file.settled().filter(one -> one.decimalMark() != null));
   }
 
   /**

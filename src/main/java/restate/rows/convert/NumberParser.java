@@ -104,9 +104,8 @@ public final class NumberParser {
   }
 
   private static Optional<Character> mark(Matcher number) {
-    return Optional.ofNullable(number.group(1))
-        .or(() -> Optional.ofNullable(number.group(2)))
-        .map(text -> text.charAt(0));
+    String mark = number.group(1) != null ? number.group(1) : number.group(2);
+    return mark == null ? Optional.empty() : Optional.of(mark.charAt(0));
   }
 
   /** Converts a value to an integer exactly. {@code 12.0} and {@code 1.2e1} are accepted. */

@@ -170,7 +170,6 @@ public final class RowParser {
         continue;
       }
       int position = positions[columns[i]];
-      Column column = shape.columns().get(position);
       try {
         if (columns[i] != eventColumn) {
           row[position] = value(columns[i], raw);
@@ -179,7 +178,7 @@ public final class RowParser {
           row[position] = eventTime == null ? null : valueOfEventTime(eventTime);
         }
       } catch (BadValueException e) {
-        throw e.about(column.name(), raw);
+        throw e.about(shape.columns().get(position).name(), raw);
       }
     }
     if (eventTime == null) {

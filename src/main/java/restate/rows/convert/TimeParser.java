@@ -166,15 +166,16 @@ public final class TimeParser {
     ZoneId own = Objects.requireNonNullElse(time.zone(), usual);
     String name = time.zoneName();
     if (name != null) {
-      own =
-          (rules == null
-                  ? ZoneNames.ownOffset(name, time.local(), usual)
-                  : ZoneNames.offsetNamedIn(name, time.local(), usual))
-              .orElseThrow(
-                  () ->
-                      new BadValueException(
-                          "and its zone is not what source.zone is called at that time. That name has"
-                              + " several meanings, or none that restate knows"));
+      Optional<ZoneOffset> named =
+          rules == null
+              ? ZoneNames.ownOffset(name, time.local(), usual)
+              : ZoneNames.offsetNamedIn(name, time.local(), usual);
+      if (named.isEmpty()) {
+        throw new BadValueException(
+            "and its zone is not what source.zone is called at that time. That name has"
+                + " several meanings, or none that restate knows");
+      }
+      own = named.get();
     }
     Instant instant = repeatedHour.place(time.local(), own, isEventTime);
     if (instant.isBefore(EARLIEST) || instant.isAfter(LATEST)) {

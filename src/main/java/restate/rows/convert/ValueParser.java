@@ -28,6 +28,7 @@ import restate.model.ReadSettings;
 import restate.model.ReadSpec;
 import restate.model.StorageLimits;
 import restate.rows.step.BadValueException;
+import restate.rows.step.RawValues;
 
 /**
  * Converts a field to its typed value. Nothing is rounded, truncated or turned into null to make it
@@ -119,9 +120,9 @@ final class ValueParser {
     if (type.kind() == ColumnType.Kind.MAP) {
       entries.forEach((key, entry) -> grown.put(key, padded(entry, type.part(1))));
     } else {
-      type.parts()
-          .forEach(
-              field -> grown.put(field.name(), padded(entries.get(field.name()), field.type())));
+      for (Column field : type.parts()) {
+        grown.put(field.name(), padded(entries.get(field.name()), field.type()));
+      }
     }
     return grown;
   }
@@ -158,9 +159,8 @@ final class ValueParser {
   }
 
   private String text(Object raw, ColumnType type, int depth) throws BadValueException {
-    Object scalar =
-        raw instanceof Map || raw instanceof List ? JsonValues.write(raw) : scalar(raw, type);
-    String text = scalar instanceof TypedValue literal ? literal.text() : (String) scalar;
+    String text =
+        RawValues.text(raw instanceof Map || raw instanceof List ? raw : scalar(raw, type));
     if (type.kind() == ColumnType.Kind.CHAR) {
       text = CharMatcher.is(' ').trimTrailingFrom(text);
     }
@@ -172,8 +172,7 @@ final class ValueParser {
   }
 
   private static boolean truth(Object scalar, ColumnType type) throws BadValueException {
-    String text = scalar instanceof TypedValue literal ? literal.text() : (String) scalar;
-    return switch (text.strip().toLowerCase(Locale.ROOT)) {
+    return switch (RawValues.text(scalar).strip().toLowerCase(Locale.ROOT)) {
       case "true", "t", "1" -> true;
       case "false", "f", "0" -> false;
       default -> throw BadValueException.notA(type);

@@ -4,6 +4,8 @@ import java.math.BigDecimal;
 import java.util.List;
 import java.util.Objects;
 import java.util.Set;
+import java.util.NavigableSet;
+import java.util.TreeSet;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
@@ -32,6 +34,7 @@ public final class DropStep implements RowStep {
   private final DropRule rule;
   private final int slot;
   private final Set<String> values;
+  private final NavigableSet<BigDecimal> numbers = new TreeSet<>();
   private final @Nullable Pattern pattern;
   private final boolean anchored;
 
@@ -39,6 +42,7 @@ public final class DropStep implements RowStep {
     this.rule = rule;
     this.slot = slot;
     this.values = Set.copyOf(Objects.requireNonNullElse(rule.values(), List.of()));
+    values.stream().filter(NUMBER.asMatchPredicate()).map(BigDecimal::new).forEach(numbers::add);
     this.pattern = rule.matches() == null ? null : Pattern.compile(rule.matches());
     this.anchored = rule.matches() != null && ANCHORED.matcher(rule.matches()).matches();
   }
@@ -74,12 +78,7 @@ public final class DropStep implements RowStep {
   }
 
   private boolean isAmongNumbers(String text) {
-    return NUMBER.matcher(text).matches()
-        && values.stream()
-            .anyMatch(
-                wanted ->
-                    NUMBER.matcher(wanted).matches()
-                        && new BigDecimal(wanted).compareTo(new BigDecimal(text)) == 0);
+    return NUMBER.matcher(text).matches() && numbers.contains(new BigDecimal(text));
   }
 
   private boolean matches(Matcher match) throws BadValueException {

@@ -4,6 +4,7 @@ import com.google.common.collect.Lists;
 import com.google.common.collect.Sets;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -74,12 +75,7 @@ final class ColumnFields {
       }
     }
     List<String> wanted = readSpec.mapping().pathsOf(readSpec.eventTime());
-    if (fields.stream()
-        .noneMatch(
-            field ->
-                wanted.stream().anyMatch(path -> FieldPaths.leadsTo(field, path))
-                    || (plainColumn(field) >= 0
-                        && name(plainColumn(field)).equals(readSpec.eventTime())))) {
+    if (fields.stream().noneMatch(this::mayGiveEventTime)) {
       throw new BadFileException(
           "it has no field for the event time, "
               + Wording.some(wanted)
@@ -88,16 +84,7 @@ final class ColumnFields {
     }
     List<String> strangers =
         fields.stream()
-            .filter(
-                field ->
-                    !field.matches("#[0-9]+")
-                        && plainColumn(field) < 0
-                        && !ignored.includes(field)
-                        && !drop.reads(field))
-            .filter(
-                field ->
-                    Stream.concat(paths.stream(), readSpec.hiddenPaths().stream())
-                        .noneMatch(path -> FieldPaths.leadsTo(field, path)))
+            .filter(field -> !isKnown(field) && !drop.reads(field))
             .map(Wording::quoted)
             .toList();
     if (!strangers.isEmpty() && !readSpec.allowsExtraFields()) {
@@ -106,6 +93,24 @@ final class ColumnFields {
               + Wording.some(strangers)
               + ". Append to columns or to source.ignore-fields, or add a column from $rest");
     }
+  }
+
+  private boolean mayGiveEventTime(String field) {
+    int column = plainColumn(field);
+    return (column >= 0 && name(column).equals(readSpec.eventTime()))
+        || leadsToAny(field, readSpec.mapping().pathsOf(readSpec.eventTime()));
+  }
+
+  private boolean isKnown(String field) {
+    return field.matches("#[0-9]+")
+        || plainColumn(field) >= 0
+        || ignored.includes(field)
+        || leadsToAny(field, paths)
+        || leadsToAny(field, readSpec.hiddenPaths());
+  }
+
+  private static boolean leadsToAny(String field, Collection<String> paths) {
+    return paths.stream().anyMatch(path -> FieldPaths.leadsTo(field, path));
   }
 
   /** Puts each field in its slots, and returns the record without the fields that it hides. */

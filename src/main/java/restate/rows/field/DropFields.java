@@ -1,5 +1,7 @@
 package restate.rows.field;
 
+import java.util.ArrayList;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -14,24 +16,17 @@ import restate.rows.step.RawValues;
 /** Finds the fields that the rules of {@code source.drop} test. */
 public final class DropFields {
   private final FieldPaths finder = new FieldPaths(Set.of());
-  private final List<Rule> rules;
+  private final List<Rule> rules = new ArrayList<>();
 
   /** A rule's field, with the paths at which it may be. A column's name stands for its fields. */
-  private record Rule(String field, List<String> paths, FieldNames loosely) {}
+  private record Rule(String field, Set<String> paths, FieldNames loosely) {}
 
   public DropFields(ReadSpec readSpec) {
-    this.rules =
-        readSpec.shaping().drop().stream()
-            .map(DropRule::field)
-            .map(
-                field ->
-                    new Rule(
-                        field,
-                        Stream.concat(Stream.of(field), readSpec.mapping().pathsOf(field).stream())
-                            .distinct()
-                            .toList(),
-                        new FieldNames(List.of(field))))
-            .toList();
+    for (DropRule rule : readSpec.shaping().drop()) {
+      Set<String> paths = new LinkedHashSet<>(List.of(rule.field()));
+      paths.addAll(readSpec.mapping().pathsOf(rule.field()));
+      rules.add(new Rule(rule.field(), paths, new FieldNames(List.of(rule.field()))));
+    }
   }
 
   /** Returns true if a rule reads this field, or one below it. */

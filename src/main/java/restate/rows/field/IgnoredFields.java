@@ -93,10 +93,9 @@ public final class IgnoredFields {
       if (!isSame(key, path) || wanted.contains(above + key)) {
         Object inner = field.getValue();
         for (int dot = path.indexOf('.'); dot >= 0; dot = path.indexOf('.', dot + 1)) {
-          inner =
-              isSame(key, path.substring(0, dot))
-                  ? without(inner, above + key + ".", path.substring(dot + 1))
-                  : inner;
+          if (isSame(key, path.substring(0, dot))) {
+            inner = without(inner, above + key + ".", path.substring(dot + 1));
+          }
         }
         // An object that held nothing but hidden fields goes with them.
         if (!Map.of().equals(inner) || Map.of().equals(field.getValue())) {

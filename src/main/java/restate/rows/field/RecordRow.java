@@ -205,8 +205,7 @@ public final class RecordRow implements MutableRow {
     }
     for (int at : clearColumns) {
       Column column = readSpec.columns().get(at);
-      FieldMapping.Source source = readSpec.mapping().sources().get(column.name());
-      boolean joins = source != null && source.kind() == FieldMapping.Kind.JOIN;
+      boolean joins = readSpec.mapping().kindOf(column.name()) == FieldMapping.Kind.JOIN;
       for (int slot = slots.ofColumn(at); slot < slots.ofColumn(at + 1); slot++) {
         taken.take(found[slot], joins ? ColumnType.STRING : column.type());
       }

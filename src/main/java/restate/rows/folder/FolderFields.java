@@ -6,6 +6,7 @@ import static java.util.stream.Collectors.toSet;
 import com.google.common.base.Ascii;
 import com.google.common.base.Strings;
 import com.google.common.base.Utf8;
+import java.nio.charset.Charset;
 import java.nio.charset.StandardCharsets;
 import java.util.Collection;
 import java.util.HexFormat;
@@ -63,12 +64,14 @@ public record FolderFields(Map<String, @Nullable String> values) {
     return FOLDER
         .matcher(path)
         .replaceAll(
-            folder ->
-                Matcher.quoteReplacement(
-                    readSpec.hiddenPaths().stream()
-                            .anyMatch(hidden -> isSame(hidden, unescape(folder.group(1))))
-                        ? folder.group(1) + "=***/"
-                        : folder.group()));
+            folder -> {
+              boolean hidden = isHidden(unescape(folder.group(1)), readSpec);
+              return Matcher.quoteReplacement(hidden ? folder.group(1) + "=***/" : folder.group());
+            });
+  }
+
+  private static boolean isHidden(String key, ReadSpec readSpec) {
+    return readSpec.hiddenPaths().stream().anyMatch(hidden -> isSame(hidden, key));
   }
 
   static boolean isSame(String field, String key) {
@@ -110,9 +113,7 @@ public record FolderFields(Map<String, @Nullable String> values) {
     if (column >= 0) {
       return !isTime(key) || !plain.get(column).equals(readSpec.eventTime());
     }
-    return (readSpec.mapping().hasRest()
-            && !isTime(key)
-            && readSpec.hiddenPaths().stream().noneMatch(hidden -> isSame(hidden, key)))
+    return (readSpec.mapping().hasRest() && !isTime(key) && !isHidden(key, readSpec))
         || new DropFields(readSpec).reads(key)
         || sources.values().stream()
             .flatMap(source -> source.paths().stream())
@@ -173,9 +174,8 @@ public record FolderFields(Map<String, @Nullable String> values) {
         .replaceAll(
             escapes -> {
               byte[] bytes = HexFormat.of().withPrefix("%").parseHex(escapes.group());
-              return Matcher.quoteReplacement(
-                  new String(
-                      bytes, Utf8.isWellFormed(bytes) ? UTF_8 : StandardCharsets.ISO_8859_1));
+              Charset charset = Utf8.isWellFormed(bytes) ? UTF_8 : StandardCharsets.ISO_8859_1;
+              return Matcher.quoteReplacement(new String(bytes, charset));
             });
   }
 }

@@ -28,10 +28,8 @@ final class FolderPositions {
    * Returns a read spec that takes rows with any number of the fields, to see how wide they are.
    */
   static ReadSpec anyWidth(ReadSpec readSpec) {
-    return with(
-        readSpec,
-        IntStream.range(1, readSpec.positionalFields().size()).boxed().toList(),
-        readSpec.mapping());
+    List<Integer> widths = IntStream.range(1, readSpec.positionalFields().size()).boxed().toList();
+    return readSpec.withFields(widths, readSpec.mapping());
   }
 
   /** Returns those of the folders whose keys have no position in these rows. */
@@ -71,24 +69,19 @@ final class FolderPositions {
     Map<String, FieldMapping.Source> sources = new HashMap<>(mapping.sources());
     for (String column : readSpec.names()) {
       List<String> paths = mapping.pathsOf(column);
-      FieldMapping.Source source = sources.get(column);
-      boolean joins = source != null && source.kind() == FieldMapping.Kind.JOIN;
-      if (joins && paths.stream().anyMatch(inRows)) {
-        sources.put(
-            column,
-            new FieldMapping.Source(
-                FieldMapping.Kind.JOIN, paths.stream().filter(inRows).toList()));
+      List<String> kept = paths.stream().filter(inRows).toList();
+      if (mapping.kindOf(column) == FieldMapping.Kind.JOIN && !kept.isEmpty()) {
+        sources.put(column, new FieldMapping.Source(FieldMapping.Kind.JOIN, kept));
       } else if (!paths.isEmpty() && !inRows.test(paths.get(0))) {
         sources.put(column, new FieldMapping.Source(FieldMapping.Kind.FROM, List.of()));
       }
     }
     List<String> fields = readSpec.positionalFields();
-    return with(
-        readSpec,
+    List<Integer> widths =
         readSpec.olderWidths().stream()
             .map(width -> (int) fields.stream().limit(width).filter(inRows).count())
-            .toList(),
-        new FieldMapping(sources, mapping.ignored()));
+            .toList();
+    return readSpec.withFields(widths, new FieldMapping(sources, mapping.ignored()));
   }
 
   private static Optional<String> keyOf(String field, FolderFields folders) {
@@ -104,16 +97,5 @@ final class FolderPositions {
 
   private static String shape(@Nullable Object value) {
     return value == null ? "" : RawValues.text(value).replaceAll("[0-9]+", "0");
-  }
-
-  private static ReadSpec with(ReadSpec readSpec, List<Integer> olderWidths, FieldMapping mapping) {
-    return new ReadSpec(
-        readSpec.columns(),
-        olderWidths,
-        readSpec.eventTime(),
-        readSpec.zone(),
-        readSpec.read(),
-        mapping,
-        readSpec.shaping());
   }
 }

@@ -2,10 +2,8 @@ package restate.rows.map;
 
 import java.util.ArrayList;
 import java.util.List;
-import java.util.stream.IntStream;
 import restate.format.InputFile;
 import restate.model.Column;
-import restate.model.FieldMapping;
 import restate.model.ReadSpec;
 import restate.rows.folder.FolderFields;
 import restate.rows.step.MutableRow;
@@ -22,13 +20,14 @@ public final class MapStep {
     List<RowStep> last = new ArrayList<>();
     for (int at = 0; at < readSpec.columns().size(); at++) {
       Column column = readSpec.columns().get(at);
-      FieldMapping.Source source = readSpec.mapping().sources().get(column.name());
+
       int slot = slots.ofColumn(at);
-      switch (source == null ? FieldMapping.Kind.FROM : source.kind()) {
-        case FROM ->
-            IntStream.range(slot + 1, slots.ofColumn(at + 1))
-                .forEach(
-                    other -> steps.add(alternative(slot, other, readSpec.mapping().hasRest())));
+      switch (readSpec.mapping().kindOf(column.name())) {
+        case FROM -> {
+          for (int other = slot + 1; other < slots.ofColumn(at + 1); other++) {
+            steps.add(alternative(slot, other, readSpec.mapping().hasRest()));
+          }
+        }
         case JOIN -> steps.add(new JoinStep(column, slot, readSpec));
         case FILE -> {
           String name = FolderFields.withoutHidden(file.name(), readSpec);

@@ -3,15 +3,17 @@ package restate.rows.mask;
 import com.google.common.base.Splitter;
 import com.google.common.collect.Maps;
 import java.util.Collection;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.SortedSet;
+import java.util.TreeSet;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import restate.format.record.FieldNames;
 import restate.model.Column;
-import restate.model.ColumnType;
 import restate.model.FieldMapping;
 import restate.model.PrivacyRules;
 import restate.model.ReadSpec;
@@ -71,23 +73,12 @@ public record Concealer(PrivacyRules rules) {
     ReadSpec withMasks =
         masked.size() == shaping.masked().size()
             ? old
-            : old.withShaping(new Shaping(shaping.drop(), shaping.range(), masked, keyFingerprint));
+            : old.withShaping(shaping.withMasks(masked, keyFingerprint));
     List<String> ignored =
         Stream.concat(old.mapping().ignored().stream(), shownPaths(withMasks).stream()).toList();
-    return new ReadSpec(
-        old.columns().stream()
-            .map(
-                column ->
-                    masked.contains(column.name()) && !column.type().isText()
-                        ? new Column(column.name(), ColumnType.STRING)
-                        : column)
-            .toList(),
-        old.olderWidths(),
-        old.eventTime(),
-        old.zone(),
-        old.read(),
-        new FieldMapping(old.mapping().sources(), ignored),
-        withMasks.shaping());
+    return withMasks
+        .withTextIn(column -> masked.contains(column.name()) && !column.type().isText())
+        .withFields(old.olderWidths(), new FieldMapping(old.mapping().sources(), ignored));
   }
 
   /**
@@ -95,18 +86,16 @@ public record Concealer(PrivacyRules rules) {
    * then inside whichever column has taken it under one of these mappings.
    */
   public Concealer forRows(Collection<Column> columns, Collection<FieldMapping> mappings) {
-    return new Concealer(
-        new PrivacyRules(
-            Maps.toMap(rules.masked().keySet(), List::of),
-            columns.stream()
-                .filter(column -> !rules.masked().containsKey(column.name()))
-                .flatMap(
-                    column ->
-                        mappings.stream()
-                            .flatMap(mapping -> innerPaths(column, mapping, rules.hiddenPaths()))
-                            .map(inner -> column.name() + "." + inner))
-                .sorted()
-                .toList()));
+    SortedSet<String> ignored = new TreeSet<>();
+    for (Column column : columns) {
+      if (!rules.masked().containsKey(column.name())) {
+        mappings.stream()
+            .flatMap(mapping -> innerPaths(column, mapping, rules.hiddenPaths()))
+            .forEach(inner -> ignored.add(column.name() + "." + inner));
+      }
+    }
+    Map<String, List<String>> masked = Maps.toMap(rules.masked().keySet(), List::of);
+    return new Concealer(new PrivacyRules(masked, List.copyOf(ignored)));
   }
 
   /** Returns true if a column's text has a field that these rules, made for rows, ignore. */
@@ -122,13 +111,11 @@ public record Concealer(PrivacyRules rules) {
 
   /** These are the cases that the configuration forbids. */
   private boolean readsHiddenField(ReadSpec readSpec, Column column) {
-    return readSpec.mapping().pathsOf(column.name()).stream()
-        .anyMatch(
-            path ->
-                rules.ignored().contains(path)
-                    || rules.masked().values().stream()
-                        .flatMap(List::stream)
-                        .anyMatch(secret -> FieldPaths.leadsTo(secret, path)));
+    List<String> paths = readSpec.mapping().pathsOf(column.name());
+    return !Collections.disjoint(paths, rules.ignored())
+        || rules.masked().values().stream()
+            .flatMap(List::stream)
+            .anyMatch(secret -> paths.stream().anyMatch(path -> FieldPaths.leadsTo(secret, path)));
   }
 
   private static Stream<Column> clearColumns(ReadSpec readSpec) {
@@ -139,8 +126,7 @@ public record Concealer(PrivacyRules rules) {
   /** Returns where in the column's value each of these fields would be, if it is there at all. */
   private static Stream<String> innerPaths(
       Column column, FieldMapping mapping, List<String> paths) {
-    FieldMapping.Source source = mapping.sources().get(column.name());
-    if (source != null && source.kind() == FieldMapping.Kind.REST) {
+    if (mapping.isRest(column.name())) {
       return paths.stream();
     }
     return mapping.pathsOf(column.name()).stream()

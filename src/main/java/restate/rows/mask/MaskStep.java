@@ -2,9 +2,9 @@ package restate.rows.mask;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import java.util.ArrayList;
 import java.util.List;
 import java.util.regex.Pattern;
-import java.util.stream.IntStream;
 import restate.format.InputFile;
 import restate.ledger.Version;
 import restate.model.MaskKey;
@@ -27,15 +27,15 @@ public record MaskStep(int slot, MaskKey key, boolean keepsMasks) implements Row
   public static List<RowStep> stepsFor(ReadSpec readSpec, InputFile file) {
     Shaping shaping = readSpec.shaping();
     Slots slots = new Slots(readSpec);
-    return IntStream.range(0, readSpec.columns().size())
-        .filter(at -> shaping.masked().contains(readSpec.columns().get(at).name()))
-        .<RowStep>mapToObj(
-            at ->
-                new MaskStep(
-                    slots.ofColumn(at),
-                    MaskKey.require(file.hints().maskKey(), shaping.maskKey()),
-                    file.name().equals(Version.RECOVERED_ROWS)))
-        .toList();
+    boolean keepsMasks = file.name().equals(Version.RECOVERED_ROWS);
+    List<RowStep> steps = new ArrayList<>();
+    for (int at = 0; at < readSpec.columns().size(); at++) {
+      if (shaping.masked().contains(readSpec.columns().get(at).name())) {
+        MaskKey key = MaskKey.require(file.hints().maskKey(), shaping.maskKey());
+        steps.add(new MaskStep(slots.ofColumn(at), key, keepsMasks));
+      }
+    }
+    return steps;
   }
 
   @Override

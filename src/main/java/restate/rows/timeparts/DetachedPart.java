@@ -1,6 +1,7 @@
 package restate.rows.timeparts;
 
 import java.util.List;
+import java.util.Optional;
 
 /**
  * A part of the event time that records may keep apart from it.
@@ -30,7 +31,12 @@ public record DetachedPart(Kind kind, List<String> field, Verdict verdict, boole
     BELONGS,
     DOUBTFUL,
     /** The times are right without it, as times in UTC are beside a user's zone. */
-    UNRELATED
+    UNRELATED;
+
+    /** Returns this verdict if the condition holds, and otherwise none. */
+    Optional<Verdict> onlyIf(boolean condition) {
+      return condition ? Optional.of(this) : Optional.empty();
+    }
   }
 
   /** Returns true if the times cannot be trusted without the part. */

@@ -73,9 +73,7 @@ final class FractionValues {
     if (!isInRange() || !isSpread() || isOutOfOrder()) {
       return Optional.empty();
     }
-    return isProved()
-        ? Optional.of(Verdict.BELONGS)
-        : Optional.of(Verdict.DOUBTFUL).filter(any -> adjacent);
+    return isProved() ? Optional.of(Verdict.BELONGS) : Verdict.DOUBTFUL.onlyIf(adjacent);
   }
 
   /** Judges digits of one width that follow a comma. A tenth of all fractions start with 0. */
@@ -86,7 +84,7 @@ final class FractionValues {
     // Longer numbers with leading zeros are more often ids.
     return isProved() && (digits == 3 || risesWithinSeconds())
         ? Optional.of(Verdict.BELONGS)
-        : Optional.of(Verdict.DOUBTFUL).filter(any -> digits == 3 && high > 0);
+        : Verdict.DOUBTFUL.onlyIf(digits == 3 && high > 0);
   }
 
   private boolean isInRange() {

@@ -17,13 +17,13 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.regex.Pattern;
-import java.util.stream.Stream;
+import java.util.stream.DoubleStream;
 import restate.format.TimeWords;
 import restate.model.LocalTimeRules;
 import restate.model.PeriodLength;
 import restate.model.WrittenTime;
-import restate.rows.convert.TimeParser;
 import restate.model.ZoneNames;
+import restate.rows.convert.TimeParser;
 import restate.rows.timeparts.DetachedPart.Kind;
 import restate.rows.timeparts.DetachedPart.Verdict;
 
@@ -129,23 +129,18 @@ final class OtherField {
   /**
    * Returns what the field is. If another time is called local, a zone is likely to be that one's.
    */
-  Stream<DetachedPart> parts(boolean localElsewhere) {
+  List<DetachedPart> parts(boolean localElsewhere) {
     List<DetachedPart> parts = new ArrayList<>();
     shifts.forEach(
         (kind, counts) -> {
           if (attached ? counts.isCommon() : counts.isUsual()) {
+            Kind shown = kind == Kind.ZONE && unreadable ? Kind.UNREADABLE_ZONE : kind;
             verdict(kind, counts, localElsewhere)
-                .ifPresent(
-                    verdict ->
-                        parts.add(
-                            new DetachedPart(
-                                kind == Kind.ZONE && unreadable ? Kind.UNREADABLE_ZONE : kind,
-                                path,
-                                verdict,
-                                counts.moved() > 0)));
+                .map(verdict -> new DetachedPart(shown, path, verdict, counts.moved() > 0))
+                .ifPresent(parts::add);
           }
         });
-    return parts.stream();
+    return parts;
   }
 
   private void count(Kind kind, Shifts counts, Object value, TimedRecord record) {
@@ -180,11 +175,8 @@ final class OtherField {
   /** Of an hour that occurs twice, the second is meant if the period starts after the first. */
   private Instant placed(LocalDateTime local, ZoneId zone, TimedRecord record) {
     ZonedDateTime first = local.atZone(zone);
-    boolean isSecond =
-        record
-            .period()
-            .filter(period -> period.start(time.rules().nameZone()).isAfter(first.toInstant()))
-            .isPresent();
+    Optional<Instant> start = record.period().map(period -> period.start(time.rules().nameZone()));
+    boolean isSecond = start.isPresent() && start.get().isAfter(first.toInstant());
     return (isSecond ? first.withLaterOffsetAtOverlap() : first).toInstant();
   }
 
@@ -232,14 +224,17 @@ final class OtherField {
    */
   private static Optional<ZoneOffset> countedOffset(String text) {
     Double count = Doubles.tryParse(text);
-    return Stream.of(3600, 60, 1)
-        .filter(any -> count != null)
-        .map(unit -> requireNonNull(count) * unit)
-        .filter(
-            seconds ->
-                seconds % QUARTER_HOUR == 0 && Math.abs(seconds) <= FARTHEST_ZONE.toSeconds())
-        .map(seconds -> ZoneOffset.ofTotalSeconds(seconds.intValue()))
+    if (count == null) {
+      return Optional.empty();
+    }
+    return DoubleStream.of(3600 * count, 60 * count, count)
+        .filter(OtherField::mayBeOffset)
+        .mapToObj(seconds -> ZoneOffset.ofTotalSeconds((int) seconds))
         .findFirst();
+  }
+
+  private static boolean mayBeOffset(double seconds) {
+    return seconds % QUARTER_HOUR == 0 && Math.abs(seconds) <= FARTHEST_ZONE.toSeconds();
   }
 
   private boolean isOfSameEvent() {
@@ -264,24 +259,22 @@ final class OtherField {
     // Times on the quarter hour, as in a timetable, differ by whole offsets by mere chance.
     boolean byValue =
         clock % QUARTER_HOUR != 0 && (!other.isLocal() || !time.named() || TimeWords.saysUtc(name));
-    return (byName || byValue)
-            && offset % QUARTER_HOUR == 0
-            && Math.abs(offset) <= FARTHEST_ZONE.toSeconds()
+    return (byName || byValue) && mayBeOffset((double) offset)
         ? Optional.of(local.toInstant(ZoneOffset.UTC).minusSeconds(offset))
         : Optional.empty();
   }
 
   private Optional<Verdict> verdict(Kind kind, Shifts counts, boolean localElsewhere) {
     if (kind == Kind.TIME_OF_DAY || kind == Kind.HALF_OF_DAY) {
-      return belongsIf(kind == Kind.TIME_OF_DAY || isHalfOfDay(counts));
+      return Verdict.BELONGS.onlyIf(kind == Kind.TIME_OF_DAY || isHalfOfDay(counts));
     } else if (kind == Kind.ZONE && attached && plainlyZones) {
-      return belongsIf(true);
+      return Optional.of(Verdict.BELONGS);
     } else if (TimeWords.saysUtc(time.name())) {
       return Optional.empty();
     }
     return kind == Kind.ZONE
         ? zoneVerdict(counts, localElsewhere)
-        : belongsIf(!time.rules().zoneGiven() && (time.named() || counts.fitsWith()));
+        : Verdict.BELONGS.onlyIf(!time.rules().zoneGiven() && (time.named() || counts.fitsWith()));
   }
 
   private boolean isHalfOfDay(Shifts counts) {
@@ -297,12 +290,12 @@ final class OtherField {
     // A single row may be late by just the offset of its user's zone.
     boolean proved = counts.fitsWith() && (itsOwn || local || counts.moved() > 1);
     if (time.rules().zoneGiven()) {
-      return belongsIf(
+      return Verdict.BELONGS.onlyIf(
           counts.surelyMoves() && (itsOwn ? proved || local : proved && counts.varies()));
     } else if (!proved && !plainlyZones && !saysTimeZone) {
       return verdictOnWeakValues(counts, local);
     }
-    return proved || local ? belongsIf(true) : verdictWithoutProof(counts, owner);
+    return proved || local ? Optional.of(Verdict.BELONGS) : verdictWithoutProof(counts, owner);
   }
 
   private Owner owner() {
@@ -316,8 +309,8 @@ final class OtherField {
 
   /** Minutes may have the other sign, and so fit in neither way. */
   private Optional<Verdict> verdictOnWeakValues(Shifts counts, boolean local) {
-    return Optional.of(Verdict.DOUBTFUL)
-        .filter(any -> counts.isConstant() && (local || (minutes && !counts.fitsWithout())));
+    return Verdict.DOUBTFUL.onlyIf(
+        counts.isConstant() && (local || (minutes && !counts.fitsWithout())));
   }
 
   private Optional<Verdict> verdictWithoutProof(Shifts counts, Owner owner) {
@@ -328,11 +321,7 @@ final class OtherField {
       return Optional.of(Verdict.UNRELATED);
     }
     return itsOwn && adjacent && (!time.named() || time.joined())
-        ? belongsIf(true)
-        : Optional.of(Verdict.DOUBTFUL).filter(any -> owner != Owner.ANOTHER);
-  }
-
-  private static Optional<Verdict> belongsIf(boolean sure) {
-    return sure ? Optional.of(Verdict.BELONGS) : Optional.empty();
+        ? Optional.of(Verdict.BELONGS)
+        : Verdict.DOUBTFUL.onlyIf(owner != Owner.ANOTHER);
   }
 }

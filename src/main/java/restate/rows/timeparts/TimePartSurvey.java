@@ -2,7 +2,7 @@ package restate.rows.timeparts;
 
 import static java.util.Objects.requireNonNull;
 
-import com.google.common.collect.Streams;
+import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
@@ -60,17 +60,17 @@ public final class TimePartSurvey {
         readSpec.columns().stream()
             .allMatch(
                 column -> !column.name().equals(readSpec.eventTime()) || column.type().isTime());
+    String name =
+        timePaths.stream()
+            .map(path -> String.join(".", path))
+            .reduce((one, next) -> TimeWords.fractionDigits(next) > 0 ? one : next)
+            .orElseThrow();
+    Column timestamp = new Column(readSpec.eventTime(), ColumnType.of(ColumnType.Kind.TIMESTAMP));
     this.time =
         new OtherField.Time(
-            timePaths.stream()
-                .map(path -> String.join(".", path))
-                .reduce((one, next) -> TimeWords.fractionDigits(next) > 0 ? one : next)
-                .orElseThrow(),
+            name,
             timePaths.size() > 1,
-            readSpec
-                .columns()
-                .contains(
-                    new Column(readSpec.eventTime(), ColumnType.of(ColumnType.Kind.TIMESTAMP))),
+            readSpec.columns().contains(timestamp),
             named,
             readSpec.zone(),
             requireNonNull(readSpec.read().localTimes()),
@@ -142,16 +142,15 @@ public final class TimePartSurvey {
   /** Returns the parts, by kind and then with the surest first. */
   public List<DetachedPart> parts() {
     boolean localElsewhere = fields.values().stream().anyMatch(OtherField::isCalledLocal);
-    return Streams.concat(
-            fractions
-                .verdict()
-                .map(verdict -> new DetachedPart(Kind.FRACTION, digitsAfter, verdict, true))
-                .stream(),
-            counted.entrySet().stream()
-                .flatMap(field -> countedFraction(field.getKey(), field.getValue()).stream()),
-            fields.values().stream().flatMap(field -> field.parts(localElsewhere)))
-        .sorted(Comparator.comparing(DetachedPart::kind).thenComparing(DetachedPart::verdict))
-        .toList();
+    List<DetachedPart> parts = new ArrayList<>();
+    fractions
+        .verdict()
+        .ifPresent(
+            verdict -> parts.add(new DetachedPart(Kind.FRACTION, digitsAfter, verdict, true)));
+    counted.forEach((path, values) -> countedFraction(path, values).ifPresent(parts::add));
+    fields.values().forEach(field -> parts.addAll(field.parts(localElsewhere)));
+    parts.sort(Comparator.comparing(DetachedPart::kind).thenComparing(DetachedPart::verdict));
+    return parts;
   }
 
   private Optional<DetachedPart> countedFraction(List<String> path, FractionValues values) {

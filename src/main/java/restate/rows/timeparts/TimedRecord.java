@@ -2,6 +2,7 @@ package restate.rows.timeparts;
 
 import static java.util.Objects.requireNonNull;
 
+import com.google.common.collect.Lists;
 import com.google.common.collect.Maps;
 import java.time.LocalDateTime;
 import java.time.LocalTime;
@@ -48,20 +49,16 @@ public record TimedRecord(
       return Optional.empty();
     }
     List<Object> parts = timePaths.stream().map(path -> requireNonNull(leaves.get(path))).toList();
+    List<String> names = timePaths.stream().map(path -> String.join(".", path)).toList();
     String time =
-        new JoinedTime(
-                timePaths.stream().map(path -> String.join(".", path)).toList(), parser.format())
-            .of(parts.stream().map(TimedRecord::text).toList());
+        new JoinedTime(names, parser.format()).of(Lists.transform(parts, TimedRecord::text));
     List<List<String>> order = List.copyOf(leaves.keySet());
     int after = order.indexOf(timePaths.get(timePaths.size() - 1)) + 1;
     List<String> next = after < order.size() ? order.get(after) : List.of();
     Map<List<String>, Object> others = Maps.filterKeys(leaves, path -> !timePaths.contains(path));
     return parser
         .written(parts.size() == 1 ? parts.get(0) : time)
-        .map(
-            written ->
-                new TimedRecord(
-                    time, written.local(), written.isLocal(), others, next, "", period));
+        .map(at -> new TimedRecord(time, at.local(), at.isLocal(), others, next, "", period));
   }
 
   /** Returns true if the time has no time of day. */

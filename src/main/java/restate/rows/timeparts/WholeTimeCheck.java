@@ -3,6 +3,8 @@ package restate.rows.timeparts;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.collect.Iterables;
+import com.google.common.collect.Lists;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -43,12 +45,12 @@ public final class WholeTimeCheck {
   private @Nullable TimePartSurvey survey;
 
   private WholeTimeCheck(InputFile file, ReadSpec readSpec, Function<String, DateOrder> order) {
-    FieldMapping.Source source = readSpec.mapping().sources().get(readSpec.eventTime());
+
     this.file = file;
     this.readSpec = readSpec;
     this.parser = new TimeParser(readSpec, file.hints().period(), order);
     this.wanted = readSpec.mapping().pathsOf(readSpec.eventTime());
-    this.joined = source != null && source.kind() == FieldMapping.Kind.JOIN;
+    this.joined = readSpec.mapping().kindOf(readSpec.eventTime()) == FieldMapping.Kind.JOIN;
   }
 
   /**
@@ -131,15 +133,9 @@ public final class WholeTimeCheck {
         if (survey == null) {
           survey = new TimePartSurvey(paths, true, readSpec, parser);
         }
-        survey.add(
-            records.format().has(Format.Trait.UNTYPED)
-                ? timed
-                    .get()
-                    .withTail(
-                        tail(
-                            record.raw().get(),
-                            requireNonNull(leaves.get(Iterables.getLast(paths)))))
-                : timed.get());
+        Object last = requireNonNull(leaves.get(Iterables.getLast(paths)));
+        boolean isText = records.format().has(Format.Trait.UNTYPED);
+        survey.add(isText ? timed.get().withTail(tail(record.raw().get(), last)) : timed.get());
         if (survey.isSettled()) {
           return;
         }
@@ -149,17 +145,15 @@ public final class WholeTimeCheck {
 
   /** Returns the fields from which the record's event time is read, or none if it lacks them. */
   private List<List<String>> timePaths(Set<List<String>> present) {
-    List<List<String>> found =
-        wanted.stream()
-            .map(FieldNames::essence)
-            .flatMap(
-                name ->
-                    present.stream()
-                        .filter(path -> FieldNames.essence(String.join(".", path)).equals(name))
-                        .limit(1))
-            .limit(joined ? wanted.size() : 1)
-            .toList();
-    return joined && found.size() < wanted.size() ? List.of() : found;
+    List<List<String>> found = new ArrayList<>();
+    for (String name : Lists.transform(wanted, FieldNames::essence)) {
+      present.stream()
+          .filter(path -> FieldNames.essence(String.join(".", path)).equals(name))
+          .findFirst()
+          .ifPresent(found::add);
+    }
+    int needed = joined ? wanted.size() : 1;
+    return found.size() < needed ? List.of() : found.subList(0, needed);
   }
 
   private static String tail(String line, Object time) {
