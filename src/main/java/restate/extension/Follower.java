@@ -2,6 +2,7 @@ package restate.extension;
 
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.BiFunction;
 import java.util.function.Consumer;
 import restate.error.ErrorCode;
@@ -45,8 +46,11 @@ public interface Follower {
         cause);
   }
 
-  /** Follows each item. One that fails for a reason of its own blocks no other. */
-  static <T> void followEach(
+  /**
+   * Follows each item, and returns the failures as one. An item that fails for a reason of its own
+   * blocks no other. Any other failure, such as a lost lock, is thrown at once.
+   */
+  static <T> Optional<Failure> followEach(
       List<T> items, Consumer<T> step, BiFunction<T, Failure, Failure> explain) {
     List<Failure> failures = new ArrayList<>();
     for (T item : items) {
@@ -59,8 +63,6 @@ public interface Follower {
         failures.add(explain.apply(item, e));
       }
     }
-    if (!failures.isEmpty()) {
-      throw Failure.ofAll(failures);
-    }
+    return failures.isEmpty() ? Optional.empty() : Optional.of(Failure.ofAll(failures));
   }
 }

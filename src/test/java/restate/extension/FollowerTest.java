@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import org.junit.jupiter.api.Test;
 import restate.error.ErrorCode;
 import restate.error.Failure;
@@ -14,14 +15,14 @@ class FollowerTest {
 
   @Test
   void itemThatFailsByItselfBlocksNoOther() {
-    assertThatThrownBy(() -> followBoth(ErrorCode.HIVE_FAILED))
+    assertThat(followBoth(ErrorCode.HIVE_FAILED).orElseThrow())
         .hasMessage("first is behind. It broke.\nRun again.");
     assertThat(followed).containsExactly("second");
   }
 
   @Test
   void faultInTheConfigurationGetsNoAdviceToRunAgain() {
-    assertThatThrownBy(() -> followBoth(ErrorCode.CONFIG)).hasMessage("first is behind. It broke.");
+    assertThat(followBoth(ErrorCode.CONFIG).orElseThrow()).hasMessage("first is behind. It broke.");
     assertThat(followed).containsExactly("second");
   }
 
@@ -31,8 +32,8 @@ class FollowerTest {
     assertThat(followed).isEmpty();
   }
 
-  private void followBoth(ErrorCode first) {
-    Follower.followEach(
+  private Optional<Failure> followBoth(ErrorCode first) {
+    return Follower.followEach(
         List.of("first", "second"),
         item -> {
           if (item.equals("first")) {

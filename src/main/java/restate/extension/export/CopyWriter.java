@@ -64,14 +64,8 @@ record CopyWriter(ServingTable table) {
     long deleted = deleteWhere(eachKey(name -> "served." + name + " = stale." + name));
     if (deleted < keys.size()) {
       String time = database.name(table.key().get(0).name());
-      deleted +=
-          deleteWhere(
-              "served."
-                  + time
-                  + " = stale."
-                  + time
-                  + " AND "
-                  + eachKey(name -> "ARRAY[served." + name + "] = ARRAY[stale." + name + "]"));
+      String sameKey = eachKey(name -> "ARRAY[served." + name + "] = ARRAY[stale." + name + "]");
+      deleted += deleteWhere("served." + time + " = stale." + time + " AND " + sameKey);
     }
     return deleted;
   }

@@ -54,13 +54,12 @@ final class ExportCommand {
         throw new Failure(
             ErrorCode.USAGE, "Name a rollup that has an export: " + Wording.some(exported) + ".");
       }
+      ExportSync.Task task = takeOver ? ExportSync.Task.TAKE_OVER : ExportSync.Task.REPAIR;
       return runner.run(
           RunSpec.changingTable("export sync"),
           context -> {
             for (String name : names.isEmpty() ? exported : names) {
-              context
-                  .follower(ExportFollower.class)
-                  .request(name, takeOver ? ExportSync.Task.TAKE_OVER : ExportSync.Task.REPAIR);
+              context.follower(ExportFollower.class).request(name, task);
             }
             context.replacer().finishInterrupted();
           });
@@ -77,22 +76,20 @@ final class ExportCommand {
 
     @Override
     protected RunReport perform(Restate restate, CommandRunner runner) {
-      return runner.run(
-          RunSpec.ledgerOnly("export forget"),
-          context -> {
-            Run run = context.run();
-            List<ExportLedger.ExportEntry> former =
-                ExportLedger.former(
-                        run.ledger(), ExportSettings.of(runner.tableContext().settings()))
-                    .filter(last -> last.name().equals(name))
-                    .toList();
-            if (former.isEmpty()) {
-              throw new Failure(
-                  ErrorCode.USAGE,
-                  "No export of rollup " + Wording.quoted(name) + " has left the configuration.");
-            }
-            former.forEach(last -> run.record(last.forgotten(run.stamp())));
-          });
+      return runner.run(RunSpec.ledgerOnly("export forget"), context -> forget(context.run()));
+    }
+
+    private void forget(Run run) {
+      List<ExportLedger.ExportEntry> former =
+          ExportLedger.former(run.ledger(), ExportSettings.of(run.settings()))
+              .filter(last -> last.name().equals(name))
+              .toList();
+      if (former.isEmpty()) {
+        throw new Failure(
+            ErrorCode.USAGE,
+            "No export of rollup " + Wording.quoted(name) + " has left the configuration.");
+      }
+      former.forEach(last -> run.record(last.forgotten(run.stamp())));
     }
   }
 }

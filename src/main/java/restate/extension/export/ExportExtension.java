@@ -77,7 +77,7 @@ public final class ExportExtension implements Auditor, Purgeable, Reporter {
 
   @Override
   public void purgeClear(RunContext context, FormerValues values) {
-    context.follower(ExportFollower.class).purge(context, values);
+    context.follower(ExportFollower.class).purge(context);
   }
 
   @Override
@@ -111,12 +111,6 @@ public final class ExportExtension implements Auditor, Purgeable, Reporter {
 
   private static Stream<ExportAudit> audits(TableContext context, Ledger ledger) {
     return ExportSettings.of(context.settings()).stream()
-        .map(
-            export ->
-                new ExportAudit(
-                    export,
-                    context
-                        .extensions()
-                        .derivedTable(export.rollup(), context.settings(), ledger)));
+        .map(export -> new ExportAudit(export, export.find(context, ledger)));
   }
 }

@@ -5,7 +5,6 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import restate.archive.privacy.FormerValues;
 import restate.commit.Run;
 import restate.error.ErrorCode;
 import restate.error.Failure;
@@ -26,7 +25,7 @@ final class ExportFollower implements Follower {
   }
 
   /** A purge of frozen windows leaves the rollup's run as it was, so every row is compared. */
-  void purge(RunContext context, FormerValues values) {
+  void purge(RunContext context) {
     List<ExportSettings> exports = ExportSettings.of(context.settings());
     exports.forEach(export -> request(export.rollup(), ExportSync.Task.REPAIR));
     try {
@@ -40,29 +39,30 @@ final class ExportFollower implements Follower {
   @Override
   public void follow(RunContext context) {
     RunReport report = context.run().report();
-    Follower.followEach(
-        ExportSettings.of(context.settings()),
-        export -> {
-          if (report.canGoOn()) {
-            catchUp(context, export).ifPresent(results::add);
-            report.put(ExportResult.section(results));
-          }
-        },
-        (export, e) ->
-            Follower.leftBehind(
-                e,
-                "The export to " + export.target() + " failed, and Hive keeps what was loaded.",
-                "Once that is mended, the next load catches up."));
+    Optional<Failure> failure =
+        Follower.followEach(
+            ExportSettings.of(context.settings()),
+            export -> {
+              if (report.canGoOn()) {
+                catchUp(context, export).ifPresent(results::add);
+                report.put(ExportResult.section(results));
+              }
+            },
+            (export, e) ->
+                Follower.leftBehind(
+                    e,
+                    "The export to " + export.target() + " failed, and Hive keeps what was loaded.",
+                    "Once that is mended, the next load catches up."));
+    if (failure.isPresent()) {
+      throw failure.get();
+    }
   }
 
   private Optional<ExportResult> catchUp(RunContext context, ExportSettings export) {
     Run run = context.run();
     ExportSync.Task task = requested.getOrDefault(export.rollup(), ExportSync.Task.FOLLOW);
     Optional<DerivedTable> rollup =
-        context
-            .extensions()
-            .derivedTable(export.rollup(), context.settings(), run.ledger())
-            .filter(DerivedTable::isSettled);
+        export.find(context.tableContext(), run.ledger()).filter(DerivedTable::isSettled);
     if (rollup.isEmpty()) {
       if (task != ExportSync.Task.FOLLOW && !run.report().isDryRun()) {
         throw new Failure(
@@ -84,7 +84,8 @@ final class ExportFollower implements Follower {
     // An old copy of the ledger would send the newer rollup under an old number.
     run.table().definition().checkLedger();
     ExportResult result =
-        ServingDatabase.connectAnd(export, new ExportSync(run, rollup.get(), task)::perform);
+        ServingDatabase.connectAnd(
+            export, database -> new ExportSync(run, rollup.get(), task, database).perform());
     if (behind || result.deleted() + result.inserted() > 0) {
       run.record(
           new ExportLedger.ExportEntry(

@@ -15,6 +15,9 @@ import restate.config.TableSettings;
 import restate.config.YamlSection;
 import restate.error.Secrets;
 import restate.error.Wording;
+import restate.extension.DerivedTable;
+import restate.extension.TableContext;
+import restate.ledger.Ledger;
 import restate.model.Durations;
 import restate.storage.Checksum;
 import restate.storage.Json;
@@ -51,6 +54,11 @@ record ExportSettings(
 
   static List<ExportSettings> of(TableSettings table) {
     return table.section(All.class).map(All::exports).orElse(List.of());
+  }
+
+  /** Returns the rollup's result, or empty until it has been built. */
+  Optional<DerivedTable> find(TableContext context, Ledger ledger) {
+    return context.extensions().derivedTable(rollup, context.settings(), ledger);
   }
 
   /**
@@ -133,7 +141,7 @@ record ExportSettings(
     return new ExportSettings(
         name,
         url,
-        Optional.of(parts.get(0)).filter(any -> parts.size() > 1),
+        parts.size() > 1 ? Optional.of(parts.get(0)) : Optional.empty(),
         parts.get(parts.size() - 1),
         section.text("user"),
         section.secret("password-env"),

@@ -12,6 +12,7 @@ import restate.error.ErrorCode;
 import restate.error.Failure;
 import restate.error.Wording;
 import restate.extension.DerivedTable;
+import restate.ledger.Ledger;
 import restate.ledger.LedgerPosition;
 import restate.report.Progress;
 
@@ -20,7 +21,7 @@ import restate.report.Progress;
  * database's own mark says what it has, so a run that is killed on either side of the commit, or
  * repeated, sends nothing twice.
  */
-record ExportSync(Run run, DerivedTable rollup, Task task) {
+record ExportSync(Run run, DerivedTable rollup, Task task, ServingDatabase database) {
   private static final RangeSet<Instant> ALL_TIMES = ImmutableRangeSet.of(Range.all());
 
   /** How much to compare, and what to overwrite. */
@@ -35,14 +36,14 @@ record ExportSync(Run run, DerivedTable rollup, Task task) {
     TAKE_OVER
   }
 
-  ExportResult perform(ServingDatabase database) throws SQLException, IOException {
+  ExportResult perform() throws SQLException, IOException {
     RunTable runs = new RunTable(database);
     Optional<ServingTable> found = ServingTable.find(database, rollup);
     Optional<RunTable.Mark> mark = found.isPresent() ? runs.read() : Optional.empty();
     RangeSet<Instant> times =
         found.isEmpty() || found.get().isEmptyAt(ALL_TIMES) ? ALL_TIMES : timesToCompare(mark);
     if (run.report().isDryRun()) {
-      return plan(database, found, times);
+      return plan(found, times);
     }
     run.checkLock();
     runs.create();
@@ -70,22 +71,18 @@ record ExportSync(Run run, DerivedTable rollup, Task task) {
   /** With no row to compare or delete, the rollup's rows go to the database as they are read. */
   private ExportResult fill(RollupLines wanted, Optional<RunTable.Mark> mark)
       throws SQLException, IOException {
-    ServingDatabase database = wanted.table().database();
-    advance(database, mark);
+    advance(mark);
     return result(
-        database,
-        0,
-        new CopyWriter(wanted.table()).stream(wanted).orElseThrow(ExportSync::notKept));
+        0, new CopyWriter(wanted.table()).stream(wanted).orElseThrow(ExportSync::notKept));
   }
 
   private ExportResult mend(RollupLines wanted, Optional<RunTable.Mark> mark)
       throws SQLException, IOException {
-    ServingDatabase database = wanted.table().database();
     try (RowDifference difference = new RowDifference(wanted)) {
       difference.find();
       if (!difference.isEmpty()
           || !mark.filter(this::isOwn).map(RunTable.Mark::run).equals(Optional.of(rollup.run()))) {
-        advance(database, mark);
+        advance(mark);
         boolean kept =
             database.dialect() == SqlDialect.POSTGRESQL
                 ? new CopyWriter(wanted.table()).apply(difference)
@@ -94,21 +91,18 @@ record ExportSync(Run run, DerivedTable rollup, Task task) {
           throw notKept();
         }
       }
-      return result(database, difference.stale().size(), difference.missing().size());
+      return result(difference.stale().size(), difference.missing().size());
     }
   }
 
-  private void advance(ServingDatabase database, Optional<RunTable.Mark> mark) throws SQLException {
+  private void advance(Optional<RunTable.Mark> mark) throws SQLException {
     step(Progress.Step.INTENT);
     run.checkLock();
-    new RunTable(database)
-        .advance(
-            mark,
-            new RunTable.Mark(
-                rollup.name(),
-                rollup.run(),
-                run.ledger().id().orElseThrow(),
-                run.ledger().position(run.platform().clock().instant()).toString()));
+    Ledger ledger = run.ledger();
+    String position = ledger.position(run.platform().clock().instant()).toString();
+    RunTable.Mark next =
+        new RunTable.Mark(rollup.name(), rollup.run(), ledger.id().orElseThrow(), position);
+    new RunTable(database).advance(mark, next);
   }
 
   private static Failure notKept() {
@@ -117,17 +111,16 @@ record ExportSync(Run run, DerivedTable rollup, Task task) {
         "The table did not keep exactly the rows that were sent, so none was committed. Check that nothing else writes to it, that it has no trigger, and that its keys tell upper from lower case.");
   }
 
-  private ExportResult plan(
-      ServingDatabase database, Optional<ServingTable> table, RangeSet<Instant> times)
+  private ExportResult plan(Optional<ServingTable> table, RangeSet<Instant> times)
       throws SQLException, IOException {
     if (table.isEmpty()) {
       run.report().note("Would create " + database.settings().target() + ", and fill it.");
-      return result(database, 0, 0);
+      return result(0, 0);
     }
     try (RowDifference difference =
         new RowDifference(new RollupLines(rollup, run.table(), table.get(), times))) {
       difference.find();
-      return result(database, difference.stale().size(), difference.missing().size());
+      return result(difference.stale().size(), difference.missing().size());
     }
   }
 
@@ -146,17 +139,16 @@ record ExportSync(Run run, DerivedTable rollup, Task task) {
     if (mark.filter(this::isOwn).isEmpty()) {
       throw new Failure(
           ErrorCode.TABLE_MISMATCH,
-          mark.map(
-                      other ->
-                          other.rollup().equals(rollup.name())
-                              ? "It shows run " + other.run() + " of a newer copy of this ledger."
-                              : "It has the rows of rollup "
-                                  + Wording.printable(other.rollup())
-                                  + ".")
-                  .orElse("It has rows that restate did not write.")
+          mark.map(this::describe).orElse("It has rows that restate did not write.")
               + "\nTo replace its rows with the rollup's: restate export sync");
     }
     return rollup.changedSince(LedgerPosition.parse(mark.orElseThrow().position()).entry());
+  }
+
+  private String describe(RunTable.Mark other) {
+    return other.rollup().equals(rollup.name())
+        ? "It shows run " + other.run() + " of a newer copy of this ledger."
+        : "It has the rows of rollup " + Wording.printable(other.rollup()) + ".";
   }
 
   private boolean isOwn(RunTable.Mark mark) {
@@ -165,7 +157,7 @@ record ExportSync(Run run, DerivedTable rollup, Task task) {
         && run.ledger().holds(LedgerPosition.parse(mark.position()));
   }
 
-  private ExportResult result(ServingDatabase database, long deleted, long inserted) {
+  private ExportResult result(long deleted, long inserted) {
     return new ExportResult(
         rollup.name(), database.settings().target(), rollup.run(), deleted, inserted);
   }

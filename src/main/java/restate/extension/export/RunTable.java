@@ -1,6 +1,7 @@
 package restate.extension.export;
 
 import com.google.common.base.Strings;
+import com.google.common.collect.Lists;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLException;
@@ -52,25 +53,14 @@ record RunTable(ServingDatabase database) {
 
   /** Replaces the mark, and holds its lock until the commit. Fails if it is no longer that one. */
   void advance(Optional<Mark> from, Mark to) throws SQLException {
+    List<Object> values =
+        Lists.newArrayList(to.rollup(), to.run(), to.ledger(), to.position(), table());
+    from.ifPresent(old -> values.add(old.position()));
     long changed;
     try {
       changed =
-          from.isPresent()
-              ? database.update(
-                  sql("export/next-run"),
-                  to.rollup(),
-                  to.run(),
-                  to.ledger(),
-                  to.position(),
-                  table(),
-                  from.get().position())
-              : database.update(
-                  sql("export/first-run"),
-                  to.rollup(),
-                  to.run(),
-                  to.ledger(),
-                  to.position(),
-                  table());
+          database.update(
+              sql(from.isPresent() ? "export/next-run" : "export/first-run"), values.toArray());
     } catch (SQLException e) {
       if (!Strings.nullToEmpty(e.getSQLState()).startsWith("23")) {
         throw e;

@@ -7,6 +7,7 @@ import java.net.URL;
 import java.net.URLClassLoader;
 import java.nio.file.Path;
 import java.sql.Connection;
+import java.sql.DatabaseMetaData;
 import java.sql.Driver;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
@@ -36,6 +37,7 @@ final class ServingDatabase implements AutoCloseable {
 
   private final ExportSettings settings;
   private final Connection connection;
+  private final DatabaseMetaData metaData;
   private final SqlDialect dialect;
   private final String quote;
   private final String schema;
@@ -48,17 +50,12 @@ final class ServingDatabase implements AutoCloseable {
   private ServingDatabase(ExportSettings settings, Connection connection) throws SQLException {
     this.settings = settings;
     this.connection = connection;
-    this.dialect = SqlDialect.of(connection.getMetaData());
-    this.quote = connection.getMetaData().getIdentifierQuoteString();
+    this.metaData = connection.getMetaData();
+    this.dialect = SqlDialect.of(metaData);
+    this.quote = metaData.getIdentifierQuoteString();
     // MySQL calls its schemas catalogs.
-    this.schema =
-        settings
-            .schema()
-            .orElse(
-                Strings.nullToEmpty(
-                    dialect == SqlDialect.MYSQL
-                        ? connection.getCatalog()
-                        : connection.getSchema()));
+    String usual = dialect == SqlDialect.MYSQL ? connection.getCatalog() : connection.getSchema();
+    this.schema = settings.schema().orElse(Strings.nullToEmpty(usual));
     connection.setAutoCommit(false);
     if (dialect != SqlDialect.STANDARD) {
       connection.setNetworkTimeout(
@@ -118,13 +115,8 @@ final class ServingDatabase implements AutoCloseable {
     boolean byCatalog = dialect == SqlDialect.MYSQL;
     List<StoredColumn> columns = new ArrayList<>();
     try (ResultSet found =
-        connection
-            .getMetaData()
-            .getColumns(
-                byCatalog ? schema : null,
-                byCatalog ? null : pattern(schema),
-                pattern(table),
-                "%")) {
+        metaData.getColumns(
+            byCatalog ? schema : null, byCatalog ? null : pattern(schema), pattern(table), "%")) {
       while (found.next()) {
         columns.add(StoredColumn.read(found, dialect));
       }
@@ -159,7 +151,7 @@ final class ServingDatabase implements AutoCloseable {
   }
 
   private String pattern(String name) throws SQLException {
-    String escape = connection.getMetaData().getSearchStringEscape();
+    String escape = metaData.getSearchStringEscape();
     return name.replace(escape, escape + escape)
         .replace("_", escape + "_")
         .replace("%", escape + "%");

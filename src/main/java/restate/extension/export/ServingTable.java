@@ -9,6 +9,7 @@ import com.google.common.collect.Range;
 import com.google.common.collect.RangeSet;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import java.io.IOException;
+import java.sql.DatabaseMetaData;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLException;
@@ -51,7 +52,7 @@ record ServingTable(ServingDatabase database, List<ExportColumn> columns, int ke
     for (Column column : Iterables.concat(rollup.key(), rollup.values())) {
       StoredColumn found = stored.remove(column.name());
       if (found == null) {
-        faults.add("it has no column " + definition(database, rollup, column, column.name()));
+        faults.add("it has no column " + column.name() + " " + type(database, rollup, column));
       } else if (!found.holds(column.type())) {
         faults.add(
             "its column "
@@ -59,19 +60,18 @@ record ServingTable(ServingDatabase database, List<ExportColumn> columns, int ke
                 + " is "
                 + found.spelled()
                 + ", and the rollup needs "
-                + definition(database, rollup, column, "").strip());
+                + type(database, rollup, column));
       } else {
         columns.add(
             new ExportColumn(
                 column, found, database.dialect(), database.settings().truncatesTimes()));
       }
     }
-    stored.values().stream()
-        .filter(extra -> !extra.fillsItself())
-        .forEach(
-            extra ->
-                faults.add(
-                    "its column " + extra.name() + " is not in the rollup, and has no default"));
+    for (StoredColumn extra : stored.values()) {
+      if (!extra.fillsItself()) {
+        faults.add("its column " + extra.name() + " is not in the rollup, and has no default");
+      }
+    }
     if (!faults.isEmpty()) {
       throw new Failure(
           ErrorCode.TABLE_MISMATCH,
@@ -88,7 +88,7 @@ record ServingTable(ServingDatabase database, List<ExportColumn> columns, int ke
     checkName(database, database.settings().table());
     for (Column column : Iterables.concat(rollup.key(), rollup.values())) {
       checkName(database, column.name());
-      parts.add(definition(database, rollup, column, database.name(column.name())));
+      parts.add(database.name(column.name()) + " " + type(database, rollup, column));
     }
     if (database.dialect() != SqlDialect.POSTGRESQL) {
       parts.add(keyConstraint(database, rollup));
@@ -184,28 +184,19 @@ record ServingTable(ServingDatabase database, List<ExportColumn> columns, int ke
     return Template.named(name).with("table", database.table(database.settings().table()));
   }
 
-  private static String definition(
-      ServingDatabase database, DerivedTable rollup, Column column, String name)
+  private static String type(ServingDatabase database, DerivedTable rollup, Column column)
       throws SQLException {
-    return name
-        + " "
-        + database
-            .dialect()
-            .typeOf(
-                column.type(), rollup.key().contains(column), database.connection().getMetaData());
+    boolean inKey = rollup.key().contains(column);
+    return database.dialect().typeOf(column.type(), inKey, database.connection().getMetaData());
   }
 
   /** The key's first two columns are the window's bounds, and any others may be null. */
   private static String keyConstraint(ServingDatabase database, DerivedTable rollup)
       throws SQLException {
-    return database
-        .dialect()
-        .keyConstraint(
-            rollup.key().stream()
-                .map(column -> database.name(column.name()))
-                .collect(joining(", ")),
-            rollup.key().size() > 2,
-            database.connection().getMetaData());
+    List<Column> key = rollup.key();
+    String names = key.stream().map(column -> database.name(column.name())).collect(joining(", "));
+    DatabaseMetaData metaData = database.connection().getMetaData();
+    return database.dialect().keyConstraint(names, key.size() > 2, metaData);
   }
 
   /** PostgreSQL would cut a long name short without an error. */

@@ -1,9 +1,9 @@
 package restate.extension.rollup;
 
+import com.google.common.collect.Comparators;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
-import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
 import java.util.SortedMap;
@@ -58,13 +58,9 @@ final class ChangedTimes {
       if (!now.equals(before)) {
         noteMove(period, now, before);
       }
-      newest = later(newest, Optional.ofNullable(period.newestEvent()));
-      newestThen =
-          later(
-              newestThen,
-              rewritten
-                  ? then.map(Version::newestEvent)
-                  : Optional.ofNullable(period.newestEvent()));
+      Optional<Instant> own = Optional.ofNullable(period.newestEvent());
+      newest = later(newest, own);
+      newestThen = later(newestThen, rewritten ? then.map(Version::newestEvent) : own);
     }
     if (since.isEmpty()) {
       changed.add(Spans.ALL);
@@ -155,17 +151,12 @@ final class ChangedTimes {
   private void noteMove(PeriodSummary period, Optional<Instant> now, Optional<Instant> before) {
     Spans times = rowsBefore(period, later(now, before).orElseThrow());
     if (now.isPresent() && before.isPresent()) {
-      times =
-          times.from(
-              Collections.min(List.of(now.get(), before.get()))
-                  .minusSeconds(rollup.window().size()));
+      Instant earlier = Comparators.min(now.get(), before.get());
+      times = times.from(earlier.minusSeconds(rollup.window().size()));
     }
     if (!times.isEmpty()) {
-      changed.add(
-          times.within(
-              Spans.of(
-                  ledger.period(period.processTime()).current().orElseThrow().hours().keySet(),
-                  grain)));
+      Version current = ledger.period(period.processTime()).current().orElseThrow();
+      changed.add(times.within(Spans.of(current.hours().keySet(), grain)));
     }
   }
 

@@ -10,6 +10,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.ToLongFunction;
+import restate.model.ColumnType;
 import restate.sql.Quoting;
 import restate.sql.Template;
 
@@ -96,21 +97,14 @@ record FiringSql(WindowSql windows) {
         Template.named("rollup/judged")
             .with("merged", merged)
             .with("recomputed", recomputed)
-            .with(
-                "measures",
-                own.measures(
-                    type ->
-                        RollupColumns.isFloating(type)
-                            ? "IF(recomputed AND NOT "
-                                + RollupColumns.close(type, "n", "o")
-                                + ", n#, o#) AS m#"
-                            : "IF(recomputed, n#, o#) AS m#"))
+            .with("measures", own.measures(FiringSql::latest))
             .with("as_before", own.allSame("m", "o"))
             .with("as_shown", own.allSame("m", "e"))
             .with("watermark", TimeSql.text(scope.watermark()))
             .with("previous", TimeSql.text(scope.previous()))
             .render();
     boolean session = settings().window().session();
+    Optional<String> passing = scope.previous().map(time -> "window_end > " + TimeSql.text(time));
     return tables()
         .template("rollup/next")
         .with("columns", own.keys("k#") + own.measures("m#") + own.measures("e#"))
@@ -129,22 +123,15 @@ record FiringSql(WindowSql windows) {
         .with("early", early(scope.tick()))
         .with("late", "" + settings().late())
         .with("watermark", TimeSql.text(scope.watermark()))
-        .with(
-            "passing",
-            scope
-                .previous()
-                .map(time -> "window_end > " + TimeSql.text(time))
-                .orElse("" + settings().late()))
+        .with("passing", passing.orElse("" + settings().late()))
         .render();
   }
 
   /** Counts the prepared state, by day. */
   List<Day> prepared() {
     String panes = settings().mode() == RollupSettings.Mode.RETRACTING ? "live + shown" : "1";
-    return tables()
-        .sql()
-        .rows(tables().template("rollup/count-next").with("emitted", panes).render())
-        .stream()
+    String query = tables().template("rollup/count-next").with("emitted", panes).render();
+    return tables().sql().rows(query).stream()
         .map(
             row ->
                 new Day(
@@ -200,6 +187,13 @@ record FiringSql(WindowSql windows) {
   /** Returns the statements that remove the prepared state once it has been published. */
   List<String> clear() {
     return RollupTables.dropDays(tables().state(), List.of(RollupTables.NEXT));
+  }
+
+  /** Returns a measure's next value. One that differs only by a rounding error stays as it was. */
+  private static String latest(ColumnType type) {
+    String differs =
+        RollupColumns.isFloating(type) ? " AND NOT " + RollupColumns.close(type, "n", "o") : "";
+    return "IF(recomputed" + differs + ", n#, o#) AS m#";
   }
 
   private String early(boolean tick) {

@@ -47,12 +47,8 @@ record HoldingColumn(String name, List<String> stateNames, boolean isKey, boolea
     for (int at = 0; at < measures.size(); at++) {
       String expression = expressions.group(at + 1);
       if (Expressions.canHold(expression, column)) {
-        holding.add(
-            new HoldingColumn(
-                measures.get(at),
-                List.of("m" + at, "e" + at),
-                false,
-                Expressions.picksOne(expression)));
+        boolean whole = Expressions.picksOne(expression);
+        holding.add(new HoldingColumn(measures.get(at), List.of("m" + at, "e" + at), false, whole));
       }
     }
     return holding;

@@ -21,7 +21,6 @@ record ResultReader(RollupTables tables, Window window) {
   void read(List<Column> columns, String condition, ResultSink sink) {
     // Spelling the bounds would take half of the server's time. The start in seconds says the same,
     // except that it depends on the zone, and that sessions have fractions and no fixed length.
-
     boolean asSeconds =
         !window.session()
             && tables.sql().setting("hive.local.time.zone").equals(Optional.of("UTC"));

@@ -21,10 +21,8 @@ record RollupAudit(TableSettings settings, Ledger ledger, EventTable table, Prog
     }
     return RollupLedger.stateOf(ledger, rollup.name())
         .flatMap(state -> fault(rollup, state, deep))
-        .map(
-            fault ->
-                Discrepancy.of("Rollup " + rollup.name() + " " + fault, rollup.rebuildCommand()))
-        .map(Discrepancy::holdingReaders);
+        .map(fault -> "Rollup " + rollup.name() + " " + fault)
+        .map(message -> Discrepancy.of(message, rollup.rebuildCommand()).holdingReaders());
   }
 
   private Optional<String> fault(RollupSettings rollup, RollupState state, boolean deep) {

@@ -3,6 +3,7 @@ package restate.extension.rollup;
 import static java.util.stream.Collectors.joining;
 
 import java.util.List;
+import java.util.Map;
 import java.util.function.Function;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -57,16 +58,7 @@ record RollupColumns(int keyCount, List<Column> columns) {
    */
   static String close(ColumnType type, String one, String other) {
     String same = same(type, one, other);
-    String near =
-        "abs("
-            + one
-            + "# - "
-            + other
-            + "#) <= 1e-11 * least(abs("
-            + one
-            + "#), abs("
-            + other
-            + "#))";
+    String near = naming("abs(%1$s# - %2$s#) <= 1e-11 * least(abs(%1$s#), abs(%2$s#))", one, other);
     return isFloating(type) ? "(" + same + " OR coalesce(" + near + ", false))" : same;
   }
 
@@ -85,9 +77,12 @@ record RollupColumns(int keyCount, List<Column> columns) {
         isFloating(type)
             ? " OR (CAST(%1$s# AS string) = 'NaN' AND CAST(%2$s# AS string) = 'NaN')"
             : "";
-    return ("coalesce(%1$s# = %2$s#" + nan + ", %1$s# IS NULL AND %2$s# IS NULL)")
-        .replace("%1$s", one)
-        .replace("%2$s", other);
+    return naming(
+        "coalesce(%1$s# = %2$s#" + nan + ", %1$s# IS NULL AND %2$s# IS NULL)", one, other);
+  }
+
+  private static String naming(String condition, String one, String other) {
+    return condition.replace("%1$s", one).replace("%2$s", other);
   }
 
   private List<Column> measureColumns() {
@@ -100,17 +95,15 @@ record RollupColumns(int keyCount, List<Column> columns) {
 
   private static List<String> spell(List<Column> some, Function<ColumnType, String> piece) {
     return IntStream.range(0, some.size())
-        .mapToObj(
-            i ->
-                SIGN.matcher(piece.apply(some.get(i).type()))
-                    .replaceAll(
-                        sign ->
-                            Matcher.quoteReplacement(
-                                switch (sign.group()) {
-                                  case "#" -> "" + i;
-                                  case "@" -> Quoting.type(some.get(i).type());
-                                  default -> Quoting.name(some.get(i).name());
-                                })))
+        .mapToObj(at -> spell(piece.apply(some.get(at).type()), at, some.get(at)))
         .toList();
+  }
+
+  private static String spell(String piece, int number, Column column) {
+    Map<String, String> meanings =
+        Map.of(
+            "#", "" + number, "@", Quoting.type(column.type()), "?", Quoting.name(column.name()));
+    return SIGN.matcher(piece)
+        .replaceAll(sign -> Matcher.quoteReplacement(meanings.get(sign.group())));
   }
 }

@@ -27,7 +27,6 @@ import restate.table.StoredTable;
  */
 final class RollupDefinition {
   private final Run run;
-
   private final RollupRefresh refresh;
   private final RollupSettings rollup;
   private final RollupTables tables;
@@ -107,11 +106,8 @@ final class RollupDefinition {
 
   /** Returns false if the state table no longer has what an interrupted run prepared. */
   private boolean finishFiring() {
-    return mark()
-        .flatMap(
-            state ->
-                Optional.ofNullable(state.firing()).map(firing -> refresh.finish(state, firing)))
-        .orElse(true);
+    RollupState state = mark().orElse(null);
+    return state == null || state.firing() == null || refresh.finish(state, state.firing());
   }
 
   private boolean isBehind() {
@@ -201,16 +197,7 @@ final class RollupDefinition {
     Optional<StoredTable> panes =
         need == RollupState.Need.TABLES ? Optional.empty() : tables.describe(tables.panes());
     if (panes.isPresent()) {
-      columns =
-          columns.stream()
-              .map(
-                  column ->
-                      Optional.ofNullable(panes.get().columns().get(column.name()))
-                          .map(ColumnType::parse)
-                          .filter(stored -> !stored.widensTo(column.type()))
-                          .map(stored -> new Column(column.name(), stored))
-                          .orElse(column))
-              .toList();
+      columns = columns.stream().map(column -> widened(column, panes.get())).toList();
       send(tables.retype(rollup.with(columns), panes.get()));
     }
     RollupState state =
@@ -227,6 +214,14 @@ final class RollupDefinition {
                 : mark().map(RollupState::erasures).orElse(0));
     state.recordIn(run, rollup.name(), false);
     return state;
+  }
+
+  private static Column widened(Column column, StoredTable panes) {
+    return Optional.ofNullable(panes.columns().get(column.name()))
+        .map(ColumnType::parse)
+        .filter(stored -> !stored.widensTo(column.type()))
+        .map(stored -> new Column(column.name(), stored))
+        .orElse(column);
   }
 
   private void send(List<String> statements) {

@@ -4,6 +4,7 @@ import com.google.common.collect.Range;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
 import restate.archive.privacy.FormerValues;
@@ -101,19 +102,14 @@ public final class RollupExtension
   public List<Discrepancy> findClear(
       TableContext context, Ledger ledger, EventTable table, FormerValues values) {
     List<Discrepancy> found = new ArrayList<>();
-    RollupLedger.statesOf(ledger)
-        .forEach(
-            (name, state) -> {
-              List<String> columns =
-                  new StoredValues(ledger, new RollupTables(table, name), true)
-                      .clearColumns(state, values);
-              if (!columns.isEmpty()) {
-                found.add(
-                    Discrepancy.of(
-                        "Rollup " + name + " has clear values of " + Wording.some(columns),
-                        REMEDY));
-              }
-            });
+    for (Map.Entry<String, RollupState> built : RollupLedger.statesOf(ledger).entrySet()) {
+      StoredValues stored = new StoredValues(ledger, new RollupTables(table, built.getKey()), true);
+      List<String> columns = stored.clearColumns(built.getValue(), values);
+      if (!columns.isEmpty()) {
+        String fault = "Rollup " + built.getKey() + " has clear values of " + Wording.some(columns);
+        found.add(Discrepancy.of(fault, REMEDY));
+      }
+    }
     return found;
   }
 
@@ -144,12 +140,8 @@ public final class RollupExtension
   public List<Hold> holds(TableSettings table, Ledger ledger) {
     return RollupStatus.of(table, ledger).stream()
         .filter(RollupStatus::behind)
-        .map(
-            rollup ->
-                Hold.untilFollowed(
-                    name(),
-                    Range.all(),
-                    rollup.fault() + ". If no run is at work on it: " + rollup.next()))
+        .map(rollup -> rollup.fault() + ". If no run is at work on it: " + rollup.next())
+        .map(message -> Hold.untilFollowed(name(), Range.all(), message))
         .toList();
   }
 }

@@ -15,6 +15,7 @@ import restate.error.Wording;
 import restate.extension.Follower;
 import restate.extension.Purgeable;
 import restate.extension.RunContext;
+import restate.report.RunReport;
 
 /** Brings a table's rollups up to date at the end of one run. */
 final class RollupFollower implements Follower {
@@ -43,14 +44,11 @@ final class RollupFollower implements Follower {
     }
     List<RollupStatus> behind =
         RollupStatus.of(settings, run.ledger()).stream().filter(RollupStatus::behind).toList();
-    try {
-      Follower.followEach(
-          behind,
-          status -> catchUp(run, named(status.name()).orElseThrow()),
-          (status, e) -> leaveBehind(run, status, e));
-    } catch (Failure e) {
-      run.report().stopped(e);
-    }
+    Follower.followEach(
+            behind,
+            status -> catchUp(run, named(status.name()).orElseThrow()),
+            (status, e) -> leaveBehind(run, status, e))
+        .ifPresent(run.report()::stopped);
     // A rollup that has left the configuration is purged as it stands.
     if (run.report().canGoOn()) {
       RollupLedger.statesOf(run.ledger()).keySet().stream()
@@ -80,19 +78,7 @@ final class RollupFollower implements Follower {
   /** Arranges for every window of one rollup to be recomputed at the end of this run. */
   void rebuild(RunContext context, String name, boolean anew) {
     Run run = context.run();
-    RollupSettings rollup =
-        named(name)
-            .orElseThrow(
-                () ->
-                    new Failure(
-                        ErrorCode.USAGE,
-                        "There is no rollup "
-                            + Wording.quoted(name)
-                            + ". The configuration has "
-                            + (all().isEmpty()
-                                ? "none"
-                                : Wording.some(all().stream().map(RollupSettings::name).toList()))
-                            + "."));
+    RollupSettings rollup = named(name).orElseThrow(() -> unknown(name));
     context.replacer().finishInterrupted();
     if (!run.ledger().scans().hasVersionsAfter(0)) {
       throw new Failure(
@@ -135,6 +121,14 @@ final class RollupFollower implements Follower {
     }
   }
 
+  private Failure unknown(String name) {
+    List<String> names = all().stream().map(RollupSettings::name).toList();
+    String known = names.isEmpty() ? "none" : Wording.some(names);
+    return new Failure(
+        ErrorCode.USAGE,
+        "There is no rollup " + Wording.quoted(name) + ". The configuration has " + known + ".");
+  }
+
   private Failure leaveBehind(Run run, RollupStatus status, Failure cause) {
     // The next step reconnects, and ends this session before it changes anything.
     run.table().close();
@@ -147,18 +141,14 @@ final class RollupFollower implements Follower {
 
   private void catchUp(Run run, RollupSettings rollup) {
     RollupDefinition definition = definition(run, rollup);
+    RunReport report = run.report();
+    String name = rollup.name();
     if (!run.ledger().matchesTable()) {
-      run.report()
-          .warn(
-              "Rollup "
-                  + rollup.name()
-                  + " stays behind until the table has no unfinished change.");
+      report.warn("Rollup " + name + " stays behind until the table has no unfinished change.");
       return;
     }
     if (!definition.canAsk()) {
-      run.report()
-          .note(
-              "Would build rollup " + rollup.name() + ". Its statements depend on Hive's answers.");
+      report.note("Would build rollup " + name + ". Its statements depend on Hive's answers.");
       return;
     }
     try {
@@ -169,7 +159,7 @@ final class RollupFollower implements Follower {
       }
       // Commands that load rows fail on this error. Other commands are not about rollups, so they
       // only warn.
-      run.report().warn(e.getMessage());
+      report.warn(e.getMessage());
       return;
     }
     definition.catchUp();

@@ -2,8 +2,10 @@ package restate.extension.rollup;
 
 import static java.util.stream.Collectors.joining;
 
+import com.google.common.collect.Lists;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.UUID;
 import java.util.stream.Stream;
@@ -39,27 +41,18 @@ record RollupProbe(SqlEngine sql, RollupSettings rollup, String probe) {
    */
   static Typed examine(RollupSettings rollup, RollupTables tables) {
     RowShape shape = tables.events().shape();
-    String name =
-        Quoting.name(
-            new TableName(
-                tables.result().database(),
-                "restate_probe_" + UUID.randomUUID().toString().substring(0, 8)));
+    String id = UUID.randomUUID().toString().substring(0, 8);
+    String name = Quoting.name(new TableName(tables.result().database(), "restate_probe_" + id));
     RollupProbe probe = new RollupProbe(tables.sql(), rollup, name);
     if (shape.columns().get(shape.indexOf(shape.eventTime())).type().kind()
         == ColumnType.Kind.TIMESTAMP_WITH_LOCAL_TIME_ZONE) {
       throw probe.refusal(
           "its event time has a local time zone. It takes a timestamp, date or string column.");
     }
-    probe.sql.executeOnScratch(
-        Template.named("rollup/create-probe")
-            .with("table", name)
-            .with(
-                "columns",
-                Stream.concat(
-                        shape.columns().stream().map(Quoting::column),
-                        PartitionKeys.of(shape.grain()).stream().map(key -> key + " string"))
-                    .collect(joining(", ")))
-            .render());
+    List<String> columns = new ArrayList<>(Lists.transform(shape.columns(), Quoting::column));
+    PartitionKeys.of(shape.grain()).forEach(key -> columns.add(key + " string"));
+    Template create = Template.named("rollup/create-probe").with("table", name);
+    probe.sql.executeOnScratch(create.with("columns", String.join(", ", columns)).render());
     return new Typed(probe.columns(), probe.isPerRow());
   }
 
@@ -68,20 +61,17 @@ record RollupProbe(SqlEngine sql, RollupSettings rollup, String probe) {
     try {
       return types(whole);
     } catch (Failure e) {
-      String reason =
-          Optional.of(whole)
-              .filter(any -> e.code() == ErrorCode.HIVE_FAILED)
-              .flatMap(this::rejection)
-              .orElseThrow(() -> e);
+      if (e.code() != ErrorCode.HIVE_FAILED) {
+        throw e;
+      }
+      String reason = rejection(whole).orElseThrow(() -> e);
       rollup.by().forEach(key -> blame("by: " + key, query(List.of(key), "", "true")));
       rollup.where().ifPresent(where -> blame("where: " + where, query(List.of(), "", where)));
-      rollup
-          .measures()
-          .forEach(
-              (name, measure) ->
-                  blame(
-                      "measure " + name + ": " + measure,
-                      query(rollup.by(), ", (" + measure + ")", "true")));
+      for (Map.Entry<String, String> measure : rollup.measures().entrySet()) {
+        blame(
+            "measure " + measure.getKey() + ": " + measure.getValue(),
+            query(rollup.by(), ", (" + measure.getValue() + ")", "true"));
+      }
       throw refusal("Hive rejects it: " + reason);
     }
   }
@@ -91,18 +81,11 @@ record RollupProbe(SqlEngine sql, RollupSettings rollup, String probe) {
     if (early.kind() != Trigger.Kind.WHEN) {
       return false;
     }
-    String result =
-        query(
-            rollup.by(),
-            ", '' AS window_start, '' AS window_end" + WindowSql.measures(rollup),
-            "true");
+    String bounds = ", '' AS window_start, '' AS window_end";
+    String result = query(rollup.by(), bounds + WindowSql.measures(rollup), "true");
     String condition = "IF((" + early.predicate() + "), 1, NULL)";
-    Optional<String> onResult =
-        rejection(
-            Template.named("rollup/probe-result")
-                .with("value", condition)
-                .with("result", result)
-                .render());
+    Template onWindows = Template.named("rollup/probe-result").with("result", result);
+    Optional<String> onResult = rejection(onWindows.with("value", condition).render());
     if (onResult.isPresent()
         && rejection(query(List.of(), ", count(" + condition + ")", "true")).isPresent()) {
       throw refusal(
@@ -157,19 +140,17 @@ record RollupProbe(SqlEngine sql, RollupSettings rollup, String probe) {
   }
 
   private void blame(String part, String query) {
-    rejection(query)
-        .ifPresent(
-            reason -> {
-              throw refusal("Hive rejects " + Wording.printable(part) + "\n" + reason);
-            });
+    Optional<String> reason = rejection(query);
+    if (reason.isPresent()) {
+      throw refusal("Hive rejects " + Wording.printable(part) + "\n" + reason.get());
+    }
   }
 
   private Optional<String> rejection(String query) {
     return sql.tryOut(query)
         .map(error -> error.lines().findFirst().orElse(""))
-        .map(
-            line ->
-                Wording.printable(line.replace("Error while compiling statement: FAILED: ", "")));
+        .map(line -> line.replace("Error while compiling statement: FAILED: ", ""))
+        .map(Wording::printable);
   }
 
   private String query(List<String> keys, String values, String where) {

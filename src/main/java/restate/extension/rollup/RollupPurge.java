@@ -39,11 +39,8 @@ record RollupPurge(Run run, RollupTables tables, boolean refreshed) {
   /** Purges the erased values, unless the ledger says that this has been done. */
   void purgeErased() {
     int count = run.ledger().erasures().count();
-    RollupState state =
-        RollupLedger.stateOf(run.ledger(), tables.name())
-            .filter(found -> found.erasures() < count)
-            .orElse(null);
-    if (state == null) {
+    RollupState state = RollupLedger.stateOf(run.ledger(), tables.name()).orElse(null);
+    if (state == null || state.erasures() >= count) {
       return;
     }
     List<ErasedValues> held =
@@ -105,11 +102,9 @@ record RollupPurge(Run run, RollupTables tables, boolean refreshed) {
                     + holding.name()
                     + ".");
           }
-          SqlDatabase.ValueHashes hashes =
-              tables
-                  .sql()
-                  .database()
-                  .stage(ErasedValues.of(holding.name(), UUID.randomUUID().toString(), found));
+          ErasedValues values =
+              ErasedValues.of(holding.name(), UUID.randomUUID().toString(), found);
+          SqlDatabase.ValueHashes hashes = tables.sql().database().stage(values);
           transaction.onClose(hashes::close);
           for (Place place : places) {
             tables.publish(transaction, statements(hashes, place, holding.isKey()));
@@ -158,23 +153,20 @@ record RollupPurge(Run run, RollupTables tables, boolean refreshed) {
                         ? "IF(restate_hash IS NULL, " + Quoting.name(column) + ", NULL)"
                         : Quoting.name(column))
             .collect(joining(", "));
-    for (List<String> some :
-        Iterables.partition(
-            Sets.difference(counts.keySet(), emptied),
-            tables.sql().database().partitionsPerInsert())) {
+    Set<String> rewritten = Sets.difference(counts.keySet(), emptied);
+    int perInsert = tables.sql().database().partitionsPerInsert();
+    for (List<String> some : Iterables.partition(rewritten, perInsert)) {
+      String partitions =
+          key.equals("run")
+              ? some.stream().map(number -> "" + Long.parseLong(number)).collect(joining(", "))
+              : Quoting.list(some);
       statements.add(
           Template.named("rollup/purge")
               .with("purged", Quoting.name(place.table()))
               .with("columns", columns)
               .with("key", key)
               .with("join", hashes.join(place.column()))
-              .with(
-                  "partitions",
-                  key.equals("run")
-                      ? some.stream()
-                          .map(number -> "" + Long.parseLong(number))
-                          .collect(joining(", "))
-                      : Quoting.list(some))
+              .with("partitions", partitions)
               .with("kept", removesRows ? "restate_hash IS NULL" : "true")
               .render());
     }

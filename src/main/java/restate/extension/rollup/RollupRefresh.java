@@ -5,6 +5,7 @@ import static com.google.common.base.Preconditions.checkState;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.LocalDate;
+import java.time.ZoneId;
 import java.time.ZoneOffset;
 import java.util.List;
 import java.util.Optional;
@@ -76,12 +77,8 @@ final class RollupRefresh {
         List<FiringSql.Day> any =
             List.of(
                 new FiringSql.Day("0001-01-01", 1, 1, 1), new FiringSql.Day("9999-12-31", 1, 1, 1));
-        publish(
-            transaction,
-            state,
-            new RollupState.Firing(level, List.of(), 0, 0, List.of()),
-            any,
-            () -> {});
+        RollupState.Firing none = new RollupState.Firing(level, List.of(), 0, 0, List.of());
+        publish(transaction, state, none, any, () -> {});
         return;
       }
       checkRunIsNew(level.run());
@@ -93,13 +90,9 @@ final class RollupRefresh {
           scope.days());
       WindowSql.Input late = changes.leftOut();
       long leftOut = late.cutoffs().isEmpty() ? 0 : sql.windows().countLeftOut(late);
+      List<String> filled = ready.stream().map(FiringSql.Day::day).toList();
       RollupState.Firing firing =
-          new RollupState.Firing(
-              level,
-              replaced(scope, whole),
-              windows(ready),
-              leftOut,
-              ready.stream().map(FiringSql.Day::day).toList());
+          new RollupState.Firing(level, replaced(scope, whole), windows(ready), leftOut, filled);
       publish(transaction, state, firing, ready, () -> record(state.begun(firing)));
       report(firing, ready);
     }
@@ -173,15 +166,10 @@ final class RollupRefresh {
     if (rollup.early().kind() != Trigger.Kind.EVERY) {
       return false;
     }
+    ZoneId zone = run.settings().source().nameZone();
     Instant before =
         last.map(RollupState.Progress::clock)
-            .orElseGet(
-                () ->
-                    run.ledger()
-                        .summaries()
-                        .get(0)
-                        .processTime()
-                        .start(run.settings().source().nameZone()));
+            .orElseGet(() -> run.ledger().summaries().get(0).processTime().start(zone));
     long every = rollup.early().amount();
     return Math.floorDiv(level.clock().getEpochSecond(), every)
         > Math.floorDiv(before.getEpochSecond(), every);
@@ -228,12 +216,8 @@ final class RollupRefresh {
   }
 
   private void report(RollupState.Firing firing, List<FiringSql.Day> ready) {
-    results.accept(
-        new RollupResult(
-            rollup.name(),
-            firing.level().run(),
-            ready.stream().mapToLong(FiringSql.Day::panes).sum(),
-            firing.leftOut()));
+    long panes = ready.stream().mapToLong(FiringSql.Day::panes).sum();
+    results.accept(new RollupResult(rollup.name(), firing.level().run(), panes, firing.leftOut()));
   }
 
   private void record(RollupState state) {

@@ -31,16 +31,12 @@ record RollupResultTable(
 
   /** Returns empty until the rollup has been built. */
   static Optional<DerivedTable> of(RollupSettings rollup, TableSettings settings, Ledger ledger) {
-    return RollupLedger.stateOf(ledger, rollup.name())
-        .filter(state -> state.level() != null)
-        .map(
-            state ->
-                new RollupResultTable(
-                    rollup,
-                    state,
-                    requireNonNull(state.level()).run(),
-                    !RollupStatus.of(rollup, settings, ledger).behind(),
-                    ledger));
+    RollupState state = RollupLedger.stateOf(ledger, rollup.name()).orElse(null);
+    if (state == null || state.level() == null) {
+      return Optional.empty();
+    }
+    boolean settled = !RollupStatus.of(rollup, settings, ledger).behind();
+    return Optional.of(new RollupResultTable(rollup, state, state.level().run(), settled, ledger));
   }
 
   @Override
@@ -52,14 +48,14 @@ record RollupResultTable(
   @Override
   public List<Column> key() {
     return Stream.concat(
-            window().session() ? Stream.of(END, START) : Stream.of(START, END),
-            state.columns().stream().limit(keyCount()))
+            rollup.window().session() ? Stream.of(END, START) : Stream.of(START, END),
+            state.columns().stream().limit(rollup.by().size()))
         .toList();
   }
 
   @Override
   public List<Column> values() {
-    return state.columns().stream().skip(keyCount()).toList();
+    return state.columns().stream().skip(rollup.by().size()).toList();
   }
 
   @Override
@@ -70,12 +66,10 @@ record RollupResultTable(
   @Override
   public RangeSet<Instant> changedSince(long entry) {
     List<Spans> days = new ArrayList<>();
+    Stream<RollupLedger.RollupEntry> entries =
+        ledger.scans().readAfter(entry, RollupLedger.RollupEntry.class);
     for (RollupLedger.RollupEntry later :
-        ledger
-            .scans()
-            .readAfter(entry, RollupLedger.RollupEntry.class)
-            .filter(one -> one.name().equals(name()))
-            .toList()) {
+        entries.filter(one -> one.name().equals(name())).toList()) {
       RollupState.Firing firing = later.mark().firing();
       if (later.purged()
           || later.mark().need() != RollupState.Need.CHANGES
@@ -88,14 +82,8 @@ record RollupResultTable(
             .forEach(day -> days.add(Spans.of(day, day.plus(Duration.ofDays(1)))));
       }
     }
-    return ImmutableRangeSet.unionOf(
-        Spans.union(days).atMost(ChangedTimes.MOST_SPANS).ranges().stream()
-            .map(
-                ends ->
-                    Range.closedOpen(
-                        Instant.ofEpochSecond(ends.lowerEndpoint() - lead()),
-                        Instant.ofEpochSecond(ends.upperEndpoint() - lead())))
-            .toList());
+    Spans ends = Spans.union(days).atMost(ChangedTimes.MOST_SPANS);
+    return ends.map(start -> start - lead(), end -> end - lead()).toTimes();
   }
 
   @Override
@@ -103,29 +91,13 @@ record RollupResultTable(
     String days =
         times.encloses(Range.all())
             ? "true"
-            : TimeSql.endDays(
-                Spans.union(
-                    times.asRanges().stream()
-                        .map(
-                            range ->
-                                Spans.of(
-                                    range.lowerEndpoint().plusSeconds(lead()),
-                                    range.upperEndpoint().plusSeconds(lead())))
-                        .toList()));
-    new ResultReader(new RollupTables(events, name()), window())
+            : TimeSql.endDays(Spans.of(times).map(start -> start + lead(), end -> end + lead()));
+    new ResultReader(new RollupTables(events, name()), rollup.window())
         .read(Stream.concat(key().stream(), values().stream()).toList(), days, sink);
   }
 
   /** Returns the seconds by which the key's first column is before the window's end. */
   private long lead() {
-    return window().session() ? 0 : window().size();
-  }
-
-  private Window window() {
-    return rollup.window();
-  }
-
-  private int keyCount() {
-    return rollup.by().size();
+    return rollup.window().session() ? 0 : rollup.window().size();
   }
 }

@@ -38,12 +38,9 @@ record RollupStatus(
     boolean level =
         mark.filter(found -> found.isUpToDate(ledger, settings.watermarkDelay())).isPresent()
             || !ledger.scans().hasVersionsAfter(0);
-    return new RollupStatus(
-        rollup.name(),
-        level ? State.LEVEL : State.BEHIND,
-        !level,
-        run,
-        level ? null : "restate load");
+    return level
+        ? new RollupStatus(rollup.name(), State.LEVEL, false, run, null)
+        : new RollupStatus(rollup.name(), State.BEHIND, true, run, "restate load");
   }
 
   /** Returns what is wrong with a rollup that is behind. */

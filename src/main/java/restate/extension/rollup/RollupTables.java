@@ -31,10 +31,9 @@ record RollupTables(EventTable events, String name) {
   static final String NEXT = "next";
 
   private static final String STATE = "_state";
-  
-/** What follows the rollup's name in the names of its result, panes and state. */
- static final List<String> SUFFIXES = List.of("", "_panes", STATE);
 
+  /** What follows the rollup's name in the names of its result, panes and state. */
+  static final List<String> SUFFIXES = List.of("", "_panes", STATE);
 
   private static final String OWNER = "restate.rollup";
   private static final int PARTITIONS_PER_DROP = 50;
@@ -100,19 +99,11 @@ record RollupTables(EventTable events, String name) {
   /** Returns statements that create the missing tables. */
   List<String> create(RollupColumns own, String definition) {
     Map<String, String> properties = Map.of(OWNER, owner(Checksum.of(definition)));
+    String columns = own.columns().stream().map(Quoting::column).collect(joining(", "));
+    String stateColumns = own.keys("k# @") + own.measures("m# @") + own.measures("e# @");
     return Stream.of("rollup/create-result", "rollup/create-panes", "rollup/create-state")
-        .map(
-            statement ->
-                sql()
-                    .database()
-                    .creating(template(statement), properties)
-                    .with(
-                        "columns",
-                        own.columns().stream().map(Quoting::column).collect(joining(", ")))
-                    .with(
-                        "state_columns",
-                        own.keys("k# @") + own.measures("m# @") + own.measures("e# @"))
-                    .render())
+        .map(statement -> sql().database().creating(template(statement), properties))
+        .map(create -> create.with("columns", columns).with("state_columns", stateColumns).render())
         .toList();
   }
 

@@ -42,6 +42,14 @@ record Spans(ImmutableRangeSet<Long> seconds) {
             .toList());
   }
 
+  /** Returns the spans of half-open ranges of time. */
+  static Spans of(RangeSet<Instant> times) {
+    return union(
+        times.asRanges().stream()
+            .map(range -> of(range.lowerEndpoint(), range.upperEndpoint()))
+            .toList());
+  }
+
   static Spans union(Collection<Spans> parts) {
     return new Spans(
         ImmutableRangeSet.unionOf(parts.stream().flatMap(part -> part.ranges().stream()).toList()));
@@ -105,7 +113,16 @@ record Spans(ImmutableRangeSet<Long> seconds) {
     return Instant.ofEpochSecond(seconds.span().lowerEndpoint());
   }
 
-  List<Range<Long>> ranges() {
+  RangeSet<Instant> toTimes() {
+    RangeSet<Instant> times = TreeRangeSet.create();
+    for (Range<Long> range : ranges()) {
+      Instant start = Instant.ofEpochSecond(range.lowerEndpoint());
+      times.add(Range.closedOpen(start, Instant.ofEpochSecond(range.upperEndpoint())));
+    }
+    return times;
+  }
+
+  private List<Range<Long>> ranges() {
     return seconds.asRanges().asList();
   }
 }

@@ -34,25 +34,25 @@ record StoredValues(Ledger ledger, RollupTables tables, boolean refreshed) {
         .filter(
             column ->
                 HoldingColumn.of(state, column).stream()
-                    .anyMatch(
-                        holding ->
-                            !find(
-                                    holding,
-                                    places(holding),
-                                    text -> values.isClear(column, text, holding.whole()))
-                                .isEmpty()))
+                    .anyMatch(holding -> hasClear(holding, column, values)))
         .toList();
+  }
+
+  private boolean hasClear(HoldingColumn holding, String column, FormerValues values) {
+    Predicate<String> isClear = text -> values.isClear(column, text, holding.whole());
+    return !find(holding, places(holding), isClear).isEmpty();
   }
 
   /** Leaves out the tables that have been dropped, or whose names others have taken. */
   List<Place> places(HoldingColumn holding) {
     List<Place> places = new ArrayList<>();
     for (TableName own : tables.all()) {
-      for (StoredTable description : tables.describe(own).filter(tables::owns).stream().toList()) {
-        (own.equals(tables.state()) ? holding.stateNames() : List.of(holding.name()))
-            .stream()
-                .filter(description.columns()::containsKey)
-                .forEach(column -> places.add(new Place(own, description, column)));
+      StoredTable description = tables.describe(own).filter(tables::owns).orElse(null);
+      for (String column :
+          own.equals(tables.state()) ? holding.stateNames() : List.of(holding.name())) {
+        if (description != null && description.columns().containsKey(column)) {
+          places.add(new Place(own, description, column));
+        }
       }
     }
     return places;

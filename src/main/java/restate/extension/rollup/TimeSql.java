@@ -79,31 +79,18 @@ final class TimeSql {
   private static String beyond(List<String> keys, List<String> bound, int at, String sign) {
     String value = Quoting.literal(bound.get(at));
     String key = keys.get(at);
-    return at == keys.size() - 1
-        ? key + sign + "= " + value
-        : "("
-            + key
-            + sign
-            + " "
-            + value
-            + " OR "
-            + key
-            + " = "
-            + value
-            + " AND "
-            + beyond(keys, bound, at + 1, sign)
-            + ")";
+    if (at == keys.size() - 1) {
+      return key + sign + "= " + value;
+    }
+    String tie = key + " = " + value + " AND " + beyond(keys, bound, at + 1, sign);
+    return "(" + key + sign + " " + value + " OR " + tie + ")";
   }
 
   private static String anyOf(Spans spans, BiFunction<Instant, Instant, String> condition) {
     return spans.isEmpty()
         ? "false"
-        : spans.ranges().stream()
-            .map(
-                range ->
-                    condition.apply(
-                        Instant.ofEpochSecond(range.lowerEndpoint()),
-                        Instant.ofEpochSecond(range.upperEndpoint())))
+        : spans.toTimes().asRanges().stream()
+            .map(range -> condition.apply(range.lowerEndpoint(), range.upperEndpoint()))
             .collect(joining(" OR ", "(", ")"));
   }
 }

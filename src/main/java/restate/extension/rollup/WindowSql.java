@@ -3,8 +3,10 @@ package restate.extension.rollup;
 import static java.util.stream.Collectors.joining;
 
 import java.time.Instant;
+import java.util.Map;
 import java.util.Optional;
 import java.util.SortedMap;
+import java.util.StringJoiner;
 import java.util.stream.LongStream;
 import restate.model.HiveTime;
 import restate.model.PeriodId;
@@ -138,18 +140,7 @@ record WindowSql(RollupSettings rollup, RollupTables tables, RollupState state) 
           Template.named("rollup/cutoffs")
               .with("rows", rows)
               .with("type", window.session() ? "timestamp" : "bigint")
-              .with(
-                  "cutoffs",
-                  Quoting.literal(
-                      input.cutoffs().entrySet().stream()
-                          .map(
-                              of ->
-                                  of.getKey()
-                                      + "/"
-                                      + spell(of.getValue().now())
-                                      + "/"
-                                      + spell(of.getValue().before()))
-                          .collect(joining(","))))
+              .with("cutoffs", Quoting.literal(spell(input.cutoffs())))
               .render();
     }
     if (window.session()) {
@@ -159,22 +150,14 @@ record WindowSql(RollupSettings rollup, RollupTables tables, RollupState state) 
           .render();
     }
     boolean slides = window.perRow() > 1;
+    String steps =
+        LongStream.range(0, window.perRow()).mapToObj(Long::toString).collect(joining(", "));
     return Template.named("rollup/members")
         .with("rows", rows)
         .with("size", "" + window.size())
         .with("slide", "" + window.slide())
         .with("step", slides ? "CAST(restate_step AS bigint)" : "0")
-        .with(
-            "steps",
-            slides
-                ? Template.named("rollup/steps")
-                    .with(
-                        "steps",
-                        LongStream.range(0, window.perRow())
-                            .mapToObj(Long::toString)
-                            .collect(joining(", ")))
-                    .render()
-                : "")
+        .with("steps", slides ? Template.named("rollup/steps").with("steps", steps).render() : "")
         .render();
   }
 
@@ -211,6 +194,14 @@ record WindowSql(RollupSettings rollup, RollupTables tables, RollupState state) 
     return window().session()
         ? "CAST(" + bound + " AS string)"
         : Template.named("rollup/second-as-text").with("second", bound).render();
+  }
+
+  private String spell(Map<PeriodId, Cutoff> cutoffs) {
+    StringJoiner all = new StringJoiner(",");
+    cutoffs.forEach(
+        (period, cutoff) ->
+            all.add(period + "/" + spell(cutoff.now()) + "/" + spell(cutoff.before())));
+    return all.toString();
   }
 
   private String spell(Optional<Instant> cutoff) {
