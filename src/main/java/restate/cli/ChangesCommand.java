@@ -28,12 +28,9 @@ final class ChangesCommand implements CliCommand {
 
   private static void print(HourChanges.Changes changes, Output output) {
     TextTable table = new TextTable("event hour", "rows before", "rows", "runs");
-    changes
-        .eventHours()
-        .forEach(
-            hour ->
-                table.add(
-                    hour.eventHour(), hour.rowsBefore(), hour.rows(), Wording.some(hour.runs())));
+    for (HourChanges.ChangedHour hour : changes.eventHours()) {
+      table.add(hour.eventHour(), hour.rowsBefore(), hour.rows(), Wording.some(hour.runs()));
+    }
     table.print(output);
     output.line(
         Wording.count(changes.eventHours().size(), "event hour")

@@ -36,14 +36,7 @@ final class CheckCommand implements CliCommand {
     List<Address> addresses = files.stream().map(file -> restate.address("PATH", file)).toList();
     if (!rows) {
       CheckResult findings = Check.files(restate.tableContext(), addresses, Optional.empty());
-      output.result(
-          findings,
-          value -> {
-            value.files().forEach(file -> report(file, true).forEach(output::line));
-            if (value.files().isEmpty()) {
-              output.line("There are no files to check.");
-            }
-          });
+      output.result(findings, value -> print(value, output));
       return findings.failure();
     }
 
@@ -52,14 +45,19 @@ final class CheckCommand implements CliCommand {
             restate.tableContext(),
             addresses,
             Optional.of(row -> output.stream().print(Json.text(row) + "\n")));
-    findings.files().stream()
-        .filter(
-            file ->
-                file.rejected() > 0
-                    || !file.absentColumns().isEmpty()
-                    || !file.warnings().isEmpty())
-        .forEach(file -> report(file, false).forEach(output::remark));
+    for (CheckResult.FileFindings file : findings.files()) {
+      if (file.rejected() > 0 || !file.absentColumns().isEmpty() || !file.warnings().isEmpty()) {
+        report(file, false).forEach(output::remark);
+      }
+    }
     return findings.failure();
+  }
+
+  private static void print(CheckResult findings, Output output) {
+    findings.files().forEach(file -> report(file, true).forEach(output::line));
+    if (findings.files().isEmpty()) {
+      output.line("There are no files to check.");
+    }
   }
 
   private static List<String> report(CheckResult.FileFindings file, boolean withRows) {
@@ -87,12 +85,9 @@ final class CheckCommand implements CliCommand {
                 ? ""
                 : " from " + file.eventHours().firstKey() + " to " + file.eventHours().lastKey()));
     if (withRows) {
-      file.firstRows()
-          .forEach(
-              row ->
-                  lines.add(
-                      "  "
-                          + Wording.printable(Ascii.truncate(Json.text(row), LONGEST_ROW, "..."))));
+      file.firstRows().stream()
+          .map(row -> Ascii.truncate(Json.text(row), LONGEST_ROW, "..."))
+          .forEach(row -> lines.add("  " + Wording.printable(row)));
     }
     if (!file.absentColumns().isEmpty()) {
       lines.add(

@@ -41,15 +41,14 @@ final class CompactCommand extends WritingCommand {
   protected void print(RunReport.Detail detail, boolean dryRun, Output output) {
     CompactionResult done = (CompactionResult) detail;
     TextTable table = new TextTable("event hour", "period", "files before", "files after", "state");
-    done.partitions()
-        .forEach(
-            part ->
-                table.add(
-                    part.eventHour(),
-                    Objects.toString(part.processTime(), "all"),
-                    part.filesBefore(),
-                    Objects.<Object>requireNonNullElse(part.filesAfter(), ""),
-                    part.state()));
+    for (CompactionResult.Part part : done.partitions()) {
+      table.add(
+          part.eventHour(),
+          Objects.toString(part.processTime(), "all"),
+          part.filesBefore(),
+          Objects.<Object>requireNonNullElse(part.filesAfter(), ""),
+          part.state());
+    }
     table.print(output);
     String before =
         Wording.count(done.partitions().size(), "partition")

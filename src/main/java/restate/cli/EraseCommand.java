@@ -15,6 +15,7 @@ import restate.error.ErrorCode;
 import restate.error.Failure;
 import restate.error.Wording;
 import restate.report.RunReport;
+import restate.storage.Location;
 
 @CommandGroup(CommandGroup.Job.MAINTAIN)
 @Command(
@@ -74,20 +75,11 @@ final class EraseCommand extends WritingCommand {
     if (!runner.dryRun()) {
       requireReason("erase cannot be undone, so it");
     }
+    Optional<Location> file =
+        Optional.ofNullable(valuesFile)
+            .map(text -> runner.tableContext().open(restate.address("--values-file", text)));
     Optional<ErasureRequest> request =
-        Optional.ofNullable(column)
-            .map(
-                name ->
-                    ErasureRequest.of(
-                        name,
-                        values,
-                        Optional.ofNullable(valuesFile)
-                            .map(
-                                file ->
-                                    runner
-                                        .tableContext()
-                                        .open(restate.address("--values-file", file))),
-                        cases()));
+        Optional.ofNullable(column).map(name -> ErasureRequest.of(name, values, file, cases()));
 
     Erase erase = new Erase();
     RunReport report =
@@ -118,29 +110,17 @@ final class EraseCommand extends WritingCommand {
             + (receipt.periods().isEmpty()
                 ? "."
                 : ", in " + Wording.some(receipt.periods()) + "."));
-    receipt
-        .filesDeleted()
-        .forEach(
-            name ->
-                output.line(
-                    (dryRun ? "To be deleted" : "Deleted")
-                        + " from the archive, since it cannot be searched: "
-                        + Wording.printable(name)));
-    receipt
-        .partsDeleted()
-        .forEach(
-            name ->
-                output.line(
-                    (dryRun ? "To be deleted" : "Deleted")
-                        + " from the archive, since they cannot be searched: the parts of "
-                        + Wording.printable(name)
-                        + " that were never loaded"));
-    receipt
-        .landingFiles()
-        .forEach(
-            name ->
-                output.line(
-                    "Still in landing, for its producer to remove: " + Wording.printable(name)));
+    String deleted = (dryRun ? "To be deleted" : "Deleted") + " from the archive, since ";
+    for (String name : receipt.filesDeleted()) {
+      output.line(deleted + "it cannot be searched: " + Wording.printable(name));
+    }
+    for (String name : receipt.partsDeleted()) {
+      String parts = "the parts of " + Wording.printable(name) + " that were never loaded";
+      output.line(deleted + "they cannot be searched: " + parts);
+    }
+    for (String name : receipt.landingFiles()) {
+      output.line("Still in landing, for its producer to remove: " + Wording.printable(name));
+    }
     if (dryRun) {
       receipt.remains().forEach(left -> output.line("Would remain: " + left.line()));
     }

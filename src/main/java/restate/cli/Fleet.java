@@ -1,7 +1,5 @@
 package restate.cli;
 
-import static java.util.stream.Collectors.joining;
-
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -10,6 +8,7 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.NavigableMap;
 import java.util.Optional;
+import java.util.StringJoiner;
 import java.util.TreeMap;
 import java.util.stream.Stream;
 import org.slf4j.MDC;
@@ -114,19 +113,11 @@ final class Fleet {
 
   /** Returns all the failures as one, which has the code of the worst. */
   static Optional<Failure> worstOf(NavigableMap<String, Failure> failures) {
+    StringJoiner all = new StringJoiner("\n\n");
+    failures.forEach(
+        (file, failure) -> all.add(Wording.printable(file) + ": " + failure.getMessage()));
     return failures.values().stream()
         .min(Comparator.comparing(failure -> WORST_FIRST.indexOf(failure.code().exitStatus())))
-        .map(
-            worst ->
-                new Failure(
-                    worst.code(),
-                    failures.entrySet().stream()
-                        .map(
-                            failed ->
-                                Wording.printable(failed.getKey())
-                                    + ": "
-                                    + failed.getValue().getMessage())
-                        .collect(joining("\n\n")),
-                    worst.getCause()));
+        .map(worst -> new Failure(worst.code(), all.toString(), worst.getCause()));
   }
 }

@@ -35,27 +35,14 @@ final class Help {
     StringBuilder text = new StringBuilder();
     for (CommandGroup.Job job : CommandGroup.Job.values()) {
       text.append('\n').append(job.heading()).append(":\n");
-      help.commandSpec()
-          .subcommands()
-          .forEach(
-              (name, command) -> {
-                if (requireNonNull(
-                            command
-                                .getCommandSpec()
-                                .userObject()
-                                .getClass()
-                                .getAnnotation(CommandGroup.class),
-                            name)
-                        .value()
-                    == job) {
-                  text.append(
-                      String.format(
-                          Locale.ROOT,
-                          "  %-13s %s\n",
-                          name,
-                          command.getCommandSpec().usageMessage().description()[0]));
-                }
-              });
+      for (CommandLine command : help.commandSpec().subcommands().values()) {
+        CommandSpec spec = command.getCommandSpec();
+        CommandGroup group = spec.userObject().getClass().getAnnotation(CommandGroup.class);
+        if (requireNonNull(group, spec.name()).value() == job) {
+          String description = spec.usageMessage().description()[0];
+          text.append(String.format(Locale.ROOT, "  %-13s %s\n", spec.name(), description));
+        }
+      }
     }
     return text.toString();
   }

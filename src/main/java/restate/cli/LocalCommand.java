@@ -47,10 +47,7 @@ final class LocalCommand implements CliCommand {
             hive.home().toString(),
             server.map(LocalHive.Running::pid).orElse(null),
             server.map(LocalHive.Running::port).orElse(null),
-            server
-                .filter(any -> verb == Verb.STATUS)
-                .map(running -> running.url().text())
-                .orElse(null));
+            verb == Verb.STATUS ? server.map(running -> running.url().text()).orElse(null) : null);
     output.result(state, value -> print(value, output));
     return Optional.empty();
   }

@@ -28,9 +28,8 @@ public final class PeriodOption {
         text,
         value -> {
           PeriodRange range = PeriodRange.parse(value, length);
-          if (Duration.between(range.first().start(), range.last().start()).toMinutes()
-                  / length.minutes()
-              >= MOST_IN_RANGE) {
+          Duration span = Duration.between(range.first().start(), range.last().start());
+          if (span.toMinutes() / length.minutes() >= MOST_IN_RANGE) {
             throw new IllegalArgumentException(
                 "a range has at most " + Wording.count(MOST_IN_RANGE, "period"));
           }

@@ -63,9 +63,9 @@ import restate.table.TableKind;
 public final class Restate {
   private final ProcessContext process;
   private final Extensions extensions;
+  private final List<TableKind> kinds;
   private volatile @Nullable Application application;
   private volatile boolean cancelled;
-  private final List<TableKind> kinds;
 
   @Option(
       names = "--config",
@@ -169,7 +169,6 @@ public final class Restate {
   Optional<Failure> withTable(String file, Supplier<Optional<Failure>> work) {
     String folder = config;
     config = file;
-
     try {
       return Failures.caught(work);
     } finally {
@@ -218,15 +217,10 @@ public final class Restate {
     // Copy this flag by hand, because `wait` has a flag of the same name with another meaning.
     CommandLine.Model.OptionSpec column = parser.getCommandSpec().findOption("--event-time");
     parser.getSubcommands().values().stream()
-        .flatMap(
-            command ->
-                Stream.concat(Stream.of(command), command.getSubcommands().values().stream()))
-        .filter(command -> command.getCommandSpec().findOption("--event-time") == null)
-        .forEach(
-            command ->
-                command
-                    .getCommandSpec()
-                    .addOption(column.toBuilder().hasInitialValue(false).build()));
+        .flatMap(top -> Stream.concat(Stream.of(top), top.getSubcommands().values().stream()))
+        .map(CommandLine::getCommandSpec)
+        .filter(command -> command.findOption("--event-time") == null)
+        .forEach(command -> command.addOption(column.toBuilder().hasInitialValue(false).build()));
     return parser;
   }
 

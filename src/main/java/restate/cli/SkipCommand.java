@@ -1,7 +1,8 @@
 package restate.cli;
 
+import com.google.common.collect.Lists;
 import java.util.List;
-import java.util.stream.Stream;
+import java.util.Optional;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Parameters;
 import restate.command.CommandRunner;
@@ -22,12 +23,9 @@ final class SkipCommand extends WritingCommand {
   protected RunReport perform(Restate restate, CommandRunner runner) {
     String reason = requireReason("skip");
     // Try the argument as a path first, and then as a name below landing, as messages print it.
-    List<Address> candidates =
-        Stream.concat(
-                Stream.of(restate.address("FILE", file)),
-                runner.tableContext().settings().landing().stream()
-                    .map(folder -> folder.child(file)))
-            .toList();
+    List<Address> candidates = Lists.newArrayList(restate.address("FILE", file));
+    Optional<Address> landing = runner.tableContext().settings().landing();
+    landing.ifPresent(folder -> candidates.add(folder.child(file)));
     return runner.run(
         RunSpec.changingTable("skip").choosingFiles(true),
         context -> Skip.perform(context, candidates, reason));

@@ -2,7 +2,9 @@ package restate.cli;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.google.common.base.Strings;
+import com.google.common.collect.Lists;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -20,6 +22,7 @@ import restate.command.status.TableHealth;
 import restate.error.Failure;
 import restate.error.Wording;
 import restate.extension.TableContext;
+import restate.ledger.PeriodSummary;
 import restate.storage.HadoopStorage;
 import restate.storage.Storage;
 
@@ -78,20 +81,17 @@ final class StatusCommand implements CliCommand {
               found.put(file, health);
               return Optional.ofNullable(maxAge).flatMap(health.status()::olderThan);
             });
-    FleetStatus status =
-        new FleetStatus(
-            fleet.files().stream()
-                .map(
-                    file ->
-                        new FleetStatus.Table(
-                            Optional.of(file),
-                            Optional.ofNullable(found.get(file)),
-                            Optional.ofNullable(failures.get(file))))
-                .toList());
+    List<FleetStatus.Table> tables = new ArrayList<>();
+    for (String file : fleet.files()) {
+      tables.add(
+          new FleetStatus.Table(
+              Optional.of(file),
+              Optional.ofNullable(found.get(file)),
+              Optional.ofNullable(failures.get(file))));
+    }
+    FleetStatus status = new FleetStatus(tables);
     if (output.isJson()) {
-      output.result(
-          Map.of("tables", status.tables().stream().map(StatusCommand::json).toList()),
-          never -> {});
+      output.result(Map.of("tables", Lists.transform(tables, StatusCommand::json)), never -> {});
     } else {
       output.result(status, all -> print(all, output));
     }
@@ -137,17 +137,10 @@ final class StatusCommand implements CliCommand {
             + Wording.count(status.periods().size(), "period"));
     TextTable periods =
         new TextTable("period", "rows", "rejected", "event hours", "files", "version", "run");
-    newest(status.periods(), "period", output)
-        .forEach(
-            p ->
-                periods.add(
-                    p.processTime(),
-                    p.rows(),
-                    p.rejected(),
-                    p.eventHours(),
-                    p.files(),
-                    p.version(),
-                    p.run()));
+    for (PeriodSummary p : newest(status.periods(), "period", output)) {
+      periods.add(
+          p.processTime(), p.rows(), p.rejected(), p.eventHours(), p.files(), p.version(), p.run());
+    }
     periods.print(output);
     if (!status.gaps().isEmpty()) {
       output.line("Gaps: " + Wording.some(status.gapRanges()));
@@ -169,13 +162,10 @@ final class StatusCommand implements CliCommand {
               + small.advice());
     }
     TextTable files = new TextTable("file", "state", "why");
-    newest(status.files(), "file", output)
-        .forEach(
-            f ->
-                files.add(
-                    f.file(),
-                    f.state(),
-                    Strings.nullToEmpty(f.reason()).lines().findFirst().orElse("")));
+    for (Status.FileStatus file : newest(status.files(), "file", output)) {
+      String why = Strings.nullToEmpty(file.reason()).lines().findFirst().orElse("");
+      files.add(file.file(), file.state(), why);
+    }
     files.print(output);
     status.next().stream().limit(LINES_SHOWN).forEach(command -> output.line("Next: " + command));
     if (status.next().isEmpty()) {

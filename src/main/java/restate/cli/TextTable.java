@@ -1,14 +1,11 @@
 package restate.cli;
 
-import static java.util.stream.Collectors.joining;
-
-import com.google.common.base.Strings;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
-import java.util.stream.IntStream;
+import java.util.StringJoiner;
 import java.util.stream.Stream;
 import restate.error.Wording;
 
@@ -53,15 +50,12 @@ public final class TextTable {
     int[] widths = new int[header.size()];
     all.forEach(row -> Arrays.setAll(widths, i -> Math.max(widths[i], row.get(i).length())));
     for (List<String> row : all) {
-      output.line(
-          IntStream.range(0, widths.length)
-              .mapToObj(
-                  i ->
-                      numeric.contains(i)
-                          ? Strings.padStart(row.get(i), widths[i], ' ')
-                          : Strings.padEnd(row.get(i), widths[i], ' '))
-              .collect(joining("  "))
-              .stripTrailing());
+      StringJoiner line = new StringJoiner("  ");
+      for (int i = 0; i < widths.length; i++) {
+        String padding = " ".repeat(widths[i] - row.get(i).length());
+        line.add(numeric.contains(i) ? padding + row.get(i) : row.get(i) + padding);
+      }
+      output.line(line.toString().stripTrailing());
     }
   }
 }

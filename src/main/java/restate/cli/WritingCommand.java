@@ -1,9 +1,11 @@
 package restate.cli;
 
 import com.fasterxml.jackson.annotation.JsonUnwrapped;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.google.common.collect.Maps;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -47,12 +49,12 @@ public abstract class WritingCommand implements CliCommand {
   /** Returns the reason, or fails because this command or flag needs one. */
   @CanIgnoreReturnValue
   protected final String requireReason(String needing) {
-    return Optional.ofNullable(reason)
-        .orElseThrow(
-            () ->
-                new Failure(
-                    ErrorCode.USAGE,
-                    needing + " needs --reason TEXT. Say why, for whoever reads the history."));
+    if (reason == null) {
+      throw new Failure(
+          ErrorCode.USAGE,
+          needing + " needs --reason TEXT. Say why, for whoever reads the history.");
+    }
+    return reason;
   }
 
   /** Returns true if the command's own flags make it a dry run. */
@@ -102,15 +104,11 @@ public abstract class WritingCommand implements CliCommand {
               TableContext table = restate.tableContext();
               RunReport report = runOn(restate, table, wait);
               reports.put(file, new TableReport(table.settings().name(), report.summary()));
+              String heading = table.settings().name() + " (" + Wording.printable(file) + "):";
               output.result(
                   report.summary(),
                   summary -> {
-                    output.line(
-                        table.settings().name()
-                            + " ("
-                            + Wording.printable(file)
-                            + "):"
-                            + (report.failure().isPresent() ? " failed" : ""));
+                    output.line(heading + (report.failure().isPresent() ? " failed" : ""));
                     print(summary, report.failure().isEmpty(), output);
                     output.flush();
                   });
@@ -125,18 +123,15 @@ public abstract class WritingCommand implements CliCommand {
       locked.forEach(failures::remove);
       failures.putAll(fleet.takeTurns(locked, waiting.apply(lockWait)));
     }
-    output.result(
-        Map.of(
-            "tables",
-            fleet.files().stream()
-                .map(
-                    file ->
-                        Output.ofTable(
-                            file,
-                            Optional.ofNullable(reports.get(file)),
-                            Optional.ofNullable(failures.get(file))))
-                .toList()),
-        printed -> {});
+    List<ObjectNode> tables = new ArrayList<>();
+    for (String file : fleet.files()) {
+      tables.add(
+          Output.ofTable(
+              file,
+              Optional.ofNullable(reports.get(file)),
+              Optional.ofNullable(failures.get(file))));
+    }
+    output.result(Map.of("tables", tables), printed -> {});
     return Fleet.worstOf(failures);
   }
 
@@ -198,16 +193,11 @@ public abstract class WritingCommand implements CliCommand {
     } else if (summary.detail() != null) {
       return;
     } else if (summary.run() != null && (succeeded || !hours.isEmpty())) {
-      output.line(
-          "Run "
-              + summary.run()
-              + (hours.isEmpty()
-                  ? " changed no rows."
-                  : " changed "
-                      + Wording.count(hours.size(), "event hour")
-                      + ": "
-                      + Wording.some(hours)
-                      + "."));
+      String changed =
+          hours.isEmpty()
+              ? "no rows"
+              : Wording.count(hours.size(), "event hour") + ": " + Wording.some(hours);
+      output.line("Run " + summary.run() + " changed " + changed + ".");
     } else if (succeeded && summary.sectionLines().isEmpty() && summary.periods().isEmpty()) {
       output.line("Nothing to do.");
     }

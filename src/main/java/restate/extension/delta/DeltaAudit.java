@@ -1,5 +1,7 @@
 package restate.extension.delta;
 
+import static java.util.Objects.requireNonNull;
+
 import com.google.common.collect.ListMultimap;
 import com.google.common.collect.Lists;
 import com.google.common.collect.Maps;
@@ -12,6 +14,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeSet;
+import java.util.function.Function;
 import restate.error.Wording;
 import restate.extension.Discrepancy;
 import restate.extension.TableContext;
@@ -64,32 +67,22 @@ final class DeltaAudit {
               "the Delta copy is " + (log.version() < 0 ? "missing" : "behind the table"), SYNC));
     }
     List<DeltaFile> files = log.files();
-
     Map<String, String> damaged =
         DeltaComparison.damaged(files, new ParallelLister(folder).files());
     DeltaComparison comparison =
         new DeltaComparison(ledger, files, file -> !damaged.containsKey(file.path()));
-    comparison
-        .periods()
-        .keySet()
-        .forEach(
-            period ->
-                found.add(
-                    Discrepancy.of(
-                            period,
-                            comparison.filesOf(period).stream()
-                                .map(DeltaFile::path)
-                                .filter(damaged::containsKey)
-                                .findFirst()
-                                .map(
-                                    path ->
-                                        "the Delta copy's "
-                                            + Wording.printable(path)
-                                            + " is "
-                                            + damaged.get(path))
-                                .orElse("the Delta copy has other rows than the table"),
-                            SYNC)
-                        .holdingReaders()));
+    for (PeriodId period : comparison.periods().keySet()) {
+      String fault =
+          comparison.filesOf(period).stream()
+              .map(DeltaFile::path)
+              .filter(damaged::containsKey)
+              .findFirst()
+              .map(
+                  path ->
+                      "the Delta copy's " + Wording.printable(path) + " is " + damaged.get(path))
+              .orElse("the Delta copy has other rows than the table");
+      found.add(Discrepancy.of(period, fault, SYNC).holdingReaders());
+    }
     if (deep && ledger.matchesTable()) {
       List<PeriodId> whole =
           ledger.summaries().stream()
@@ -131,30 +124,27 @@ final class DeltaAudit {
     RowChecksums<Partition> inCopy = new RowChecksums<>();
     Map<Partition, RowSink> sinks =
         Maps.toMap(files.keySet(), partition -> hasher.into(inCopy.of(partition)));
-    Set<Partition> differing = new TreeSet<>();
-    new ParallelLister(folder)
-        .map(
-            sinks.entrySet(),
-            sink ->
-                Optional.of(sink.getKey())
-                    .filter(
-                        partition ->
-                            !files.get(partition).stream()
-                                .allMatch(
-                                    file -> rows.read(folder.child(file.path()), sink.getValue()))))
-        .forEach(unreadable -> unreadable.ifPresent(differing::add));
-    differing.addAll(inCopy.differingFrom(inTable));
-    differing.stream()
-        .flatMap(partition -> files.get(partition).stream())
-        .forEach(
-            file ->
-                found.add(
-                    Discrepancy.of(
-                            new PeriodId(file.partition(grain).period()),
-                            "the rows of the Delta copy's "
-                                + file.path()
-                                + " cannot be read, or are not those in Hive",
-                            "delete that file, then: " + SYNC)
-                        .holdingReaders()));
+    Function<Partition, Boolean> read =
+        partition -> {
+          RowSink sink = requireNonNull(sinks.get(partition));
+          return files.get(partition).stream()
+              .allMatch(file -> rows.read(folder.child(file.path()), sink));
+        };
+    Map<Partition, Boolean> readable = new ParallelLister(folder).toMap(files.keySet(), read);
+    Set<Partition> differing = new TreeSet<>(inCopy.differingFrom(inTable));
+    differing.addAll(Maps.filterValues(readable, isReadable -> !isReadable).keySet());
+    for (Partition partition : differing) {
+      files.get(partition).forEach(file -> found.add(otherRows(partition, file)));
+    }
+  }
+
+  private static Discrepancy otherRows(Partition partition, DeltaFile file) {
+    return Discrepancy.of(
+            new PeriodId(partition.period()),
+            "the rows of the Delta copy's "
+                + file.path()
+                + " cannot be read, or are not those in Hive",
+            "delete that file, then: " + SYNC)
+        .holdingReaders();
   }
 }

@@ -2,6 +2,7 @@ package restate.extension.delta;
 
 import com.google.common.collect.Maps;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -21,6 +22,7 @@ import restate.error.Wording;
 import restate.extension.RunSpec;
 import restate.model.ColumnType;
 import restate.report.RunReport;
+import restate.storage.Location;
 
 @CommandGroup(CommandGroup.Job.MAINTAIN)
 @Command(
@@ -84,29 +86,23 @@ final class DeltaCommand {
           folder != null
               ? restate.address("FOLDER", folder)
               : DeltaSettings.require(restate.tableContext().settings()).location();
+      Location root = restate.application().storage().open(address);
       output.result(
-          DeltaConvert.perform(
-              restate.application().storage().open(address),
-              types,
-              dryRun,
-              restate.clock().instant()),
-          result ->
-              output.line(
-                  Wording.printable(
-                      result.location()
-                          + (!result.converted()
-                              ? " was already"
-                              : dryRun ? " would be" : " is now")
-                          + " a Delta table of "
-                          + Wording.count(result.rows(), "row")
-                          + " in "
-                          + Wording.count(result.files(), "file")
-                          + (result.partitionKeys().isEmpty()
-                              ? "."
-                              : ", partitioned by "
-                                  + String.join(", ", result.partitionKeys())
-                                  + "."))));
+          DeltaConvert.perform(root, types, dryRun, restate.clock().instant()),
+          result -> output.line(Wording.printable(describe(result))));
       return Optional.empty();
+    }
+
+    private String describe(DeltaConvert.Result result) {
+      List<String> partitionKeys = result.partitionKeys();
+      return result.location()
+          + (!result.converted() ? " was already" : dryRun ? " would be" : " is now")
+          + " a Delta table of "
+          + Wording.count(result.rows(), "row")
+          + " in "
+          + Wording.count(result.files(), "file")
+          + (partitionKeys.isEmpty() ? "" : ", partitioned by " + String.join(", ", partitionKeys))
+          + ".";
     }
   }
 }

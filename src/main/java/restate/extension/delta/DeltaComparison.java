@@ -13,11 +13,11 @@ import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.function.Predicate;
-import java.util.stream.Stream;
 import restate.error.ErrorCode;
 import restate.error.Failure;
 import restate.ledger.Ledger;
 import restate.ledger.PeriodSummary;
+import restate.ledger.Version;
 import restate.model.Column;
 import restate.model.ColumnType;
 import restate.model.Grain;
@@ -63,14 +63,11 @@ final class DeltaComparison {
 
   /** Returns the Delta schema: the columns and then the partition keys, alike on both layouts. */
   static StructType schema(RowShape shape, EventTable table) {
+    List<Column> columns = new ArrayList<>(shape.columns());
+    PartitionKeys.of(shape.grain()).forEach(key -> columns.add(new Column(key, ColumnType.STRING)));
     try {
       return DeltaSchemas.of(
-          Stream.concat(
-                  shape.columns().stream(),
-                  PartitionKeys.of(shape.grain()).stream()
-                      .map(key -> new Column(key, ColumnType.STRING)))
-              .toList(),
-          ParquetExport.timestamps(table.requireSqlEngine(DeltaFollower.ENGINE_USER)));
+          columns, ParquetExport.timestamps(table.requireSqlEngine(DeltaFollower.ENGINE_USER)));
     } catch (IllegalArgumentException e) {
       throw new Failure(
           ErrorCode.CONFIG,
@@ -114,11 +111,10 @@ final class DeltaComparison {
   /** Returns the expected row count of each partition of these periods. */
   SortedMap<Partition, Long> partitions(Collection<PeriodId> some) {
     SortedMap<Partition, Long> wanted = new TreeMap<>();
-    some.forEach(
-        period ->
-            wanted.putAll(
-                Partition.rows(
-                    period, ledger.cutoffs().kept(ledger.period(period).current().orElseThrow()))));
+    for (PeriodId period : some) {
+      Version current = ledger.period(period).current().orElseThrow();
+      wanted.putAll(Partition.rows(period, ledger.cutoffs().kept(current)));
+    }
     return wanted;
   }
 

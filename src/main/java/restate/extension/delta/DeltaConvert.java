@@ -58,14 +58,9 @@ final class DeltaConvert {
     DeltaLog log = new DeltaLog(folder);
     if (log.version() >= 0) {
       List<DeltaFile> files = log.files();
+      List<String> columns = log.schema().orElseThrow().fieldNames();
       return new Result(
-          folder.toString(),
-          dryRun,
-          false,
-          files.size(),
-          rows(files),
-          log.keys(),
-          log.schema().orElseThrow().fieldNames());
+          folder.toString(), dryRun, false, files.size(), rows(files), log.keys(), columns);
     }
     DeltaConvert convert = new DeltaConvert(folder, types);
     List<DeltaFile> files = convert.read();
@@ -77,15 +72,9 @@ final class DeltaConvert {
           Wording.some(convert.zones));
     }
     if (!dryRun) {
+      Map<String, String> properties = BoundedColumns.ofFiles(files, convert.schema);
       log.commit(
-          new DeltaLog.Commit(
-              schema,
-              keys,
-              BoundedColumns.ofFiles(files, convert.schema),
-              Optional.empty(),
-              files,
-              Set.of(),
-              now));
+          new DeltaLog.Commit(schema, keys, properties, Optional.empty(), files, Set.of(), now));
     }
     return new Result(
         folder.toString(), dryRun, true, files.size(), rows(files), keys, schema.fieldNames());
@@ -107,25 +96,22 @@ final class DeltaConvert {
               + " is a copy of restate's that has lost its log, and has files of replaced rows too.\nBuild it anew: restate delta sync");
     }
     List<String> keys = List.copyOf(keys(found.keySet().iterator().next()).keySet());
-    return lister.map(
-        found.entrySet(),
-        file -> {
-          try {
-            Map<String, String> values = keys(file.getKey());
-            if (!List.copyOf(values.keySet()).equals(keys)) {
-              throw new IllegalArgumentException(
-                  "its partition keys are "
-                      + values.keySet()
-                      + ", and those of other files "
-                      + keys);
-            }
-            ParquetFooter footer = ParquetFooter.read(file.getValue(), keys);
-            note(footer);
-            return footer.describe(file.getKey(), values, file.getValue());
-          } catch (IllegalArgumentException | DateTimeException e) {
-            throw refusal(file.getKey(), e);
-          }
-        });
+    return lister.map(found.entrySet(), file -> describe(file.getKey(), file.getValue(), keys));
+  }
+
+  private DeltaFile describe(String path, FileEntry file, List<String> keys) {
+    try {
+      Map<String, String> values = keys(path);
+      if (!List.copyOf(values.keySet()).equals(keys)) {
+        throw new IllegalArgumentException(
+            "its partition keys are " + values.keySet() + ", and those of other files " + keys);
+      }
+      ParquetFooter footer = ParquetFooter.read(file, keys);
+      note(footer);
+      return footer.describe(path, values, file);
+    } catch (IllegalArgumentException | DateTimeException e) {
+      throw refusal(path, e);
+    }
   }
 
   private synchronized void note(ParquetFooter footer) {
@@ -147,10 +133,8 @@ final class DeltaConvert {
     }
     StructType all = schema;
     for (String key : keys) {
-      all =
-          all.add(
-              key,
-              DeltaSchemas.of(types.getOrDefault(key, ColumnType.STRING), TimestampType.TIMESTAMP));
+      ColumnType type = types.getOrDefault(key, ColumnType.STRING);
+      all = all.add(key, DeltaSchemas.of(type, TimestampType.TIMESTAMP));
     }
     return all;
   }
@@ -169,11 +153,8 @@ final class DeltaConvert {
       String key = Partition.unescape(part.substring(0, sign));
       String value = Partition.unescape(part.substring(sign + 1));
 
-      keys.put(
-          key,
-          value.equals(NULL_VALUE)
-              ? ""
-              : checked(path, value, types.getOrDefault(key, ColumnType.STRING)));
+      ColumnType type = types.getOrDefault(key, ColumnType.STRING);
+      keys.put(key, value.equals(NULL_VALUE) ? "" : checked(path, value, type));
     }
     return keys;
   }

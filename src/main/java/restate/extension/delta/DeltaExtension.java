@@ -135,19 +135,19 @@ public final class DeltaExtension implements Auditor, Gate, Purgeable, Reporter 
 
   @Override
   public void diagnose(TableContext context, Ledger ledger, EventTable table, Checkup checkup) {
-    DeltaSettings.of(context.settings())
-        .ifPresent(
-            settings -> {
-              Location root = context.open(settings.location());
-              try (ParquetExport export =
-                  new ParquetExport(table, ledger, table.shape(), root, "_restate_staging_probe")) {
-                export.tryOneRow();
-              }
-              checkup.add(
-                  name(),
-                  Diagnosis.Result.OK,
-                  "Hive writes files in " + root + ", and restate can move them.");
-            });
+    Optional<DeltaSettings> settings = DeltaSettings.of(context.settings());
+    if (settings.isEmpty()) {
+      return;
+    }
+    Location root = context.open(settings.get().location());
+    try (ParquetExport export =
+        new ParquetExport(table, ledger, table.shape(), root, "_restate_staging_probe")) {
+      export.tryOneRow();
+    }
+    checkup.add(
+        name(),
+        Diagnosis.Result.OK,
+        "Hive writes files in " + root + ", and restate can move them.");
   }
 
   private static Status status(DeltaState state, Ledger ledger) {

@@ -1,7 +1,6 @@
 package restate.extension.delta;
 
-import static java.util.stream.Collectors.joining;
-
+import com.google.common.base.Joiner;
 import io.delta.kernel.statistics.DataFileStatistics;
 import java.util.LinkedHashMap;
 import java.util.Map;
@@ -36,17 +35,9 @@ record DeltaFile(
    * name of a file that older Delta versions read.
    */
   static String path(Partition partition, Grain grain, int version, long commit, int number) {
-    return keys(partition, grain).entrySet().stream()
-            .map(key -> key.getKey() + "=" + key.getValue() + "/")
-            .collect(joining())
-        + partition.period()
-        + "-v"
-        + version
-        + "-c"
-        + commit
-        + "-"
-        + number
-        + ".parquet";
+    String folder = Joiner.on('/').withKeyValueSeparator('=').join(keys(partition, grain));
+    String name = partition.period() + "-v" + version + "-c" + commit + "-" + number;
+    return folder + "/" + name + ".parquet";
   }
 
   static Map<String, String> keys(Partition partition, Grain grain) {

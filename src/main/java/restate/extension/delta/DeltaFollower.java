@@ -52,7 +52,6 @@ final class DeltaFollower implements Follower {
   void purge(RunContext context, FormerValues values) {
     follow(context, Task.PURGE);
     Run run = context.run();
-
     DeltaSettings.of(context.settings())
         .filter(settings -> DeltaState.of(run.ledger(), settings).version() >= 0)
         .ifPresent(

@@ -35,7 +35,6 @@ import java.io.IOException;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HashMap;
-import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -78,16 +77,7 @@ final class DeltaLog {
   DeltaLog(Location folder) {
     this.folder = folder;
     this.engine = DefaultEngine.create(HadoopStorage.settings());
-    this.snapshot =
-        attempt(
-            "read",
-            () -> {
-              try {
-                return Optional.of(TableManager.loadSnapshot(folder.uri()).build(engine));
-              } catch (TableNotFoundException e) {
-                return Optional.empty();
-              }
-            });
+    this.snapshot = attempt("read", this::load);
   }
 
   Location folder() {
@@ -123,21 +113,7 @@ final class DeltaLog {
   /** Lists the data files. The row count is -1 if another writer deleted rows or gave no count. */
   List<DeltaFile> files() {
     List<DeltaFile> files = new ArrayList<>();
-    forEachFile(
-        true,
-        add ->
-            files.add(
-                new DeltaFile(
-                    LogPaths.decode(add.getPath()),
-                    Maps.filterValues(
-                        VectorUtils.<String, String>toJavaMap(add.getPartitionValues()),
-                        Objects::nonNull),
-                    add.getSize(),
-                    add.getModificationTime(),
-                    add.getNumRecords()
-                        .filter(any -> add.getDeletionVector().isEmpty())
-                        .orElse(-1L),
-                    Optional.empty())));
+    forEachFile(true, add -> files.add(describe(add)));
     return files;
   }
 
@@ -156,23 +132,7 @@ final class DeltaLog {
   /** Commits without a checkpoint, in which Kernel would repeat the statistics of removed files. */
   TransactionCommitResult commitWithoutCheckpoint(Commit commit) {
     List<Row> actions = new ArrayList<>();
-    snapshot
-        .map(Snapshot::getMetadata)
-        .ifPresent(
-            old -> {
-              Metadata next =
-                  old.withNewSchema(commit.schema()).withMergedConfiguration(commit.properties());
-              if (!next.getSchema().equals(old.getSchema())
-                  || !next.getConfiguration().equals(old.getConfiguration())) {
-                actions.add(SingleAction.createMetadataSingleAction(next.toRow()));
-                TableFeatures.autoUpgradeProtocolBasedOnMetadata(
-                        next, List.of(), snapshot.orElseThrow().getProtocol())
-                    .ifPresent(
-                        upgrade ->
-                            actions.add(
-                                SingleAction.createProtocolSingleAction(upgrade._1.toRow())));
-              }
-            });
+    snapshot.ifPresent(table -> actions.addAll(alter(table, commit)));
     if (!commit.removed().isEmpty()) {
       // A removal needs no statistics, and an erasure must not have to clean its own commit.
       forEachFile(
@@ -185,16 +145,11 @@ final class DeltaLog {
             }
           });
     }
-    Iterator<Row> all =
-        Stream.concat(
-                actions.stream(), commit.added().stream().map(file -> add(file, commit.schema())))
-            .iterator();
+    Stream<Row> added = commit.added().stream().map(file -> add(file, commit.schema()));
+    CloseableIterator<Row> all =
+        Utils.toCloseableIterator(Stream.concat(actions.stream(), added).iterator());
     return attempt(
-        "commit to",
-        () ->
-            begin(commit)
-                .commit(
-                    engine, CloseableIterable.inMemoryIterable(Utils.toCloseableIterator(all))));
+        "commit to", () -> begin(commit).commit(engine, CloseableIterable.inMemoryIterable(all)));
   }
 
   /** Returns whether this version is read from a checkpoint of its own. */
@@ -323,21 +278,53 @@ final class DeltaLog {
   }
 
   private void forEachFile(boolean withStatistics, Consumer<AddFile> visitor) {
-    snapshot.ifPresent(
-        table ->
-            attempt(
-                "read",
-                () -> {
-                  try (CloseableIterator<Row> rows =
-                      Utils.intoRows(
-                          table.getScanBuilder().build().getScanFiles(engine, withStatistics))) {
-                    rows.forEachRemaining(
-                        row ->
-                            visitor.accept(
-                                new AddFile(
-                                    row.getStruct(InternalScanFileUtils.ADD_FILE_ORDINAL))));
-                  }
-                  return this;
-                }));
+    if (snapshot.isEmpty()) {
+      return;
+    }
+    attempt(
+        "read",
+        () -> {
+          try (CloseableIterator<Row> rows =
+              Utils.intoRows(
+                  snapshot.get().getScanBuilder().build().getScanFiles(engine, withStatistics))) {
+            rows.map(row -> new AddFile(row.getStruct(InternalScanFileUtils.ADD_FILE_ORDINAL)))
+                .forEachRemaining(visitor);
+          }
+          return this;
+        });
+  }
+
+  private Optional<Snapshot> load() {
+    try {
+      return Optional.of(TableManager.loadSnapshot(folder.uri()).build(engine));
+    } catch (TableNotFoundException e) {
+      return Optional.empty();
+    }
+  }
+
+  /** Returns the actions that give the table the commit's schema and properties. */
+  private static List<Row> alter(Snapshot table, Commit commit) {
+    Metadata old = table.getMetadata();
+    Metadata next = old.withNewSchema(commit.schema()).withMergedConfiguration(commit.properties());
+    List<Row> actions = new ArrayList<>();
+    if (!next.getSchema().equals(old.getSchema())
+        || !next.getConfiguration().equals(old.getConfiguration())) {
+      actions.add(SingleAction.createMetadataSingleAction(next.toRow()));
+      TableFeatures.autoUpgradeProtocolBasedOnMetadata(next, List.of(), table.getProtocol())
+          .map(upgrade -> SingleAction.createProtocolSingleAction(upgrade._1.toRow()))
+          .ifPresent(actions::add);
+    }
+    return actions;
+  }
+
+  private static DeltaFile describe(AddFile add) {
+    Map<String, String> keys = VectorUtils.toJavaMap(add.getPartitionValues());
+    return new DeltaFile(
+        LogPaths.decode(add.getPath()),
+        Maps.filterValues(keys, Objects::nonNull),
+        add.getSize(),
+        add.getModificationTime(),
+        add.getDeletionVector().isPresent() ? -1 : add.getNumRecords().orElse(-1L),
+        Optional.empty());
   }
 }

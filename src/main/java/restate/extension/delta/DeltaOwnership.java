@@ -70,19 +70,12 @@ record DeltaOwnership(Run run, Location folder, DeltaLog log, DeltaState mark) {
 
   private void checkFolder() {
     Address own = Address.ofUri(folder.uri());
-    run.table()
-        .definition()
-        .location()
-        .map(Address::ofUri)
-        .filter(table -> own.below(table).isPresent() || table.below(own).isPresent())
-        .ifPresent(
-            table -> {
-              throw new Failure(
-                  ErrorCode.CONFIG,
-                  folder
-                      + " overlaps the table's own folder, so Hive would read its files."
-                      + ELSEWHERE);
-            });
+    Address table = run.table().definition().location().map(Address::ofUri).orElse(null);
+    if (table != null && (own.below(table).isPresent() || table.below(own).isPresent())) {
+      throw new Failure(
+          ErrorCode.CONFIG,
+          folder + " overlaps the table's own folder, so Hive would read its files." + ELSEWHERE);
+    }
     if (own.scheme().startsWith("s3") && log.version() < 0) {
       run.report()
           .warn(

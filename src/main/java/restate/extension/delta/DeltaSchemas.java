@@ -1,5 +1,6 @@
 package restate.extension.delta;
 
+import com.google.common.collect.Iterables;
 import io.delta.kernel.types.ArrayType;
 import io.delta.kernel.types.BinaryType;
 import io.delta.kernel.types.BooleanType;
@@ -18,11 +19,11 @@ import io.delta.kernel.types.StructField;
 import io.delta.kernel.types.StructType;
 import io.delta.kernel.types.TimestampNTZType;
 import io.delta.kernel.types.TimestampType;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.regex.Pattern;
-import java.util.stream.Stream;
 import org.apache.parquet.schema.GroupType;
 import org.apache.parquet.schema.LogicalTypeAnnotation;
 import org.apache.parquet.schema.PrimitiveType;
@@ -49,16 +50,12 @@ final class DeltaSchemas {
   }
 
   static StructType of(GroupType group) {
-    return new StructType(
-        group.getFields().stream()
-            .map(
-                field ->
-                    field(
-                        field.getName(),
-                        field.isRepetition(Type.Repetition.REPEATED)
-                            ? new ArrayType(of(field), true)
-                            : of(field)))
-            .toList());
+    List<StructField> fields = new ArrayList<>();
+    for (Type field : group.getFields()) {
+      boolean repeats = field.isRepetition(Type.Repetition.REPEATED);
+      fields.add(field(field.getName(), repeats ? new ArrayType(of(field), true) : of(field)));
+    }
+    return new StructType(fields);
   }
 
   /**
@@ -66,29 +63,23 @@ final class DeltaSchemas {
    */
   static StructType merge(StructType one, StructType other) {
     Map<String, StructField> fields = new LinkedHashMap<>();
-    Stream.concat(one.fields().stream(), other.fields().stream())
-        .forEach(
-            field ->
-                fields.merge(
-                    field.getName(),
-                    field,
-                    (first, second) -> {
-                      if (first.getDataType() instanceof StructType struct
-                          && second.getDataType() instanceof StructType more) {
-                        return field(first.getName(), merge(struct, more));
-                      }
-                      if (!first.getDataType().equals(second.getDataType())) {
-                        throw new IllegalArgumentException(
-                            first.getName()
-                                + " is "
-                                + second.getDataType()
-                                + " here, and "
-                                + first.getDataType()
-                                + " in another file");
-                      }
-                      return first;
-                    }));
+    for (StructField field : Iterables.concat(one.fields(), other.fields())) {
+      fields.merge(field.getName(), field, DeltaSchemas::mergeField);
+    }
     return new StructType(List.copyOf(fields.values()));
+  }
+
+  private static StructField mergeField(StructField first, StructField second) {
+    DataType known = first.getDataType();
+    DataType found = second.getDataType();
+    if (known instanceof StructType struct && found instanceof StructType more) {
+      return field(first.getName(), merge(struct, more));
+    }
+    if (!known.equals(found)) {
+      throw new IllegalArgumentException(
+          first.getName() + " is " + found + " here, and " + known + " in another file");
+    }
+    return first;
   }
 
   private static StructField field(String name, DataType type) {
@@ -132,12 +123,9 @@ final class DeltaSchemas {
     if (logical instanceof LogicalTypeAnnotation.ListLogicalTypeAnnotation) {
       Type repeated = group.getType(0);
 
-      return new ArrayType(
-          of(
-              ParquetFooters.repeatsItsElement(group)
-                  ? repeated
-                  : repeated.asGroupType().getType(0)),
-          true);
+      Type element =
+          ParquetFooters.repeatsItsElement(group) ? repeated : repeated.asGroupType().getType(0);
+      return new ArrayType(of(element), true);
     }
     if (logical instanceof LogicalTypeAnnotation.MapLogicalTypeAnnotation
         || logical instanceof LogicalTypeAnnotation.MapKeyValueTypeAnnotation) {

@@ -21,20 +21,17 @@ record DeltaSettings(Address location, Duration keep) {
 
   static Optional<DeltaSettings> read(YamlSection root, Path base, TableSettings table) {
     YamlSection section = root.section("delta").allowing("location", "keep");
-    Optional<DeltaSettings> settings =
-        section.keys().isEmpty()
-            ? Optional.empty()
-            : Optional.of(
-                new DeltaSettings(
-                    section
-                        .value("location", text -> Address.parse(text, base))
-                        .orElseThrow(
-                            () ->
-                                root.error(
-                                    "delta", "delta needs a location: a folder for the copy.")),
-                    section.value("keep", Durations::parse).orElse(USUAL_KEEP)));
-    settings.map(DeltaSettings::location).ifPresent(table::checkOutsideLanding);
-    return settings;
+    if (section.keys().isEmpty()) {
+      return Optional.empty();
+    }
+    Address location =
+        section
+            .value("location", text -> Address.parse(text, base))
+            .orElseThrow(
+                () -> root.error("delta", "delta needs a location: a folder for the copy."));
+    Duration keep = section.value("keep", Durations::parse).orElse(USUAL_KEEP);
+    table.checkOutsideLanding(location);
+    return Optional.of(new DeltaSettings(location, keep));
   }
 
   static Optional<DeltaSettings> of(TableSettings table) {

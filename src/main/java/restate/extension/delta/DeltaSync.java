@@ -2,6 +2,7 @@ package restate.extension.delta;
 
 import static java.util.Objects.requireNonNull;
 
+import com.google.common.collect.Maps;
 import io.delta.kernel.types.StructType;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -11,7 +12,6 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.SortedMap;
-import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 import restate.commit.Run;
 import restate.ledger.Ledger;
@@ -32,7 +32,6 @@ final class DeltaSync {
   private static final String RETENTION = "delta.deletedFileRetentionDuration";
 
   private final Run run;
-
   private final Ledger ledger;
   private final EventTable table;
   private final DeltaSettings settings;
@@ -70,8 +69,9 @@ final class DeltaSync {
     long version = log.version();
     List<DeltaFile> written = List.of();
     if (run.report().isDryRun()) {
-      (wanted.isEmpty() ? List.<String>of() : export(shape).statements(wanted.keySet()))
-          .forEach(run.report()::planned);
+      if (!wanted.isEmpty()) {
+        export(shape).statements(wanted.keySet()).forEach(run.report()::planned);
+      }
     } else if (commits) {
       log.transaction(id).ifPresent(run::numberAfter);
       state.beginning(version, run.stamp().number()).recordIn(run);
@@ -82,19 +82,17 @@ final class DeltaSync {
       recordSync(version, run.stamp().number(), ledger.cutoffs().table());
     }
     run.unlessDryRun(this::purge);
-    run.report()
-        .put(
-            new DeltaResult(
-                    version,
-                    commits,
-                    List.copyOf(comparison.periods().keySet()),
-                    written.size(),
-                    comparison.removed().size(),
-                    task == DeltaFollower.Task.EXPIRE || task.repairs()
-                        ? deleteUnreferencedFiles(task)
-                        : 0,
-                    findings)
-                .section(run.report().isDryRun()));
+    boolean deletes = task == DeltaFollower.Task.EXPIRE || task.repairs();
+    DeltaResult result =
+        new DeltaResult(
+            version,
+            commits,
+            List.copyOf(comparison.periods().keySet()),
+            written.size(),
+            comparison.removed().size(),
+            deletes ? deleteUnreferencedFiles(task) : 0,
+            findings);
+    run.report().put(result.section(run.report().isDryRun()));
   }
 
   private boolean willPurge(DeltaState state, DeltaFollower.Task task) {
@@ -166,28 +164,26 @@ final class DeltaSync {
       }
       exported.forEach(
           (partition, written) -> {
-            int version =
-                requireNonNull(comparison.periods().get(new PeriodId(partition.period())))
-                    .version();
+            PeriodId period = new PeriodId(partition.period());
+            int version = requireNonNull(comparison.periods().get(period)).version();
             for (int number = 0; number < written.size(); number++) {
               String path = DeltaFile.path(partition, grain, version, log.version() + 1, number);
-              Location place = folder.child(path);
-              FileEntry file = written.get(number).file();
-              place.parent().makeFolder();
-              run.checkLock();
-              while (!file.location().renameUnlessTaken(place)) {
-                run.deleter().delete(place);
-              }
-              files.add(
-                  written
-                      .get(number)
-                      .footer()
-                      .withBoundsOf(run.settings().eventTime())
-                      .describe(path, DeltaFile.keys(partition, grain), file));
+              files.add(move(written.get(number), path, DeltaFile.keys(partition, grain)));
             }
           });
     }
     return files;
+  }
+
+  private DeltaFile move(ParquetExport.Written written, String path, Map<String, String> keys) {
+    Location place = folder.child(path);
+    place.parent().makeFolder();
+    run.checkLock();
+    while (!written.file().location().renameUnlessTaken(place)) {
+      run.deleter().delete(place);
+    }
+    ParquetFooter footer = written.footer().withBoundsOf(run.settings().eventTime());
+    return footer.describe(path, keys, written.file());
   }
 
   private long commit(
@@ -214,14 +210,9 @@ final class DeltaSync {
 
   /** Records that this Delta version shows the table as that run left it. */
   private void recordSync(long deltaVersion, long byRun, @Nullable EventHour cutoff) {
-    table
-        .definition()
-        .setProperties(
-            Map.of(
-                "restate.delta.location",
-                folder.uri(),
-                "restate.delta.version",
-                "" + deltaVersion));
+    Map<String, String> properties =
+        Map.of("restate.delta.location", folder.uri(), "restate.delta.version", "" + deltaVersion);
+    table.definition().setProperties(properties);
     DeltaState old = DeltaState.of(ledger, settings);
     new DeltaState(old.location(), deltaVersion, byRun, cutoff, null, old.erasures()).recordIn(run);
   }
@@ -234,46 +225,36 @@ final class DeltaSync {
     DeltaLog now = new DeltaLog(folder);
     Map<String, Instant> removals = new LogHistory(now).removals();
     Instant due = run.platform().clock().instant().minus(settings.keep());
-    SortedMap<String, FileEntry> unlisted = new ParallelLister(folder).files();
+    Map<String, FileEntry> unlisted = new ParallelLister(folder).files();
     now.files().forEach(file -> unlisted.remove(file.path()));
-    removals.forEach(
-        (path, time) -> {
-          if (task.repairs() || time.isAfter(due)) {
-            unlisted.remove(path);
-          }
-        });
-    Map<String, Location> own = new TreeMap<>();
-    unlisted.forEach(
-        (path, file) -> {
-          if (DeltaFile.isOwn(path)) {
-            own.put(path, file.location());
-          }
-          if (task.repairs()) {
-            findings.add(
-                new DeltaResult.Finding(
-                    path,
-                    DeltaFile.isOwn(path)
-                        ? "in no version"
-                        : "in no version, and not restate's, so it stays"));
-          }
-        });
-    run.unlessDryRun(
-        () -> {
-          run.checkLock();
-          own.forEach(
-              (path, file) -> {
-                if (removals.containsKey(path)) {
-                  file.delete();
-                } else {
-                  // No commit has this name, so a later run may use it.
-                  run.deleter().delete(file);
-                }
-              });
-          own.values().stream()
-              .map(Location::parent)
-              .distinct()
-              .forEach(parent -> Folders.removeEmptyBelow(folder, parent));
-        });
+    Maps.filterValues(removals, time -> task.repairs() || time.isAfter(due))
+        .keySet()
+        .forEach(unlisted::remove);
+    if (task.repairs()) {
+      for (String path : unlisted.keySet()) {
+        String stays = DeltaFile.isOwn(path) ? "" : ", and not restate's, so it stays";
+        findings.add(new DeltaResult.Finding(path, "in no version" + stays));
+      }
+    }
+    Map<String, FileEntry> own = Maps.filterKeys(unlisted, DeltaFile::isOwn);
+    run.unlessDryRun(() -> delete(own, removals.keySet()));
     return own.size();
+  }
+
+  private void delete(Map<String, FileEntry> files, Set<String> logged) {
+    run.checkLock();
+    files.forEach(
+        (path, file) -> {
+          if (logged.contains(path)) {
+            file.location().delete();
+          } else {
+            // No commit has this name, so a later run may use it.
+            run.deleter().delete(file.location());
+          }
+        });
+    files.values().stream()
+        .map(file -> file.location().parent())
+        .distinct()
+        .forEach(parent -> Folders.removeEmptyBelow(folder, parent));
   }
 }

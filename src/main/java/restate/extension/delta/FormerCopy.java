@@ -15,6 +15,7 @@ import restate.error.Failure;
 import restate.error.Wording;
 import restate.format.record.BadFileException;
 import restate.ledger.Ledger;
+import restate.model.Partition;
 import restate.model.PeriodId;
 import restate.report.Remainder;
 import restate.storage.FileEntry;
@@ -34,16 +35,13 @@ record FormerCopy(Run run, DataFileEraser eraser, DeltaState mark) {
         run.report().isDryRun() ? new HashMap<>() : DeltaState.ofEveryCopy(run.ledger());
     DeltaSettings.of(run.settings())
         .ifPresent(present -> marks.remove(present.location().toString()));
-    return marks.values().stream()
-        .flatMap(
-            mark ->
-                new FormerCopy(
-                        run,
-                        new DataFileEraser(
-                            run.table().shape(), run.ledger().erasures().values(), false),
-                        mark)
-                    .clean().stream())
-        .toList();
+    List<Remainder> left = new ArrayList<>();
+    for (DeltaState mark : marks.values()) {
+      DataFileEraser eraser =
+          new DataFileEraser(run.table().shape(), run.ledger().erasures().values(), false);
+      new FormerCopy(run, eraser, mark).clean().ifPresent(left::add);
+    }
+    return left;
   }
 
   private Optional<Remainder> clean() {
@@ -78,25 +76,23 @@ record FormerCopy(Run run, DataFileEraser eraser, DeltaState mark) {
     List<DeltaFile> added = new ArrayList<>();
     Set<String> removed = new HashSet<>();
     for (DeltaFile file : log.files()) {
-      PeriodId period = new PeriodId(file.partition(ledger.grain()).period());
-      if (periods.contains(period) || !ledger.hasEveryVersionOf(period)) {
-        for (Location.Content content :
-            eraser.cleaned(folder.child(file.path()).statExisting()).stream().toList()) {
-          String path =
-              DeltaFile.path(
-                  file.partition(ledger.grain()),
-                  ledger.grain(),
-                  file.version(),
-                  log.version() + 1,
-                  added.size());
-          run.deleter().replace(folder.child(path), content);
-          FileEntry written = folder.child(path).statExisting();
-          added.add(
-              ParquetFooter.read(written, log.keys())
-                  .withBoundsOf(run.settings().eventTime())
-                  .describe(path, file.keys(), written));
-          removed.add(file.path());
-        }
+      Partition partition = file.partition(ledger.grain());
+      PeriodId period = new PeriodId(partition.period());
+      if (!periods.contains(period) && ledger.hasEveryVersionOf(period)) {
+        continue;
+      }
+      Optional<Location.Content> cleaned = eraser.cleaned(folder.child(file.path()).statExisting());
+      if (cleaned.isPresent()) {
+        String path =
+            DeltaFile.path(
+                partition, ledger.grain(), file.version(), log.version() + 1, added.size());
+        run.deleter().replace(folder.child(path), cleaned.get());
+        FileEntry written = folder.child(path).statExisting();
+        added.add(
+            ParquetFooter.read(written, log.keys())
+                .withBoundsOf(run.settings().eventTime())
+                .describe(path, file.keys(), written));
+        removed.add(file.path());
       }
     }
     if (!removed.isEmpty() || new LogHistory(log).newestQuotesRemovedFiles()) {
@@ -132,12 +128,9 @@ record FormerCopy(Run run, DataFileEraser eraser, DeltaState mark) {
     if (!folder.exists()) {
       return false;
     }
-    return new ParallelLister(folder)
-        .files().entrySet().stream()
-            .anyMatch(
-                file ->
-                    file.getKey().endsWith(".parquet")
-                        && eraser.cleaned(file.getValue()).isPresent());
+    Map<String, FileEntry> files = new ParallelLister(folder).files();
+    return files.values().stream()
+        .anyMatch(file -> file.name().endsWith(".parquet") && eraser.cleaned(file).isPresent());
   }
 
   private Remainder remainder(String why, String until) {

@@ -1,10 +1,12 @@
 package restate.extension.delta;
 
+import com.google.common.collect.ImmutableMap;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.concurrent.ExecutorService;
@@ -72,6 +74,11 @@ record ParallelLister(Location root) {
       level = below;
     }
     return files;
+  }
+
+  /** Applies the function to the keys in parallel, and keeps their order. */
+  <K, V> Map<K, V> toMap(Set<K> keys, Function<K, V> work) {
+    return ImmutableMap.copyOf(map(keys, key -> Map.entry(key, work.apply(key))));
   }
 
   /** Applies the function to the items in parallel, and returns the results in order. */

@@ -14,7 +14,6 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.SortedMap;
-import java.util.TreeMap;
 import java.util.UUID;
 import restate.commit.Run;
 import restate.error.ErrorCode;
@@ -82,11 +81,8 @@ final class ParquetExport implements AutoCloseable {
       return TimestampNTZType.TIMESTAMP_NTZ;
     }
     Template.named("delta/export-session").statements().forEach(sql::tryOut);
-    return sql.setting("hive.parquet.write.int64.timestamp")
-            .filter("true"::equalsIgnoreCase)
-            .isPresent()
-        ? TimestampNTZType.TIMESTAMP_NTZ
-        : TimestampType.TIMESTAMP;
+    String int64 = sql.setting("hive.parquet.write.int64.timestamp").orElse("false");
+    return Boolean.parseBoolean(int64) ? TimestampNTZType.TIMESTAMP_NTZ : TimestampType.TIMESTAMP;
   }
 
   /** Returns the statements that export each partition into a folder, where its files remain. */
@@ -131,19 +127,11 @@ final class ParquetExport implements AutoCloseable {
       progress.advance(sent, statements.size());
       sql.executeOnScratch(statements.get(sent));
     }
-    Map<Partition, List<Written>> written = new TreeMap<>();
-    new ParallelLister(root)
-        .map(wanted.keySet(), partition -> Map.entry(partition, written(partition, wantedSchema)))
-        .forEach(one -> written.put(one.getKey(), one.getValue()));
+    Map<Partition, List<Written>> written =
+        new ParallelLister(root)
+            .toMap(wanted.keySet(), partition -> written(partition, wantedSchema));
     List<String> differences =
-        Partition.differences(
-            Maps.transformValues(
-                written,
-                files ->
-                    files.stream()
-                        .mapToLong(one -> one.footer().statistics().getNumRecords())
-                        .sum()),
-            wanted);
+        Partition.differences(Maps.transformValues(written, ParquetExport::rows), wanted);
     if (!differences.isEmpty()) {
       throw new Failure(
           ErrorCode.COUNT_MISMATCH,
@@ -213,19 +201,20 @@ final class ParquetExport implements AutoCloseable {
         .toList();
   }
 
+  private static long rows(List<Written> files) {
+    return files.stream().mapToLong(file -> file.footer().statistics().getNumRecords()).sum();
+  }
+
   private static ParquetFooter footer(FileEntry file, StructType schema) {
     try {
       ParquetFooter footer = ParquetFooter.read(file, List.of());
-      footer
-          .shiftedBy()
-          .ifPresent(
-              zone -> {
-                throw new Failure(
-                    ErrorCode.HIVE_FAILED,
-                    "Hive shifted the timestamps in its Parquet files from "
-                        + Wording.printable(zone)
-                        + ", so Delta's readers would get other times.\nAllow hive.parquet.write.int64.timestamp to be set, which takes Hive 4, or run Hive's tasks in UTC.");
-              });
+      if (footer.shiftedBy().isPresent()) {
+        throw new Failure(
+            ErrorCode.HIVE_FAILED,
+            "Hive shifted the timestamps in its Parquet files from "
+                + Wording.printable(footer.shiftedBy().get())
+                + ", so Delta's readers would get other times.\nAllow hive.parquet.write.int64.timestamp to be set, which takes Hive 4, or run Hive's tasks in UTC.");
+      }
       if (!footer.schema().equals(schema)) {
         throw new IllegalArgumentException(
             "its columns are " + footer.schema() + " instead of " + schema);

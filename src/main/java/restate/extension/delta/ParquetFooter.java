@@ -51,10 +51,8 @@ record ParquetFooter(StructType schema, DataFileStatistics statistics, Optional<
                 .toList());
     boolean converted =
         footer.getFileMetaData().getSchema().getColumns().stream()
-            .anyMatch(
-                column ->
-                    column.getPrimitiveType().getPrimitiveTypeName()
-                        == PrimitiveType.PrimitiveTypeName.INT96);
+            .map(column -> column.getPrimitiveType().getPrimitiveTypeName())
+            .anyMatch(PrimitiveType.PrimitiveTypeName.INT96::equals);
     return new ParquetFooter(
         schema,
         statistics(footer.getBlocks(), schema),
@@ -88,45 +86,35 @@ record ParquetFooter(StructType schema, DataFileStatistics statistics, Optional<
 
   private static DataFileStatistics statistics(List<BlockMetaData> blocks, StructType schema) {
     Map<List<String>, List<ColumnChunkMetaData>> chunks = new LinkedHashMap<>();
-    blocks.forEach(
-        block ->
-            block
-                .getColumns()
-                .forEach(
-                    chunk ->
-                        chunks
-                            .computeIfAbsent(chunk.getPath().toList(), path -> new ArrayList<>())
-                            .add(chunk)));
+    for (BlockMetaData block : blocks) {
+      for (ColumnChunkMetaData chunk : block.getColumns()) {
+        chunks.computeIfAbsent(chunk.getPath().toList(), path -> new ArrayList<>()).add(chunk);
+      }
+    }
     Map<Column, Literal> least = new HashMap<>();
     Map<Column, Literal> greatest = new HashMap<>();
     Map<Column, Long> nulls = new HashMap<>();
     chunks.forEach(
-        (path, parts) ->
-            type(schema, path)
-                .filter(
-                    any ->
-                        nulls.size() < MOST_COLUMNS
-                            && parts.stream().allMatch(ParquetFooter::isCounted))
-                .ifPresent(
-                    type -> {
-                      Column column = new Column(path.toArray(String[]::new));
-                      Statistics<?> all = parts.get(0).getStatistics().copy();
-                      parts.stream()
-                          .skip(1)
-                          .forEach(part -> all.mergeStatistics(part.getStatistics()));
-                      nulls.put(column, all.getNumNulls());
-                      if (all.hasNonNullValue()
-                          && parts.stream().allMatch(ParquetFooter::isBounded)) {
-                        Optional<Literal> max = literal(type, all.type(), all.genericGetMax());
-                        literal(type, all.type(), all.genericGetMin())
-                            .filter(any -> max.isPresent())
-                            .ifPresent(
-                                min -> {
-                                  least.put(column, min);
-                                  greatest.put(column, max.orElseThrow());
-                                });
-                      }
-                    }));
+        (path, parts) -> {
+          Optional<DataType> type = type(schema, path);
+          if (type.isEmpty()
+              || nulls.size() >= MOST_COLUMNS
+              || !parts.stream().allMatch(ParquetFooter::isCounted)) {
+            return;
+          }
+          Column column = new Column(path.toArray(String[]::new));
+          Statistics<?> all = parts.get(0).getStatistics().copy();
+          parts.stream().skip(1).forEach(part -> all.mergeStatistics(part.getStatistics()));
+          nulls.put(column, all.getNumNulls());
+          if (all.hasNonNullValue() && parts.stream().allMatch(ParquetFooter::isBounded)) {
+            Optional<Literal> min = literal(type.get(), all.type(), all.genericGetMin());
+            Optional<Literal> max = literal(type.get(), all.type(), all.genericGetMax());
+            if (min.isPresent() && max.isPresent()) {
+              least.put(column, min.get());
+              greatest.put(column, max.get());
+            }
+          }
+        });
     return new DataFileStatistics(
         blocks.stream().mapToLong(BlockMetaData::getRowCount).sum(),
         least,

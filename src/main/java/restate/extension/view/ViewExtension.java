@@ -26,43 +26,34 @@ public final class ViewExtension implements Auditor {
     return new SettingsSection<>(
         name(),
         Settings.class,
-        (root, base, table) ->
-            root.value(
-                name(),
-                text -> {
-                  TableName view =
-                      TableName.parse(
-                          text.contains(".") ? text : table.name().database() + "." + text);
-                  if (view.equals(table.name())) {
-                    throw new IllegalArgumentException("that is the table's own name");
-                  }
-                  return new Settings(view);
-                }));
+        (root, base, table) -> root.value(name(), text -> parse(text, table.name())));
+  }
+
+  private static Settings parse(String text, TableName table) {
+    TableName view = TableName.parse(text.contains(".") ? text : table.database() + "." + text);
+    if (view.equals(table)) {
+      throw new IllegalArgumentException("that is the table's own name");
+    }
+    return new Settings(view);
   }
 
   @Override
   public Optional<Follower> newFollower(TableContext context) {
-    return context
-        .settings()
-        .section(Settings.class)
-        .map(settings -> new ViewFollower(settings.name()));
+    return view(context).map(ViewFollower::new);
   }
 
   @Override
   public List<Discrepancy> audit(
       TableContext context, Ledger ledger, EventTable table, boolean deep) {
-    return context.settings().section(Settings.class).stream()
-        .filter(
-            settings ->
-                ledger.binding().isPresent()
-                    && table.exists()
-                    && table.definition().describe(settings.name()).isEmpty())
-        .map(
-            settings ->
-                Discrepancy.note(
-                    "The view "
-                        + settings.name()
-                        + " does not exist. The next load of a file creates it."))
+    return view(context).stream()
+        .filter(view -> ledger.binding().isPresent() && table.exists())
+        .filter(view -> table.definition().describe(view).isEmpty())
+        .map(view -> "The view " + view + " does not exist. The next load of a file creates it.")
+        .map(Discrepancy::note)
         .toList();
+  }
+
+  private static Optional<TableName> view(TableContext context) {
+    return context.settings().section(Settings.class).map(Settings::name);
   }
 }

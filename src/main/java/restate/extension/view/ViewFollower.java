@@ -64,16 +64,12 @@ record ViewFollower(TableName name) implements Follower {
               + " that restate did not make for this table. Give view another name, or drop that one.");
     }
     if (!found.flatMap(view -> view.property(DEFINITION)).equals(Optional.of(definition))) {
-      run.table()
-          .requireSqlEngine("The view")
-          .execute(
-              Template.named("view/create")
-                  .with("view", Quoting.name(name))
-                  .with(
-                      "properties",
-                      Quoting.properties(Map.of(OWNER, owner, DEFINITION, definition)))
-                  .with("query", query)
-                  .render());
+      Template create =
+          Template.named("view/create")
+              .with("view", Quoting.name(name))
+              .with("properties", Quoting.properties(Map.of(OWNER, owner, DEFINITION, definition)))
+              .with("query", query);
+      table.requireSqlEngine("The view").execute(create.render());
     }
     if (!noted) {
       run.unlessDryRun(() -> FileWrites.replace(note, written));
@@ -85,18 +81,15 @@ record ViewFollower(TableName name) implements Follower {
     Stream<String> columns =
         Stream.concat(shape.columns().stream().map(Column::name), PartitionKeys.of(grain).stream());
     return Template.named("view/select")
-        .with(
-            "columns",
-            columns
-                .map(
-                    column ->
-                        Quoting.name(column)
-                            + (ADDED.contains(column)
-                                ? " AS " + Quoting.name("source_" + column)
-                                : ""))
-                .collect(joining(", ")))
+        .with("columns", columns.map(ViewFollower::selected).collect(joining(", ")))
         .with("hour", grain == Grain.HOUR ? "event_hour" : Quoting.literal("00"))
         .with("table", Quoting.name(table))
         .render();
+  }
+
+  /** A column that has the name of one of the view's own gets another. */
+  private static String selected(String column) {
+    String alias = ADDED.contains(column) ? " AS " + Quoting.name("source_" + column) : "";
+    return Quoting.name(column) + alias;
   }
 }
