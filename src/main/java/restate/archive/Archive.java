@@ -200,16 +200,16 @@ public class Archive {
     return landing
         .flatMap(root -> LandingFile.find(root, file.name()))
         .filter(found -> found.isSameAs(file, RemoteChecksums.NONE))
-        .map(
-            found ->
-                Checksum.Kind.of(file.sha256()) == Checksum.Kind.STORE
-                    ? restoreUnder(
-                        file.sha256(), folderOf(period), found, restoring.apply(version, file))
-                    : take(period, List.of(found), () -> {}, restoring.apply(version, file))
-                        .get(found))
+        .map(found -> restore(period, file.sha256(), found, restoring.apply(version, file)))
         .filter(copy -> copy.sha256().equals(file.sha256()))
         .map(copy -> PeriodRequest.Input.recorded(version, file, copy))
         .orElseThrow(() -> missing(period, file.name(), archived));
+  }
+
+  private @Nullable ArchivedFile restore(PeriodId period, String sum, LandingFile file, Door door) {
+    return Checksum.Kind.of(sum) == Checksum.Kind.STORE
+        ? restoreUnder(sum, folderOf(period), file, door)
+        : take(period, List.of(file), () -> {}, door).get(file);
   }
 
   private static Refusal missing(PeriodId period, String name, Location archived) {
@@ -284,13 +284,14 @@ public class Archive {
     Location source = file.listed().location();
     try {
       Location draft = Checksum.copyToDraft(source, periodFolder, () -> true).draft();
+      ArchivedFile copy = new ArchivedFile(sum, file.listed().size(), draft);
+      ArchivedFile stored = store(file, copy, ArchiveFolder.rewrittenIn(periodFolder), door);
+      Location target = periodFolder.child(sum);
       // A copy with another block size has another checksum. Only a rename keeps it then.
-      Location bytes = door != Door.OPEN || Checksum.matches(draft, sum) ? draft : source;
-      return store(
-          file,
-          new ArchivedFile(sum, file.listed().size(), bytes),
-          ArchiveFolder.rewrittenIn(periodFolder),
-          door);
+      if (stored.location().equals(target) && ArchiveFolder.makeRoomFor(target, remote, deleter)) {
+        source.renameUnlessTaken(target);
+      }
+      return stored;
     } finally {
       deleter.deleteDrafts(periodFolder);
     }

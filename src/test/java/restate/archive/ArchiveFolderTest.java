@@ -59,6 +59,23 @@ class ArchiveFolderTest {
   }
 
   @Test
+  void fileWhoseCopyLacksItsStoreChecksumIsMovedIntoTheArchive() {
+    TestFiles.write(folder.resolve("landing/a.txt"), "rows");
+    LandingFile file =
+        LandingFile.find(TestLocations.of(folder.resolve("landing")), "a.txt").orElseThrow();
+    Archive archive =
+        new Archive(TestLocations.of(folder), RemoteChecksums.NONE, FencedDeleter.UNLOCKED);
+
+    Archive.ArchivedFile stored =
+        archive.restoreUnder("fs-0a1b", archive.folderOf(PERIOD), file, Archive.Door.OPEN);
+
+    Path archived = folder.resolve("archive/" + PERIOD + "/fs-0a1b");
+    assertThat(stored.location().onDisk()).contains(archived);
+    assertThat(TestFiles.files(folder)).containsExactly(archived);
+    assertThat(archived).hasContent("rows");
+  }
+
+  @Test
   void runThatLostItsLockLeavesItsSuccessorsRejects() {
     Path sample = TestFiles.write(folder.resolve("rejects/" + PERIOD + "/refused"), "sample");
     RejectStore rejects = new RejectStore(TestLocations.of(folder), stale);
