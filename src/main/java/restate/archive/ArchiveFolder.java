@@ -66,16 +66,14 @@ public final class ArchiveFolder {
     folder.names().stream()
         .filter(CHECKSUM.asMatchPredicate())
         .forEach(name -> files.put(name, folder.child(name)));
-    rewrittenIn(folder)
-        .forEach(
-            (delivered, rewritten) -> {
-              boolean usable =
-                  !files.containsKey(delivered)
-                      || Archive.isIntact(rewritten, RemoteChecksums.NONE);
-              if (usable && CHECKSUM.matcher(delivered).matches()) {
-                files.put(delivered, rewritten);
-              }
-            });
+    for (Map.Entry<String, Location> form : rewrittenIn(folder).entrySet()) {
+      if (CHECKSUM.matcher(form.getKey()).matches()) {
+        files.merge(
+            form.getKey(),
+            form.getValue(),
+            (whole, rest) -> Archive.isIntact(rest, RemoteChecksums.NONE) ? rest : whole);
+      }
+    }
     return files;
   }
 

@@ -65,15 +65,13 @@ public record ErasedFileName(String delivered, long erased, long dropped, String
   }
 
   public static Optional<ErasedFileName> of(Location file) {
-    return Optional.of(SHAPE.matcher(file.name()))
-        .filter(Matcher::matches)
-        .map(
-            parts ->
-                new ErasedFileName(
-                    parts.group(1),
-                    Long.parseLong(parts.group(2)),
-                    parts.group(3) == null ? 0 : Long.parseLong(parts.group(3)),
-                    parts.group(4)));
+    Matcher parts = SHAPE.matcher(file.name());
+    if (!parts.matches()) {
+      return Optional.empty();
+    }
+    long erased = Long.parseLong(parts.group(2));
+    long dropped = parts.group(3) == null ? 0 : Long.parseLong(parts.group(3));
+    return Optional.of(new ErasedFileName(parts.group(1), erased, dropped, parts.group(4)));
   }
 
   /** Returns how many of the file's records have been erased. */
@@ -116,12 +114,12 @@ public record ErasedFileName(String delivered, long erased, long dropped, String
    * one.
    */
   static Optional<ReadHints.Remnant> remnantOf(Location file, ReadSpec readSpec) {
-    return of(file)
-        .map(
-            any ->
-                new ReadHints.Remnant(
-                    readSpec.mapping().hasLine() ? readNotes(file).gaps() : List.of(),
-                    detectedIn(file).map(Detected::dialect).orElse(null)));
+    if (of(file).isEmpty()) {
+      return Optional.empty();
+    }
+    List<Long> gaps = readSpec.mapping().hasLine() ? readNotes(file).gaps() : List.of();
+    Dialect dialect = detectedIn(file).map(Detected::dialect).orElse(null);
+    return Optional.of(new ReadHints.Remnant(gaps, dialect));
   }
 
   @Override

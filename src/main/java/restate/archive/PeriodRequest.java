@@ -85,21 +85,18 @@ public record PeriodRequest(
     /** Returns the file to read, with its read hints. */
     public InputFile open(PeriodId period, Optional<MaskKey> maskKey, LongConsumer progress) {
 
-      return new InputFile(
-              name,
-              copy.location(),
-              copy.storedSize(),
-              (replayed == null
-                      ? ReadHints.fresh(Optional.of(period))
-                      : ReadHints.replay(replayed.dialect(), Optional.of(period)))
-                  .withMaskKey(maskKey)
-                  .withRemnant(ErasedFileName.remnantOf(copy.location(), readSpec)),
-              progress)
-          .knownAs(
-              ErasedFileName.detectedIn(copy.location())
-                  .filter(any -> replayed == null || replayed.dialect() == null)
-                  .filter(detected -> detected.holdsFor(readSpec))
-                  .map(ErasedFileName.Detected::dialect));
+      Location place = copy.location();
+      ReadHints hints =
+          replayed == null
+              ? ReadHints.fresh(Optional.of(period))
+              : ReadHints.replay(replayed.dialect(), Optional.of(period));
+      hints = hints.withMaskKey(maskKey).withRemnant(ErasedFileName.remnantOf(place, readSpec));
+      Optional<Dialect> ofWholeFile =
+          ErasedFileName.detectedIn(place)
+              .filter(any -> replayed == null || replayed.dialect() == null)
+              .filter(detected -> detected.holdsFor(readSpec))
+              .map(ErasedFileName.Detected::dialect);
+      return new InputFile(name, place, copy.storedSize(), hints, progress).knownAs(ofWholeFile);
     }
 
     /** Returns the file as a version records it, once reading it has given this many records. */
@@ -141,6 +138,23 @@ public record PeriodRequest(
     }
   }
 
+  public PeriodRequest {
+    inputs = inputs.stream().sorted(Comparator.comparing(Input::name)).toList();
+  }
+
+  /** Creates a request whose files are not compared with one another. */
+  public PeriodRequest(
+      PeriodId period,
+      Version.Kind kind,
+      @Nullable Integer restores,
+      ReplaceMode replace,
+      List<Input> inputs,
+      @Nullable Version basis,
+      List<FileFingerprint> taken,
+      List<String> forgotten) {
+    this(period, kind, restores, replace, inputs, basis, taken, forgotten, Optional.empty());
+  }
+
   /** Returns a request that overwrites a period with these files, and takes none from landing. */
   public static PeriodRequest of(PeriodId period, Version.Kind kind, List<Input> inputs) {
     return new PeriodRequest(
@@ -150,15 +164,11 @@ public record PeriodRequest(
   /** Returns a request that reads a version's files as they were read for it, and takes none. */
   public static PeriodRequest replay(
       Version version, Version.Kind kind, Archive archive, Optional<Location> landing) {
+    List<Input> inputs =
+        version.files().stream().map(file -> archive.recorded(version, file, landing)).toList();
+    PeriodId period = version.processTime();
     return new PeriodRequest(
-        version.processTime(),
-        kind,
-        null,
-        ReplaceMode.OVERWRITE,
-        version.files().stream().map(file -> archive.recorded(version, file, landing)).toList(),
-        version,
-        List.of(),
-        List.of());
+        period, kind, null, ReplaceMode.OVERWRITE, inputs, version, List.of(), List.of());
   }
 
   public PeriodRequest withInputs(List<Input> others) {
@@ -171,16 +181,9 @@ public record PeriodRequest(
   }
 
   public PeriodRequest checkingRows(Set<String> leftLanding) {
+    Optional<RowCheck> check = Optional.of(new RowCheck(leftLanding));
     return new PeriodRequest(
-        period,
-        kind,
-        restores,
-        replace,
-        inputs,
-        basis,
-        taken,
-        forgotten,
-        Optional.of(new RowCheck(leftLanding)));
+        period, kind, restores, replace, inputs, basis, taken, forgotten, check);
   }
 
   public long bytes() {
@@ -197,22 +200,5 @@ public record PeriodRequest(
   /** Returns true if every file is read as it was before, so the rules of the basis apply. */
   public boolean isReplay() {
     return basis != null && inputs.stream().allMatch(input -> input.replayed() != null);
-  }
-
-  public PeriodRequest {
-    inputs = inputs.stream().sorted(Comparator.comparing(Input::name)).toList();
-  }
-
-  /** Creates a request whose files are not compared with one another. */
-  public PeriodRequest(
-      PeriodId period,
-      Version.Kind kind,
-      @Nullable Integer restores,
-      ReplaceMode replace,
-      List<Input> inputs,
-      @Nullable Version basis,
-      List<FileFingerprint> taken,
-      List<String> forgotten) {
-    this(period, kind, restores, replace, inputs, basis, taken, forgotten, Optional.empty());
   }
 }

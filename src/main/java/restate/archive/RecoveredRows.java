@@ -51,14 +51,10 @@ public record RecoveredRows(
    */
   public PeriodRequest.Input fetch(RowShape shape, Location.Content export) {
     Location file = scratch.get().draft(export);
-
+    Archive.ArchivedFile lines = new Archive.ArchivedFile("", file.statExisting().size(), file);
+    ReadSpec readSpec = ReadSpec.plain(shape, SETTINGS);
     // It counts as a former landing file, so a reprocess with new files asks whether to keep it.
-    return new PeriodRequest.Input(
-        NAME,
-        new Archive.ArchivedFile("", file.statExisting().size(), file),
-        true,
-        ReadSpec.plain(shape, SETTINGS),
-        PeriodResult.Source.ARCHIVE);
+    return new PeriodRequest.Input(NAME, lines, true, readSpec, PeriodResult.Source.ARCHIVE);
   }
 
   /**
@@ -190,9 +186,9 @@ public record RecoveredRows(
   private static Refusal inDoubt(PeriodId period, String file) {
     return new Refusal(
         Wording.printable(file)
-            + " has some of the rows, or most of the event times, that were recovered from the table, so it may be their lost file in another form.\nIf so: restate skip "
-            + Wording.shellWord(file)
-            + " --reason TEXT\nIf its rows are all new: restate reprocess --process-time "
+            + " has some of the rows, or most of the event times, that were recovered from the table, so it may be their lost file in another form.\nIf so: "
+            + LandingFile.skipCommand(file)
+            + "\nIf its rows are all new: restate reprocess --process-time "
             + period
             + " --missing keep");
   }

@@ -76,12 +76,9 @@ public class RejectStore {
 
   /** Deletes every period's lists of rejects but that of its current version. */
   public void deleteFormer(Ledger ledger) {
-    folders()
-        .keySet()
-        .forEach(
-            period ->
-                deleteOthers(
-                    period, ledger.period(period).current().map(Version::rejects).orElse(null)));
+    for (PeriodId period : folders().keySet()) {
+      deleteOthers(period, ledger.period(period).current().map(Version::rejects).orElse(null));
+    }
   }
 
   /** Takes some rejects out of the sample of a refusal, if there is one. */

@@ -73,10 +73,8 @@ public record CommandRunner(
     try (WriterLock lock =
         dryRun ? WriterLock.NONE : TableLock.acquire(folders.state(), holder, lockWait, platform)) {
       List<LedgerExtension<?>> parts = tableContext.extensions().ledgers();
-      Ledger ledger =
-          dryRun
-              ? Ledger.openReadOnly(folders.state(), parts)
-              : Ledger.open(folders.state(), parts);
+      Location state = folders.state();
+      Ledger ledger = dryRun ? Ledger.openReadOnly(state, parts) : Ledger.open(state, parts);
       TableAccess access =
           new TableAccess(folders, platform, ledger, spec.claim(), report, lock::check, !dryRun);
       try (EventTable table = tableContext.catalog().open(access)) {
@@ -186,10 +184,9 @@ public record CommandRunner(
 
   /** Does the recovery and checks that must precede the work, and follow each yield of the lock. */
   private static void open(RunSpec spec, RunContext context) {
-    context
-        .extensions()
-        .in(Source.class)
-        .forEach(source -> source.checkCommand(context.settings(), context.run().ledger(), spec));
+    for (Source source : context.extensions().in(Source.class)) {
+      source.checkCommand(context.settings(), context.run().ledger(), spec);
+    }
     if (spec.effect() == RunSpec.Effect.LOADS_ROWS) {
       new PresentSettings(context.settings(), context.run().ledger()).checkMaskKey();
     }
@@ -205,20 +202,16 @@ public record CommandRunner(
   /** A table with an upstream has that table's rules, which its own settings need not name. */
   private static void guardPrivacy(RunSpec spec, RunContext context) {
     if (context.tableContext().upstream().isEmpty()) {
-      PrivacyGuard.checkAndRecord(
-          context.run(), context.settings(), context.files().rejects(), spec.forced());
+      PrivacyGuard.checkAndRecord(context.run(), context.files().rejects(), spec.forced());
     }
   }
 
   /** Runs the followers, unless the ledger is the wrong one or a take-over has failed. */
   private static void follow(RunSpec spec, RunContext context) {
     RunReport report = context.run().report();
-    if (report
-        .failure()
-        .filter(
-            failure ->
-                failure.code() == ErrorCode.WRONG_LEDGER || spec.claim() == ClaimPolicy.TAKE_OVER)
-        .isPresent()) {
+    Failure failure = report.failure().orElse(null);
+    if (failure != null
+        && (failure.code() == ErrorCode.WRONG_LEDGER || spec.claim() == ClaimPolicy.TAKE_OVER)) {
       return;
     }
     context.run().checkLock();

@@ -20,7 +20,8 @@ final class PrivacyGuard {
   private PrivacyGuard() {}
 
   /** Records the settings' rules. Unless it is forced, it fails if they lack one of the table's. */
-  static void checkAndRecord(Run run, TableSettings settings, RejectStore rejects, boolean forced) {
+  static void checkAndRecord(Run run, RejectStore rejects, boolean forced) {
+    TableSettings settings = run.settings();
     Ledger ledger = run.ledger();
     // The next load writes the sample of a refusal again, under today's rules.
     TablePrivacy.exposedRefusals(ledger, settings, rejects).stream()

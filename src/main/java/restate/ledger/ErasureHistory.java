@@ -51,12 +51,11 @@ public final class ErasureHistory {
 
   /** Returns the values of each request, oldest first. */
   public List<ErasedValues> requests() {
-    return requests.stream()
-        .map(
-            request ->
-                read.computeIfAbsent(
-                    request, any -> ((Entry.ErasureIntent) store.read(request.entry())).values()))
-        .toList();
+    return requests.stream().map(request -> read.computeIfAbsent(request, this::valuesOf)).toList();
+  }
+
+  private ErasedValues valuesOf(Request request) {
+    return ((Entry.ErasureIntent) store.read(request.entry())).values();
   }
 
   /** Returns every value that has ever been erased. */
@@ -69,9 +68,8 @@ public final class ErasureHistory {
 
   /** Returns the run of the oldest request that has not been completed. There must be one. */
   public long unfinishedSince() {
-    return requests
-        .get(completions.isEmpty() ? 0 : completions.get(completions.size() - 1).requests())
-        .run();
+    int done = completions.isEmpty() ? 0 : completions.get(completions.size() - 1).requests();
+    return requests.get(done).run();
   }
 
   /** Returns the periods that the requests after the first so many have reached. */

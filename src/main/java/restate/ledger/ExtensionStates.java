@@ -74,8 +74,8 @@ final class ExtensionStates {
   }
 
   private <S> void filesTaken(LedgerExtension<S> extension, Supplier<List<String>> names) {
-    of(extension)
-        .ifPresent(
-            state -> states.put(extension.id(), extension.whenTaken().apply(state, names.get())));
+    states.computeIfPresent(
+        extension.id(),
+        (id, state) -> extension.whenTaken().apply(extension.stateType().cast(state), names.get()));
   }
 }

@@ -2,7 +2,6 @@ package restate.ledger;
 
 import com.fasterxml.jackson.annotation.JsonTypeName;
 import java.util.List;
-import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import restate.error.Wording;
 import restate.model.EventHour;
@@ -64,11 +63,10 @@ public final class Findings {
 
   private static boolean isReplaced(Finding finding, Ledger ledger) {
     Integer version = finding.version();
+    PeriodId period = finding.period();
     return version != null
-        && Optional.ofNullable(finding.period())
-            .flatMap(ledger::summary)
-            .filter(now -> now.version() > version)
-            .isPresent();
+        && period != null
+        && ledger.summary(period).filter(now -> now.version() > version).isPresent();
   }
 
   private static boolean hasExpired(Finding finding, Ledger ledger) {

@@ -192,6 +192,11 @@ public final class Ledger {
     return readSpecs.stream();
   }
 
+  /** Returns the fingerprint of the key with which columns have been masked, if any have. */
+  public Optional<String> maskKeyFingerprint() {
+    return readSpecs().flatMap(spec -> Stream.ofNullable(spec.shaping().maskKey())).findFirst();
+  }
+
   public FileIndex files() {
     return files;
   }

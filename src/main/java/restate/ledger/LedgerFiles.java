@@ -61,12 +61,9 @@ class LedgerFiles {
   LedgerFiles(Location state, List<LedgerExtension<?>> extensions) {
     this.folder = state.child("ledger");
     for (LedgerExtension<?> extension : extensions) {
-      extension
-          .entryTypes()
-          .forEach(
-              type ->
-                  extensionTypes.put(
-                      requireNonNull(type.getAnnotation(JsonTypeName.class)).value(), type));
+      for (Class<? extends Entry> type : extension.entryTypes()) {
+        extensionTypes.put(requireNonNull(type.getAnnotation(JsonTypeName.class)).value(), type);
+      }
     }
   }
 
@@ -187,13 +184,13 @@ class LedgerFiles {
 
   private long lastNumber() {
     for (FileEntry part : Lists.reverse(folder.list())) {
+      List<String> names = part.isFolder() ? part.location().names() : List.of();
       OptionalLong last =
-          (part.isFolder() ? part.location().names() : List.<String>of())
-              .stream()
-                  .map(NAME::matcher)
-                  .filter(Matcher::matches)
-                  .mapToLong(name -> Long.parseLong(name.group(1)))
-                  .max();
+          names.stream()
+              .map(NAME::matcher)
+              .filter(Matcher::matches)
+              .mapToLong(name -> Long.parseLong(name.group(1)))
+              .max();
       if (last.isPresent()) {
         return last.getAsLong();
       }
@@ -214,9 +211,8 @@ class LedgerFiles {
   }
 
   private static String checksum(byte[] entry) {
-    Matcher kept =
-        KEPT_CHECKSUM.matcher(
-            new String(entry, Math.max(entry.length - 64, 0), Math.min(entry.length, 64), UTF_8));
+    int tail = Math.min(entry.length, 64);
+    Matcher kept = KEPT_CHECKSUM.matcher(new String(entry, entry.length - tail, tail, UTF_8));
     if (kept.find()) {
       return kept.group(1);
     }

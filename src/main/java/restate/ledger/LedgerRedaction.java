@@ -2,8 +2,8 @@ package restate.ledger;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import java.util.ArrayList;
 import java.util.List;
-import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
@@ -14,7 +14,7 @@ import restate.storage.FencedDeleter;
  * Takes erased values out of the ledger's free text: the reasons that people gave, and those of
  * refusals, which quote records. This is the only change that an entry ever undergoes.
  */
-final class LedgerRedaction {
+record LedgerRedaction(LedgerFiles store) {
   private static final String REASON = "reason";
   private static final String WITHHELD =
       "Its reason quoted a record that has been erased. To see what is still wrong: restate load";
@@ -23,12 +23,6 @@ final class LedgerRedaction {
   private static final List<String> KEPT_FIELDS = List.of("name", "values", "matches");
 
   private static final Pattern LITERAL = Pattern.compile("'[^']*'|\"[^\"]*\"");
-
-  private final LedgerFiles store;
-
-  LedgerRedaction(LedgerFiles store) {
-    this.store = store;
-  }
 
   void perform(List<ErasedValues> erased, Runnable lockCheck) {
     for (long number = 1; number <= store.length(); number++) {
@@ -54,16 +48,16 @@ final class LedgerRedaction {
 
   /** The name of a column is no one's value, and neither is a word of a rollup's definition. */
   private static Stream<String> keptTexts(ObjectNode entry) {
-    return Stream.concat(
-        KEPT_FIELDS.stream()
-            .flatMap(
-                field ->
-                    entry.findParents(field).stream()
-                        .filter(owner -> !owner.has("type"))
-                        .map(owner -> owner.get(field).toString())),
-        entry.findValuesAsText("definition").stream()
-            .flatMap(definition -> LITERAL.matcher(definition).results())
-            .map(MatchResult::group));
+    List<String> texts = new ArrayList<>();
+    for (String field : KEPT_FIELDS) {
+      entry.findParents(field).stream()
+          .filter(owner -> !owner.has("type"))
+          .forEach(owner -> texts.add(owner.get(field).toString()));
+    }
+    for (String definition : entry.findValuesAsText("definition")) {
+      LITERAL.matcher(definition).results().forEach(literal -> texts.add(literal.group()));
+    }
+    return texts.stream();
   }
 
   private static boolean redact(ObjectNode owner, List<ErasedValues> erased) {

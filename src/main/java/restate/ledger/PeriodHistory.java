@@ -1,11 +1,9 @@
 package restate.ledger;
 
-import static java.util.stream.Collectors.toSet;
-
 import com.google.common.collect.Lists;
-import com.google.common.collect.Streams;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -54,6 +52,11 @@ public final class PeriodHistory {
     return version(versions.size());
   }
 
+  /** Returns the file of this name in the current version. */
+  public Optional<Version.SourceFile> currentFile(String name) {
+    return current().flatMap(version -> version.file(name));
+  }
+
   public Optional<Version> version(int number) {
     return number >= 1 && number <= versions.size()
         ? Optional.of(versions.get(number - 1).version())
@@ -66,6 +69,10 @@ public final class PeriodHistory {
    */
   public List<PeriodChange> unfinished() {
     return Collections.unmodifiableList(unfinished);
+  }
+
+  public Stream<Version> unfinishedVersions() {
+    return unfinished.stream().map(PeriodChange::version);
   }
 
   public Optional<PeriodChange> lastUnfinished() {
@@ -117,15 +124,14 @@ public final class PeriodHistory {
 
   /** Returns the checksums of the files that any version has, or that count as loaded. */
   public Set<String> checksums() {
-    return Streams.concat(
-            Stream.concat(newestFirst(), unfinished.stream().map(PeriodChange::version))
-                .flatMap(version -> version.files().stream())
-                .map(Version.SourceFile::sha256),
-            Stream.concat(
-                    taken.values().stream(),
-                    unfinished.stream().flatMap(change -> change.taken().stream()))
-                .map(FileFingerprint::sha256))
-        .collect(toSet());
+    Set<String> sums = new HashSet<>();
+    files().forEach(file -> sums.add(file.sha256()));
+    taken.values().forEach(file -> sums.add(file.sha256()));
+    for (PeriodChange change : unfinished) {
+      change.version().files().forEach(file -> sums.add(file.sha256()));
+      change.taken().forEach(file -> sums.add(file.sha256()));
+    }
+    return sums;
   }
 
   /** Returns the numbers of the ledger entries that concern this period's rows. */
@@ -134,15 +140,11 @@ public final class PeriodHistory {
   }
 
   void begin(PeriodChange change, RunStamp run, long entry) {
-    boolean repeats =
-        lastUnfinished()
-            .map(PeriodChange::version)
-            .filter(
-                last ->
-                    last.kind() == change.version().kind()
-                        && last.hasSameContents(change.version()))
-            .isPresent();
-    begunBy = repeats ? begunBy : run;
+    Version next = change.version();
+    Version last = lastUnfinished().map(PeriodChange::version).orElse(null);
+    if (last == null || last.kind() != next.kind() || !last.hasSameContents(next)) {
+      begunBy = run;
+    }
     entries.add(entry);
     unfinished.add(change);
   }

@@ -19,6 +19,7 @@ import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.function.LongFunction;
 import java.util.function.Supplier;
+import restate.model.EventHour;
 import restate.model.PeriodId;
 
 /**
@@ -52,12 +53,13 @@ final class PeriodIndex {
 
   /** Returns a period's summary without reading its entries. */
   Optional<PeriodSummary> findSummary(PeriodId period) {
-    return known.containsKey(period)
-        ? summary(period)
-        : stored
-            .get(period.digits())
-            .map(value -> PeriodSummary.read(period, value))
-            .filter(found -> found.version() > 0);
+    if (known.containsKey(period)) {
+      return summary(period);
+    }
+    return stored
+        .get(period.digits())
+        .map(value -> PeriodSummary.read(period, value))
+        .filter(found -> found.version() > 0);
   }
 
   NavigableSet<PeriodId> all() {
@@ -85,15 +87,15 @@ final class PeriodIndex {
    * moved, and returns how many there are.
    */
   int reopenBelowCutoff() {
-    List<PeriodSummary> outdated =
-        summaries().stream()
-            .filter(
-                period ->
-                    period.oldestEventHour() != null
-                        && !cutoffs.get().keeps(period.oldestEventHour()))
-            .toList();
-    outdated.forEach(period -> history(period.processTime()));
-    return outdated.size();
+    int outdated = 0;
+    for (PeriodSummary period : summaries()) {
+      EventHour oldest = period.oldestEventHour();
+      if (oldest != null && !cutoffs.get().keeps(oldest)) {
+        history(period.processTime());
+        outdated++;
+      }
+    }
+    return outdated;
   }
 
   List<PeriodId> unfinished() {

@@ -1,11 +1,12 @@
 package restate.ledger;
 
+import static java.util.Comparator.comparing;
+
 import com.google.common.collect.Lists;
-import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
-import java.util.stream.Stream;
 import restate.config.TableSettings;
+import restate.model.Column;
 import restate.model.Grain;
 import restate.model.MaskKey;
 import restate.model.PeriodId;
@@ -18,25 +19,18 @@ public record PresentSettings(TableSettings settings, Ledger ledger) {
   /** Fails if columns are masked, unless the environment has the key that the ledger knows. */
   public void checkMaskKey() {
     if (!settings.shaping().rules().masked().isEmpty()) {
-      MaskKey.require(
-          settings.shaping().maskKey(),
-          ledger
-              .readSpecs()
-              .flatMap(readSpec -> Stream.ofNullable(readSpec.shaping().maskKey()))
-              .findFirst()
-              .orElse(null));
+      MaskKey.require(settings.shaping().maskKey(), ledger.maskKeyFingerprint().orElse(null));
     }
   }
 
   /** Returns the read spec that a load would use, as far as that is known without the table. */
   public Optional<ReadSpec> offlineReadSpec() {
-    return Optional.of(settings.columns())
-        .filter(columns -> !columns.isEmpty())
-        .or(
-            () ->
-                Lists.reverse(ledger.readSpecs().map(ReadSpec::columns).toList()).stream()
-                    .max(Comparator.comparing(List::size)))
-        .map(columns -> settings.readSpec(columns).continuing(ledger.readSpecs().toList()));
+    List<ReadSpec> recorded = ledger.readSpecs().toList();
+    Optional<List<Column>> columns =
+        settings.columns().isEmpty()
+            ? Lists.reverse(recorded).stream().map(ReadSpec::columns).max(comparing(List::size))
+            : Optional.of(settings.columns());
+    return columns.map(known -> settings.readSpec(known).continuing(recorded));
   }
 
   /** Returns the table's grain, as far as that is known without the table. */

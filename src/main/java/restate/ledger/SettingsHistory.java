@@ -104,15 +104,12 @@ public final class SettingsHistory {
   }
 
   private static List<Settings> settingsOf(Version version) {
+    UniqueKey unique = version.uniqueKey().orElse(null);
     return version.files().stream()
         .filter(file -> !file.name().equals(Version.RECOVERED_ROWS))
         .map(Version.SourceFile::readSpec)
         .distinct()
-        .map(
-            index ->
-                new Settings(
-                    version.readSpecs().get(index).asConfigured(),
-                    version.uniqueKey().orElse(null)))
+        .map(index -> new Settings(version.readSpecs().get(index).asConfigured(), unique))
         .distinct()
         .toList();
   }

@@ -30,10 +30,8 @@ final class StandingEntries {
 
   void apply(Entry entry) {
     if (entry instanceof Entry.Refused refused) {
-      put(
-          find(Entry.Refused.class, refused.subject())
-              .map(last -> last.followedBy(refused))
-              .orElse(refused));
+      Optional<Entry.Refused> last = find(Entry.Refused.class, refused.subject());
+      put(last.isPresent() ? last.get().followedBy(refused) : refused);
     } else if (entry instanceof Entry.Standing standing) {
       put(standing);
     } else if (entry instanceof Entry.Lifted lifted) {

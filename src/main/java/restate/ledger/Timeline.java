@@ -16,10 +16,8 @@ import restate.model.PeriodRange;
 public record Timeline(SourceSettings source, Clock clock) {
   /** Returns true if the period starts over a day from now, which no time zone can explain. */
   public boolean isFuture(PeriodId period) {
-    return period
-        .start()
-        .toInstant(ZoneOffset.UTC)
-        .isAfter(clock.instant().plus(Duration.ofDays(1)));
+    Instant tomorrow = clock.instant().plus(Duration.ofDays(1));
+    return period.start().toInstant(ZoneOffset.UTC).isAfter(tomorrow);
   }
 
   /**
@@ -53,9 +51,8 @@ public record Timeline(SourceSettings source, Clock clock) {
 
   /** Returns the gaps between these periods. */
   public List<PeriodRange> gaps(List<PeriodSummary> periods) {
-    return source
-        .period()
-        .missing(Lists.transform(periods, PeriodSummary::processTime), source.nameZone());
+    List<PeriodId> loaded = Lists.transform(periods, PeriodSummary::processTime);
+    return source.period().missing(loaded, source.nameZone());
   }
 
   /** Returns the end of the newest of these periods, ignoring any that lie in the future. */

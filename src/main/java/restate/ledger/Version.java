@@ -148,7 +148,12 @@ public record Version(
 
   /** Returns whether its files account for all its rows, which an adopted period's may not. */
   public boolean canBeRebuilt() {
-    return records() == rows() + rejected + dropped + duplicateCount() + erasedCount();
+    return records() == rows() + recordsLeftOut();
+  }
+
+  /** Returns how many of its records were rejected, dropped, duplicates or erased. */
+  public long recordsLeftOut() {
+    return rejected + dropped + duplicateCount() + erasedCount();
   }
 
   public long erasedCount() {

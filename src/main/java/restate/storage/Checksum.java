@@ -54,16 +54,15 @@ public final class Checksum {
   }
 
   public static String of(Location file, Kind kind) {
-    FileChecksum own =
-        kind == Kind.STORE
-            ? file.attempt(
-                    "get the checksum of",
-                    () -> Optional.ofNullable(file.fileSystem().getFileChecksum(file.path())))
-                .orElse(null)
-            : null;
-    return own != null
-        ? OF_STORE + HexFormat.of().formatHex(own.getBytes())
-        : copy(file, OutputStream.nullOutputStream(), file, () -> true);
+    if (kind == Kind.STORE) {
+      Location.Access<Optional<FileChecksum>> ask =
+          () -> Optional.ofNullable(file.fileSystem().getFileChecksum(file.path()));
+      Optional<FileChecksum> own = file.attempt("get the checksum of", ask);
+      if (own.isPresent()) {
+        return OF_STORE + HexFormat.of().formatHex(own.get().getBytes());
+      }
+    }
+    return copy(file, OutputStream.nullOutputStream(), file, () -> true);
   }
 
   public static String of(Location file, Kind kind, RemoteChecksums remote) {

@@ -7,13 +7,11 @@ import java.nio.file.attribute.PosixFileAttributeView;
 import java.nio.file.attribute.PosixFileAttributes;
 import java.nio.file.attribute.PosixFilePermission;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.function.Consumer;
 import org.apache.hadoop.fs.CommonPathCapabilities;
 import org.apache.hadoop.fs.FileStatus;
 import org.apache.hadoop.fs.FileSystem;
@@ -36,6 +34,8 @@ import restate.error.MissingRight;
 public final class FolderRights {
   private static final Logger LOG = LoggerFactory.getLogger(FolderRights.class);
 
+  private record Grantee(AclEntryType type, @Nullable String name) {}
+
   private FolderRights() {}
 
   /** Creates one of restate's own folders. If HDFS forbids that, the failure says how to get it. */
@@ -43,18 +43,12 @@ public final class FolderRights {
     try {
       folder.makeFolder();
     } catch (Failure e) {
-      throw MissingRight.in(e)
-          .filter(right -> right.access().equals("WRITE"))
-          .map(
-              right ->
-                  new Failure(
-                      e.code(),
-                      "Cannot create "
-                          + folder
-                          + ". "
-                          + right.adviceToCreate(folder.path().toUri().getPath()),
-                      e))
-          .orElse(e);
+      MissingRight right = MissingRight.in(e).orElse(null);
+      if (right == null || !right.access().equals("WRITE")) {
+        throw e;
+      }
+      String advice = right.adviceToCreate(folder.path().toUri().getPath());
+      throw new Failure(e.code(), "Cannot create " + folder + ". " + advice, e);
     }
   }
 
@@ -159,44 +153,29 @@ public final class FolderRights {
             .map(AclEntry::getPermission)
             .findFirst()
             .orElse(FsAction.ALL);
-    Map<List<Object>, AclEntry> entries = new LinkedHashMap<>();
-    Consumer<AclEntry> add =
-        entry ->
-            entries.merge(
-                Arrays.asList(entry.getType(), entry.getName()),
-                entry,
-                (one, other) ->
-                    entry(
-                        AclEntryScope.ACCESS,
-                        one.getType(),
-                        one.getName(),
-                        one.getPermission().or(other.getPermission())));
-    add.accept(entry(AclEntryScope.ACCESS, AclEntryType.USER, null, most));
-    add.accept(entry(AclEntryScope.ACCESS, AclEntryType.GROUP, null, FsAction.NONE));
+    Map<Grantee, FsAction> granted = new LinkedHashMap<>();
+    granted.put(new Grantee(AclEntryType.USER, null), most);
+    granted.put(new Grantee(AclEntryType.GROUP, null), FsAction.NONE);
     for (AclEntry entry : source) {
       AclEntryType type = entry.getType();
+      String name = entry.getName();
       FsAction rights = entry.getPermission().and(most);
-      if (type == AclEntryType.USER && entry.getName() == null) {
-        add.accept(
-            entry(
-                AclEntryScope.ACCESS, type, unlessSame(model.getOwner(), own.getOwner()), rights));
-      } else if (type == AclEntryType.GROUP && entry.getName() == null) {
-        add.accept(
-            entry(
-                AclEntryScope.ACCESS,
-                type,
-                unlessSame(model.getGroup(), own.getGroup()),
-                rights.and(mask)));
-      } else if (type != AclEntryType.MASK) {
-        add.accept(
-            entry(
-                AclEntryScope.ACCESS,
-                type,
-                entry.getName(),
-                type == AclEntryType.OTHER ? rights : rights.and(mask)));
+      if (type == AclEntryType.USER && name == null) {
+        name = unlessSame(model.getOwner(), own.getOwner());
+      } else if (type == AclEntryType.GROUP && name == null) {
+        name = unlessSame(model.getGroup(), own.getGroup());
+        rights = rights.and(mask);
+      } else if (type != AclEntryType.OTHER) {
+        rights = rights.and(mask);
+      }
+      if (type != AclEntryType.MASK) {
+        granted.merge(new Grantee(type, name), rights, FsAction::or);
       }
     }
-    return new ArrayList<>(entries.values());
+    List<AclEntry> entries = new ArrayList<>();
+    granted.forEach(
+        (who, rights) -> entries.add(entry(AclEntryScope.ACCESS, who.type(), who.name(), rights)));
+    return entries;
   }
 
   private static @Nullable String unlessSame(String name, String own) {

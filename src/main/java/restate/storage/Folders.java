@@ -10,6 +10,8 @@ import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.fs.FileUtil;
 import org.apache.hadoop.fs.Path;
 import org.slf4j.LoggerFactory;
@@ -26,16 +28,11 @@ public final class Folders {
   public static void move(Location from, Location to) {
     to.parent().makeFolder();
     if (!from.fileSystem().getUri().equals(to.fileSystem().getUri()) || !renamed(from, to)) {
+      FileSystem store = to.fileSystem();
+      Configuration hadoop = store.getConf();
       to.attempt(
           "write",
-          () ->
-              FileUtil.copy(
-                  from.fileSystem(),
-                  from.path(),
-                  to.fileSystem(),
-                  to.path(),
-                  false,
-                  to.fileSystem().getConf()));
+          () -> FileUtil.copy(from.fileSystem(), from.path(), store, to.path(), false, hadoop));
       from.delete();
     }
   }

@@ -3,7 +3,6 @@ package restate.storage;
 import com.google.common.base.Throwables;
 import java.io.IOException;
 import java.util.List;
-import java.util.Optional;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.fs.Path;
@@ -81,12 +80,8 @@ public final class HadoopStorage implements Storage {
     if (ATOMIC.contains(address.scheme())) {
       return open(address);
     }
-    Optional<Location> bucket =
-        Optional.of(address)
-            .filter(any -> CONDITIONAL.contains(address.scheme()))
-            .map(this::open)
-            .filter(ObjectStore::holds);
-    if (bucket.isEmpty()) {
+    Location bucket = CONDITIONAL.contains(address.scheme()) ? open(address) : null;
+    if (bucket == null || !ObjectStore.holds(bucket)) {
       throw new Failure(
           ErrorCode.CONFIG,
           "state cannot be on "
@@ -95,7 +90,7 @@ public final class HadoopStorage implements Storage {
               + " take the lock or write the same ledger entry.\nPut state on HDFS, s3a or a disk."
               + " landing and staging may stay where they are.");
     }
-    ObjectStore.checkConditionalPutsAreOn(bucket.get());
-    return bucket.get();
+    ObjectStore.checkConditionalPutsAreOn(bucket);
+    return bucket;
   }
 }

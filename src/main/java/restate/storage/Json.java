@@ -10,7 +10,6 @@ import com.fasterxml.jackson.databind.DeserializationContext;
 import com.fasterxml.jackson.databind.DeserializationFeature;
 import com.fasterxml.jackson.databind.EnumNamingStrategies;
 import com.fasterxml.jackson.databind.JsonDeserializer;
-import com.fasterxml.jackson.databind.KeyDeserializer;
 import com.fasterxml.jackson.databind.MapperFeature;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.PropertyNamingStrategies;
@@ -84,14 +83,7 @@ public final class Json {
     asText(module, LocalDate.class, LocalDate::parse);
     asText(module, Duration.class, Duration::parse);
     asText(module, ZoneId.class, ZoneId::of);
-    return module.addKeyDeserializer(
-        EventHour.class,
-        new KeyDeserializer() {
-          @Override
-          public Object deserializeKey(String key, DeserializationContext context) {
-            return new EventHour(key);
-          }
-        });
+    return module;
   }
 
   private static <T> void asText(SimpleModule module, Class<T> type, Function<String, T> parser) {

@@ -32,16 +32,8 @@ import restate.error.MissingRight;
 import restate.error.Wording;
 
 /** A path with its file system. Any I/O error becomes a {@link Failure} that names the path. */
-public final class Location {
+public record Location(FileSystem fileSystem, Path path) {
   private static final String DRAFT = ".draft-";
-
-  private final FileSystem fileSystem;
-  private final Path path;
-
-  public Location(FileSystem fileSystem, Path path) {
-    this.fileSystem = fileSystem;
-    this.path = path;
-  }
 
   /** An I/O operation on a file. */
   public interface Access<T> {
@@ -56,14 +48,6 @@ public final class Location {
   /** Writes a file's bytes. */
   public interface Content {
     void writeTo(OutputStream out) throws IOException;
-  }
-
-  public FileSystem fileSystem() {
-    return fileSystem;
-  }
-
-  public Path path() {
-    return path;
   }
 
   public String name() {

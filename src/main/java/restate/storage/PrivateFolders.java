@@ -1,14 +1,14 @@
 package restate.storage;
 
+import static org.apache.hadoop.fs.CommonPathCapabilities.FS_PERMISSIONS;
+
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
-import org.apache.hadoop.fs.CommonPathCapabilities;
 import org.apache.hadoop.fs.permission.FsPermission;
 import org.slf4j.LoggerFactory;
-import restate.error.Failure;
 
 /**
  * Closes folders to other users, and with them all that is below. The owner, the group and named
@@ -40,31 +40,22 @@ public final class PrivateFolders {
       folder.makeFolder();
     }
     try {
-      return folder.attempt(
-          "close",
-          () -> {
-            int mode = modeOf(folder);
-            if ((mode & OTHERS) == 0) {
-              return true;
-            }
-            setMode(folder, mode & ~OTHERS);
-            return (modeOf(folder) & OTHERS) == 0;
-          });
-    } catch (Failure e) {
+      if ((modeOf(folder) & OTHERS) == 0) {
+        return true;
+      }
+      setMode(folder, modeOf(folder) & ~OTHERS);
+      return (modeOf(folder) & OTHERS) == 0;
+    } catch (IOException e) {
       LoggerFactory.getLogger(PrivateFolders.class).debug("{} stays open", folder, e);
       return false;
     }
   }
 
   private static boolean hasModes(Location folder) {
+    Location.Access<Boolean> ask =
+        () -> folder.fileSystem().hasPathCapability(folder.path(), FS_PERMISSIONS);
     return !ObjectStore.holds(folder)
-        && (folder.onDisk().isPresent()
-            || folder.attempt(
-                "look at",
-                () ->
-                    folder
-                        .fileSystem()
-                        .hasPathCapability(folder.path(), CommonPathCapabilities.FS_PERMISSIONS)));
+        && (folder.onDisk().isPresent() || folder.attempt("look at", ask));
   }
 
   /** Java's POSIX permissions lack the setgid bit, by which a shared folder passes on its group. */

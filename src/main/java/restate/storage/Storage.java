@@ -1,5 +1,6 @@
 package restate.storage;
 
+import java.util.Optional;
 import restate.config.Address;
 import restate.error.ErrorCode;
 import restate.error.Failure;
@@ -14,13 +15,11 @@ public interface Storage {
 
   /** Returns a file that was named on the command line, or fails if there is none. */
   default FileEntry existingFile(Address address) {
-    return open(address)
-        .stat()
-        .filter(found -> !found.isFolder())
-        .orElseThrow(
-            () ->
-                new Failure(
-                    ErrorCode.USAGE,
-                    "There is no file " + Wording.printable(address.toString()) + "."));
+    Optional<FileEntry> file = open(address).stat();
+    if (file.isEmpty() || file.get().isFolder()) {
+      throw new Failure(
+          ErrorCode.USAGE, "There is no file " + Wording.printable(address.toString()) + ".");
+    }
+    return file.get();
   }
 }

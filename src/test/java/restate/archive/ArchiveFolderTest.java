@@ -8,6 +8,7 @@ import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import restate.archive.landing.LandingFile;
 import restate.error.ErrorCode;
 import restate.error.Failure;
 import restate.model.PeriodId;

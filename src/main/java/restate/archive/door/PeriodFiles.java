@@ -2,9 +2,11 @@ package restate.archive.door;
 
 import static java.util.Objects.requireNonNull;
 
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 import restate.archive.Archive;
@@ -131,21 +133,16 @@ public record PeriodFiles(
    */
   public List<FileFingerprint> stillInLanding(Stream<Version.SourceFile> wanted) {
     List<Version.SourceFile> files = wanted.toList();
-    archive
-        .remote()
-        .prefetch(
-            files.stream()
-                .flatMap(
-                    file -> folders.landing().stream().map(folder -> folder.child(file.name()))));
-    return files.stream()
-        .flatMap(
-            file ->
-                inLanding(file.name())
-                    .filter(found -> found.isSameAs(file, archive.remote()))
-                    .map(found -> found.fingerprint(file.sha256()))
-                    .stream())
-        .distinct()
-        .toList();
+    Optional<Location> landing = folders.landing();
+    landing.ifPresent(
+        folder -> archive.remote().prefetch(files.stream().map(file -> folder.child(file.name()))));
+    Set<FileFingerprint> present = new LinkedHashSet<>();
+    for (Version.SourceFile file : files) {
+      inLanding(file.name())
+          .filter(found -> found.isSameAs(file, archive.remote()))
+          .ifPresent(found -> present.add(found.fingerprint(file.sha256())));
+    }
+    return List.copyOf(present);
   }
 
   /**
@@ -164,10 +161,8 @@ public record PeriodFiles(
   /** Archives a skipped file, which is not to be loaded. */
   public Optional<Archive.ArchivedFile> setAside(LandingFile file) {
     checkStaysEncrypted(file);
-    return Optional.ofNullable(
-        archive
-            .take(Archive.NO_PERIOD, List.of(file), () -> {}, unread(Archive.NO_PERIOD))
-            .get(file));
+    PeriodId none = Archive.NO_PERIOD;
+    return Optional.ofNullable(archive.take(none, List.of(file), () -> {}, unread(none)).get(file));
   }
 
   public void reportPending(LandingFile file) {
@@ -182,14 +177,14 @@ public record PeriodFiles(
     progress.step(Progress.Step.CLEAR_LANDING, period.digits());
     OpenFiles open = new OpenFiles();
     for (FileFingerprint file : committed) {
-      inLanding(file.name())
-          .filter(
-              found ->
-                  archive.holds(period, file.sha256())
-                      && ErasedFileName.droppedFrom(archive.find(period, file.sha256())) == 0
-                      && !open.hasWriter(found.listed().location())
-                      && found.matches(file.sha256(), archive.remote()))
-          .ifPresent(found -> found.listed().location().delete());
+      LandingFile found = inLanding(file.name()).orElse(null);
+      if (found != null
+          && archive.holds(period, file.sha256())
+          && ErasedFileName.droppedFrom(archive.find(period, file.sha256())) == 0
+          && !open.hasWriter(found.listed().location())
+          && found.matches(file.sha256(), archive.remote())) {
+        found.listed().location().delete();
+      }
     }
   }
 

@@ -1,10 +1,7 @@
 package restate.archive.erasure;
 
-import static java.util.stream.Collectors.toSet;
-
 import com.google.common.collect.HashMultimap;
 import com.google.common.collect.SetMultimap;
-import com.google.common.collect.Streams;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -31,7 +28,6 @@ import restate.error.Wording;
 import restate.format.InputFile;
 import restate.format.record.BadFileException;
 import restate.ledger.Entry;
-import restate.ledger.FileFingerprint;
 import restate.ledger.Ledger;
 import restate.model.ErasedValues;
 import restate.model.MaskKey;
@@ -103,12 +99,9 @@ public final class ArchiveEraser implements AutoCloseable {
     }
     if (writes) {
       // A killed load may have copied a file that has changed since, and that nothing will search.
-      Set<String> wanted =
-          Streams.concat(
-                  request.inputs().stream().map(input -> input.copy().sha256()),
-                  request.taken().stream().map(FileFingerprint::sha256),
-                  ledger.period(request.period()).checksums().stream())
-              .collect(toSet());
+      Set<String> wanted = new HashSet<>(ledger.period(request.period()).checksums());
+      request.inputs().forEach(input -> wanted.add(input.copy().sha256()));
+      request.taken().forEach(file -> wanted.add(file.sha256()));
       ArchiveFolder.deleteAllBut(archive.folderOf(request.period()), wanted::contains, lockCheck);
       archive.deleter().deleteDrafts(archive.folderOf(Archive.NO_PERIOD));
     }
@@ -165,10 +158,8 @@ public final class ArchiveEraser implements AutoCloseable {
     }
     found
         .dialect()
-        .ifPresent(
-            dialect ->
-                detected.putIfAbsent(
-                    input.copy().sha256(), ErasedFileName.Detected.of(dialect, input.readSpec())));
+        .map(dialect -> ErasedFileName.Detected.of(dialect, input.readSpec()))
+        .ifPresent(shown -> detected.putIfAbsent(input.copy().sha256(), shown));
     return found;
   }
 
@@ -223,11 +214,8 @@ public final class ArchiveEraser implements AutoCloseable {
   public Optional<Cleaned> cleanUnread(PeriodId period, PeriodRequest.Input input) {
     try {
       RecordFinder.Found found = find(period, input);
-      return Optional.of(
-          new Cleaned(
-              writes ? remove(period, input, found) : input.copy(),
-              found.lines().cardinality(),
-              !found.isEmpty()));
+      Archive.ArchivedFile copy = writes ? remove(period, input, found) : input.copy();
+      return Optional.of(new Cleaned(copy, found.lines().cardinality(), !found.isEmpty()));
     } catch (Refusal unreadable) {
       return cleanLines(finder(period, input), input);
     }
@@ -260,17 +248,13 @@ public final class ArchiveEraser implements AutoCloseable {
         && !Archive.isIntact(copy.location(), RemoteChecksums.NONE)) {
       throw new BadFileException("its archived copy is damaged");
     }
-    long run =
-        ledger
-            .maintenance()
-            .unfinished(Entry.ErasureIntent.class)
-            .map(intent -> intent.run().number())
-            .orElse(0L);
+    Optional<Entry.ErasureIntent> atWork =
+        ledger.maintenance().unfinished(Entry.ErasureIntent.class);
     return new FileRewriter(
         file,
         copy.sha256(),
         writes ? copy.location().parent() : temporary(),
-        run,
+        atWork.map(intent -> intent.run().number()).orElse(0L),
         ErasedFileName.detectedIn(copy.location()).orElse(detected.get(copy.sha256())),
         List.of(),
         lockCheck);
@@ -308,9 +292,8 @@ public final class ArchiveEraser implements AutoCloseable {
   private Location temporary() {
     if (temporary == null) {
       try {
-        temporary =
-            new HadoopStorage(() -> {})
-                .open(Address.ofUri(Files.createTempDirectory("restate").toString()));
+        String path = Files.createTempDirectory("restate").toString();
+        temporary = new HadoopStorage(() -> {}).open(Address.ofUri(path));
       } catch (IOException e) {
         throw new Failure(
             ErrorCode.STORAGE_FAILED,

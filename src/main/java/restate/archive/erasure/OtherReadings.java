@@ -56,13 +56,9 @@ record OtherReadings(
   }
 
   private List<PeriodRequest.Input> readings() {
-    return current.stream()
-        .flatMap(
-            version ->
-                version.files().stream()
-                    .filter(
-                        file -> file.sha256().equals(input.copy().sha256()) && file.records() > 0)
-                    .map(file -> PeriodRequest.Input.recorded(version, file, input.copy())))
+    return current.map(Version::files).orElse(List.of()).stream()
+        .filter(file -> file.sha256().equals(input.copy().sha256()) && file.records() > 0)
+        .map(file -> PeriodRequest.Input.recorded(current.orElseThrow(), file, input.copy()))
         .toList();
   }
 }

@@ -94,11 +94,11 @@ record OtherText(InputFile file, ReadSpec readSpec, List<ErasedValues> erased) {
     Optional.ofNullable(records.dialect().delimiting())
         .map(Dialect.Delimiting::headerLine)
         .ifPresent(line -> kept.set(Math.toIntExact(line)));
-    found.stream()
-        .filter(
-            line ->
-                headers.stream().noneMatch(names -> names.stream().allMatch(line.text()::contains)))
-        .forEach(line -> lines.set(Math.toIntExact(line.number())));
+    for (Line line : found) {
+      if (headers.stream().noneMatch(names -> names.stream().allMatch(line.text()::contains))) {
+        lines.set(Math.toIntExact(line.number()));
+      }
+    }
     lines.andNot(kept);
     return lines;
   }
@@ -111,8 +111,9 @@ record OtherText(InputFile file, ReadSpec readSpec, List<ErasedValues> erased) {
           return text;
         };
     try {
-      for (Location.Content content : records.withEnvelope(search).stream().toList()) {
-        content.writeTo(OutputStream.nullOutputStream());
+      Optional<Location.Content> content = records.withEnvelope(search);
+      if (content.isPresent()) {
+        content.get().writeTo(OutputStream.nullOutputStream());
       }
     } catch (IOException e) {
       throw BadFileException.corrupt("text", e);

@@ -78,13 +78,11 @@ public record RecordFinder(
           readSpec,
           (line, record, values, value) -> {
             boolean rejected = sorter.rejects.get(line);
+            int shortest = rejected && value.isEmpty() ? 0 : ErasedValues.DISTINCTIVE_LENGTH;
             if (isErased(values, value)) {
               sorter.matched.set(line);
             } else if ((rejected || value.isEmpty())
-                && TextSearch.isAnywhereIn(
-                    record,
-                    values,
-                    rejected && value.isEmpty() ? 0 : ErasedValues.DISTINCTIVE_LENGTH)) {
+                && TextSearch.isAnywhereIn(record, values, shortest)) {
               inText.set(line);
             }
           });
@@ -181,14 +179,10 @@ public record RecordFinder(
    */
   private void findBeneathMasks(ReadSpec readSpec, BitSet lines) {
     if (erased.stream()
-        .anyMatch(
-            values ->
-                (!values.hasMasks() || values.ignoresCase())
-                    && readSpec.shaping().masked().contains(values.column()))) {
-      lines.or(
-          inColumns(
-              readSpec.withShaping(new Shaping(readSpec.shaping().drop(), null, List.of(), null)),
-              false));
+        .filter(values -> !values.hasMasks() || values.ignoresCase())
+        .anyMatch(values -> readSpec.shaping().masked().contains(values.column()))) {
+      Shaping unmasked = new Shaping(readSpec.shaping().drop(), null, List.of(), null);
+      lines.or(inColumns(readSpec.withShaping(unmasked), false));
     }
   }
 
@@ -201,13 +195,11 @@ public record RecordFinder(
   /** Reads the records twice in step: as they are, and mapped to columns with none dropped. */
   private void forEachRecord(IntPredicate wanted, ReadSpec readSpec, RecordVisitor visitor) {
     Shaping shaping = readSpec.shaping();
+    ReadSettings read = readSpec.read();
     ReadSpec all =
         withoutLineColumns(readSpec)
             .withShaping(new Shaping(List.of(), null, shaping.masked(), shaping.maskKey()))
-            .withSettings(
-                shaping.drop().isEmpty()
-                    ? readSpec.read()
-                    : readSpec.read().ignoringExtraColumns());
+            .withSettings(shaping.drop().isEmpty() ? read : read.ignoringExtraColumns());
     FieldMatcher columns = new FieldMatcher(all.names());
     InputFile again = file.withoutProgress();
     try (RawRecordReader own = FolderFieldReader.open(again, all);

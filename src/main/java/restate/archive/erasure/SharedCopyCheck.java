@@ -4,6 +4,7 @@ import com.google.common.collect.HashMultimap;
 import com.google.common.collect.SetMultimap;
 import java.util.List;
 import restate.archive.PeriodRequest;
+import restate.archive.landing.LandingFile;
 import restate.error.Refusal;
 import restate.error.Wording;
 import restate.ledger.PeriodHistory;
@@ -39,9 +40,8 @@ final class SharedCopyCheck {
           throw new Refusal(
               Wording.printable(input.name() + " has the bytes of " + other)
                   + ", so the two would share one archived copy, and records have been erased from that."
-                  + "\nGive it other bytes, for example by compressing it, or set it aside: restate skip "
-                  + Wording.shellWord(input.name())
-                  + " --reason TEXT");
+                  + "\nGive it other bytes, for example by compressing it, or set it aside: "
+                  + LandingFile.skipCommand(input.name()));
         }
       }
     }

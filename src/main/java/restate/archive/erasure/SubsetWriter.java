@@ -42,17 +42,13 @@ public record SubsetWriter(
         return Optional.empty();
       }
       Optional<Dialect> dialect = file.hints().recorded().or(() -> detect(file, input.readSpec()));
+      ErasedFileName.Detected detected =
+          dialect.map(one -> ErasedFileName.Detected.of(one, input.readSpec())).orElse(null);
+      Location folder = archive.folderOf(period);
+      Runnable lockCheck = archive.deleter().lockCheck();
       Location rest =
           new FileRewriter(
-                  file.knownAs(dialect),
-                  whole.sha256(),
-                  archive.folderOf(period),
-                  0,
-                  dialect
-                      .map(one -> ErasedFileName.Detected.of(one, input.readSpec()))
-                      .orElse(null),
-                  rules,
-                  archive.deleter().lockCheck())
+                  file.knownAs(dialect), whole.sha256(), folder, 0, detected, rules, lockCheck)
               .withoutRecords(lines, input.readSpec());
       ArchiveFolder.deleteOtherForms(rest, archive.deleter());
       return Optional.of(whole.at(rest));

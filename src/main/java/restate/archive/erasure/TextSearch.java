@@ -4,8 +4,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.util.Base64;
 import java.util.Collection;
-import java.util.List;
 import java.util.Map;
+import java.util.regex.MatchResult;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -29,13 +29,12 @@ public final class TextSearch {
 
   /** A binary record's text has its bytes in Base64. */
   private static boolean isInBytes(@Nullable Object value, ErasedValues values) {
-    Collection<?> parts =
-        value instanceof Map<?, ?> fields
-            ? fields.values()
-            : value instanceof List<?> elements ? elements : List.of();
-    return value instanceof byte[] bytes
-        ? values.occursIn(new String(bytes, UTF_8), 0)
-        : parts.stream().anyMatch(part -> isInBytes(part, values));
+    if (value instanceof Map<?, ?> fields) {
+      return isInBytes(fields.values(), values);
+    }
+    return value instanceof Collection<?> parts
+        ? parts.stream().anyMatch(part -> isInBytes(part, values))
+        : value instanceof byte[] bytes && values.occursIn(new String(bytes, UTF_8), 0);
   }
 
   /**
@@ -51,13 +50,13 @@ public final class TextSearch {
   }
 
   private static String unescaped(String raw) {
-    return ESCAPE
-        .matcher(raw)
-        .replaceAll(
-            escape ->
-                Matcher.quoteReplacement(
-                    escape.group(1) != null
-                        ? Character.toString(Integer.parseInt(escape.group(1), 16))
-                        : escape.group(2).matches("[bfnrt]") ? " " : escape.group(2)));
+    return ESCAPE.matcher(raw).replaceAll(escape -> Matcher.quoteReplacement(meaningOf(escape)));
+  }
+
+  private static String meaningOf(MatchResult escape) {
+    if (escape.group(1) != null) {
+      return Character.toString(Integer.parseInt(escape.group(1), 16));
+    }
+    return escape.group(2).matches("[bfnrt]") ? " " : escape.group(2);
   }
 }

@@ -78,14 +78,11 @@ public final class FileNames {
     if (!settings.periodFromModified()) {
       return pattern.digits(path, settings.period(), settings.nameZone());
     }
-    return !file.isDeadEnd()
-            && settings.filePattern().stream().allMatch(given -> given.matches(path))
-        ? Optional.of(
-            settings
-                .period()
-                .containing(Instant.ofEpochMilli(file.modified()), settings.nameZone())
-                .digits())
-        : Optional.empty();
+    if (file.isDeadEnd() || !settings.filePattern().stream().allMatch(one -> one.matches(path))) {
+      return Optional.empty();
+    }
+    Instant modified = Instant.ofEpochMilli(file.modified());
+    return Optional.of(settings.period().containing(modified, settings.nameZone()).digits());
   }
 
   /** Returns where the file's ready marker may be: at the top of landing, or beside the file. */

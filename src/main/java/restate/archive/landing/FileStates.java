@@ -78,8 +78,7 @@ public final class FileStates {
   public boolean hasOnlyGrown(PeriodId period, LandingFile file) {
     return ledger
         .period(period)
-        .current()
-        .flatMap(version -> version.file(file.name()))
+        .currentFile(file.name())
         .filter(loaded -> file.startsWith(loaded.size(), loaded.sha256()))
         .isPresent();
   }
@@ -140,11 +139,7 @@ public final class FileStates {
       // Nearly every file returns here, which avoids reading its period's ledger entries.
       return State.LOADED;
     }
-    ledger
-        .period(period)
-        .current()
-        .flatMap(version -> version.file(file.name()))
-        .ifPresent(recorded -> loaded.add(recorded.sha256()));
+    ledger.period(period).currentFile(file.name()).ifPresent(had -> loaded.add(had.sha256()));
     Set<String> skipped = skippedBytes(file);
     boolean ready = file.waitingFor().isEmpty();
     if (loaded.isEmpty() && skipped.isEmpty()) {
@@ -177,12 +172,10 @@ public final class FileStates {
     }
     List<String> sums = new ArrayList<>();
     for (Checksum.Kind kind : wanted.stream().map(Checksum.Kind::of).distinct().toList()) {
+      ChecksumKey key = new ChecksumKey(file.listed(), kind);
       known
           .filter(sum -> Checksum.Kind.of(sum) == kind)
-          .or(
-              () ->
-                  checksums.computeIfAbsent(
-                      new ChecksumKey(file.listed(), kind), key -> file.checksum(kind, remote)))
+          .or(() -> checksums.computeIfAbsent(key, any -> file.checksum(kind, remote)))
           .ifPresent(sums::add);
     }
     sums.stream().filter(wanted::contains).forEach(sum -> recognized.put(file.listed(), sum));

@@ -59,9 +59,9 @@ public final class FolderListing {
     this.names = names;
     this.recognizer = recognizer;
     this.objects =
-        Optional.of(folder)
-            .filter(ObjectStore::holds)
-            .map(any -> FolderEntries.objectsBelow(folder, prefix));
+        ObjectStore.holds(folder)
+            ? Optional.of(FolderEntries.objectsBelow(folder, prefix))
+            : Optional.empty();
     walk(folder, prefix, 0);
     if (!files.isEmpty()) {
       SparkSinkLog.above(folder).ifPresent(log -> obey(log, prefix));
@@ -151,16 +151,7 @@ public final class FolderListing {
   }
 
   private List<Found> list(Location at, String prefix, int depth) {
-    Function<FolderEntries.Listed, Found> recognize =
-        listed -> {
-          String path = prefix.concat(listed.name());
-          return new Found(
-              path,
-              listed,
-              listed.isFolder()
-                  ? null
-                  : recognizer.periodOf(path, listed.size(), listed.modified(), listed.mark()));
-        };
+    Function<FolderEntries.Listed, Found> recognize = listed -> recognize(prefix, listed);
     try {
       return objects
           .map(all -> Lists.transform(all.get(prefix), recognize::apply))
@@ -175,5 +166,14 @@ public final class FolderListing {
               e.code(), e.getMessage() + " If it holds no events, add it to source.ignore.", e));
       return List.of();
     }
+  }
+
+  private Found recognize(String prefix, FolderEntries.Listed listed) {
+    String path = prefix.concat(listed.name());
+    String period =
+        listed.isFolder()
+            ? null
+            : recognizer.periodOf(path, listed.size(), listed.modified(), listed.mark());
+    return new Found(path, listed, period);
   }
 }

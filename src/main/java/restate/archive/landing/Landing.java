@@ -74,9 +74,9 @@ public final class Landing {
         now.isPresent() ? ledger.files()::periodIfUnchanged : FolderListing.Recognizer.NONE;
     // On S3, finding out that a folder exists takes two requests, and a listed file shows as much.
     Optional<FolderListing> objects =
-        Optional.of(folder)
-            .filter(ObjectStore::holds)
-            .map(any -> new FolderListing(folder, "", names, recognizer));
+        ObjectStore.holds(folder)
+            ? Optional.of(new FolderListing(folder, "", names, recognizer))
+            : Optional.empty();
     if (objects.filter(found -> !found.files().isEmpty() || !found.loaded().isEmpty()).isEmpty()
         && folder.stat().filter(FileEntry::isFolder).isEmpty()) {
       throw new Failure(
@@ -203,11 +203,10 @@ public final class Landing {
   private void sort(String name, FileEntry file) {
     // The time at which an operator prepared a correction says nothing about its period.
     boolean timeless = readiness.isEmpty() && settings.periodFromModified();
-    Optional<String> digits =
-        recorded
-            .apply(name)
-            .map(PeriodId::digits)
-            .or(() -> timeless ? Optional.empty() : names.digits(name, file));
+    Optional<String> digits = recorded.apply(name).map(PeriodId::digits);
+    if (digits.isEmpty() && !timeless) {
+      digits = names.digits(name, file);
+    }
     if (digits.isEmpty()) {
       unfit.add(LandingFile.given(name, file));
       return;
@@ -216,23 +215,20 @@ public final class Landing {
     try {
       period = settings.period().period(digits.get());
     } catch (IllegalArgumentException e) {
-      misnamed.add(
-          new Misnamed(
-              LandingFile.given(name, file), digits.get(), String.valueOf(e.getMessage())));
+      String why = String.valueOf(e.getMessage());
+      misnamed.add(new Misnamed(LandingFile.given(name, file), digits.get(), why));
       return;
     }
     periods.computeIfAbsent(period, key -> new ArrayList<>()).add(offer(name, file, period, true));
   }
 
   private LandingFile offer(String name, FileEntry file, PeriodId period, boolean mayHaveWriter) {
-    return new LandingFile(
-        name,
-        file,
-        readiness.flatMap(
-            rules ->
-                rules
-                    .unmetSetting(name, file, period)
-                    .or(() -> mayHaveWriter ? rules.signOfWriter(name, file) : Optional.empty())));
+    Optional<String> waitingFor =
+        readiness.flatMap(rules -> rules.unmetSetting(name, file, period));
+    if (waitingFor.isEmpty() && mayHaveWriter) {
+      waitingFor = readiness.flatMap(rules -> rules.signOfWriter(name, file));
+    }
+    return new LandingFile(name, file, waitingFor);
   }
 
   private Map<String, List<FolderListing.Found>> loadedByPeriod() {

@@ -78,6 +78,10 @@ public record LandingFile(String name, FileEntry listed, Optional<String> waitin
 
   /** Returns the command that sets the file aside, for a message to end with. */
   public String skipCommand() {
+    return skipCommand(name);
+  }
+
+  public static String skipCommand(String name) {
     return "restate skip " + Wording.shellWord(name) + " --reason TEXT";
   }
 

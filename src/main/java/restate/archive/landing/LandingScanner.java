@@ -4,6 +4,7 @@ import java.util.Optional;
 import restate.config.TableSettings;
 import restate.ledger.Ledger;
 import restate.platform.Platform;
+import restate.storage.Location;
 import restate.storage.TableFolders;
 
 /** Lists one table's landing folder. */
@@ -11,11 +12,8 @@ public record LandingScanner(TableFolders folders, Platform platform) {
   /** Lists the folder as it is now, and fails if none is set. */
   public Landing scan(Ledger ledger) {
     TableSettings settings = folders.settings();
-    return Landing.scan(
-        folders.storage().open(settings.requireLanding()),
-        settings,
-        ledger,
-        platform.clock().instant());
+    Location folder = folders.storage().open(settings.requireLanding());
+    return Landing.scan(folder, settings, ledger, platform.clock().instant());
   }
 
   /** Lists the folder for loading. It sleeps briefly first if a file may be half written. */

@@ -66,19 +66,12 @@ public final class SparkSinkLog {
     }
     Multimap<String, String> byName = HashMultimap.create();
     paths.forEach(path -> byName.put(name(path), path));
-    for (Location batch : batches()) {
-      read(
-          batch,
-          (listed, added) -> {
-            for (String path : byName.get(name(listed))) {
-              if (added && listed.endsWith("/" + path)) {
-                uncommitted.remove(path);
-              } else if (listed.endsWith("/" + path)) {
-                uncommitted.add(path);
-              }
-            }
-          });
-    }
+    BiConsumer<String, Boolean> visitor =
+        (listed, added) ->
+            byName.get(name(listed)).stream()
+                .filter(path -> listed.endsWith("/" + path))
+                .forEach(added ? uncommitted::remove : uncommitted::add);
+    batches().forEach(batch -> read(batch, visitor));
     return uncommitted;
   }
 

@@ -22,6 +22,7 @@ import restate.config.TableSettings;
 import restate.error.Refusal;
 import restate.error.Wording;
 import restate.format.InputFile;
+import restate.format.ReadHints;
 import restate.ledger.Entry;
 import restate.ledger.FileFingerprint;
 import restate.ledger.Ledger;
@@ -79,16 +80,7 @@ public final class StrayFiles {
     this.ledger = ledger;
     this.settings = settings;
     this.present = new PresentSettings(settings, ledger);
-    // Without its key, a masked column cannot be read.
-    this.readSpec =
-        Suppliers.memoize(
-            () ->
-                readSpec
-                    .get()
-                    .filter(
-                        spec ->
-                            spec.shaping().masked().isEmpty()
-                                || settings.shaping().maskKey().isPresent()));
+    this.readSpec = Suppliers.memoize(() -> readSpec.get().filter(this::canRead));
     this.now = now;
     this.states = new FileStates(ledger);
     this.names = new FileNames(settings.source());
@@ -105,6 +97,11 @@ public final class StrayFiles {
   /** Returns what to record of the files that had no rows, so that they are not read again. */
   public List<FileFingerprint> withoutRows() {
     return List.copyOf(withoutRows);
+  }
+
+  /** Without its key, a masked column cannot be read. */
+  private boolean canRead(ReadSpec spec) {
+    return spec.shaping().masked().isEmpty() || settings.shaping().maskKey().isPresent();
   }
 
   /** A name that fits the pattern is this feed's, so its file is refused whatever it holds. */
@@ -130,12 +127,7 @@ public final class StrayFiles {
 
   private void examineUnfit() {
     OpenFiles open = new OpenFiles();
-    Supplier<Set<String>> stems =
-        Suppliers.memoize(
-            () ->
-                Stream.concat(landing.namesWithPeriod(), newestLoadedNames())
-                    .map(StrayFiles::stem)
-                    .collect(toSet()));
+    Supplier<Set<String>> stems = Suppliers.memoize(this::stemsOfTheFeed);
     for (LandingFile file : landing.unfit()) {
       // A log such as access.log gets its period when it is rotated.
       boolean mayBeLive =
@@ -198,23 +190,18 @@ public final class StrayFiles {
     if (states.isSkipped(file)) {
       return;
     }
+    String advice =
+        Wording.printable(file.name())
+            + " holds rows of this table, and is not loaded, since "
+            + fault
+            + ".\n"
+            + remedy
+            + "\nTo leave it out, add it to source.ignore, or: "
+            + file.skipCommand();
     rowsIn(file, digits.map(this::likelyHours).orElse(List.of()))
         // A link such as latest.csv has the bytes of a file that is loaded.
         .filter(stray -> ledger.files().holderOf(stray.file().sha256()).isEmpty())
-        .ifPresent(
-            stray ->
-                found.add(
-                    new Found(
-                        stray,
-                        digits,
-                        false,
-                        Wording.printable(file.name())
-                            + " holds rows of this table, and is not loaded, since "
-                            + fault
-                            + ".\n"
-                            + remedy
-                            + "\nTo leave it out, add it to source.ignore, or: "
-                            + file.skipCommand())));
+        .ifPresent(stray -> found.add(new Found(stray, digits, false, advice)));
   }
 
   /**
@@ -231,9 +218,8 @@ public final class StrayFiles {
     if (file.listed().size() <= 0) {
       return Optional.empty();
     }
-    if (known
-            .filter(stray -> stray.file().equals(file.fingerprint(stray.file().sha256())))
-            .isPresent()
+    FileFingerprint seen = known.map(Entry.Strays.Stray::file).orElse(null);
+    if ((seen != null && seen.equals(file.fingerprint(seen.sha256())))
         || readSpec.get().isEmpty()) {
       return known;
     }
@@ -263,17 +249,11 @@ public final class StrayFiles {
   private List<EventHour> hoursOf(InputFile file, List<EventHour> ifDamaged) {
     ReadSpec spec = readSpec.get().orElseThrow();
     HourCollector rows = new HourCollector(present.grain(), settings.source().maxEventHours());
+    ReadHints hints = file.hints().withMaskKey(settings.shaping().maskKey());
+    InputFile keyed =
+        new InputFile(file.name(), file.location(), file.size(), hints, file.progress());
     try {
-      RowReader.read(
-          new InputFile(
-              file.name(),
-              file.location(),
-              file.size(),
-              file.hints().withMaskKey(settings.shaping().maskKey()),
-              file.progress()),
-          spec,
-          present.shape(spec),
-          rows);
+      RowReader.read(keyed, spec, present.shape(spec), rows);
     } catch (Refusal cutShortOrForeign) {
       return rows.isUntouched() ? ifDamaged : rows.hours();
     }
@@ -295,11 +275,15 @@ public final class StrayFiles {
     }
   }
 
-  private Stream<String> newestLoadedNames() {
-    return ledger.periods(Optional.empty()).descendingSet().stream()
-        .limit(1)
-        .flatMap(period -> ledger.period(period).files())
-        .map(Version.SourceFile::name);
+  private Set<String> stemsOfTheFeed() {
+    Stream<String> newestLoaded =
+        ledger.periods(Optional.empty()).descendingSet().stream()
+            .limit(1)
+            .flatMap(period -> ledger.period(period).files())
+            .map(Version.SourceFile::name);
+    return Stream.concat(landing.namesWithPeriod(), newestLoaded)
+        .map(StrayFiles::stem)
+        .collect(toSet());
   }
 
   private boolean isOlderThan(LandingFile file, Duration age) {

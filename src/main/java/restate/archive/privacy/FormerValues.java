@@ -1,6 +1,5 @@
 package restate.archive.privacy;
 
-import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -49,9 +48,9 @@ public record FormerValues(Set<String> columns, Set<PeriodId> periods, Concealer
         }
       }
     }
-    return Optional.of(
-            new FormerValues(columns, Collections.unmodifiableSet(periods), unpurged.ofRows()))
-        .filter(found -> !periods.isEmpty());
+    return periods.isEmpty()
+        ? Optional.empty()
+        : Optional.of(new FormerValues(columns, periods, unpurged.ofRows()));
   }
 
   /**

@@ -42,9 +42,8 @@ public final class TablePrivacy {
     this.ofFiles = new Concealer(rules);
     this.ofRows = ofFiles.forRows(columns, mappings);
     this.keyFingerprint =
-        recorded.stream()
-            .flatMap(spec -> Stream.ofNullable(spec.shaping().maskKey()))
-            .findFirst()
+        ledger
+            .maskKeyFingerprint()
             .or(() -> settings.shaping().maskKey().map(MaskKey::fingerprint))
             .orElse(null);
   }
@@ -71,9 +70,8 @@ public final class TablePrivacy {
   public static List<PeriodId> exposedRefusals(
       Ledger ledger, TableSettings settings, RejectStore rejects) {
     PrivacyRules recorded = PrivacyHistory.of(ledger).rules();
-    return new Concealer(configured(settings)).missingFrom(recorded).equals(PrivacyRules.NONE)
-        ? List.of()
-        : rejects.refusedPeriods();
+    PrivacyRules added = new Concealer(configured(settings)).missingFrom(recorded);
+    return added.equals(PrivacyRules.NONE) ? List.of() : rejects.refusedPeriods();
   }
 
   static Entry.Privacy standing(Ledger ledger, TableSettings settings) {

@@ -83,21 +83,16 @@ public final class Concealment implements FileSelector {
       return Optional.empty();
     }
     Version current = ledger.period(period).current().orElseThrow();
-    current
-        .files()
-        .forEach(file -> privacy().checkCanConceal(period, file.name(), current.readSpecOf(file)));
-    return Optional.of(
-        files.canReplay(current)
-            ? files.replay(current, Version.Kind.CONCEALMENT)
-            : fromTable(period));
-  }
-
-  /** The archive lacks the period's rows, so they are copied out of the table. */
-  private PeriodRequest fromTable(PeriodId period) {
-    return archiver.copyWhole(
-        period,
-        Version.Kind.CONCEALMENT,
-        "It has clear values, and its rows are neither in the archive nor can they be copied out of Hive exactly.");
+    TablePrivacy privacy = privacy();
+    for (Version.SourceFile file : current.files()) {
+      privacy.checkCanConceal(period, file.name(), current.readSpecOf(file));
+    }
+    if (files.canReplay(current)) {
+      return Optional.of(files.replay(current, Version.Kind.CONCEALMENT));
+    }
+    String otherwise =
+        "It has clear values, and its rows are neither in the archive nor can they be copied out of Hive exactly.";
+    return Optional.of(archiver.copyWhole(period, Version.Kind.CONCEALMENT, otherwise));
   }
 
   /** Rows that were adopted after the last purge have brought clear values in again. */
@@ -113,7 +108,8 @@ public final class Concealment implements FileSelector {
 
   private void purgeHistory(RunContext context) {
     files.rejects().deleteFormer(ledger);
-    for (FormerValues values : FormerValues.of(ledger, run.settings()).stream().toList()) {
+    FormerValues values = FormerValues.of(ledger, run.settings()).orElse(null);
+    if (values != null) {
       for (Purgeable copy : context.extensions().in(Purgeable.class)) {
         copy.purgeClear(context, values);
         copy.findClear(context.tableContext(), ledger, table, values).forEach(Concealment::fail);

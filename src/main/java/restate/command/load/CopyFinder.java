@@ -4,6 +4,7 @@ import com.google.common.collect.ArrayListMultimap;
 import com.google.common.collect.ListMultimap;
 import com.google.common.collect.MultimapBuilder;
 import com.google.common.collect.Multimaps;
+import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -11,7 +12,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.function.Predicate;
 import java.util.stream.Stream;
 import restate.archive.Archive;
 import restate.archive.door.PeriodFiles;
@@ -24,6 +24,8 @@ import restate.error.Wording;
 import restate.format.catalog.FileContent;
 import restate.ledger.Entry;
 import restate.ledger.FileFingerprint;
+import restate.ledger.FileIndex;
+import restate.ledger.PeriodHistory;
 import restate.ledger.Version;
 import restate.model.PeriodId;
 import restate.model.ReadSpec;
@@ -61,12 +63,10 @@ final class CopyFinder {
 
   /** Leaves out the copies of one another, and of any file that the period has had or skipped. */
   List<LandingFile> withoutCopies(PeriodId period, List<LandingFile> fresh) {
-    return leaveOut(
-        period,
-        fresh,
-        Stream.concat(
-            run.ledger().period(period).files().map(file -> new Original(period, file)),
-            fresh.stream().limit(1).flatMap(sibling -> skippedIn(period, sibling))));
+    Stream<Original> had =
+        run.ledger().period(period).files().map(file -> new Original(period, file));
+    Stream<Original> skipped = fresh.stream().limit(1).flatMap(file -> skippedIn(period, file));
+    return leaveOut(period, fresh, Stream.concat(had, skipped));
   }
 
   /** Leaves out the copies of one another, and of these files of the period. */
@@ -98,18 +98,17 @@ final class CopyFinder {
               .flatMap(key -> originals.get(key).stream())
               .anyMatch(original -> !original.name().equals(file.name()) && isCopy(file, original));
       List<LandingFile> alike = kept.get(head);
-      Optional<LandingFile> twin =
+      Optional<String> twin =
           isOld
               ? Optional.empty()
-              : alike.stream().filter(other -> isCopy(file, other)).findFirst();
+              : alike.stream()
+                  .filter(other -> isCopy(file, other))
+                  .map(LandingFile::name)
+                  .findFirst();
       if (isOld || twin.isPresent()) {
         leftOut.add(file);
         file.checksum()
-            .ifPresent(
-                sum ->
-                    copies.put(
-                        period,
-                        new Copy(file, file.fingerprint(sum), twin.map(LandingFile::name))));
+            .ifPresent(sum -> copies.put(period, new Copy(file, file.fingerprint(sum), twin)));
       } else {
         alike.add(file);
       }
@@ -146,24 +145,19 @@ final class CopyFinder {
 
   /** Records the copies whose originals are in, so that no later load looks at them. */
   void record() {
-    copies
-        .asMap()
-        .forEach(
-            (period, found) -> {
-              Optional<Version> current = run.ledger().period(period).current();
-              Predicate<String> isLoaded =
-                  name -> current.flatMap(version -> version.file(name)).isPresent();
-              List<Copy> settled =
-                  found.stream()
-                      .filter(copy -> copy.awaited().stream().allMatch(isLoaded))
-                      .toList();
-              settled.forEach(copy -> run.report().skipped(copy.fingerprint()));
-              record(
-                  period,
-                  settled.stream()
-                      .filter(copy -> copy.file().isIn(run.folders().landing()))
-                      .toList());
-            });
+    for (PeriodId period : copies.keySet()) {
+      PeriodHistory history = run.ledger().period(period);
+      List<Copy> inLanding = new ArrayList<>();
+      for (Copy copy : copies.get(period)) {
+        if (copy.awaited().isEmpty() || copy.awaited().flatMap(history::currentFile).isPresent()) {
+          run.report().skipped(copy.fingerprint());
+          if (copy.file().isIn(run.folders().landing())) {
+            inLanding.add(copy);
+          }
+        }
+      }
+      record(period, inLanding);
+    }
     copies.clear();
   }
 
@@ -201,29 +195,25 @@ final class CopyFinder {
   }
 
   private Optional<Original> inTable(String sum) {
-    return run.ledger()
-        .files()
-        .holderOf(sum)
-        .flatMap(
-            holder ->
-                run.ledger()
-                    .period(holder.period())
-                    .current()
-                    .flatMap(version -> version.file(holder.name()))
-                    .map(file -> new Original(holder.period(), file)));
+    FileIndex.Holder holder = run.ledger().files().holderOf(sum).orElse(null);
+    if (holder == null) {
+      return Optional.empty();
+    }
+    PeriodHistory history = run.ledger().period(holder.period());
+    return history.currentFile(holder.name()).map(file -> new Original(holder.period(), file));
   }
 
   private Stream<Original> skippedIn(PeriodId period, LandingFile sibling) {
     FileNames names = new FileNames(source);
-    return run.ledger().files().allSkipped().entrySet().stream()
-        .filter(
-            file ->
-                !source.periodFromModified()
-                    && names.period(file.getKey(), sibling.listed()).equals(Optional.of(period)))
-        .flatMap(
-            file ->
-                file.getValue().stream()
-                    .map(sum -> new Original(Archive.NO_PERIOD, file.getKey(), sum, 0)));
+    List<Original> skipped = new ArrayList<>();
+    for (Map.Entry<String, Set<String>> file : run.ledger().files().allSkipped().entrySet()) {
+      String name = file.getKey();
+      if (!source.periodFromModified()
+          && names.period(name, sibling.listed()).equals(Optional.of(period))) {
+        file.getValue().forEach(sum -> skipped.add(new Original(Archive.NO_PERIOD, name, sum, 0)));
+      }
+    }
+    return skipped.stream();
   }
 
   private boolean isCopy(LandingFile file, LandingFile other) {
@@ -234,14 +224,13 @@ final class CopyFinder {
 
   /** Of an original that has expired or lost records to an erasure, only the checksum is left. */
   private boolean isCopy(LandingFile file, Original original) {
-    return archived(original)
-        .map(entry -> isCopy(file, LandingFile.given(original.name(), entry)))
-        .orElseGet(
-            () ->
-                (contentSum(file).equals(Optional.of(original.sha256()))
-                        || (file.listed().size() == original.size()
-                            && file.matches(original.sha256())))
-                    && givesSameRows(file.name(), original.name()));
+    Optional<FileEntry> archived = archived(original);
+    if (archived.isPresent()) {
+      return isCopy(file, LandingFile.given(original.name(), archived.get()));
+    }
+    return (contentSum(file).equals(Optional.of(original.sha256()))
+            || (file.listed().size() == original.size() && file.matches(original.sha256())))
+        && givesSameRows(file.name(), original.name());
   }
 
   private Optional<String> contentSum(LandingFile file) {
@@ -266,11 +255,10 @@ final class CopyFinder {
   }
 
   private Optional<String> head(LandingFile file) {
+    if (file.listed().size() <= 0) {
+      return Optional.empty();
+    }
     return heads.computeIfAbsent(
-        file,
-        key ->
-            file.listed().size() > 0
-                ? file.inspect(source.read(), FileContent::head).flatMap(head -> head)
-                : Optional.empty());
+        file, key -> file.inspect(source.read(), FileContent::head).flatMap(head -> head));
   }
 }

@@ -48,12 +48,7 @@ final class FileSelection {
 
   /** Refuses files that seem to be only a part of those which gave an adopted period its rows. */
   static void checkKeepsAdoptedRows(Version old, Version next, RetentionCutoffs cutoffs) {
-    long records =
-        cutoffs.rows(next)
-            + next.rejected()
-            + next.dropped()
-            + next.duplicateCount()
-            + next.erasedCount();
+    long records = cutoffs.rows(next) + next.recordsLeftOut();
     if (!old.canBeRebuilt() && records < cutoffs.rows(old)) {
       throw new Refusal(
           "It was adopted with "
@@ -137,12 +132,9 @@ final class FileSelection {
 
   /** Both are read from the archive, where they lack the same erased records. */
   private boolean isBeginningOf(PeriodRequest.Input file, Version.SourceFile whole) {
-    return content(file.name(), file.copy().location())
-        .flatMap(
-            part ->
-                content(file.name(), files.archive().find(period, whole.sha256()))
-                    .map(part::isBeginningOf))
-        .orElse(false);
+    Optional<FileContent> part = content(file.name(), file.copy().location());
+    Optional<FileContent> all = content(file.name(), files.archive().find(period, whole.sha256()));
+    return part.isPresent() && all.isPresent() && part.get().isBeginningOf(all.get());
   }
 
   private Optional<FileContent> content(String name, Location place) {
@@ -153,11 +145,10 @@ final class FileSelection {
   PeriodRequest toAddition() {
     List<PeriodRequest.Input> inputs = new ArrayList<>(added);
     kept().forEach(file -> inputs.add(files.recorded(base.orElseThrow(), file)));
-    Version.Kind kind =
-        base.map(
-                old ->
-                    old.files().size() > kept.size() ? Version.Kind.GROWTH : Version.Kind.STRAGGLER)
-            .orElse(Version.Kind.LOAD);
+    Version.Kind kind = Version.Kind.LOAD;
+    if (base.isPresent()) {
+      kind = base.get().files().size() > kept.size() ? Version.Kind.GROWTH : Version.Kind.STRAGGLER;
+    }
     return new PeriodRequest(
         period, kind, null, ReplaceMode.OVERWRITE, inputs, base.orElse(null), taken, forgotten);
   }
@@ -174,14 +165,8 @@ final class FileSelection {
               : archived.readWith(files.readSpec().get()));
     }
 
+    ReplaceMode replace = files.settings().replace();
     return new PeriodRequest(
-        period,
-        Version.Kind.REPROCESS,
-        null,
-        files.settings().replace(),
-        inputs,
-        null,
-        taken,
-        forgotten);
+        period, Version.Kind.REPROCESS, null, replace, inputs, null, taken, forgotten);
   }
 }

@@ -1,7 +1,10 @@
 package restate.command.load;
 
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import restate.archive.Archive;
 import restate.archive.door.PeriodFiles;
 import restate.archive.landing.Landing;
 import restate.archive.landing.LandingFile;
@@ -48,6 +51,31 @@ abstract class Intake implements FileSelector {
     replacer.replace(periods, this);
     replacer.replace(wrongYears.noLongerAlone(), this);
     copies.record();
+  }
+
+  /**
+   * Archives the fresh files and selects them, but for any that changes meanwhile and so is
+   * pending. Returns false if none is left.
+   */
+  @CanIgnoreReturnValue
+  final boolean archiveFresh(PeriodId period, FileSelection selection) {
+    Map<LandingFile, Archive.ArchivedFile> taken = files.take(period, fresh);
+    taken.forEach(
+        (file, copy) -> {
+          if (isInLanding(file)) {
+            selection.takeFromLanding(file, copies.fingerprint(file, copy), copy);
+          } else {
+            selection.takeGiven(file, copy);
+          }
+        });
+    if (taken.size() < fresh.size()) {
+      StandingRefusals.holdPending(run, period);
+    }
+    return !taken.isEmpty();
+  }
+
+  final boolean isInLanding(LandingFile file) {
+    return landing.isPresent() || file.isIn(run.folders().landing());
   }
 
   /** Lists the landing folder, and fails if none is set. */

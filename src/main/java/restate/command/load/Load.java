@@ -4,12 +4,11 @@ import static java.util.stream.Collectors.toSet;
 
 import com.google.common.collect.Lists;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
-import restate.archive.Archive;
 import restate.archive.PeriodRequest;
 import restate.archive.RecoveredRows;
 import restate.archive.door.PeriodFiles;
@@ -28,6 +27,7 @@ import restate.extension.RunSpec;
 import restate.extension.Upstream;
 import restate.ledger.Entry;
 import restate.ledger.FileFingerprint;
+import restate.ledger.FileIndex;
 import restate.ledger.Version;
 import restate.model.PeriodId;
 import restate.model.PeriodRange;
@@ -131,22 +131,11 @@ public final class Load extends Intake {
     refuseDoubted(period);
     Optional<Version> current = ledger.period(period).current();
     FileSelection selection = new FileSelection(files, period, current);
-    Map<LandingFile, Archive.ArchivedFile> taken = files.take(period, fresh);
-    taken.forEach(
-        (file, copy) -> {
-          if (isInLanding(file)) {
-            selection.takeFromLanding(file, copies.fingerprint(file, copy), copy);
-          } else {
-            selection.takeGiven(file, copy);
-          }
-        });
-    if (taken.size() < fresh.size()) {
-      StandingRefusals.holdPending(run, period);
+    if (!archiveFresh(period, selection)) {
+      return Optional.empty();
     }
-    return taken.isEmpty()
-        ? Optional.empty()
-        : Optional.of(
-            selection.toAddition().checkingRows(current.map(this::leftLanding).orElse(Set.of())));
+    Set<String> leftLanding = current.map(this::leftLanding).orElse(Set.of());
+    return Optional.of(selection.toAddition().checkingRows(leftLanding));
   }
 
   /**
@@ -154,14 +143,13 @@ public final class Load extends Intake {
    * and {@link RecoveredRows} compares them itself.
    */
   private Set<String> leftLanding(Version version) {
-    Set<String> present =
-        offered(version.processTime()).stream()
-            .flatMap(
-                file ->
-                    Stream.of(
-                        file.name(),
-                        fresh.contains(file) ? file.name() : FileNames.uncompressed(file.name())))
-            .collect(toSet());
+    Set<String> present = new HashSet<>();
+    for (LandingFile file : offered(version.processTime())) {
+      present.add(file.name());
+      if (!fresh.contains(file)) {
+        present.add(FileNames.uncompressed(file.name()));
+      }
+    }
     return version.files().stream()
         .filter(file -> landing.isPresent() && file.inLanding())
         .map(Version.SourceFile::name)
@@ -192,10 +180,6 @@ public final class Load extends Intake {
 
   private List<LandingFile> offered(PeriodId period) {
     return landing.map(folder -> folder.files(period)).orElse(given);
-  }
-
-  private boolean isInLanding(LandingFile file) {
-    return landing.isPresent() || file.isIn(run.folders().landing());
   }
 
   /** Returns the files that are new and no copies, and the loaded ones that have grown. */
@@ -247,13 +231,10 @@ public final class Load extends Intake {
   /** Notes a handled file's checksum to avoid rereading it, and finishes an interrupted move. */
   private void tidyLoadedFile(PeriodId period, LandingFile file) {
     states.learned(file).ifPresent(learned::add);
-    List<FileFingerprint> loaded =
-        ledger
-            .files()
-            .lastTaken(file.name())
-            .map(taken -> file.fingerprint(taken.sha256()))
-            .stream()
-            .toList();
-    run.unlessDryRun(() -> files.deleteFromLanding(period, loaded));
+    Optional<FileIndex.Taken> taken = ledger.files().lastTaken(file.name());
+    if (taken.isPresent()) {
+      FileFingerprint loaded = file.fingerprint(taken.get().sha256());
+      run.unlessDryRun(() -> files.deleteFromLanding(period, List.of(loaded)));
+    }
   }
 }

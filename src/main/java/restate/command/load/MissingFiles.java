@@ -52,14 +52,14 @@ record MissingFiles(
       }
       return List.of();
     }
-    // A copy that was compressed in place is the loaded file itself.
-    folder.files(period).stream()
-        .filter(file -> !corrects && base.flatMap(version -> version.file(file.name())).isEmpty())
-        .filter(file -> states.of(period, file) == FileStates.State.LOADED)
-        .forEach(copy -> present.add(FileNames.uncompressed(copy.name())));
-    moved
-        .filter(any -> !corrects)
-        .ifPresent(change -> change.taken().forEach(file -> present.add(file.name())));
+    if (!corrects) {
+      // A copy that was compressed in place is the loaded file itself.
+      folder.files(period).stream()
+          .filter(file -> base.flatMap(version -> version.file(file.name())).isEmpty())
+          .filter(file -> states.of(period, file) == FileStates.State.LOADED)
+          .forEach(copy -> present.add(FileNames.uncompressed(copy.name())));
+      moved.ifPresent(change -> change.taken().forEach(file -> present.add(file.name())));
+    }
     List<String> missing =
         had.stream()
             .filter(file -> !present.contains(file.name()) && (file.inLanding() || corrects))
@@ -88,22 +88,19 @@ record MissingFiles(
    * again must not drop the files that it did remove.
    */
   private void checkNotLeftovers(Optional<Version> base, List<String> missing) {
-    if (base.flatMap(
-                version ->
-                    version.kind().isConsequence()
-                        ? run.ledger().period(period).lastOwnVersion()
-                        : base)
-            .filter(version -> version.kind() == Version.Kind.REPROCESS)
-            .isPresent()
-        && folder.files(period).stream()
-            .allMatch(
-                file ->
-                    states.isAsLastTaken(file)
-                        && states.afterReading(period, file) == FileStates.State.LOADED)) {
+    boolean isConsequence = base.filter(version -> version.kind().isConsequence()).isPresent();
+    Optional<Version> own = isConsequence ? run.ledger().period(period).lastOwnVersion() : base;
+    if (own.filter(version -> version.kind() == Version.Kind.REPROCESS).isPresent()
+        && folder.files(period).stream().allMatch(this::isUnchangedAndLoaded)) {
       throw new Refusal(
           "Landing has only loaded files, which an interrupted reprocess may have left behind.\nTo finish that one: restate load\nTo drop "
               + Wording.some(missing)
               + ", put the other files in a folder and pass it with --from.");
     }
+  }
+
+  private boolean isUnchangedAndLoaded(LandingFile file) {
+    return states.isAsLastTaken(file)
+        && states.afterReading(period, file) == FileStates.State.LOADED;
   }
 }

@@ -81,12 +81,10 @@ final class PeriodJudge {
     long lost = old.rows() - next.rows();
     String finding =
         "loses " + Wording.number(lost) + " of its " + Wording.count(old.rows(), "row");
-    if (expect.maxShrink().isPresent()) {
-      expect
-          .maxShrink()
-          .filter(limit -> lost > limit.allowed(old.rows()))
-          .ifPresent(limit -> failed.add(finding + "; expect.max-shrink is " + limit));
-    } else if (2 * lost > old.rows()) {
+    CountOrShare limit = expect.maxShrink().orElse(null);
+    if (limit != null && lost > limit.allowed(old.rows())) {
+      failed.add(finding + "; expect.max-shrink is " + limit);
+    } else if (limit == null && 2 * lost > old.rows()) {
       warn.accept(finding + ", which is over half; expect.max-shrink would refuse that");
     }
   }
@@ -97,13 +95,12 @@ final class PeriodJudge {
     String finding =
         "has "
             + Wording.count(next.rows(), "row")
-            + usual.map(rows -> ", where " + Wording.number(rows) + " is usual").orElse("");
-    if (expect.minRows().isPresent()) {
-      expect
-          .minRows()
-          .filter(limit -> next.rows() < limit.required(usual.orElse(0L)))
-          .ifPresent(limit -> failed.add(finding + "; expect.min-rows is " + limit));
-    } else if (usual.filter(rows -> rows >= FEWEST_ROWS && 4 * next.rows() < rows).isPresent()) {
+            + usual.map(count -> ", where " + Wording.number(count) + " is usual").orElse("");
+    long rows = usual.orElse(0L);
+    CountOrShare limit = expect.minRows().orElse(null);
+    if (limit != null && next.rows() < limit.required(rows)) {
+      failed.add(finding + "; expect.min-rows is " + limit);
+    } else if (limit == null && rows >= FEWEST_ROWS && 4 * next.rows() < rows) {
       warn.accept(finding + "; expect.min-rows would refuse that");
     }
   }
@@ -114,12 +111,7 @@ final class PeriodJudge {
   private List<String> checkNulls(Version next, Optional<Version> current, List<String> failed) {
     List<String> emptied = new ArrayList<>();
     Supplier<List<Version>> before =
-        Suppliers.memoize(
-            () ->
-                current
-                    .filter(PeriodJudge::isLargeEnough)
-                    .map(List::of)
-                    .orElseGet(() -> loadedBefore(next.processTime())));
+        Suppliers.memoize(() -> predecessors(next.processTime(), current));
     for (Map.Entry<String, Long> nulls :
         Objects.requireNonNullElse(next.nulls(), Map.<String, Long>of()).entrySet()) {
       String column = nulls.getKey();
@@ -149,17 +141,17 @@ final class PeriodJudge {
   }
 
   /** Passes over gaps, so that a run of refused periods does not end in one that is let through. */
-  private List<Version> loadedBefore(PeriodId period) {
+  private List<Version> predecessors(PeriodId period, Optional<Version> current) {
+    if (current.filter(PeriodJudge::isLargeEnough).isPresent()) {
+      return List.of(current.get());
+    }
     NavigableSet<PeriodId> earlier = new TreeSet<>(approved.headMap(period).keySet());
     ledger.periods(Optional.empty()).headSet(period, false).descendingSet().stream()
         .limit(PERIODS_SEARCHED)
         .forEach(earlier::add);
     return earlier.descendingSet().stream()
-        .flatMap(
-            one ->
-                Optional.ofNullable(approved.get(one))
-                    .or(() -> ledger.period(one).current())
-                    .stream())
+        .map(one -> Optional.ofNullable(approved.get(one)).or(() -> ledger.period(one).current()))
+        .flatMap(Optional::stream)
         .filter(PeriodJudge::isLargeEnough)
         .limit(PERIODS_LOOKED_BACK)
         .toList();
@@ -201,13 +193,13 @@ final class PeriodJudge {
 
   /** Periods of the same batch count too, so that a backfill is judged as hourly loads would be. */
   private Optional<Long> rowsOf(PeriodId period) {
-    return Optional.ofNullable(approved.get(period))
-        .map(Version::rows)
-        .or(
-            () ->
-                ledger
-                    .summary(period)
-                    .filter(summary -> !summary.isWithdrawn())
-                    .map(summary -> summary.rows() + summary.expired()));
+    Version version = approved.get(period);
+    if (version != null) {
+      return Optional.of(version.rows());
+    }
+    return ledger
+        .summary(period)
+        .filter(summary -> !summary.isWithdrawn())
+        .map(summary -> summary.rows() + summary.expired());
   }
 }

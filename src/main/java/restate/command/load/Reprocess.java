@@ -29,6 +29,7 @@ import restate.ledger.PeriodHistory;
 import restate.ledger.Version;
 import restate.model.PeriodId;
 import restate.model.PeriodRange;
+import restate.storage.Location;
 
 /** Replaces periods with their files as they are now, read with the current configuration. */
 public final class Reprocess extends Intake {
@@ -88,13 +89,10 @@ public final class Reprocess extends Intake {
 
     states = new FileStates(ledger, files.archive().remote());
     landing = run.settings().landing().map(any -> awaitAndScan());
+    Optional<Location> from = request.from().map(run.folders().storage()::open);
     corrections =
-        request
-            .from()
-            .map(run.folders().storage()::open)
-            .map(
-                folder ->
-                    Landing.ofCorrections(folder, run.settings(), ledger, this::periodHolding));
+        from.map(
+            folder -> Landing.ofCorrections(folder, run.settings(), ledger, this::periodHolding));
   }
 
   /** A range passes over the periods of which nothing is known. A single period is always tried. */
@@ -155,12 +153,10 @@ public final class Reprocess extends Intake {
     if (request.empty()) {
       selection.dropAll();
     } else {
-      folder()
-          .ifPresent(
-              folder ->
-                  new MissingFiles(run, request, folder, period, states)
-                      .toDrop(base, moved(period))
-                      .forEach(selection::drop));
+      if (folder().isPresent()) {
+        MissingFiles missing = new MissingFiles(run, request, folder().get(), period, states);
+        missing.toDrop(base, moved(period)).forEach(selection::drop);
+      }
       fresh =
           withoutCopies(
               period,
@@ -170,11 +166,7 @@ public final class Reprocess extends Intake {
       if (corrections.isPresent()) {
         fresh.forEach(file -> correct(period, file, selection));
       } else {
-        files
-            .take(period, fresh)
-            .forEach(
-                (file, copy) ->
-                    selection.takeFromLanding(file, copies.fingerprint(file, copy), copy));
+        archiveFresh(period, selection);
       }
       if (selection.isEmpty()) {
         throw noFiles(period, base);

@@ -57,14 +57,12 @@ public final class Restatement implements FileSelector {
     }
     if (files.archive().hasExpired(current, run.ledger().cutoffs())) {
       // Nothing but the files can mend it, so this run fails and later ones do not.
-      run.report()
-          .refused(
-              period.digits(),
-              run.ledger().rows(period),
-              new Refusal(
-                  "Its duplicates have changed with an earlier period, but its files have expired.\nIf you have them: restate reprocess --process-time "
-                      + period
-                      + " --from DIR"));
+      Refusal expired =
+          new Refusal(
+              "Its duplicates have changed with an earlier period, but its files have expired.\nIf you have them: restate reprocess --process-time "
+                  + period
+                  + " --from DIR");
+      run.report().refused(period.digits(), run.ledger().rows(period), expired);
       run.record(SettingsHistory.checked(period));
       return Optional.empty();
     }

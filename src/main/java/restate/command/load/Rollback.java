@@ -18,7 +18,6 @@ import restate.extension.RunContext;
 import restate.extension.RunSpec;
 import restate.ledger.Ledger;
 import restate.ledger.OpenRollbacks;
-import restate.ledger.PeriodChange;
 import restate.ledger.PeriodHistory;
 import restate.ledger.Version;
 import restate.model.PeriodId;
@@ -83,16 +82,14 @@ public final class Rollback implements FileSelector {
                   + " is back. Only a rollback after one that has exited 0 goes further.");
       return;
     }
-    run.report()
-        .refused(
-            period.digits(),
-            run.ledger().rows(period),
-            new Refusal(
-                "Its last rollback went through without exiting 0, and a straggler has been loaded since, so this could be the same rollback again or one of the straggler.\nIf it is the same, nothing is left to do. Otherwise see restate history --process-time "
-                    + period
-                    + ", and name the version: restate rollback --process-time "
-                    + period
-                    + " --to-version N"));
+    Refusal unclear =
+        new Refusal(
+            "Its last rollback went through without exiting 0, and a straggler has been loaded since, so this could be the same rollback again or one of the straggler.\nIf it is the same, nothing is left to do. Otherwise see restate history --process-time "
+                + period
+                + ", and name the version: restate rollback --process-time "
+                + period
+                + " --to-version N");
+    run.report().refused(period.digits(), run.ledger().rows(period), unclear);
   }
 
   @Override
@@ -121,6 +118,10 @@ public final class Rollback implements FileSelector {
               + period
               + " --from DIR");
     }
+    Stream<Version.SourceFile> outgoing =
+        Stream.concat(Stream.of(current), history.unfinishedVersions())
+            .flatMap(replaced -> replaced.files().stream())
+            .filter(file -> version.files().stream().noneMatch(file::hasSameBytes));
     return Optional.of(
         new PeriodRequest(
             period,
@@ -129,19 +130,14 @@ public final class Rollback implements FileSelector {
             files.settings().replace(),
             files.recorded(version),
             version,
-            files.stillInLanding(
-                Stream.concat(
-                        Stream.of(current),
-                        history.unfinished().stream().map(PeriodChange::version))
-                    .flatMap(outgoing -> outgoing.files().stream())
-                    .filter(file -> version.files().stream().noneMatch(file::hasSameBytes))),
+            files.stillInLanding(outgoing),
             List.of()));
   }
 
   /** A restatement or an erasure may have replaced rows that were put in by hand. */
   private static boolean keepsRecoveredRows(Version version, PeriodHistory history) {
     return version.file(Version.RECOVERED_ROWS).isEmpty()
-        || history.current().flatMap(now -> now.file(Version.RECOVERED_ROWS)).isPresent();
+        || history.currentFile(Version.RECOVERED_ROWS).isPresent();
   }
 
   private Failure noSuchVersion(PeriodId period, PeriodHistory history) {

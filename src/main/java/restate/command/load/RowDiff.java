@@ -1,7 +1,9 @@
 package restate.command.load;
 
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.function.Consumer;
@@ -56,10 +58,9 @@ public final class RowDiff {
     try (ArchiveReplay oldRows = new ArchiveReplay(run.table(), before, shape, run.progress());
         RowSet old = new RowSet();
         RowSet next = new RowSet()) {
-      read(oldRows, hasher.into(old), hasher.into(next))
-          .forEach(
-              (period, refusal) ->
-                  run.report().refused(period.digits(), before.rows(period), refusal));
+      Map<PeriodId, Refusal> refused = read(oldRows, hasher.into(old), hasher.into(next));
+      refused.forEach(
+          (period, why) -> run.report().refused(period.digits(), before.rows(period), why));
       RowSet.Difference found = old.compare(next);
       if (!found.onlyHere().isEmpty() || !found.onlyThere().isEmpty()) {
         read(
@@ -84,10 +85,8 @@ public final class RowDiff {
     requests.forEach(
         (period, request) -> {
           try {
-            before
-                .period(period)
-                .current()
-                .ifPresent(version -> readOld(version, oldRows, kept(old)));
+            Optional<Version> current = before.period(period).current();
+            current.ifPresent(version -> readOld(version, oldRows, kept(old)));
             newRows.rows(request, kept(next));
           } catch (Refusal refusal) {
             refused.put(period, refusal);
@@ -101,11 +100,9 @@ public final class RowDiff {
       throw new Refusal(
           "The archive does not have its present rows, so they cannot be compared. For the counts, use --dry-run.");
     }
+    List<String> hidden = run.table().readSpec().hiddenPaths();
     showsOldRows &=
-        old.readSpecs().stream()
-            .allMatch(
-                readSpec ->
-                    readSpec.hiddenPaths().containsAll(run.table().readSpec().hiddenPaths()));
+        old.readSpecs().stream().allMatch(spec -> spec.hiddenPaths().containsAll(hidden));
     oldRows.reader().rows(oldRows.requestOf(old), sink);
   }
 

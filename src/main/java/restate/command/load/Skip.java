@@ -14,7 +14,6 @@ import restate.error.Wording;
 import restate.extension.RunContext;
 import restate.ledger.Entry;
 import restate.ledger.Ledger;
-import restate.ledger.PeriodChange;
 import restate.ledger.PeriodHistory;
 import restate.model.PeriodId;
 
@@ -59,8 +58,7 @@ public final class Skip {
     String name = found.name();
     for (PeriodId period : ledger.periods(Optional.empty())) {
       PeriodHistory history = ledger.period(period);
-      if (Stream.concat(
-              history.current().stream(), history.unfinished().stream().map(PeriodChange::version))
+      if (Stream.concat(history.current().stream(), history.unfinishedVersions())
           .flatMap(version -> version.file(name).stream())
           .anyMatch(file -> found.matches(file.sha256()))) {
         throw new Failure(

@@ -74,12 +74,7 @@ final class StandingRefusals {
     Predicate<PeriodId> stands =
         period ->
             run.report().hasProblem(period)
-                || !landing.stream()
-                    .flatMap(folder -> folder.files(period).stream())
-                    .allMatch(
-                        file ->
-                            LandingFile.unlessUnreadable(
-                                () -> states.of(period, file).isSettled(), unreadable -> false));
+                || landing.filter(folder -> hasFileWaiting(folder, period, states)).isPresent();
     for (Entry.Refused refused : run.ledger().refusals()) {
       if (!stands.test(refused.processTime())) {
         run.record(new Entry.Lifted(refused.processTime()));
@@ -87,6 +82,14 @@ final class StandingRefusals {
       }
     }
     recordPending(run, run.ledger().files().pending().stream().filter(stands));
+  }
+
+  private static boolean hasFileWaiting(Landing landing, PeriodId period, FileStates states) {
+    return landing.files(period).stream()
+        .anyMatch(
+            file ->
+                LandingFile.unlessUnreadable(
+                    () -> !states.of(period, file).isSettled(), unreadable -> true));
   }
 
   private static void recordPending(Run run, Stream<PeriodId> periods) {

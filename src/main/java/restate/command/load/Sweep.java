@@ -14,6 +14,7 @@ import restate.error.Wording;
 import restate.extension.RunContext;
 import restate.ledger.Entry;
 import restate.ledger.Ledger;
+import restate.ledger.PeriodHistory;
 import restate.ledger.PeriodSummary;
 import restate.ledger.PresentSettings;
 import restate.ledger.Version;
@@ -65,9 +66,8 @@ public final class Sweep implements FileSelector {
   private static void replace(RunContext context, List<PeriodId> periods, boolean forced) {
     if (!periods.isEmpty()) {
 
-      context
-          .replacer()
-          .replace(periods, new Sweep(context.run(), periods, context.files(), forced));
+      Sweep sweep = new Sweep(context.run(), periods, context.files(), forced);
+      context.replacer().replace(periods, sweep);
       StandingRefusals.lift(context.run(), context.files().rejects());
     }
   }
@@ -86,12 +86,11 @@ public final class Sweep implements FileSelector {
               + ".");
     }
     // Another run may have withdrawn it between two batches.
+    PeriodHistory history = ledger.period(period);
     return ledger
         .summary(period)
-        .filter(PeriodSummary::canBeReadAgain)
-        .filter(any -> ledger.period(period).unfinished().isEmpty())
-        .map(
-            any -> new FileSelection(files, period, ledger.period(period).current()).toReprocess());
+        .filter(summary -> summary.canBeReadAgain() && history.unfinished().isEmpty())
+        .map(any -> new FileSelection(files, period, history.current()).toReprocess());
   }
 
   @Override
@@ -144,8 +143,7 @@ public final class Sweep implements FileSelector {
   private static boolean wasReprocessedAfter(Ledger ledger, PeriodSummary period, long run) {
     return period.run() > run
         && ledger.period(period.processTime()).versions().stream()
-            .anyMatch(
-                made ->
-                    made.run().number() > run && made.version().kind() == Version.Kind.REPROCESS);
+            .filter(made -> made.run().number() > run)
+            .anyMatch(made -> made.version().kind() == Version.Kind.REPROCESS);
   }
 }

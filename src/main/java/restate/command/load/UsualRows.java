@@ -14,30 +14,19 @@ import restate.model.PeriodLength;
 /**
  * Works out how many rows a period usually has, from like periods only: a night is compared with
  * nights, and a weekend with weekends. Without such periods there is no answer.
+ *
+ * @param rows gives the rows of a period that has been loaded
  */
-final class UsualRows {
+record UsualRows(PeriodLength length, Function<PeriodId, Optional<Long>> rows) {
   private static final int WEEKS = 5;
   private static final int DAYS = 6;
 
-  private final PeriodLength length;
-  private final Function<PeriodId, Optional<Long>> rows;
-
-  /** The function gives the rows of a period that has been loaded. */
-  UsualRows(PeriodLength length, Function<PeriodId, Optional<Long>> rows) {
-    this.length = length;
-    this.rows = rows;
-  }
-
   Optional<Long> of(PeriodId period) {
     LocalDateTime start = period.start();
-    return lowerMedian(rowsAt(IntStream.rangeClosed(1, WEEKS).mapToObj(start::minusWeeks)))
-        .or(
-            () ->
-                lowerMedian(
-                    rowsAt(
-                        IntStream.rangeClosed(1, DAYS)
-                            .mapToObj(start::minusDays)
-                            .filter(day -> isWeekend(day) == isWeekend(start)))))
+    Stream<LocalDateTime> weeks = IntStream.rangeClosed(1, WEEKS).mapToObj(start::minusWeeks);
+    Stream<LocalDateTime> days = IntStream.rangeClosed(1, DAYS).mapToObj(start::minusDays);
+    return lowerMedian(rowsAt(weeks))
+        .or(() -> lowerMedian(rowsAt(days.filter(day -> isWeekend(day) == isWeekend(start)))))
         .or(() -> ofSteadyDay(start));
   }
 
@@ -55,11 +44,8 @@ final class UsualRows {
   private List<Long> rowsAt(Stream<LocalDateTime> starts) {
     return starts
         .filter(start -> start.getYear() > 0)
-        .flatMap(
-            start ->
-                rows
-                    .apply(length.containing(start.toInstant(ZoneOffset.UTC), ZoneOffset.UTC))
-                    .stream())
+        .map(start -> length.containing(start.toInstant(ZoneOffset.UTC), ZoneOffset.UTC))
+        .flatMap(period -> rows.apply(period).stream())
         .sorted()
         .toList();
   }

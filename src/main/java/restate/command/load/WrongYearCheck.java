@@ -14,6 +14,7 @@ import java.util.Set;
 import java.util.TreeSet;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
+import restate.archive.landing.LandingFile;
 import restate.error.Refusal;
 import restate.error.Wording;
 import restate.ledger.Ledger;
@@ -100,9 +101,9 @@ final class WrongYearCheck {
         Wording.some(files)
             + " is named for a time a year or more from every other period, and its rows are of "
             + Collections.max(version.hours().entrySet(), Map.Entry.comparingByValue()).getKey()
-            + ", among those periods.\nIf the year is wrong, rename it, or set it aside: restate skip "
-            + Wording.shellWord(files.get(0))
-            + " --reason TEXT\nIf the name is right, force it: restate reprocess --process-time "
+            + ", among those periods.\nIf the year is wrong, rename it, or set it aside: "
+            + LandingFile.skipCommand(files.get(0))
+            + "\nIf the name is right, force it: restate reprocess --process-time "
             + version.processTime());
   }
 

@@ -39,17 +39,16 @@ public record FleetStatus(List<Table> tables) {
 
     /** Returns how long ago its newest period ended, roughly. */
     public String age() {
-      return health
-          .map(found -> found.status().ageSeconds())
-          .map(seconds -> Math.max(seconds, 0) / 60)
-          .map(
-              minutes ->
-                  minutes < 120
-                      ? minutes + " min ago"
-                      : minutes < 48 * 60
-                          ? minutes / 60 + " h ago"
-                          : Wording.number(minutes / (24 * 60)) + " d ago")
-          .orElse(health.isPresent() ? "never" : "");
+      Long seconds = health.map(found -> found.status().ageSeconds()).orElse(null);
+      if (seconds == null) {
+        return health.isPresent() ? "never" : "";
+      }
+      long minutes = Math.max(seconds, 0) / 60;
+      long hours = minutes / 60;
+      if (hours >= 48) {
+        return Wording.number(hours / 24) + " d ago";
+      }
+      return hours < 2 ? minutes + " min ago" : hours + " h ago";
     }
 
     /** Returns the commands to run next, ready to be pasted. */

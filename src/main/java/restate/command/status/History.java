@@ -16,7 +16,6 @@ import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.TreeSet;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import restate.ledger.Entry;
 import restate.ledger.Ledger;
@@ -96,9 +95,8 @@ public record History(List<PastRun> runs) {
     void apply(Entry entry) {
       if (entry instanceof Entry.Intent intent) {
         intents.put(intent.attempt(), intent);
-        inRange(intent.changes())
-            .map(Version::processTime)
-            .forEach(run(intent.run()).interrupted()::add);
+        Set<PeriodId> interrupted = run(intent.run()).interrupted();
+        inRange(intent.changes()).forEach(version -> interrupted.add(version.processTime()));
       } else if (entry instanceof Entry.Commit commit) {
         Entry.Intent intent = requireNonNull(intents.remove(commit.attempt()));
         commit(run(intent.run()), intent.changes());
@@ -124,27 +122,25 @@ public record History(List<PastRun> runs) {
 
     private void commit(PastRun run, List<PeriodChange> changes) {
       changedTable.add(run.run());
-      inRange(changes)
-          .forEach(
-              version -> {
-                run.versions().add(describe(version));
-                run.interrupted().remove(version.processTime());
-              });
+      for (Version version : inRange(changes)) {
+        run.versions().add(describe(version));
+        run.interrupted().remove(version.processTime());
+      }
     }
 
     private void annotate(Entry.Annotation note) {
       ReportSection section = new ReportSection(note.field(), note.value(), List.of(note.line()));
-      Optional.ofNullable(runs.get(note.run()))
-          .ifPresent(
-              run ->
-                  run.sections()
-                      .replaceAll(old -> old.field().equals(note.field()) ? section : old));
+      PastRun run = runs.get(note.run());
+      if (run != null) {
+        run.sections().replaceAll(old -> old.field().equals(note.field()) ? section : old);
+      }
     }
 
-    private Stream<Version> inRange(List<PeriodChange> changes) {
+    private List<Version> inRange(List<PeriodChange> changes) {
       return changes.stream()
           .map(PeriodChange::version)
-          .filter(version -> PeriodRange.allows(range, version.processTime().digits()));
+          .filter(version -> PeriodRange.allows(range, version.processTime().digits()))
+          .toList();
     }
 
     private PastRun run(RunStamp stamp) {

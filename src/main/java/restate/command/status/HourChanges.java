@@ -133,20 +133,18 @@ public final class HourChanges {
     Map<EventHour, Long> growth = new HashMap<>();
     Stream<Step> later =
         steps(ledger, period -> period.run() > run).filter(step -> step.run() > run);
-    later.forEach(
-        step -> {
-          for (EventHour hour : Sets.filter(step.changedHours(), ledger.cutoffs()::keeps)) {
-            runs.computeIfAbsent(hour, any -> new TreeSet<>()).add(step.run());
-            growth.merge(hour, step.growth(hour), Long::sum);
-          }
-        });
+    for (Step step : later.toList()) {
+      for (EventHour hour : Sets.filter(step.changedHours(), ledger.cutoffs()::keeps)) {
+        runs.computeIfAbsent(hour, any -> new TreeSet<>()).add(step.run());
+        growth.merge(hour, step.growth(hour), Long::sum);
+      }
+    }
     Map<EventHour, Long> rows = new HashMap<>();
     ledger.summaries().stream()
         .filter(period -> !runs.isEmpty() && period.mayHaveRows(runs.firstKey(), runs.lastKey()))
         .map(period -> ledger.period(period.processTime()).current().orElseThrow())
-        .forEach(
-            version ->
-                version.hours().forEach((hour, count) -> rows.merge(hour, count, Long::sum)));
+        .map(Version::hours)
+        .forEach(counts -> counts.forEach((hour, count) -> rows.merge(hour, count, Long::sum)));
     List<ChangedHour> hours = new ArrayList<>();
     runs.forEach(
         (hour, numbers) -> {
@@ -169,10 +167,7 @@ public final class HourChanges {
     long end = expiry.map(RunStamp::number).orElse(Long.MAX_VALUE);
     ListMultimap<List<Object>, Step> byRequest =
         MultimapBuilder.linkedHashKeys().arrayListValues().build();
-    steps(
-            ledger,
-            period ->
-                period.version() > 1 || period.expired() > 0 || period.mayHaveRows(hour, hour))
+    steps(ledger, one -> one.version() > 1 || one.expired() > 0 || one.mayHaveRows(hour, hour))
         .filter(step -> step.run() < end && step.changedHours().contains(hour))
         .sorted(Comparator.comparingLong(Step::run))
         .forEach(step -> byRequest.put(List.of(step.run(), step.made().begunBy()), step));
@@ -182,13 +177,8 @@ public final class HourChanges {
       long before = rows;
       rows += steps.stream().mapToLong(step -> step.growth(hour)).sum();
       Step first = steps.iterator().next();
-      runs.add(
-          hourRun(
-              first.run(),
-              first.made().begunBy(),
-              before,
-              rows,
-              steps.stream().map(step -> step.in(hour)).toList()));
+      List<HourPeriod> periods = steps.stream().map(step -> step.in(hour)).toList();
+      runs.add(hourRun(first.run(), first.made().begunBy(), before, rows, periods));
     }
     if (expiry.isPresent() && rows > 0) {
       runs.add(hourRun(expiry.get().number(), expiry.get(), rows, 0, List.of()));

@@ -19,7 +19,7 @@ public record SmallFiles(long files, long perEventHour, String advice) {
   private static final long MANY_ROWS = 500_000;
 
   static Optional<SmallFiles> of(Ledger ledger, List<PeriodSummary> periods) {
-    Optional<Entry.Bound> bound = ledger.binding();
+
     boolean mergeable = isMergeable(ledger);
     long files = 0;
     long rows = 0;
@@ -43,22 +43,17 @@ public record SmallFiles(long files, long perEventHour, String advice) {
     if (files < FEWEST_FILES || rows / files >= MANY_ROWS) {
       return Optional.empty();
     }
-    long hours =
-        Math.max(
-            widest,
-            counted
-                * bound.orElseThrow().period().minutes()
-                * 60
-                / bound.orElseThrow().grain().seconds());
-    return Optional.of(
-            new SmallFiles(
-                files,
-                files / hours,
-                mergeable
-                    ? "Merge them: restate compact"
-                    : "Each is a partition, which restate compact cannot merge with another. With layout: acid it can: fill a new table by restate adopt --from-table. Or set retention.table."))
-        .filter(
-            found -> found.perEventHour() >= (mergeable ? FEWEST_PER_HOUR / 2 : FEWEST_PER_HOUR));
+    Entry.Bound bound = ledger.binding().orElseThrow();
+    long hours = counted * bound.period().minutes() * 60 / bound.grain().seconds();
+    long perHour = files / Math.max(widest, hours);
+    if (perHour < (mergeable ? FEWEST_PER_HOUR / 2 : FEWEST_PER_HOUR)) {
+      return Optional.empty();
+    }
+    String advice =
+        mergeable
+            ? "Merge them: restate compact"
+            : "Each is a partition, which restate compact cannot merge with another. With layout: acid it can: fill a new table by restate adopt --from-table. Or set retention.table.";
+    return Optional.of(new SmallFiles(files, perHour, advice));
   }
 
   /** Returns whether compaction can merge the files of different periods. */

@@ -9,10 +9,12 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 import restate.archive.landing.FileStates;
 import restate.archive.landing.Landing;
 import restate.archive.landing.LandingFile;
 import restate.archive.landing.StrayFiles;
+import restate.command.status.Status.State;
 import restate.config.SourceSettings;
 import restate.error.Failure;
 import restate.extension.Reporter;
@@ -60,11 +62,7 @@ public final class StatusCollector {
             .flatMap(reporter -> reporter.status(context, ledger).stream())
             .toList();
     parts.forEach(part -> collector.next.addAll(part.next()));
-    context
-        .landing()
-        .scanIfSet(ledger)
-        .ifPresent(
-            landing -> collector.lookAt(landing, landing.strays(() -> usableReadSpec(present))));
+    context.landing().scanIfSet(ledger).ifPresent(landing -> collector.lookAt(landing, present));
     List<PeriodSummary> all = ledger.summaries();
     List<PeriodSummary> feed = timeline.withoutWithdrawnEnds(all);
     List<PeriodRange> gaps = timeline.gaps(feed);
@@ -115,11 +113,8 @@ public final class StatusCollector {
   private List<PeriodId> newestOf(List<PeriodRange> gaps) {
     List<PeriodId> newest = new ArrayList<>();
     for (PeriodRange gap : Lists.reverse(gaps)) {
-      source
-          .period()
-          .backwards(gap, source.nameZone())
-          .limit(MOST_GAPS - newest.size())
-          .forEach(newest::add);
+      Stream<PeriodId> missing = source.period().backwards(gap, source.nameZone());
+      missing.limit(MOST_GAPS - newest.size()).forEach(newest::add);
     }
     return Lists.reverse(newest);
   }
@@ -128,7 +123,7 @@ public final class StatusCollector {
     return new Status.Gap(gap.first(), gap.last(), source.period().count(gap, source.nameZone()));
   }
 
-  private void lookAt(Landing landing, StrayFiles strays) {
+  private void lookAt(Landing landing, PresentSettings present) {
     for (PeriodId period : landing.unsettledPeriods()) {
       List<LandingFile> offered = landing.files(period);
       Optional<String> refusal =
@@ -137,72 +132,48 @@ public final class StatusCollector {
               .filter(r -> r.files().equals(states.digest(offered)))
               .map(Entry.Refused::reason);
       for (LandingFile file : offered) {
-        LandingFile.unlessUnreadable(
-                () -> lookAt(period, file, refusal),
-                failure ->
-                    Optional.of(
-                        status(
-                            period, file, Status.State.REFUSED, Optional.of(failure.getMessage()))))
-            .ifPresent(files::add);
+        try {
+          lookAt(period, file, refusal);
+        } catch (Failure e) {
+          if (!LandingFile.isUnreadable(e)) {
+            throw e;
+          }
+          add(file.name(), period.digits(), State.REFUSED, e.getMessage());
+        }
       }
     }
-    landing
-        .unlisted()
-        .forEach(
-            (folder, failure) ->
-                files.add(
-                    new Status.FileStatus(
-                        folder, null, Status.State.REFUSED, failure.getMessage())));
+    landing.unlisted().forEach((folder, why) -> add(folder, null, State.REFUSED, why.getMessage()));
     Set<String> refused = new HashSet<>();
-    for (StrayFiles.Found found : strays.found()) {
+    for (StrayFiles.Found found : landing.strays(() -> usableReadSpec(present)).found()) {
       String name = found.stray().file().name();
       refused.add(name);
       files.removeIf(pending -> pending.file().equals(name));
-      files.add(
-          new Status.FileStatus(
-              name, found.digits().orElse(null), Status.State.REFUSED, found.advice()));
+      add(name, found.digits().orElse(null), State.REFUSED, found.advice());
     }
-    landing.unfit().stream()
-        .filter(file -> !refused.contains(file.name()) && !states.isSkipped(file))
-        .forEach(
-            file ->
-                files.add(
-                    new Status.FileStatus(
-                        file.name(),
-                        null,
-                        Status.State.UNMATCHED,
-                        "its name gives no process time")));
+    for (LandingFile file : landing.unfit()) {
+      if (!refused.contains(file.name()) && !states.isSkipped(file)) {
+        add(file.name(), null, State.UNMATCHED, "its name gives no process time");
+      }
+    }
   }
 
-  private Optional<Status.FileStatus> lookAt(
-      PeriodId period, LandingFile file, Optional<String> refusal) {
+  private void lookAt(PeriodId period, LandingFile file, Optional<String> refusal) {
     FileStates.State state = states.of(period, file);
-    if (state.isSettled()) {
-      return Optional.empty();
-    }
     if (state == FileStates.State.PENDING) {
-      return Optional.of(status(period, file, Status.State.PENDING, file.waitingFor()));
-    }
-    if (state == FileStates.State.CHANGED && !states.hasOnlyGrown(period, file)) {
+      add(file.name(), period.digits(), State.PENDING, file.waitingFor().orElse(null));
+    } else if (state == FileStates.State.CHANGED && !states.hasOnlyGrown(period, file)) {
+      add(file.name(), period.digits(), State.CHANGED, "its bytes differ from those loaded");
       next.add("restate reprocess --process-time " + period);
-      return Optional.of(
-          status(
-              period,
-              file,
-              Status.State.CHANGED,
-              Optional.of("its bytes differ from those loaded")));
+    } else if (state.isLoadable() && refusal.isPresent()) {
+      add(file.name(), period.digits(), State.REFUSED, refusal.get());
+      next.add("restate load --process-time " + period + "  # once the refusal is mended");
+    } else if (state.isLoadable()) {
+      add(file.name(), period.digits(), State.NEW, null);
+      next.add("restate load");
     }
-    next.add(
-        refusal.isPresent()
-            ? "restate load --process-time " + period + "  # once the refusal is mended"
-            : "restate load");
-    return Optional.of(
-        status(
-            period, file, refusal.isPresent() ? Status.State.REFUSED : Status.State.NEW, refusal));
   }
 
-  private static Status.FileStatus status(
-      PeriodId period, LandingFile file, Status.State state, Optional<String> reason) {
-    return new Status.FileStatus(file.name(), period.digits(), state, reason.orElse(null));
+  private void add(String name, @Nullable String period, State state, @Nullable String reason) {
+    files.add(new Status.FileStatus(name, period, state, reason));
   }
 }

@@ -1,17 +1,18 @@
 package restate.command.status;
 
+import static java.util.Objects.requireNonNullElse;
+
 import com.google.common.base.Strings;
 import com.google.common.collect.Lists;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
-import restate.error.Failure;
 import restate.error.Wording;
 import restate.extension.RecentHour;
 import restate.ledger.RunStamp;
@@ -55,13 +56,10 @@ public final class StatusPage {
     boolean isMild =
         table.gravest().filter(kind -> kind.compareTo(TableHealth.Kind.STALE) > 0).isPresent();
     values.put("tone", table.isHealthy() ? "good" : isMild ? "doubt" : "bad");
-    values.put(
-        "problems",
-        list(
-            table
-                .health()
-                .map(found -> found.problems().stream().map(TableHealth.Problem::message).toList())
-                .orElseGet(() -> table.failure().stream().map(Failure::getMessage).toList())));
+    List<String> problems = new ArrayList<>();
+    table.failure().ifPresent(failure -> problems.add(failure.getMessage()));
+    table.health().ifPresent(found -> found.problems().forEach(one -> problems.add(one.message())));
+    values.put("problems", list(problems));
     table.health().ifPresent(health -> addFigures(health, values));
     return values;
   }
@@ -74,9 +72,7 @@ public final class StatusPage {
             .count();
     Stream<RecentHour> doubtful =
         health.hours().stream()
-            .filter(
-                hour ->
-                    hour.lowVolume() || Objects.requireNonNullElse(hour.complete(), 1.0) < COMPLETE)
+            .filter(hour -> hour.lowVolume() || requireNonNullElse(hour.complete(), 1.0) < COMPLETE)
             .sorted(Comparator.comparing(hour -> !hour.lowVolume()));
     values.put("rows", Wording.number(status.rows()));
     values.put(

@@ -16,6 +16,7 @@ import java.util.Set;
 import java.util.stream.Stream;
 import restate.error.Wording;
 import restate.extension.RecentHour;
+import restate.extension.Reporter;
 import restate.extension.TableContext;
 import restate.ledger.Entry;
 import restate.ledger.Findings;
@@ -85,14 +86,12 @@ public record TableHealth(
           new Problem(
               Kind.GAP, "Not loaded: " + Wording.some(Lists.reverse(status.gapRanges())) + "."));
     }
-    status.parts().stream()
-        .filter(part -> !part.next().isEmpty() && !status.periods().isEmpty())
-        .forEach(
-            part ->
-                problems.add(
-                    new Problem(
-                        part.section().field().equals(Findings.FIELD) ? Kind.DIFFERS : Kind.BEHIND,
-                        String.join(" ", part.section().lines()))));
+    for (Reporter.Status part : status.parts()) {
+      if (!part.next().isEmpty() && !status.periods().isEmpty()) {
+        Kind kind = part.section().field().equals(Findings.FIELD) ? Kind.DIFFERS : Kind.BEHIND;
+        problems.add(new Problem(kind, String.join(" ", part.section().lines())));
+      }
+    }
     problems.sort(Comparator.comparing(Problem::kind));
     return new TableHealth(status, problems, hours, restatements(status, ledger));
   }
