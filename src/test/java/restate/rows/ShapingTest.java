@@ -62,6 +62,22 @@ class ShapingTest {
   }
 
   @Test
+  void ambiguousMaskedFieldIsNamedAfterOtherFaults() {
+    TestPipeline pipeline =
+        new TestPipeline(folder)
+            .with(MaskKey.VARIABLE, "Jefe")
+            .configure("columns: {event_time: timestamp, mail: {type: string, mask: hmac}}");
+    String record =
+        "{\"event_time\":\"2017-01-12T00:00:00Z\",\"Mail\":\"secret\",\"MAIL\":\"secret\"";
+    pipeline.land("2017011200.json", record + ",\"extra\":1}\n" + record + "}");
+
+    assertThat(pipeline.run("check", "landing").out())
+        .contains("line 1: there is no column for the field")
+        .contains("line 2: the field \"MAIL\" is there twice")
+        .doesNotContain("secret");
+  }
+
+  @Test
   void maskIsTheHmacOfTheValueAndTakesItOutOfOtherColumns() {
     TestPipeline pipeline =
         new TestPipeline(folder)

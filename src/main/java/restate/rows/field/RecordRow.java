@@ -47,6 +47,9 @@ public final class RecordRow implements MutableRow {
   private @Nullable Map<?, ?> visible;
   private boolean dropped;
 
+  /** The fault of a masked field, which a reject names only if the other fields have none. */
+  private @Nullable BadValueException maskedFault;
+
   public RecordRow(ReadSpec readSpec, Converter converter) {
     this.readSpec = readSpec;
     this.converter = converter;
@@ -77,6 +80,7 @@ public final class RecordRow implements MutableRow {
     whole = fields;
     visible = null;
     dropped = false;
+    maskedFault = null;
     Arrays.fill(found, null);
   }
 
@@ -86,7 +90,7 @@ public final class RecordRow implements MutableRow {
     }
   }
 
-  /** Throws if the record is kept, and has a field that nothing reads and nothing allows. */
+  /** Throws if the record is kept, and a field is ambiguous, or neither read nor allowed. */
   public void checkFields() throws BadValueException {
     if (dropped) {
       return;
@@ -99,6 +103,9 @@ public final class RecordRow implements MutableRow {
           "there is no column for the field "
               + Wording.quoted(stranger.get())
               + "; see source.ignore-fields and $rest");
+    }
+    if (maskedFault != null) {
+      throw maskedFault;
     }
   }
 
@@ -184,7 +191,11 @@ public final class RecordRow implements MutableRow {
   private Map<?, ?> findColumns() throws BadValueException {
     if (visible == null) {
       visible = clear.findAll(whole, found);
-      masked.findAll(whole, found);
+      try {
+        masked.findAll(whole, found);
+      } catch (BadValueException e) {
+        maskedFault = e;
+      }
       for (int slot = 0; slot < slots.ofDropRule(0); slot++) {
         fill(slot);
       }
