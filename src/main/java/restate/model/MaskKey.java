@@ -43,14 +43,12 @@ public final class MaskKey {
   /** Returns the key, or fails unless it is the one with this fingerprint, if there is one. */
   @CanIgnoreReturnValue
   public static MaskKey require(Optional<MaskKey> key, @Nullable String fingerprint) {
-    MaskKey found =
-        key.orElseThrow(
-            () ->
-                new Failure(
-                    ErrorCode.CONFIG,
-                    "A column is masked, and $"
-                        + VARIABLE
-                        + " is not set. Export the table's key."));
+    if (key.isEmpty()) {
+      throw new Failure(
+          ErrorCode.CONFIG,
+          "A column is masked, and $" + VARIABLE + " is not set. Export the table's key.");
+    }
+    MaskKey found = key.get();
     if (fingerprint != null && !fingerprint.equals(found.fingerprint())) {
       throw new Failure(
           ErrorCode.CONFIG,

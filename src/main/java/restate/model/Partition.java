@@ -4,6 +4,7 @@ import com.google.common.base.Splitter;
 import com.google.common.collect.Comparators;
 import com.google.common.collect.Sets;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
@@ -11,6 +12,7 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.SortedMap;
 import java.util.TreeMap;
+import java.util.TreeSet;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
@@ -61,17 +63,15 @@ public record Partition(List<String> values) implements Comparable<Partition> {
 
   /** Describes each partition whose row count differs from the wanted count. */
   public static List<String> differences(Map<Partition, Long> found, Map<Partition, Long> wanted) {
-    return Sets.union(found.keySet(), wanted.keySet()).stream()
-        .sorted()
-        .filter(partition -> !Objects.equals(found.get(partition), wanted.get(partition)))
-        .map(
-            partition ->
-                partition
-                    + " has "
-                    + Wording.count(found.getOrDefault(partition, 0L), "row")
-                    + " instead of "
-                    + Wording.number(wanted.getOrDefault(partition, 0L)))
-        .toList();
+    List<String> differences = new ArrayList<>();
+    for (Partition partition : new TreeSet<>(Sets.union(found.keySet(), wanted.keySet()))) {
+      if (!Objects.equals(found.get(partition), wanted.get(partition))) {
+        String rows = Wording.count(found.getOrDefault(partition, 0L), "row");
+        String instead = Wording.number(wanted.getOrDefault(partition, 0L));
+        differences.add(partition + " has " + rows + " instead of " + instead);
+      }
+    }
+    return differences;
   }
 
   /** Parses a line of SHOW PARTITIONS, such as {@code event_year=2017/event_month=01/...}. */

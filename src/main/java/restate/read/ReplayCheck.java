@@ -29,13 +29,8 @@ final class ReplayCheck {
       Version.SourceFile before = input.replayed();
       long records = read.file(input.name()).orElseThrow().records();
       if (before != null && before.records() != records) {
-        throw refusal(
-            basis,
-            Wording.printable(input.name())
-                + " gives "
-                + Wording.count(records, "record")
-                + " instead of "
-                + Wording.number(before.records()));
+        String name = Wording.printable(input.name());
+        throw refusal(basis, name + " gives " + instead(records, "record", before.records()));
       }
     }
     boolean whole = request.inputs().stream().allMatch(input -> input.replayed() != null);
@@ -56,14 +51,8 @@ final class ReplayCheck {
       long rows = found.getOrDefault(hour.getKey(), 0L);
       shortfall += Math.max(hour.getValue() - rows, 0);
       if (shortfall > lost + grown) {
-        throw refusal(
-            basis,
-            "event hour "
-                + hour.getKey()
-                + " gets "
-                + Wording.count(rows, "row")
-                + " instead of "
-                + Wording.number(hour.getValue()));
+        String gets = instead(rows, "row", hour.getValue());
+        throw refusal(basis, "event hour " + hour.getKey() + " gets " + gets);
       }
     }
     if (!whole || lost > 0 || found.equals(basis.hoursWithDuplicates())) {
@@ -114,6 +103,10 @@ final class ReplayCheck {
 
   private static boolean mayTakeMore(ReadSpec readSpec, RowShape shape) {
     return readSpec.read().schemas() != null || !shape.columns().containsAll(readSpec.columns());
+  }
+
+  private static String instead(long found, String noun, long wanted) {
+    return Wording.count(found, noun) + " instead of " + Wording.number(wanted);
   }
 
   private static Refusal refusal(Version basis, String difference) {

@@ -14,6 +14,7 @@ import restate.model.Reject;
 import restate.model.RowBatch;
 import restate.model.RowShape;
 import restate.model.RowSink;
+import restate.rows.compare.RowHasher;
 import restate.storage.Json;
 
 /** Passes on one file's records, and takes a sample of its rows. It is the same in every format. */
@@ -138,9 +139,6 @@ public final class RowSampler implements RowSink {
 
   /** One step of SplitMix64. It runs for every row, where Guava's hashes would make objects. */
   private static long mix(long value) {
-    long bits = value + 0x9e3779b97f4a7c15L;
-    bits = (bits ^ (bits >>> 30)) * 0xbf58476d1ce4e5b9L;
-    bits = (bits ^ (bits >>> 27)) * 0x94d049bb133111ebL;
-    return bits ^ (bits >>> 31);
+    return RowHasher.mix(value + 0x9e3779b97f4a7c15L);
   }
 }

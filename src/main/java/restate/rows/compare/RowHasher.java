@@ -196,7 +196,7 @@ public final class RowHasher {
   }
 
   /** The finalizer of SplitMix64, in which each bit of the value affects all of the result. */
-  private static long mix(long value) {
+  public static long mix(long value) {
     long bits = (value ^ (value >>> 30)) * 0xbf58476d1ce4e5b9L;
     bits = (bits ^ (bits >>> 27)) * 0x94d049bb133111ebL;
     return bits ^ (bits >>> 31);
