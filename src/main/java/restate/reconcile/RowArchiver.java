@@ -85,7 +85,7 @@ public record RowArchiver(Run run, PeriodFiles files, PeriodReader reader, Recov
     List<Version> versions =
         Stream.concat(
                 history.versions().stream().map(PeriodHistory.Committed::version),
-                history.unfinished().stream().map(PeriodChange::version))
+                history.unfinishedVersions())
             .toList();
     Map<List<Object>, PeriodRequest.Input> distinct = new LinkedHashMap<>();
     for (Version version : Lists.reverse(versions)) {

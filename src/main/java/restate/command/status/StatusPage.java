@@ -10,7 +10,6 @@ import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import restate.error.Wording;
@@ -27,22 +26,25 @@ public final class StatusPage {
   /** An hour with less than this share of its rows is listed as incomplete. */
   private static final double COMPLETE = 0.99;
 
+  // The template reads the components of these records by name.
+  record Listing(boolean any, List<?> items, String more) {}
+
+  record Hour(String hour, String count, String usual, String complete, boolean low) {}
+
+  record Change(String period, String what, String who, String reason) {}
+
   private StatusPage() {}
 
   public static void write(FleetStatus fleet, Instant now, Location file) {
     List<FleetStatus.Table> tables = fleet.worstFirst();
-    HtmlPage.write(
-        "status.html",
-        Map.of(
-            "headline",
-            fleet.headline(),
-            "now",
-            time(now),
-            "several",
-            tables.size() > 1,
-            "tables",
-            IntStream.range(0, tables.size()).mapToObj(at -> values(tables.get(at), at)).toList()),
-        file);
+    Map<String, Object> page = new HashMap<>();
+    page.put("headline", fleet.headline());
+    page.put("now", time(now));
+    page.put("several", tables.size() > 1);
+    page.put(
+        "tables",
+        IntStream.range(0, tables.size()).mapToObj(at -> values(tables.get(at), at)).toList());
+    HtmlPage.write("status.html", page, file);
   }
 
   private static Map<String, Object> values(FleetStatus.Table table, int number) {
@@ -84,48 +86,31 @@ public final class StatusPage {
         "restatements", list(Lists.transform(health.restatements(), StatusPage::restatement)));
   }
 
-  private static Map<String, Object> hour(RecentHour hour) {
-    return Map.of(
-        "hour",
+  private static Hour hour(RecentHour hour) {
+    Long usual = hour.usual();
+    Double share = hour.complete();
+    return new Hour(
         hour.eventHour().digits(),
-        "count",
         Wording.number(hour.rows()),
-        "usual",
-        Optional.ofNullable(hour.usual()).map(Wording::number).orElse(""),
-        "complete",
-        Optional.ofNullable(hour.complete())
-            .map(share -> (long) Math.floor(100 * share) + "%")
-            .orElse(""),
-        "low",
+        usual == null ? "" : Wording.number(usual),
+        share == null ? "" : (long) Math.floor(100 * share) + "%",
         hour.lowVolume());
   }
 
-  private static Map<String, Object> restatement(TableHealth.Restatement one) {
+  private static Change restatement(TableHealth.Restatement one) {
     Version version = one.made().version();
     RunStamp run = one.made().run();
-    return Map.of(
-        "period",
+    String rows = Wording.number(one.rowsBefore()) + " to " + Wording.count(version.rows(), "row");
+    return new Change(
         version.processTime().digits(),
-        "what",
-        Wording.label(version.kind())
-            + ", "
-            + Wording.number(one.rowsBefore())
-            + " to "
-            + Wording.count(version.rows(), "row"),
-        "who",
+        Wording.label(version.kind()) + ", " + rows,
         run.by() + ", " + time(run.started()),
-        "reason",
         Strings.nullToEmpty(run.reason()));
   }
 
-  private static Map<String, Object> list(List<?> all) {
-    return Map.of(
-        "any",
-        !all.isEmpty(),
-        "items",
-        all.stream().limit(MOST_LISTED).toList(),
-        "more",
-        all.size() > MOST_LISTED ? Wording.number(all.size() - MOST_LISTED) : "");
+  private static Listing list(List<?> all) {
+    String more = all.size() > MOST_LISTED ? Wording.number(all.size() - MOST_LISTED) : "";
+    return new Listing(!all.isEmpty(), all.stream().limit(MOST_LISTED).toList(), more);
   }
 
   private static String time(Instant time) {

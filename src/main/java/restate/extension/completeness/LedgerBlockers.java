@@ -17,7 +17,6 @@ import restate.extension.Hold;
 import restate.ledger.Entry;
 import restate.ledger.Findings;
 import restate.ledger.Ledger;
-import restate.ledger.PeriodChange;
 import restate.ledger.PeriodHistory;
 import restate.model.EventHour;
 import restate.model.PeriodId;
@@ -108,8 +107,7 @@ final class LedgerBlockers {
         ImmutableSet.copyOf(Iterables.concat(ledger.unfinished(), ledger.settings().unchecked()))) {
       PeriodHistory history = ledger.period(period);
       RangeSet<Long> hours = hoursNear(period);
-      Stream.concat(
-              history.current().stream(), history.unfinished().stream().map(PeriodChange::version))
+      Stream.concat(history.current().stream(), history.unfinishedVersions())
           .forEach(
               version ->
                   hours.addAll(arrivals.steps(version.hoursWithDuplicates().keySet().stream())));

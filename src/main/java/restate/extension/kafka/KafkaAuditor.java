@@ -29,8 +29,7 @@ record KafkaAuditor(TableFolders folders) {
     long waiting = 0;
     for (KafkaOffsets.File file : landed) {
       inherited.remove(file.name());
-      Optional<Version.SourceFile> read =
-          ledger.period(file.period()).current().flatMap(version -> version.file(file.name()));
+      Optional<Version.SourceFile> read = ledger.period(file.period()).currentFile(file.name());
       if (read.isPresent()) {
         loaded += read.get().records();
         if (read.get().records() != file.records()) {

@@ -104,6 +104,24 @@ class UnfinishedFilesIT {
         .contains("pending");
   }
 
+  @Test
+  void reprocessHoldsTheHoursOfAFileThatChangesWhileItIsRead() {
+    pipeline.land(FIRST + "-1.txt", text);
+    pipeline.land(FIRST + "-2.txt", Event.tsv(Event.of(0, 3, 2)));
+    String longer = Event.tsv(Event.of(0, 9, 2));
+
+    pipeline
+        .run(
+            (step, subject) -> pipeline.land(FIRST + "-2.txt", longer),
+            "reprocess",
+            "--process-time",
+            FIRST)
+        .exits(0);
+
+    assertThat(pipeline.json("wait", "--event-time", FIRST).exits(6).each("blocked_by", "reason"))
+        .contains("pending");
+  }
+
   private static void settle(Path file) {
     TestFiles.unchecked(() -> Files.setLastModifiedTime(file, FileTime.fromMillis(0)));
   }
