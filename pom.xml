@@ -17,6 +17,8 @@
     <quick>false</quick>
     <delta.version>4.4.1</delta.version>
     <kafka.version>4.4.0</kafka.version>
+    <!-- So that mvn test runs the unit tests alone. -->
+    <checks.phase>pre-integration-test</checks.phase>
     <!-- Which server the integration tests use, and a folder that it can read: docs/testing.md. -->
     <hive.url/>
     <hive.container>false</hive.container>

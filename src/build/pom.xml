@@ -13,6 +13,7 @@
   </licenses>
 
   <properties>
+    <checks.phase>process-test-classes</checks.phase>
     <maven.compiler.release>17</maven.compiler.release>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <project.build.outputTimestamp>2026-01-01T00:00:00Z</project.build.outputTimestamp>
@@ -90,7 +91,6 @@
           <plugin>
             <artifactId>maven-compiler-plugin</artifactId>
             <configuration>
-              <failOnWarning>true</failOnWarning>
               <annotationProcessorPaths>
                 <path>
                   <groupId>com.google.errorprone</groupId>
@@ -103,18 +103,32 @@
                   <version>0.12.10</version>
                 </path>
               </annotationProcessorPaths>
-              <compilerArgs>
-                <arg>-Xlint:all,-processing,-path,-classfile,-serial,-try</arg>
-                <arg>-XDcompilePolicy=simple</arg>
-                <arg>--should-stop=ifError=FLOW</arg>
-                <arg>-Xplugin:ErrorProne -Xep:NullAway:ERROR -XepOpt:NullAway:AnnotatedPackages=restate</arg>
-              </compilerArgs>
             </configuration>
             <executions>
+              <!-- A second compilation, so that the unit tests need not wait for Error Prone. -->
               <execution>
-                <id>default-testCompile</id>
+                <id>checked-main</id>
+                <phase>${checks.phase}</phase>
+                <goals><goal>compile</goal></goals>
                 <configuration>
-                  <compilerArgs combine.self="override">
+                  <outputDirectory>${project.build.directory}/checked-main</outputDirectory>
+                  <failOnWarning>true</failOnWarning>
+                  <compilerArgs>
+                    <arg>-Xlint:all,-processing,-path,-classfile,-serial,-try</arg>
+                    <arg>-XDcompilePolicy=simple</arg>
+                    <arg>--should-stop=ifError=FLOW</arg>
+                    <arg>-Xplugin:ErrorProne -Xep:NullAway:ERROR -XepOpt:NullAway:AnnotatedPackages=restate</arg>
+                  </compilerArgs>
+                </configuration>
+              </execution>
+              <execution>
+                <id>checked-tests</id>
+                <phase>${checks.phase}</phase>
+                <goals><goal>testCompile</goal></goals>
+                <configuration>
+                  <outputDirectory>${project.build.directory}/checked-tests</outputDirectory>
+                  <failOnWarning>true</failOnWarning>
+                  <compilerArgs>
                     <arg>-Xlint:all,-processing,-path,-classfile,-serial,-try</arg>
                     <arg>-XDcompilePolicy=simple</arg>
                     <arg>--should-stop=ifError=FLOW</arg>
@@ -137,7 +151,7 @@
             </configuration>
             <executions>
               <execution>
-                <phase>process-test-classes</phase>
+                <phase>${checks.phase}</phase>
                 <goals><goal>check</goal></goals>
               </execution>
             </executions>
@@ -159,7 +173,7 @@
             </configuration>
             <executions>
               <execution>
-                <phase>process-test-classes</phase>
+                <phase>${checks.phase}</phase>
                 <goals><goal>check</goal></goals>
               </execution>
             </executions>
@@ -179,7 +193,7 @@
             <executions>
               <execution>
                 <id>main</id>
-                <phase>process-test-classes</phase>
+                <phase>${checks.phase}</phase>
                 <goals><goal>check</goal></goals>
                 <configuration>
                   <!-- Tests are exempt, since this also bans the JDK's own HTTP server. -->
@@ -190,7 +204,7 @@
               </execution>
               <execution>
                 <id>tests</id>
-                <phase>process-test-classes</phase>
+                <phase>${checks.phase}</phase>
                 <goals><goal>testCheck</goal></goals>
               </execution>
             </executions>
