@@ -1,8 +1,11 @@
 package restate.cli;
 
+import static java.util.Objects.requireNonNull;
+
 import com.google.common.collect.Lists;
 import java.time.Clock;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Supplier;
@@ -30,26 +33,6 @@ import restate.table.TableKind;
     description =
         "Regroups event files into a Hive table by event time, one replaceable period at a time.",
     synopsisSubcommandLabel = "COMMAND",
-    subcommands = {
-      LoadCommand.class,
-      StatusCommand.class,
-      HistoryCommand.class,
-      ChangesCommand.class,
-      RejectsCommand.class,
-      ReprocessCommand.class,
-      RollbackCommand.class,
-      SkipCommand.class,
-      InitCommand.class,
-      CheckCommand.class,
-      DoctorCommand.class,
-      AdoptCommand.class,
-      LocalCommand.class,
-      QueryCommand.class,
-      VerifyCommand.class,
-      CompactCommand.class,
-      ExpireCommand.class,
-      EraseCommand.class
-    },
     exitCodeListHeading = "%nExit status:%n",
     exitCodeList = {
       "0:Done, or nothing to do",
@@ -61,6 +44,27 @@ import restate.table.TableKind;
       "6:A check did not pass (verify, wait, doctor, status --max-age)"
     })
 public final class Restate {
+  private static final List<Class<?>> COMMANDS =
+      List.of(
+          LoadCommand.class,
+          StatusCommand.class,
+          HistoryCommand.class,
+          ChangesCommand.class,
+          RejectsCommand.class,
+          ReprocessCommand.class,
+          RollbackCommand.class,
+          SkipCommand.class,
+          InitCommand.class,
+          CheckCommand.class,
+          DoctorCommand.class,
+          AdoptCommand.class,
+          LocalCommand.class,
+          QueryCommand.class,
+          VerifyCommand.class,
+          CompactCommand.class,
+          ExpireCommand.class,
+          EraseCommand.class);
+
   private final ProcessContext process;
   private final Extensions extensions;
   private final List<TableKind> kinds;
@@ -156,7 +160,8 @@ public final class Restate {
   public int execute(String... args) {
     // Look for --json before parsing, so that a mistake in another flag is also reported as JSON.
     Output output = new Output(process, List.of(args).contains("--json"));
-    Optional<Failure> failure = Failures.caught(() -> dispatch(parser().parseArgs(args), output));
+    Optional<Failure> failure =
+        Failures.caught(() -> dispatch(parser(args).parseArgs(args), output));
     return output.finish(failure.map(this::orSignal), verbose);
   }
 
@@ -199,9 +204,15 @@ public final class Restate {
     }
   }
 
-  public CommandLine parser() {
+  /** Returns a parser that knows every command, or just the one that these arguments begin with. */
+  public CommandLine parser(String... args) {
+    List<Object> all = new ArrayList<>(COMMANDS);
+    extensions.all().forEach(extension -> all.addAll(extension.commands()));
+    // Reading the annotations of every command takes longer than many commands do.
+    List<Object> named =
+        all.stream().filter(command -> args.length > 0 && nameOf(command).equals(args[0])).toList();
     CommandLine parser = new CommandLine(this);
-    extensions.all().forEach(extension -> extension.commands().forEach(parser::addSubcommand));
+    (named.isEmpty() ? all : named).forEach(parser::addSubcommand);
     Help.groupCommands(parser);
     parser
         .setOut(process.out())
@@ -296,6 +307,11 @@ public final class Restate {
         ? new Failure(
             ErrorCode.INTERRUPTED, "Stopped by a signal. Run the command again to finish.", failure)
         : failure;
+  }
+
+  private static String nameOf(Object command) {
+    Class<?> type = command instanceof Class<?> given ? given : command.getClass();
+    return requireNonNull(type.getAnnotation(Command.class)).name();
   }
 
   private static Duration duration(String text) {

@@ -25,6 +25,7 @@ import restate.testing.TestFiles;
 import restate.testing.TestLedgers;
 import restate.testing.TestLocations;
 import restate.testing.TestPipeline;
+import restate.testing.memory.MemoryCatalog;
 
 /** Files joined end to end, of which an earlier release loaded only one part. */
 class JoinedFileErasureTest {
@@ -74,7 +75,8 @@ class JoinedFileErasureTest {
   @Test
   void receiptNamesTheFileThatLostItsOtherParts() {
     TestPipeline pipeline =
-        TestPipeline.inMemory().configure("columns: {id: string, event_time: timestamp}");
+        TestPipeline.inMemory(folder, new MemoryCatalog())
+            .configure("columns: {id: string, event_time: timestamp}");
     byte[] other = part("jsonl", OTHER);
     TestFiles.write(pipeline.path("given/all.zip"), other);
     pipeline.ok("load", "given/all.zip", "--process-time", "2017011200");
