@@ -1,5 +1,7 @@
 package restate.command;
 
+import java.util.Comparator;
+import java.util.List;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import restate.command.adopt.TableImport;
@@ -22,7 +24,12 @@ final class MaintenanceRecovery {
   /** Finishes all interrupted maintenance, except the kind that the command handles itself. */
   static void finish(RunContext context, String ownKind) {
     Run run = context.run();
-    for (Entry.MaintenanceIntent intent : run.ledger().maintenance().unfinishedWork()) {
+    // An erasure comes last, because it waits for all other changes.
+    List<Entry.MaintenanceIntent> intents =
+        run.ledger().maintenance().unfinishedWork().stream()
+            .sorted(Comparator.comparing(Entry.ErasureIntent.class::isInstance))
+            .toList();
+    for (Entry.MaintenanceIntent intent : intents) {
       if (context.table().definition().lostPosition().isPresent()) {
         // Only a take-over gets here. The newer ledger dealt with the intent, and may be past it.
         if (intent instanceof Entry.CompactionIntent) {

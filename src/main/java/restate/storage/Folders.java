@@ -15,6 +15,7 @@ import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.fs.FileUtil;
 import org.apache.hadoop.fs.Path;
 import org.slf4j.LoggerFactory;
+import restate.error.ErrorCode;
 import restate.error.Failure;
 
 /** Operations on folders and the files in them. */
@@ -28,6 +29,12 @@ public final class Folders {
   public static void move(Location from, Location to) {
     to.parent().makeFolder();
     if (!from.fileSystem().getUri().equals(to.fileSystem().getUri()) || !renamed(from, to)) {
+      if (to.exists()) {
+        // Hadoop would put the copy inside it.
+        throw new Failure(
+            ErrorCode.STORAGE_FAILED,
+            "Only a part of " + from + " was moved to " + to + ". Run the command again.");
+      }
       FileSystem store = to.fileSystem();
       Configuration hadoop = store.getConf();
       to.attempt(

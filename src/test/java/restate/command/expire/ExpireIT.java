@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import java.nio.file.Path;
+import java.time.Instant;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -12,11 +13,17 @@ import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
+import restate.ledger.Entry;
+import restate.ledger.RetentionCutoffs;
+import restate.ledger.RunStamp;
+import restate.model.EventHour;
 import restate.report.Progress;
 import restate.testing.Crash;
 import restate.testing.Event;
 import restate.testing.HandMadeTable;
 import restate.testing.TestFiles;
+import restate.testing.TestLedgers;
+import restate.testing.TestLocations;
 import restate.testing.TestPipeline;
 
 class ExpireIT {
@@ -110,6 +117,36 @@ class ExpireIT {
 
     pipeline.expect(table);
     pipeline.ok("verify", "--deep");
+  }
+
+  @Test
+  void oneLoadFinishesAnErasureAndTheExpiryThatItWaitsFor() {
+    TestPipeline site = TestPipeline.inMemory().configure(TestPipeline.COLUMNS);
+    List<Event> events = site.land(0, Event.of(0, 4, 1));
+    String device = events.get(0).device();
+    site.ok("load");
+    Crash.at(
+        site,
+        Progress.Step.SEARCH,
+        1,
+        "erase",
+        "--column",
+        "device_id",
+        "--value",
+        device,
+        "--exact",
+        "--reason",
+        "test");
+    TestLedgers.open(TestLocations.of(site.path("state")))
+        .append(
+            new Entry.ExpiryIntent(
+                new RunStamp(3, "expire", Instant.EPOCH, "test", null),
+                new RetentionCutoffs(new EventHour("2017010100"), null, null)));
+
+    site.ok("load");
+
+    site.expect(
+        Map.of(0, events.stream().filter(event -> !event.device().equals(device)).toList()));
   }
 
   private static List<Event> kept(List<Event> events) {

@@ -12,8 +12,8 @@ import restate.config.TableSettings;
 import restate.testing.TestFiles;
 import restate.testing.TestSettings;
 
-/** Kills an erasure at each of its steps. {@link SimulationTest} has erasures in its races too. */
-class ErasureSimulationTest {
+/** Kills an erasure at each of its steps. {@link SimulationIT} has erasures in its races too. */
+class ErasureSimulationIT {
   @TempDir Path folder;
 
   @Test

@@ -15,7 +15,7 @@ import restate.testing.TestFiles;
 import restate.testing.TestSettings;
 
 /** Freezes a load at each of its steps, while another run takes the lease and the same files. */
-class LostLeaseSimulationTest {
+class LostLeaseSimulationIT {
   private static final Duration PATIENCE = Duration.ofMinutes(10);
   private static final Duration PAST_THE_LEASE = Duration.ofMinutes(1);
 

@@ -14,7 +14,7 @@ import restate.testing.TestFiles;
 import restate.testing.TestSettings;
 
 /** Runs the real export and the real mirror in the simulation. {@code -Dseed=S} replays one. */
-class CopiesSimulationTest {
+class CopiesSimulationIT {
   private static final int SCHEDULES = Integer.getInteger("schedules", 300) / 3;
 
   @TempDir Path folder;

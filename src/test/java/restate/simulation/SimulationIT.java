@@ -29,7 +29,7 @@ import restate.testing.TestSettings;
  * {@code -Dschedules=N} runs more, and {@code -Dseed=S} replays one. A failure prints its whole
  * schedule.
  */
-class SimulationTest {
+class SimulationIT {
   private static final int SCHEDULES = Integer.getInteger("schedules", 150);
 
   @TempDir static Path folder;
