@@ -81,10 +81,11 @@ class TableReaderIT {
     assertThat(pipeline.query("SELECT *, base64(blobs[0]) FROM $T")).isEqualTo(loaded);
   }
 
-
   @Test
   void rowFromBefore1970IsFoundInItsOwnEventHour() {
-    TestPipeline old = TestPipeline.create().configure("route: direct\nevent-time: day\ncolumns: {name: string, day: date}");
+    TestPipeline old =
+        TestPipeline.create()
+            .configure("route: direct\nevent-time: day\ncolumns: {name: string, day: date}");
     old.land("2017011200-1.txt", "a\t1969-12-31\nb\t2017-01-11\n");
     old.ok("load");
     old.ok("verify", "--deep");
