@@ -109,8 +109,10 @@
               <execution>
                 <id>checked-main</id>
                 <phase>${checks.phase}</phase>
-                <goals><goal>compile</goal></goals>
+                <!-- The goal "compile" would make this output the project's artifact. -->
+                <goals><goal>testCompile</goal></goals>
                 <configuration>
+                  <compileSourceRoots><root>${project.build.sourceDirectory}</root></compileSourceRoots>
                   <outputDirectory>${project.build.directory}/checked-main</outputDirectory>
                   <failOnWarning>true</failOnWarning>
                   <compilerArgs>
