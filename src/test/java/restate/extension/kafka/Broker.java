@@ -8,6 +8,7 @@ import java.io.StringReader;
 import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.nio.file.Path;
+import java.security.Security;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -36,6 +37,8 @@ final class Broker implements AutoCloseable {
   private KafkaRaftServer server;
 
   Broker(Path folder) {
+    // Hive's driver registers a server for SASL PLAIN, which would take the place of Kafka's.
+    Security.removeProvider("HiveSaslPlain");
     store = folder.resolve("broker.p12");
     new ChildProcess(
             folder,
