@@ -66,7 +66,8 @@ class ReadOnYarnIT {
     long read = GlobalStorageStatistics.INSTANCE.get("hdfs").getLong("bytesRead") - before;
     System.out.println("The client read " + read + " of " + 2L * plain.length() + " bytes.");
 
-    assertThat(read).isPositive().isLessThan(2L * plain.length() / 25);
+    // The tasks' samples of row hashes take under 3 MB for a period of any size.
+    assertThat(read).isPositive().isLessThan(3_000_000 + plain.length() / 25);
     assertThat(pipeline.ok("rejects").json().findValuesAsText("line")).containsExactly("800001");
     assertThat(pipeline.query("SELECT count(play_time_ms) AS n FROM $T").at("/0/n").asInt())
         .isEqualTo(800_005);
