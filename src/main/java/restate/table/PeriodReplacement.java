@@ -29,13 +29,15 @@ import restate.report.PeriodResult;
  * @param orphans folders that an interrupted statement may have left without a partition
  * @param before the period's old row count in each partition
  * @param after the period's new row count in each partition that has not expired
+ * @param appends whether the old rows stay, so that only the added ones are staged
  */
 public record PeriodReplacement(
     PeriodChange change,
     SortedSet<Partition> existing,
     SortedSet<Partition> orphans,
     SortedMap<Partition, Long> before,
-    SortedMap<Partition, Long> after) {
+    SortedMap<Partition, Long> after,
+ boolean appends) {
 
   public static PeriodReplacement of(
       PeriodChange change,
@@ -45,7 +47,12 @@ public record PeriodReplacement(
     SortedSet<Partition> orphans = orphans(ledger.period(change.period()), existing);
     SortedMap<Partition, Long> after =
         Partition.rows(change.period(), ledger.cutoffs().kept(change.version()));
-    return new PeriodReplacement(change, existing, orphans, before, after);
+    return new PeriodReplacement(change, existing, orphans, before, after, false);
+  }
+
+  /** Returns this replacement, for which only the rows that it adds have been staged. */
+  public PeriodReplacement appending() {
+    return new PeriodReplacement(change, existing, orphans, before, after, true);
   }
 
   public PeriodId period() {
@@ -59,14 +66,14 @@ public record PeriodReplacement(
   /** Returns this replacement, after which its own duplicates must be checked again. */
   public PeriodReplacement affectingItself() {
     List<PeriodId> periods = Stream.concat(change.affects().stream(), Stream.of(period())).toList();
-    return new PeriodReplacement(change.affecting(periods), existing, orphans, before, after);
+    return new PeriodReplacement(change.affecting(periods), existing, orphans, before, after, appends);
   }
 
   /** Returns this replacement of the rows that Hive was found to have. */
   public PeriodReplacement replacing(SortedMap<Partition, Long> rows) {
     SortedSet<Partition> held = new TreeSet<>(Sets.union(rows.keySet(), existing));
     return new PeriodReplacement(
-        change, held, new TreeSet<>(Sets.difference(orphans, held)), rows, after);
+        change, held, new TreeSet<>(Sets.difference(orphans, held)), rows, after, appends);
   }
 
   /** Returns this replacement with its version numbered after that one. */
@@ -75,7 +82,7 @@ public record PeriodReplacement(
     PeriodChange renumbered =
         new PeriodChange(next, change.replace(), change.taken(), change.forgotten())
             .affecting(change.affects());
-    return new PeriodReplacement(renumbered, existing, orphans, before, after);
+    return new PeriodReplacement(renumbered, existing, orphans, before, after, appends);
   }
 
   public static List<String> periods(List<PeriodReplacement> replacements) {

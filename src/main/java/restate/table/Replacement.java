@@ -20,6 +20,15 @@ public interface Replacement extends TableChange, AutoCloseable {
   StagingFiles files();
 
   /**
+   * Returns true if the table has this current version's rows, as they were committed, in files
+   * that can stay. A replacement that only adds rows to it may then stage just those, and be
+   * {@link PeriodReplacement#appending}.
+   */
+  default boolean canAppendTo(Version current) {
+    return false;
+  }
+
+  /**
    * Returns the periods whose rows are known, without reading them, to be as they were committed.
    *
    * @param near where the periods may have rows
@@ -35,4 +44,6 @@ public interface Replacement extends TableChange, AutoCloseable {
   /** Deletes the files that no unfinished change needs. */
   @Override
   void close();
+
+
 }

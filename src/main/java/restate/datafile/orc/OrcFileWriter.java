@@ -10,6 +10,7 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
 import restate.datafile.DataFile;
 import restate.datafile.DataFileWriter;
+import restate.model.PeriodId;
 import restate.model.RowBatch;
 import restate.storage.Location;
 
@@ -26,7 +27,7 @@ public final class OrcFileWriter implements DataFileWriter {
   }
 
   @Override
-  public void write(RowBatch rows) {
+  public void write(RowBatch rows, PeriodId period) {
     write(rows, List.of());
   }
 

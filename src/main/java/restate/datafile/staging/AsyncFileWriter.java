@@ -94,7 +94,7 @@ final class AsyncFileWriter {
     if (shared) {
       ((OrcFileWriter) file).write(rows, List.of(hour.digits(), period.digits(), number));
     } else {
-      file.write(rows);
+      file.write(rows, period);
     }
   }
 }
