@@ -16,16 +16,31 @@ import restate.error.Wording;
  * @param nestedCharacters the further characters that end an element, a key or a struct's field
  * @param nullText the string that reads back as null, if any does
  * @param format the storage format, or null if it is not one that restate creates
+ * @param microseconds whether the table's Parquet files have INT64 times, which end at microseconds
  */
 public record StorageLimits(
     String characters,
     String nestedCharacters,
     @Nullable String nullText,
-    @Nullable StorageFormat format) {
+    @Nullable StorageFormat format,
+    boolean microseconds) {
+
+  /** Creates the limits of a table whose times keep nanoseconds. */
+  public StorageLimits(
+      String characters,
+      String nestedCharacters,
+      @Nullable String nullText,
+      @Nullable StorageFormat format) {
+    this(characters, nestedCharacters, nullText, format, false);
+  }
 
   /** Returns the limits of a table that restate creates. */
   public static StorageLimits of(@Nullable StorageFormat format) {
     return new StorageLimits("", "", null, format);
+  }
+
+  public StorageLimits withMicroseconds(boolean microseconds) {
+    return new StorageLimits(characters, nestedCharacters, nullText, format, microseconds);
   }
 
   /** Returns the reason why the table cannot hold this string, or empty if it can. */
