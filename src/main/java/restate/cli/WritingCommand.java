@@ -179,6 +179,10 @@ public abstract class WritingCommand implements CliCommand {
     if (expired > 0) {
       output.line("Left out, as past retention: " + Wording.count(expired, "row") + ".");
     }
+    if (summary.truncatedTimes() > 0) {
+      output.line(
+          "Truncated to microseconds: " + Wording.count(summary.truncatedTimes(), "time") + ".");
+    }
     summary.sectionLines().forEach(output::line);
     if (summary.detail() != null) {
       print(summary.detail(), summary.dryRun(), output);

@@ -36,6 +36,7 @@ import restate.read.unique.DuplicateFilter;
 import restate.read.unique.KeyCollector;
 import restate.read.unique.KeyStore;
 import restate.report.Progress;
+import restate.rows.ReadResult;
 import restate.rows.RowReader;
 import restate.storage.FencedDeleter;
 import restate.storage.Location;
@@ -51,6 +52,7 @@ public final class PeriodReader {
   private final Deduplicator deduplicator;
   private final Optional<DistributedReader> distributed;
   private BiConsumer<PeriodRequest, Version> listener = (request, version) -> {};
+  private long truncatedTimes;
 
   /**
    * Where the reader finds earlier periods, and keeps what it finds besides rows.
@@ -109,6 +111,11 @@ public final class PeriodReader {
 
   public Deduplicator deduplicator() {
     return deduplicator;
+  }
+
+  /** Returns how many times lost digits in the files of the period that was last read. */
+  public long truncatedTimes() {
+    return truncatedTimes;
   }
 
   /** Has the listener hear of each period that is read from now on. */
@@ -198,11 +205,12 @@ public final class PeriodReader {
       List<ReadSpec> readSpecs,
       EventHourPartitioner partitioner,
       RejectCollector collector,
-      BiFunction<InputFile, ReadSpec, Dialect> reading) {
+      BiFunction<InputFile, ReadSpec, ReadResult> reading) {
     List<Version.SourceFile> files = new ArrayList<>();
     Optional<MaskKey> maskKey = settings.shaping().maskKey();
     long total = request.bytes();
     long passed = 0;
+    truncatedTimes = 0;
     for (PeriodRequest.Input input : request.inputs()) {
       long before = passed;
       passed += input.copy().size();
@@ -210,7 +218,9 @@ public final class PeriodReader {
       collector.beginFile(request.judges(input));
       InputFile file =
           input.open(request.period(), maskKey, done -> progress.advance(before + done, total));
-      Dialect dialect = reading.apply(file, input.readSpec());
+      ReadResult result = reading.apply(file, input.readSpec());
+      truncatedTimes += result.truncatedTimes();
+      Dialect dialect = result.dialect();
 
       collector.endFile(partitioner.records());
       files.add(

@@ -45,6 +45,7 @@ public final class RunReport {
   private final List<String> sql = new ArrayList<>();
   private final Map<String, ReportSection> sections = new LinkedHashMap<>();
   private List<PeriodId> unfinished = List.of();
+  private long truncatedTimes;
   private @Nullable Long number;
   private @Nullable Failure stop;
 
@@ -60,6 +61,7 @@ public final class RunReport {
    * The report as {@code --json} prints it.
    *
    * @param run the run number, or null if nothing was changed
+   * @param truncatedTimes how many times lost digits, because the table holds only microseconds
    * @param unfinished the periods that the next writing command has to finish
    * @param sql the statements that a dry run would have sent
    */
@@ -68,6 +70,7 @@ public final class RunReport {
       boolean dryRun,
       List<EventHour> changedEventHours,
       List<PeriodResult> periods,
+      long truncatedTimes,
       List<Pending> pending,
       List<FileFingerprint> skipped,
       List<PeriodId> unfinished,
@@ -94,6 +97,7 @@ public final class RunReport {
             .sorted(Comparator.comparing(PeriodResult::processTime))
             .map(period -> period.withFileNames(fileNames))
             .toList(),
+        truncatedTimes,
         List.copyOf(pending.values()),
         List.copyOf(skipped),
         unfinished,
@@ -222,6 +226,11 @@ public final class RunReport {
     }
     periods.add(result);
     changedHours.addAll(hours);
+  }
+
+  /** Counts times that lost digits on their way into the table. */
+  public void truncatedTimes(long count) {
+    truncatedTimes += count;
   }
 
   public void failed(PeriodId period, Failure failure) {

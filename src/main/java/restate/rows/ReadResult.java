@@ -9,5 +9,18 @@ import restate.model.Dialect;
  * @param format a description of the format, for people to read
  * @param absent the columns and struct fields that the file never names, which are always null
  * @param partLines how many lines or records a part has, or 0 for a whole file
+ * @param truncatedTimes how many times in its rows have lost digits that the table cannot hold
  */
-public record ReadResult(String format, List<String> absent, Dialect dialect, long partLines) {}
+public record ReadResult(
+    String format, List<String> absent, Dialect dialect, long partLines, long truncatedTimes) {
+
+  /** Adds the result of the file's next part. */
+  public ReadResult plus(ReadResult next) {
+    return new ReadResult(
+        format,
+        absent.stream().filter(next.absent::contains).toList(),
+        dialect.plus(next.dialect),
+        partLines + next.partLines,
+        truncatedTimes + next.truncatedTimes);
+  }
+}

@@ -95,7 +95,8 @@ public final class RowReader {
           records.describe(),
           parser.neverNamed(),
           parser.withDetected(records.dialect()),
-          splitting == null ? 0 : splitting.lastLine() - part.lineBefore());
+          splitting == null ? 0 : splitting.lastLine() - part.lineBefore(),
+          parser.truncatedTimes());
     } catch (BadFileException e) {
       throw new Refusal(Wording.printable(file.name()) + ": " + e.getMessage() + ".");
     } catch (Failure e) {

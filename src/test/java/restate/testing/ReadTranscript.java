@@ -27,6 +27,7 @@ import restate.model.Reject;
 import restate.model.RowBatch;
 import restate.model.RowShape;
 import restate.model.RowSink;
+import restate.model.StorageFormat;
 import restate.model.StorageLimits;
 import restate.rows.ReadResult;
 import restate.rows.RowReader;
@@ -41,6 +42,7 @@ public final class ReadTranscript implements RowSink {
   private final List<String> items = new ArrayList<>();
   private final List<String> values = new ArrayList<>();
   private long fastRows;
+  private long truncatedTimes;
   private @Nullable Dialect dialect;
 
   private ReadTranscript() {}
@@ -65,8 +67,11 @@ public final class ReadTranscript implements RowSink {
         new InputFile(
             name, TestLocations.of(file), file.toFile().length(), hints.withMaskKey(KEY), at -> {});
     ReadSpec readSpec = change.apply(settings.readSpec(settings.columns()));
-    ReadTranscript fast = read(input, readSpec, true);
-    List<String> general = read(input, readSpec, false).items;
+    StorageLimits limits =
+        StorageLimits.of(null).withMicroseconds(settings.storedAs() == StorageFormat.PARQUET);
+    RowShape shape = new RowShape(readSpec.columns(), "event_time", Grain.HOUR, limits);
+    ReadTranscript fast = read(input, readSpec, shape, true);
+    List<String> general = read(input, readSpec, shape, false).items;
     for (int at = 0; at < Math.min(general.size(), fast.items.size()); at++) {
       assertThat(fast.items.get(at))
           .as("%s, item %d, with\n%s", file.getFileName(), at, yaml)
@@ -94,6 +99,10 @@ public final class ReadTranscript implements RowSink {
   /** Returns how many rows took the fast path. */
   public long fastRows() {
     return fastRows;
+  }
+
+  public long truncatedTimes() {
+    return truncatedTimes;
   }
 
   public long rows() {
@@ -125,14 +134,14 @@ public final class ReadTranscript implements RowSink {
     items.add("dropped");
   }
 
-  private static ReadTranscript read(InputFile file, ReadSpec readSpec, boolean fastPath) {
+  private static ReadTranscript read(
+      InputFile file, ReadSpec readSpec, RowShape shape, boolean fastPath) {
     ReadTranscript transcript = new ReadTranscript();
-    RowShape shape =
-        new RowShape(readSpec.columns(), "event_time", Grain.HOUR, StorageLimits.of(null));
     try {
       ReadResult result = RowReader.read(file, readSpec, shape, transcript, fastPath);
       transcript.items.add(result.toString());
       transcript.dialect = result.dialect();
+      transcript.truncatedTimes = result.truncatedTimes();
     } catch (Refusal refusal) {
       transcript.items.add(refusal.getMessage());
     }

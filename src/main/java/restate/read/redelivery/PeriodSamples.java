@@ -15,12 +15,12 @@ import restate.error.Refusal;
 import restate.error.Wording;
 import restate.format.InputFile;
 import restate.format.catalog.Formats;
-import restate.model.Dialect;
 import restate.model.ReadSpec;
 import restate.model.RowShape;
 import restate.model.RowSink;
 import restate.model.UniqueKey;
 import restate.report.PeriodResult;
+import restate.rows.ReadResult;
 import restate.rows.RowReader;
 
 /**
@@ -52,15 +52,15 @@ public final class PeriodSamples {
     return plan;
   }
 
-  /** Reads a file into the sink, and returns its dialect. */
-  public Dialect read(InputFile file, ReadSpec readSpec, RowShape shape, RowSink sink) {
+  /** Reads a file into the sink, and samples it if there is a plan. */
+  public ReadResult read(InputFile file, ReadSpec readSpec, RowShape shape, RowSink sink) {
     if (plan.isEmpty()) {
-      return RowReader.read(file, readSpec, shape, sink).dialect();
+      return RowReader.read(file, readSpec, shape, sink);
     }
     RowSampler sampler = new RowSampler(plan.get(), file.size(), shape, sink);
-    Dialect dialect = RowReader.read(file, readSpec, shape, sampler).dialect();
+    ReadResult result = RowReader.read(file, readSpec, shape, sampler);
     add(file.name(), sampler.sample());
-    return dialect;
+    return result;
   }
 
   /** Adds the sample of a file, or of a part of one. */

@@ -10,7 +10,6 @@ import java.util.Map;
 import restate.archive.RejectStore;
 import restate.datafile.staging.StagedFile;
 import restate.datafile.staging.StagingFiles;
-import restate.model.Dialect;
 import restate.model.PeriodId;
 import restate.model.Reject;
 import restate.read.partition.EventHourPartitioner;
@@ -33,9 +32,9 @@ public final class DistributedRead implements AutoCloseable {
     this.samples = samples;
   }
 
-  /** Adds a file's counts and rejects to the period's, and returns its dialect or refuses it. */
-  public Dialect addFile(String name, EventHourPartitioner partitioner) {
-    List<Dialect> dialects = new ArrayList<>();
+  /** Adds a file's counts and rejects to the period's, and returns its result or refuses it. */
+  public ReadResult addFile(String name, EventHourPartitioner partitioner) {
+    List<ReadResult> parts = new ArrayList<>();
     long lines = 0;
     for (SplitJob.Read<RowTask.Rows> read : requireNonNull(job.byFile().get(name))) {
       RowTask.Rows rows = read.outcome().found();
@@ -53,9 +52,9 @@ public final class DistributedRead implements AutoCloseable {
         samples.add(name, rows.sample());
       }
       lines += part.partLines();
-      dialects.add(part.dialect());
+      parts.add(part);
     }
-    return dialects.stream().reduce(Dialect::plus).orElseThrow();
+    return parts.stream().reduce(ReadResult::plus).orElseThrow();
   }
 
   /** Moves the rows into staging, once the period has been accepted. */

@@ -53,9 +53,13 @@ public final class RowHasher {
     return new RowHasher(columns, null, 1, Map.of());
   }
 
-  /** Returns a hasher for which rows also differ if they are in different event hours. */
+  /**
+   * Returns a hasher for which rows also differ if they are in different event hours. It sees no
+   * more digits of a time than the table holds.
+   */
   public static RowHasher byHour(RowShape shape) {
-    return new RowHasher(shape.columns(), shape.grain(), 1, Map.of());
+    long timeStep = shape.limits().microseconds() ? NANOS_PER_MICRO : 1;
+    return new RowHasher(shape.columns(), shape.grain(), timeStep, Map.of());
   }
 
   /** Returns a hasher that ignores the digits of a time after its microseconds. */

@@ -13,6 +13,7 @@ import java.util.Arrays;
 import java.util.BitSet;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import restate.format.batch.FieldBatch;
 import restate.format.batch.FieldVector;
@@ -33,6 +34,8 @@ import restate.rows.step.Slots;
 public final class BatchConverter {
   private static final long NANOS_PER_DAY = TimeUnit.DAYS.toNanos(1);
 
+  private static final long NANOS_PER_MICRO = 1_000;
+
   private final FieldBatch batch;
   private final RowParser file;
   private final ReadSpec readSpec;
@@ -42,6 +45,9 @@ public final class BatchConverter {
   private final List<Object> objects = new ArrayList<>();
   private long[] eventNanos = {};
   private @Nullable RowParser parser;
+
+  /** How many of each row's times have lost digits. It is null while none has. */
+  private int @Nullable [] truncatedTimes;
 
   public BatchConverter(FieldBatch batch, RowParser file) {
     this.batch = batch;
@@ -68,6 +74,11 @@ public final class BatchConverter {
     for (int column = 0; column < readSpec.columns().size(); column++) {
       named.set(column, isNamed(batch.slot(slots.ofColumn(column))));
     }
+    if (shape.limits().microseconds()) {
+      Stream.of(vectors)
+          .filter(vector -> vector != null && vector.type().kind() == ColumnType.Kind.TIMESTAMP)
+          .forEach(this::truncateToMicroseconds);
+    }
     return finish();
   }
 
@@ -78,6 +89,31 @@ public final class BatchConverter {
     }
     if (parser != null) {
       file.addNamed(parser);
+    }
+  }
+
+  /** Tells the file's parser, on its own thread, how many times of these rows lost digits. */
+  public void reportTruncatedTimes(int first, int count) {
+    if (truncatedTimes != null) {
+      file.addTruncatedTimes(Arrays.stream(truncatedTimes, first, first + count).sum());
+    }
+  }
+
+  private void truncateToMicroseconds(PackedRows.Vector times) {
+    long[] cells = times.cells();
+    for (int row = 0; row < batch.size(); row++) {
+      long rest = Math.floorMod(cells[row], NANOS_PER_MICRO);
+      if (rest != 0 && !times.isNull(row)) {
+        cells[row] -= rest;
+        addTruncatedTimes(row, 1);
+      }
+    }
+  }
+
+  private void addTruncatedTimes(int row, int count) {
+    if (count > 0) {
+      truncatedTimes = truncatedTimes == null ? new int[batch.size()] : truncatedTimes;
+      truncatedTimes[row] += count;
     }
   }
 
@@ -199,7 +235,9 @@ public final class BatchConverter {
       return false;
     }
     try {
+      long truncatedBefore = parser().truncations();
       Object value = parser().value(column, batch.box(vector, row));
+      addTruncatedTimes(row, (int) (parser().truncations() - truncatedBefore));
       if (value != null) {
         vector.values()[row] = cell(value, type);
       }

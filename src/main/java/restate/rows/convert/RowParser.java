@@ -42,6 +42,8 @@ public final class RowParser {
   /** The type in which each column is read, without struct fields added since the file's load. */
   private final ColumnType[] types;
 
+  private long truncatedTimes;
+
   /**
    * Creates a parser. In a text file, a binary value is written in Base64. In a binary file, a
    * string's bytes are the value.
@@ -159,6 +161,7 @@ public final class RowParser {
     @Nullable Object[] row = new Object[shape.columns().size()];
     int[] columns = matcher.columnsOf(record.names());
     Instant eventTime = null;
+    long truncatedBefore = values.truncatedTimes();
     for (int i = 0; i < record.values().size(); i++) {
       Object raw = record.values().get(i);
       if (columns[i] < 0) {
@@ -185,7 +188,14 @@ public final class RowParser {
       throw new BadValueException(
           readSpec.eventTime() + " is missing, and a row needs an event time");
     }
-    sink.rows(RowBatch.of(record.line(), eventTime, row));
+    truncatedTimes += values.truncatedTimes() - truncatedBefore;
+    Instant stored = row[positions[eventColumn]] instanceof Instant time ? time : eventTime;
+    sink.rows(RowBatch.of(record.line(), stored, row));
+  }
+
+  /** Returns how many times have lost digits in the rows that the file has given so far. */
+  public long truncatedTimes() {
+    return truncatedTimes;
   }
 
   /** Converts the value of a column of the read spec, or throws what its reject would say. */
@@ -209,6 +219,16 @@ public final class RowParser {
   /** Returns the dialect with what has been detected about the file's values. */
   public Dialect withDetected(Dialect dialect) {
     return dialect.withValues(dates.found(), marks.found());
+  }
+
+  /** Counts times that have lost digits in rows of the fast path. */
+  void addTruncatedTimes(long count) {
+    truncatedTimes += count;
+  }
+
+  /** Returns how many times this parser has truncated, whether or not their records gave rows. */
+  long truncations() {
+    return values.truncatedTimes();
   }
 
   ReadSpec readSpec() {

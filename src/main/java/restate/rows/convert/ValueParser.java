@@ -8,6 +8,7 @@ import java.io.IOException;
 import java.time.Instant;
 import java.time.LocalDate;
 import java.time.ZoneOffset;
+import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.Base64;
 import java.util.IdentityHashMap;
@@ -32,7 +33,8 @@ import restate.rows.step.RawValues;
 
 /**
  * Converts a field to its typed value. Nothing is rounded, truncated or turned into null to make it
- * fit. An array is returned as a list, and a map or struct as a map.
+ * fit, except a time in a table that holds only microseconds. An array is returned as a list, and a
+ * map or struct as a map.
  */
 final class ValueParser {
   private static final Set<String> USUAL_NULLS = Set.of("\\N", "NULL", "null");
@@ -46,6 +48,8 @@ final class ValueParser {
 
   /** The keys are compared by identity, since two columns of one type may lack different fields. */
   private final IdentityHashMap<ColumnType, FieldMatcher> structs = new IdentityHashMap<>();
+
+  private long truncatedTimes;
 
   ValueParser(
       ReadSpec readSpec,
@@ -130,11 +134,16 @@ final class ValueParser {
   /** Converts a point in time to the value that a column of this type holds. */
   Object ofEventTime(Instant time, ColumnType type) throws BadValueException {
     return switch (type.kind()) {
-      case TIMESTAMP -> storable(time);
+      case TIMESTAMP -> storable(limits.microseconds() ? toMicroseconds(time) : time);
       case TIMESTAMP_WITH_LOCAL_TIME_ZONE -> HiveTime.spell(storable(time)) + " UTC";
       case DATE -> LocalDate.ofInstant(time, ZoneOffset.UTC);
       default -> text(HiveTime.spell(time), type, 0);
     };
+  }
+
+  /** Returns how many times have lost digits so far, even in values that were then refused. */
+  long truncatedTimes() {
+    return truncatedTimes;
   }
 
   /** Returns the value as a {@code String} or a {@link TypedValue}. */
@@ -148,6 +157,12 @@ final class ValueParser {
     throw raw instanceof byte[]
         ? new BadValueException("which is not UTF-8 text")
         : BadValueException.notA(type);
+  }
+
+  private Instant toMicroseconds(Instant time) {
+    Instant truncated = time.truncatedTo(ChronoUnit.MICROS);
+    truncatedTimes += truncated.equals(time) ? 0 : 1;
+    return truncated;
   }
 
   /** ORC cannot tell the last second of 1969 from the first of 1970 once there is a fraction. */

@@ -35,6 +35,7 @@ import restate.model.Grain;
 import restate.model.MaskKey;
 import restate.model.PeriodId;
 import restate.model.RowShape;
+import restate.model.StorageFormat;
 import restate.model.StorageLimits;
 import restate.read.PeriodReader;
 import restate.report.PeriodResult;
@@ -114,6 +115,15 @@ class DistributedReadTest {
   }
 
   @Test
+  void truncatedTimesOfAllTasksAreCounted() {
+    String rows = "2017-01-11T23:00:00.123456789Z,1\n2017-01-11T23:00:00.123456Z,2\n".repeat(300);
+    String yaml = "columns: {event_time: timestamp, n: int}\nstored-as: parquet";
+
+    assertThat(compare(new Random(0), yaml, rows.getBytes(UTF_8))).contains("300 truncated");
+    assertThat(readInParts).isPositive();
+  }
+
+  @Test
   void dateOrderComesFromTheWholeFile() {
     String rows = "13/01/2017 10:00:00,1\n".repeat(100) + "12/01/2017 00:10:00,2\n".repeat(300);
     assertThat(
@@ -188,24 +198,26 @@ class DistributedReadTest {
   private static List<String> read(
       Path state, TableSettings settings, PeriodRequest request, Optional<TaskRunner> runner) {
     List<String> found = new ArrayList<>();
-    RowShape shape =
-        new RowShape(settings.columns(), "event_time", Grain.HOUR, StorageLimits.of(null));
+    StorageLimits limits =
+        StorageLimits.of(null).withMicroseconds(settings.storedAs() == StorageFormat.PARQUET);
+    RowShape shape = new RowShape(settings.columns(), "event_time", Grain.HOUR, limits);
     PeriodReader.Stores stores =
         PeriodReader.Stores.writable(
             TestLocations.of(state), Optional::empty, runner, FencedDeleter.UNLOCKED);
     StagingFiles staging = new StagingFiles(shape, 100_000, Optional.empty());
     staging.writeTo(TestLocations.of(state.resolve("staged")));
     try {
-      Version version =
+      PeriodReader reader =
           new PeriodReader(
-                  settings,
-                  (step, subject) -> {},
-                  () -> shape,
-                  stores,
-                  Ledger.open(TestLocations.of(state), List.of()),
-                  found::add)
-              .read(request, 1, staging, any -> {});
+              settings,
+              (step, subject) -> {},
+              () -> shape,
+              stores,
+              Ledger.open(TestLocations.of(state), List.of()),
+              found::add);
+      Version version = reader.read(request, 1, staging, any -> {});
       found.add(version.toString());
+      found.add(reader.truncatedTimes() + " truncated");
       stores.rejects().forEach(version, reject -> found.add(reject + reject.raw()));
       TestFiles.files(state.resolve("staged")).stream()
           .flatMap(DistributedReadTest::rows)
