@@ -23,7 +23,7 @@
     <hive.url/>
     <hive.container>false</hive.container>
     <!-- Which of them run. The profiles below choose other suites. -->
-    <named.suites>clusters,s3,yarn,schedulers,peers</named.suites>
+    <named.suites>clusters,s3,yarn,schedulers,peers,engines</named.suites>
     <skipped.tests>slow,${named.suites}</skipped.tests>
     <chosen.tests/>
     <ways>staged,direct</ways>
@@ -423,6 +423,13 @@
       <scope>test</scope>
     </dependency>
     <dependency>
+      <!-- Reads the tables' Parquet files by path. -->
+      <groupId>org.duckdb</groupId>
+      <artifactId>duckdb_jdbc</artifactId>
+      <version>1.5.6.0</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
       <groupId>org.mariadb.jdbc</groupId>
       <artifactId>mariadb-java-client</artifactId>
       <version>3.5.11</version>
@@ -669,6 +676,15 @@
       <id>s3</id>
       <properties>
         <chosen.tests>s3 | quick-s3</chosen.tests>
+        <forks>1</forks>
+        <skipped.tests/>
+      </properties>
+    </profile>
+    <profile>
+      <!-- The tests in which Trino, Spark and DuckDB read each kind of table. -->
+      <id>engines</id>
+      <properties>
+        <chosen.tests>engines</chosen.tests>
         <forks>1</forks>
         <skipped.tests/>
       </properties>
