@@ -1,2 +1,2 @@
--- The server takes the row counts from the ORC files' footers, and starts no job.
+-- The server takes the row counts from the files' footers, and starts no job.
 ANALYZE TABLE {{table}} {{partitions}} COMPUTE STATISTICS NOSCAN

@@ -1,4 +1,3 @@
--- An interrupted INSERT can leave a folder that is not yet a partition. Once added, it can be
--- dropped.
+-- Each partition gets its usual folder, with whatever files are there.
 ALTER TABLE {{table}} ADD IF NOT EXISTS
   {{partitions}}

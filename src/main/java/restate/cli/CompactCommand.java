@@ -43,7 +43,7 @@ final class CompactCommand extends WritingCommand {
     TextTable table = new TextTable("event hour", "period", "files before", "files after", "state");
     for (CompactionResult.Part part : done.partitions()) {
       table.add(
-          part.eventHour(),
+          Objects.toString(part.eventHour(), "all"),
           Objects.toString(part.processTime(), "all"),
           part.filesBefore(),
           Objects.<Object>requireNonNullElse(part.filesAfter(), ""),

@@ -37,7 +37,9 @@ record ColumnsSection(List<Column> columns, FieldMapping mapping, List<String> m
       Column column =
           (section.isSection(name) ? details.value("type", parser) : section.value(name, parser))
               .orElseThrow(() -> section.error(name, "column " + name + " needs a type."));
-      if (PartitionKeys.of(grain).contains(column.name())) {
+      if (column.name().equals(PartitionKeys.PROCESS_TIME)
+          || (!root.has(PartitionBySection.KEY)
+              && PartitionKeys.of(grain).contains(column.name()))) {
         throw section.error(name, name + " is a partition key. Give the column another name.");
       }
       if (columns.put(column.name(), column) != null) {

@@ -39,6 +39,8 @@ public final class Configuration {
           "event-time",
           "columns",
           "layout",
+          "location",
+          PartitionBySection.KEY,
           "stored-as",
           "grain",
           "replace",
@@ -164,6 +166,8 @@ public final class Configuration {
     SourceSettings source = SourceSettings.of(root, formatKeys, base, flags.maxRejects());
     String eventTime = flags.eventTime().orElseGet(() -> eventTime(root)).toLowerCase(Locale.ROOT);
     ColumnsSection columns = ColumnsSection.read(root, grain.orElse(Grain.HOUR), eventTime);
+    Optional<LayoutName> layout = root.constant("layout", LayoutName.class);
+    boolean ownFiles = layout.filter(LayoutName::hasOwnFiles).isPresent();
     Map<Class<?>, Object> read = new HashMap<>();
     TableSettings table =
         new TableSettings(
@@ -173,9 +177,12 @@ public final class Configuration {
             ShapingSettings.read(
                 root, source, columns, variable(MaskKey.VARIABLE).map(MaskKey::new)),
             eventTime,
-            root.constant("stored-as", StorageFormat.class).orElse(StorageFormat.ORC),
+            root.constant("stored-as", StorageFormat.class)
+                .orElse(ownFiles ? StorageFormat.PARQUET : StorageFormat.ORC),
             grain,
-            root.constant("layout", LayoutName.class),
+            layout,
+            PartitionBySection.read(root, columns.columns(), eventTime),
+            address("location", Optional.empty()),
             root.constant("replace", ReplaceMode.class).orElse(ReplaceMode.OVERWRITE),
             choice(root, "route", flags.route(), RouteName::parse).orElse(RouteName.STAGED),
             YarnSettings.read(root, flags.readOn()),
@@ -191,6 +198,7 @@ public final class Configuration {
             Collections.unmodifiableMap(read));
     table.checkOutsideLanding(state);
     table.checkOutsideLanding(staging);
+    table.checkLocation();
     for (SettingsSection<?> section : sections) {
       section.reader().read(root, base, table).ifPresent(value -> read.put(section.type(), value));
     }

@@ -5,6 +5,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.stream.Stream;
 import restate.error.ErrorCode;
 import restate.error.Failure;
 import restate.error.Wording;
@@ -12,6 +13,7 @@ import restate.model.Column;
 import restate.model.FieldMapping;
 import restate.model.Grain;
 import restate.model.LayoutName;
+import restate.model.PartitionSpec;
 import restate.model.PeriodLength;
 import restate.model.ReadSpec;
 import restate.model.StorageFormat;
@@ -24,6 +26,8 @@ import restate.model.UniqueKey;
  * @param columns the columns in file order, or empty to take them from Hive
  * @param grain empty to take the grain from Hive, or to use hours for a new table
  * @param layout empty to take the layout from Hive, or to use the default for a new table
+ * @param partitionBy empty to take the keys from the table, or to give a new one the usual keys
+ * @param location empty to let the catalog choose a new table's folder
  * @param yarn empty if files are read on the client
  * @param watermarkDelay how far the watermark stays behind the newest event
  * @param sections the extensions' settings, by their classes
@@ -37,6 +41,8 @@ public record TableSettings(
     StorageFormat storedAs,
     Optional<Grain> grain,
     Optional<LayoutName> layout,
+    Optional<PartitionSpec> partitionBy,
+    Optional<Address> location,
     ReplaceMode replace,
     RouteName route,
     Optional<YarnSettings> yarn,
@@ -56,6 +62,17 @@ public record TableSettings(
   public void checkOutsideLanding(Address own) {
     if (landing.flatMap(own::below).filter(path -> !path.matches("(.*/)?[._].*")).isPresent()) {
       throw new Failure(ErrorCode.CONFIG, own + " lies in the landing folder. Keep it outside.");
+    }
+  }
+
+  /** Fails if the table's folder would be read as input, or would hold files that are not its. */
+  void checkLocation() {
+    location.ifPresent(this::checkOutsideLanding);
+    for (Address other : Stream.concat(landing.stream(), Stream.of(state, staging)).toList()) {
+      if (location.flatMap(other::below).isPresent()) {
+        throw new Failure(
+            ErrorCode.CONFIG, other + " lies in the table's location. Keep it outside.");
+      }
     }
   }
 
@@ -89,6 +106,8 @@ public record TableSettings(
         storedAs,
         grain.or(() -> Optional.of(otherGrain)),
         layout,
+        partitionBy,
+        location,
         replace,
         route,
         yarn,

@@ -8,6 +8,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.DateTimeException;
+import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
@@ -197,6 +198,22 @@ public final class YamlSection {
   /** Parses a list. A single value counts as a list of one. */
   public <T> List<T> list(String key, Function<String, T> parser) {
     return elements(key).map(node -> parse(key, node, parser)).toList();
+  }
+
+  /** Parses a list whose elements are each a single value or a mapping. */
+  <T> List<T> list(String key, Function<String, T> value, Function<YamlSection, T> mapping) {
+    List<T> parsed = new ArrayList<>();
+    for (Node node : elements(key).toList()) {
+      try {
+        parsed.add(
+            node instanceof MappingNode
+                ? mapping.apply(new YamlSection(file, prefix + key + ".", node, environment))
+                : parse(key, node, value));
+      } catch (IllegalArgumentException e) {
+        throw error(node, prefix + key + " cannot have this: " + e.getMessage() + ".");
+      }
+    }
+    return parsed;
   }
 
   /** Returns a mapping of settings for Hive or Hadoop, and registers the secrets among them. */

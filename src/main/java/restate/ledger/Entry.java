@@ -12,6 +12,7 @@ import restate.model.EventHour;
 import restate.model.Grain;
 import restate.model.LayoutName;
 import restate.model.Omittable;
+import restate.model.PartitionSpec;
 import restate.model.PeriodId;
 import restate.model.PeriodLength;
 import restate.model.PrivacyRules;
@@ -71,19 +72,22 @@ public sealed interface Entry {
    * Records that the table has been claimed, or has been found at a new address.
    *
    * @param layout the oldest ledgers have none, and mean the default
+   * @param keys older ledgers have none, and mean the usual keys
    */
   record Bound(
       TableName table,
       String server,
       Grain grain,
       PeriodLength period,
-      @Omittable LayoutName layout)
+      @Omittable LayoutName layout,
+      @Omittable PartitionSpec keys)
       implements Standing {
     /** The value of {@code server} for the local Hive, whose port may change. */
     public static final String LOCAL = "local";
 
     public Bound {
       layout = Objects.requireNonNullElse(layout, LayoutName.DEFAULT);
+      keys = Objects.requireNonNullElse(keys, PartitionSpec.of(grain));
     }
   }
 

@@ -18,6 +18,11 @@ public enum Grain {
     this.digits = digits;
   }
 
+  /** Returns how many digits an event hour has. */
+  public int digits() {
+    return digits;
+  }
+
   public int seconds() {
     return seconds;
   }

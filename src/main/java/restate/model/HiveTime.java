@@ -1,11 +1,13 @@
 package restate.model;
 
+import java.time.DateTimeException;
 import java.time.Instant;
 import java.time.ZoneOffset;
 import java.time.format.DateTimeFormatter;
 import java.time.format.DateTimeFormatterBuilder;
 import java.time.temporal.ChronoField;
 import java.util.Locale;
+import java.util.Optional;
 
 /** Hive's own spelling of a timestamp. */
 public final class HiveTime {
@@ -21,5 +23,14 @@ public final class HiveTime {
   /** Formats a time in UTC, as in {@code 2017-01-11 21:01:43.588}. */
   public static String spell(Instant time) {
     return FORMAT.format(time);
+  }
+
+  /** Parses what {@link #spell} gives. Returns empty for any other text. */
+  public static Optional<Instant> parse(String text) {
+    try {
+      return Optional.of(FORMAT.parse(text, Instant::from));
+    } catch (DateTimeException e) {
+      return Optional.empty();
+    }
   }
 }

@@ -1,5 +1,6 @@
 package restate.model;
 
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 
@@ -8,7 +9,9 @@ public enum LayoutName {
   /** The process time is the last partition key. */
   PARTITIONED,
   /** The process time is a column of a transactional table. */
-  ACID;
+  ACID,
+  /** The process time is a column of files that restate writes, replaces and merges. */
+  FILES;
 
   /** The layout of a table for which none has been chosen. */
   public static final LayoutName DEFAULT = PARTITIONED;
@@ -18,8 +21,18 @@ public enum LayoutName {
     return this == PARTITIONED;
   }
 
-  public List<String> partitionKeys(Grain grain) {
-    return isPartitionedByPeriod() ? PartitionKeys.of(grain) : PartitionKeys.ofEventTime(grain);
+  /** Returns true if restate writes every data file, whatever the route. */
+  public boolean hasOwnFiles() {
+    return this == FILES;
+  }
+
+  /** Returns the names of all partition keys. */
+  public List<String> partitionKeys(PartitionSpec keys) {
+    List<String> names = new ArrayList<>(keys.names());
+    if (isPartitionedByPeriod()) {
+      names.add(PartitionKeys.PROCESS_TIME);
+    }
+    return names;
   }
 
   @Override

@@ -2,85 +2,55 @@ package restate.model;
 
 import com.google.common.base.Splitter;
 import com.google.common.collect.Comparators;
-import com.google.common.collect.Sets;
-import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.HexFormat;
 import java.util.List;
-import java.util.Map;
-import java.util.Objects;
-import java.util.Optional;
-import java.util.SortedMap;
-import java.util.TreeMap;
-import java.util.TreeSet;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import java.util.stream.Stream;
-import restate.error.ErrorCode;
-import restate.error.Failure;
-import restate.error.Wording;
 
 /**
- * A partition's key values, with the process time last. They are plain text, because a table that
- * was filled by hand may have any values. In an acid table, this stands for one period's rows in a
- * partition, or for the whole partition if the process time is empty.
+ * A partition of a table. Its values are plain text, because a table that was filled by hand may
+ * have any.
+ *
+ * @param values those of the keys other than the process time
+ * @param period the process time, or empty if that is not a key
  */
-public record Partition(List<String> values) implements Comparable<Partition> {
-  private static final Comparator<Iterable<String>> ORDER =
-      Comparators.lexicographical(Comparator.<String>naturalOrder());
+public record Partition(List<String> values, String period) implements Comparable<Partition> {
+  private static final Comparator<Partition> ORDER =
+      Comparator.comparing(
+              Partition::values, Comparators.lexicographical(Comparator.<String>naturalOrder()))
+          .thenComparing(Partition::period);
   private static final Pattern ESCAPE = Pattern.compile("%([0-9A-F]{2})");
+
+  /** The characters that Hive, Spark and Trino escape in a folder's name. */
+  private static final Pattern ESCAPED = Pattern.compile("[\\p{Cntrl}\"#%'*/:=?\\\\{\\[\\]^]");
 
   public Partition {
     values = List.copyOf(values);
   }
 
-  public static Partition of(EventHour hour, PeriodId period) {
-    return new Partition(Stream.concat(hour.keys().stream(), Stream.of(period.digits())).toList());
-  }
-
-  public static Partition ofEveryPeriod(EventHour hour) {
-    return new Partition(hour.keys()).ofEveryPeriod();
-  }
-
-  /** Fails unless the row counts that Hive found equal the wanted counts. */
-  public static void checkCounts(Map<Partition, Long> found, Map<Partition, Long> wanted) {
-    List<String> differences = differences(found, wanted);
-    if (!differences.isEmpty()) {
-      throw new Failure(
-          ErrorCode.COUNT_MISMATCH,
-          "Hive's count differs from the rows that were sent: "
-              + Wording.some(differences)
-              + ".\nSee that nothing else writes to the table, then run the command again.");
-    }
-  }
-
-  /** Converts a period's row counts by event hour to row counts by partition. */
-  public static SortedMap<Partition, Long> rows(PeriodId period, Map<EventHour, Long> hours) {
-    SortedMap<Partition, Long> counts = new TreeMap<>();
-    hours.forEach((hour, rows) -> counts.put(of(hour, period), rows));
-    return counts;
-  }
-
-  /** Describes each partition whose row count differs from the wanted count. */
-  public static List<String> differences(Map<Partition, Long> found, Map<Partition, Long> wanted) {
-    List<String> differences = new ArrayList<>();
-    for (Partition partition : new TreeSet<>(Sets.union(found.keySet(), wanted.keySet()))) {
-      if (!Objects.equals(found.get(partition), wanted.get(partition))) {
-        String rows = Wording.count(found.getOrDefault(partition, 0L), "row");
-        String instead = Wording.number(wanted.getOrDefault(partition, 0L));
-        differences.add(partition + " has " + rows + " instead of " + instead);
+  /** Parses a line of SHOW PARTITIONS, such as {@code dt=2017-01-11/hr=23}. */
+  public static Partition parse(String name) {
+    List<String> values = new ArrayList<>();
+    String period = "";
+    for (String pair : Splitter.on('/').split(name)) {
+      String value = unescape(pair.substring(pair.indexOf('=') + 1));
+      if (pair.startsWith(PartitionKeys.PROCESS_TIME + "=")) {
+        period = value;
+      } else {
+        values.add(value);
       }
     }
-    return differences;
+    return new Partition(values, period);
   }
 
-  /** Parses a line of SHOW PARTITIONS, such as {@code event_year=2017/event_month=01/...}. */
-  public static Partition parse(String name) {
-    return new Partition(
-        Splitter.on('/')
-            .splitToStream(name)
-            .map(pair -> unescape(pair.substring(pair.indexOf('=') + 1)))
-            .toList());
+  /** Returns the name of the folder for one value of a key. */
+  public static String folderName(String key, String value) {
+    HexFormat hex = HexFormat.of().withUpperCase();
+    return key
+        + "="
+        + ESCAPED.matcher(value).replaceAll(c -> "%" + hex.toHexDigits((byte) c.group().charAt(0)));
   }
 
   /** Decodes a key or a value that Hive has escaped for use in a folder name. */
@@ -93,42 +63,13 @@ public record Partition(List<String> values) implements Comparable<Partition> {
                     Character.toString(Integer.parseInt(escape.group(1), 16))));
   }
 
-  /** Appends an empty process time to a partition that was parsed from an acid table. */
-  public Partition ofEveryPeriod() {
-    return new Partition(Stream.concat(values.stream(), Stream.of("")).toList());
-  }
-
-  /** Returns the values before the process time, concatenated. */
-  public String eventKey() {
-    return String.join("", values.subList(0, values.size() - 1));
-  }
-
-  public String period() {
-    return values.get(values.size() - 1);
-  }
-
-  /** Returns the event hour, or empty unless the keys spell a real hour with zero padding. */
-  public Optional<EventHour> hour() {
-    List<String> keys = values.subList(0, values.size() - 1);
-    try {
-      return Optional.of(new EventHour(String.join("", keys))).filter(h -> h.keys().equals(keys));
-    } catch (IllegalArgumentException e) {
-      return Optional.empty();
-    }
-  }
-
-  /** Returns the start of the event hour, or of 1970 if the keys spell no hour. */
-  public Instant start() {
-    return hour().map(EventHour::start).orElse(Instant.EPOCH);
-  }
-
   @Override
   public int compareTo(Partition other) {
-    return ORDER.compare(values, other.values);
+    return ORDER.compare(this, other);
   }
 
   @Override
   public String toString() {
-    return String.join("/", values);
+    return String.join("/", values) + (period.isEmpty() ? "" : "/" + period);
   }
 }

@@ -2,7 +2,7 @@ package restate.model;
 
 import java.util.List;
 
-/** The names of the partition keys, in order. */
+/** The names of the usual partition keys, in order. */
 public final class PartitionKeys {
   public static final String PROCESS_TIME = "process_time";
 

@@ -1,8 +1,11 @@
 package restate.model;
 
 import java.time.Instant;
+import java.util.Arrays;
 import java.util.Iterator;
 import java.util.List;
+import java.util.Objects;
+import java.util.function.BiConsumer;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -29,6 +32,17 @@ public sealed interface RowBatch extends Iterable<Row> permits BoxedRows, Packed
   /** Returns these consecutive rows, without copying them. */
   RowBatch slice(int first, int count);
 
+  /** Passes on each run of consecutive rows that have the same text, or null, in this column. */
+  default void forEachRun(int column, BiConsumer<@Nullable String, RowBatch> action) {
+    for (int first = 0, end; first < size(); first = end) {
+      end = first + 1;
+      while (end < size() && haveSameText(first, end, column)) {
+        end++;
+      }
+      action.accept((String) value(first, column), slice(first, end - first));
+    }
+  }
+
   Row row(int row);
 
   long line(int row);
@@ -53,5 +67,23 @@ public sealed interface RowBatch extends Iterable<Row> permits BoxedRows, Packed
   @Override
   default Iterator<Row> iterator() {
     return IntStream.range(0, size()).mapToObj(this::row).iterator();
+  }
+
+  private boolean haveSameText(int one, int other, int column) {
+    long left = span(one, column);
+    long right = span(other, column);
+    if (left == NOT_PACKED || right == NOT_PACKED) {
+      return Objects.equals(value(one, column), value(other, column));
+    }
+    int from = PackedRows.start(left);
+    int otherFrom = PackedRows.start(right);
+    return left == right
+        || Arrays.equals(
+            bytes(),
+            from,
+            from + PackedRows.length(left),
+            bytes(),
+            otherFrom,
+            otherFrom + PackedRows.length(right));
   }
 }

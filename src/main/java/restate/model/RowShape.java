@@ -1,15 +1,69 @@
 package restate.model;
 
+import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 
-/** What the table requires of a row: its columns in order, and how its partition is chosen. */
-public record RowShape(List<Column> columns, String eventTime, Grain grain, StorageLimits limits) {
+/**
+ * What the table requires of a row: its columns in order, and how its partition is chosen.
+ *
+ * @param columns those that data files hold, and then those that are partition keys
+ */
+public record RowShape(
+    List<Column> columns, String eventTime, Grain grain, PartitionSpec keys, StorageLimits limits) {
   public RowShape {
     columns = List.copyOf(columns);
+  }
+
+  /** Creates the shape of a table that has the usual keys. */
+  public RowShape(List<Column> columns, String eventTime, Grain grain, StorageLimits limits) {
+    this(columns, eventTime, grain, PartitionSpec.of(grain), limits);
   }
 
   /** Returns the position of a column, or -1 if there is no such column. */
   public int indexOf(String name) {
     return columns.stream().map(Column::name).toList().indexOf(name);
+  }
+
+  /** Returns the columns that are not partition keys. */
+  public List<Column> dataColumns() {
+    return columns.subList(0, columns.size() - keys.columnKeys().size());
+  }
+
+  public boolean hasUsualKeys() {
+    return keys.equals(PartitionSpec.of(grain));
+  }
+
+  /** Returns true if each partition has one event hour. Otherwise only a row tells its hour. */
+  public boolean keysTellHour() {
+    return keys.precision() == grain.digits();
+  }
+
+  /**
+   * Returns where the ledger counts some rows. Rows that are in the partition of another time count
+   * under a name that is no event hour, unless the keys tell one.
+   *
+   * @param timeValues the values of their partition's time keys
+   * @param ownHour the digits of their own event hour, which are not used if the keys tell it
+   */
+  public PeriodHour hourOf(List<String> timeValues, String ownHour, String period) {
+    List<String> values =
+        new ArrayList<>(hasUsualKeys() ? timeValues : hourKeys(timeValues, ownHour));
+    values.add(period);
+    return new PeriodHour(values);
+  }
+
+  private List<String> hourKeys(List<String> timeValues, String ownHour) {
+    Optional<String> digits =
+        keys.timeOf(timeValues)
+            .flatMap(
+                time ->
+                    Optional.of(keysTellHour() ? time : ownHour)
+                        .filter(hour -> hour.startsWith(time)));
+    try {
+      return grain.hour(digits.orElse("")).keys();
+    } catch (IllegalArgumentException e) {
+      return List.of("[" + String.join("/", timeValues) + "]");
+    }
   }
 }

@@ -21,7 +21,7 @@ import restate.ledger.Ledger;
 import restate.ledger.PeriodChange;
 import restate.ledger.PeriodHistory;
 import restate.ledger.Version;
-import restate.model.Partition;
+import restate.model.PeriodHour;
 import restate.model.PeriodId;
 import restate.read.PeriodReader;
 import restate.rows.compare.RowSet;
@@ -38,7 +38,7 @@ public record RowArchiver(Run run, PeriodFiles files, PeriodReader reader, Recov
   }
 
   /** Returns a scan of the rows in these partitions that have not expired. */
-  public TableScan keptRows(Collection<Partition> where) {
+  public TableScan keptRows(Collection<PeriodHour> where) {
     return run.table()
         .newScan()
         .within(where)

@@ -4,7 +4,7 @@ import java.util.List;
 import java.util.concurrent.atomic.AtomicLong;
 import restate.error.Refusal;
 import restate.ledger.Version;
-import restate.model.Partition;
+import restate.model.PeriodHour;
 import restate.model.PeriodId;
 import restate.model.RowSink;
 import restate.read.unique.Deduplicator;
@@ -20,7 +20,7 @@ public record TableKeys(EventTable table) implements Deduplicator.TableRows {
     if (recorded == 0) {
       return;
     }
-    TableScan scan = table.newScan().within(Partition.rows(period, version.hours()).keySet());
+    TableScan scan = table.newScan().within(PeriodHour.rows(period, version.hours()).keySet());
     // A column that is yet to be appended is null in every row, so no row has a key.
     boolean hasKeys = columns.stream().allMatch(name -> scan.shape().indexOf(name) >= 0);
     AtomicLong found = new AtomicLong();

@@ -68,6 +68,15 @@ public final class FolderRights {
         });
   }
 
+  /** Creates a folder below the table's, and any between, with the rights of {@link #copyFrom}. */
+  public static void makeBelow(Location table, Location folder) {
+    if (!folder.equals(table) && !folder.exists()) {
+      makeBelow(table, folder.parent());
+      folder.makeFolder();
+      copyFrom(table, List.of(folder.statExisting()));
+    }
+  }
+
   /** Lets the server write in a new folder, and lets restate move away what the server writes. */
   public static void shareWithServer(Location folder, Location table) {
     try {

@@ -10,6 +10,8 @@ import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
+import java.util.function.Consumer;
+import java.util.function.Function;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.fs.FileUtil;
@@ -46,20 +48,35 @@ public final class Folders {
 
   /** Renames files on one store, side by side. After a failure, none of the targets exists. */
   public static void moveFiles(Map<Location, Location> targets) {
-    ExecutorService threads = Executors.newFixedThreadPool(MOVES_AT_ONCE);
     try {
-      List<CompletableFuture<Void>> moves = new ArrayList<>();
       targets.values().stream().map(Location::parent).distinct().forEach(Location::makeFolder);
-      targets.forEach(
-          (from, to) ->
-              moves.add(CompletableFuture.runAsync(() -> from.renameUnlessTaken(to), threads)));
-      Workers.await(CompletableFuture.allOf(moves.toArray(CompletableFuture<?>[]::new)));
+      forEach(
+          List.copyOf(targets.entrySet()),
+          Map.Entry::getKey,
+          move -> move.getKey().renameUnlessTaken(move.getValue()));
     } catch (Failure e) {
-      threads.shutdownNow();
       targets.values().forEach(Location::deleteQuietly);
       throw e;
+    }
+  }
+
+  /**
+   * Acts on each item: side by side if their places are on an object store, and otherwise in turn.
+   */
+  public static <T> void forEach(List<T> items, Function<T, Location> place, Consumer<T> action) {
+    if (items.stream().map(place).noneMatch(ObjectStore::holds)) {
+      items.forEach(action);
+      return;
+    }
+    ExecutorService threads = Executors.newFixedThreadPool(MOVES_AT_ONCE);
+    try {
+      Workers.await(
+          CompletableFuture.allOf(
+              items.stream()
+                  .map(item -> CompletableFuture.runAsync(() -> action.accept(item), threads))
+                  .toArray(CompletableFuture<?>[]::new)));
     } finally {
-      threads.shutdown();
+      threads.shutdownNow();
     }
   }
 

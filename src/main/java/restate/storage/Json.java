@@ -28,6 +28,7 @@ import java.util.function.Function;
 import restate.error.Failure;
 import restate.model.ColumnType;
 import restate.model.EventHour;
+import restate.model.KeyPattern;
 import restate.model.Omittable;
 import restate.model.PeriodId;
 import restate.model.PeriodLength;
@@ -78,6 +79,7 @@ public final class Json {
     asText(module, EventHour.class, EventHour::new);
     asText(module, PeriodLength.class, PeriodLength::parse);
     asText(module, ColumnType.class, ColumnType::parse);
+    asText(module, KeyPattern.class, KeyPattern::new);
     asText(module, TableName.class, TableName::parse);
     asText(module, Instant.class, Instant::parse);
     asText(module, LocalDate.class, LocalDate::parse);

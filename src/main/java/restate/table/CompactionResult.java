@@ -7,6 +7,7 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 import restate.model.EventHour;
 import restate.model.Partition;
+import restate.model.RowShape;
 import restate.report.RunReport;
 
 /**
@@ -27,16 +28,25 @@ public record CompactionResult(List<Part> partitions, long filesBefore, @Nullabl
     FAILED
   }
 
-  /** The result for one partition. The process time is null for an acid table. */
+  /**
+   * The result for one partition.
+   *
+   * @param partition its name, as in {@code dt=2017-01-11/hr=23}
+   * @param eventHour the first that it covers, or null if no key is a time
+   * @param processTime null unless that is a key
+   */
   public record Part(
-      EventHour eventHour,
+      String partition,
+      @Nullable EventHour eventHour,
       @Nullable String processTime,
       State state,
       long filesBefore,
       @Nullable Long filesAfter) {
-    public static Part of(Partition partition, State state, long before, @Nullable Long after) {
+    public static Part of(
+        RowShape shape, Partition partition, State state, long before, @Nullable Long after) {
       return new Part(
-          partition.hour().orElseThrow(),
+          shape.keys().path(partition),
+          shape.keys().startOf(partition, shape.grain()).orElse(null),
           Strings.emptyToNull(partition.period()),
           state,
           before,

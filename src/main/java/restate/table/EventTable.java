@@ -3,7 +3,7 @@ package restate.table;
 import java.util.Optional;
 import java.util.Set;
 import restate.ledger.RetentionCutoffs;
-import restate.model.Partition;
+import restate.model.PeriodHour;
 import restate.model.ReadSpec;
 import restate.model.RowShape;
 import restate.model.TableName;
@@ -41,7 +41,7 @@ public interface EventTable extends AutoCloseable {
    * @param source a scan from {@link #newScan(TableName, RowShape)}
    */
   TableChange newImport(
-      Attempt attempt, TableScan source, Set<Partition> wanted, Set<Partition> stale);
+      Attempt attempt, TableScan source, Set<PeriodHour> wanted, Set<PeriodHour> stale);
 
   /** Returns a change that stores the ledger's position and nothing else. */
   TableChange newPositionChange();

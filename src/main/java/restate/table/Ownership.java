@@ -18,8 +18,7 @@ import restate.error.Wording;
 import restate.ledger.Entry;
 import restate.ledger.Ledger;
 import restate.ledger.LedgerPosition;
-import restate.model.Grain;
-import restate.model.LayoutName;
+import restate.model.RowShape;
 import restate.storage.TableFolders;
 
 /**
@@ -100,10 +99,17 @@ record Ownership(TableFolders folders, Ledger ledger, String server) {
         + URLEncoder.encode(folders.state().uri(), UTF_8).replace("%2F", "/").replace("%3A", ":");
   }
 
-  void bind(Grain grain, LayoutName layout) {
+  void bind(TableSchema schema) {
+    RowShape shape = schema.shape();
     TableSettings settings = folders.settings();
     Entry.Bound bound =
-        new Entry.Bound(settings.name(), server, grain, settings.source().period(), layout);
+        new Entry.Bound(
+            settings.name(),
+            server,
+            shape.grain(),
+            settings.source().period(),
+            schema.layout(),
+            shape.keys());
     if (!ledger.binding().equals(Optional.of(bound))) {
       ledger.append(bound);
     }

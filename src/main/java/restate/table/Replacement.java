@@ -5,7 +5,7 @@ import java.util.Set;
 import java.util.function.Consumer;
 import restate.datafile.staging.StagingFiles;
 import restate.ledger.Version;
-import restate.model.Partition;
+import restate.model.PeriodHour;
 import restate.model.PeriodId;
 import restate.model.Reject;
 
@@ -21,8 +21,8 @@ public interface Replacement extends TableChange, AutoCloseable {
 
   /**
    * Returns true if the table has this current version's rows, as they were committed, in files
-   * that can stay. A replacement that only adds rows to it may then stage just those, and be
-   * {@link PeriodReplacement#appending}.
+   * that can stay. A replacement that only adds rows to it may then stage just those, and be {@link
+   * PeriodReplacement#appending}.
    */
   default boolean canAppendTo(Version current) {
     return false;
@@ -33,7 +33,10 @@ public interface Replacement extends TableChange, AutoCloseable {
    *
    * @param near where the periods may have rows
    */
-  Set<PeriodId> untouched(List<PeriodReplacement> periods, Set<Partition> near);
+  Set<PeriodId> untouched(List<PeriodReplacement> periods, Set<PeriodHour> near);
+
+  /** Throws a {@link Refusal} if the table cannot replace this period without harm. */
+  default void checkReplaceable(PeriodReplacement period) {}
 
   /**
    * Settles which periods are replaced, and makes sure that the table can use their files. The
@@ -44,6 +47,4 @@ public interface Replacement extends TableChange, AutoCloseable {
   /** Deletes the files that no unfinished change needs. */
   @Override
   void close();
-
-
 }

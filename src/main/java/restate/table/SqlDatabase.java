@@ -7,6 +7,7 @@ import java.util.Optional;
 import java.util.SortedMap;
 import restate.model.ErasedValues;
 import restate.model.Partition;
+import restate.model.PeriodHour;
 import restate.model.TableName;
 import restate.sql.Quoting;
 import restate.sql.Template;
@@ -54,7 +55,7 @@ public interface SqlDatabase {
    * Returns a template that reads these partitions of the event table, with {@code table}, {@code
    * keys}, {@code periods} and {@code partitions} filled.
    */
-  Template reading(String template, Collection<Partition> partitions);
+  Template reading(String template, Collection<PeriodHour> partitions);
 
   ValueHashes stage(ErasedValues values);
 

@@ -5,7 +5,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
-import java.util.stream.Stream;
 import restate.error.Failure;
 import restate.error.Wording;
 import restate.ledger.LedgerPosition;
@@ -46,19 +45,19 @@ public interface StoredTable {
   /** Returns the reason, if any, why a period cannot be replaced in this table. */
   Optional<String> whyNotWritable();
 
-  /** Returns the table's grain; empty unless its partition keys are those of its layout. */
+  /** Returns the table's grain, or empty if the table does not say what its keys mean. */
   default Optional<Grain> grain() {
-    return Stream.of(Grain.values())
-        .filter(grain -> layout().partitionKeys(grain).equals(List.copyOf(keys().keySet())))
-        .filter(
-            grain -> columns().getOrDefault(PartitionKeys.PROCESS_TIME, "string").equals("string"))
-        .filter(grain -> keys().values().stream().allMatch("string"::equals))
-        .findFirst();
+    return Partitioning.of(this).map(Partitioning::grain);
+  }
+
+  /** Returns where {@code process_time} is among the columns, or -1 if it is not one. */
+  default int periodColumn() {
+    return List.copyOf(columns().keySet()).indexOf(PartitionKeys.PROCESS_TIME);
   }
 
   /**
-   * Returns the columns that are filled from files. If a column has a type that restate cannot
-   * fill, it throws the exception that {@code failure} makes.
+   * Returns the columns other than the keys and the process time. If a column has a type that
+   * restate cannot fill, it throws the exception that {@code failure} makes.
    */
   default List<Column> typedColumns(Function<String, Failure> failure) {
     List<Column> typed = new ArrayList<>();

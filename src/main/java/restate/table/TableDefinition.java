@@ -42,8 +42,8 @@ public abstract class TableDefinition<T extends StoredTable> {
   /** Sets properties of the table, and leaves its others. */
   public abstract void setProperties(Map<String, String> properties);
 
-  /** Creates the table with {@link #schema} and this value of {@link StoredTable#OWNER}. */
-  protected abstract void create(String owner);
+  /** Creates the table with {@link #schema} and these properties. */
+  protected abstract void create(Map<String, String> properties);
 
   protected abstract void alter(List<Column> appended, List<Column> widened);
 
@@ -85,7 +85,7 @@ public abstract class TableDefinition<T extends StoredTable> {
     }
     List<Column> columns =
         stored().get().typedColumns(why -> TableSchema.mismatch(settings(), why));
-    return new RowShape(columns, shape.eventTime(), shape.grain(), shape.limits());
+    return schema().partitioning().shape(columns, shape.eventTime(), shape.limits());
   }
 
   /** Returns the table's folder, or empty if the table does not exist. */
@@ -119,7 +119,7 @@ public abstract class TableDefinition<T extends StoredTable> {
     if (!hasPosition() && separateFolder()) {
       known = new Known<>(describe(), schema(), true);
     }
-    ownership.bind(schema().shape().grain(), schema().layout());
+    ownership.bind(schema());
   }
 
   /** Fails if the table belongs to another ledger, or has changes that this ledger lacks. */
@@ -173,13 +173,13 @@ public abstract class TableDefinition<T extends StoredTable> {
   }
 
   private void createOrAlter() {
-    String owner = ownership.owner();
+    Map<String, String> properties = new TreeMap<>(schema().partitioning().properties());
+    properties.put(StoredTable.OWNER, ownership.owner());
     if (stored().isEmpty()) {
-      create(owner);
+      create(properties);
       return;
     }
     if (!namesThisLedger()) {
-      Map<String, String> properties = new TreeMap<>(Map.of(StoredTable.OWNER, owner));
       if (access.ledger().binding().isEmpty() && lostPosition().isPresent()) {
         // A new ledger has no versions that could undo the old one's.
         properties.put(

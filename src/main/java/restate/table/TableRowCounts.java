@@ -1,5 +1,7 @@
 package restate.table;
 
+import static java.util.stream.Collectors.toSet;
+
 import com.google.common.collect.Maps;
 import java.util.Collection;
 import java.util.Collections;
@@ -12,37 +14,37 @@ import java.util.TreeMap;
 import java.util.TreeSet;
 import restate.ledger.Ledger;
 import restate.ledger.Version;
-import restate.model.Partition;
+import restate.model.PeriodHour;
 import restate.model.PeriodId;
 import restate.model.PeriodRange;
+import restate.model.RowShape;
 
 /** A table's row counts by period. Unless it is partitioned by period, it is scanned just once. */
 public final class TableRowCounts {
   private final TableScan rows;
-  private final Optional<SortedMap<Partition, Long>> scanned;
-  private final SortedSet<Partition> partitions;
+  private final Optional<SortedMap<PeriodHour, Long>> scanned;
+  private final SortedSet<PeriodHour> partitions;
 
   public TableRowCounts(TableScan rows, Optional<PeriodRange> range) {
     this.rows = rows;
     this.scanned =
         rows.isPartitionedByPeriod() ? Optional.empty() : Optional.of(rows.countAll(range));
-    this.partitions =
-        new TreeSet<>(scanned.map(Map::keySet).orElseGet(() -> rows.partitions(Optional.empty())));
+    this.partitions = new TreeSet<>(scanned.map(Map::keySet).orElseGet(this::listed));
     partitions.removeIf(partition -> !PeriodRange.allows(range, partition.period()));
   }
 
   /** Returns the counts that the table must have of a period, according to the ledger. */
-  public static SortedMap<Partition, Long> recorded(Ledger ledger, PeriodId period) {
+  public static SortedMap<PeriodHour, Long> recorded(Ledger ledger, PeriodId period) {
     Optional<Version> current = ledger.period(period).current();
-    return Partition.rows(period, current.map(ledger.cutoffs()::kept).orElseGet(TreeMap::new));
+    return PeriodHour.rows(period, current.map(ledger.cutoffs()::kept).orElseGet(TreeMap::new));
   }
 
-  /** Returns the partitions as the partitioned layout would have them. Some may be empty. */
-  public SortedSet<Partition> partitions() {
+  /** Returns where there may be rows. Keys that do not tell the hour give only the period. */
+  public SortedSet<PeriodHour> partitions() {
     return Collections.unmodifiableSortedSet(partitions);
   }
 
-  public SortedMap<Partition, Long> count(Collection<String> periods) {
+  public SortedMap<PeriodHour, Long> count(Collection<String> periods) {
     if (scanned.isEmpty()) {
       return rows.count(periods);
     }
@@ -53,5 +55,12 @@ public final class TableRowCounts {
   /** Returns a scan for these periods, which reads no other event hours. */
   public TableScan scan(Collection<String> periods) {
     return scanned.isPresent() ? rows.within(count(periods).keySet()) : rows;
+  }
+
+  private Set<PeriodHour> listed() {
+    RowShape shape = rows.shape();
+    return rows.partitions(Optional.empty()).stream()
+        .map(partition -> shape.hourOf(shape.keys().timeValues(partition), "", partition.period()))
+        .collect(toSet());
   }
 }

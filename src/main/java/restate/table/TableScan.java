@@ -11,6 +11,7 @@ import java.util.function.Function;
 import restate.model.ErasedValues;
 import restate.model.EventHour;
 import restate.model.Partition;
+import restate.model.PeriodHour;
 import restate.model.PeriodId;
 import restate.model.PeriodRange;
 import restate.model.PrivacyRules;
@@ -28,7 +29,7 @@ public interface TableScan {
   boolean isPartitionedByPeriod();
 
   /** Limits the scan to these event hours, unless the table is partitioned by period anyway. */
-  TableScan within(Collection<Partition> partitions);
+  TableScan within(Collection<PeriodHour> hours);
 
   /** Limits the scan to the event hours from this cut-off on. */
   TableScan from(Optional<EventHour> cutoff);
@@ -36,22 +37,22 @@ public interface TableScan {
   /** Lists all partitions or, if the table is partitioned by period, those of one period. */
   SortedSet<Partition> partitions(Optional<PeriodId> period);
 
-  /** Counts these periods' rows in each partition that has any. */
-  SortedMap<Partition, Long> count(Collection<String> periods);
+  /** Counts these periods' rows in each event hour that has any. */
+  SortedMap<PeriodHour, Long> count(Collection<String> periods);
 
-  /** Counts the rows in each partition, of every period or of those in a range. */
-  SortedMap<Partition, Long> countAll(Optional<PeriodRange> range);
+  /** Counts the rows in each event hour, of every period or of those in a range. */
+  SortedMap<PeriodHour, Long> countAll(Optional<PeriodRange> range);
 
   /**
    * Passes on these periods' rows, in any order and on the calling thread. They have the columns of
-   * {@link #shape}. A row's event time is the {@link Partition#start} of the partition that holds
-   * it, whatever its values say.
+   * {@link #shape}. A row's event time is the {@link PeriodHour#start} of the hour that counts it,
+   * whatever its values say.
    *
-   * @param sinks gives the sink for a partition's rows, and may be asked more than once
+   * @param sinks gives the sink for an hour's rows, and may be asked more than once
    */
-  void read(Collection<String> periods, Function<Partition, RowSink> sinks);
+  void read(Collection<String> periods, Function<PeriodHour, RowSink> sinks);
 
-  /** Returns, for each period, the greatest event time in each of its partitions. */
+  /** Returns, for each period, the greatest event time in each of its event hours. */
   Map<String, List<Instant>> newestEvents(Collection<String> periods);
 
   /** Counts each period's rows that have one of these values, in the whole table. */

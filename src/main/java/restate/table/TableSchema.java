@@ -14,8 +14,9 @@ import restate.error.Wording;
 import restate.ledger.Entry;
 import restate.model.Column;
 import restate.model.ColumnType;
-import restate.model.Grain;
 import restate.model.LayoutName;
+import restate.model.PartitionKeys;
+import restate.model.PartitionSpec;
 import restate.model.ReadSpec;
 import restate.model.RowShape;
 import restate.model.StorageLimits;
@@ -27,13 +28,15 @@ import restate.model.StorageLimits;
  * @param readSpec the read spec with which new files are read
  * @param appended columns that the table does not have yet
  * @param widened columns whose stored type is still narrower
+ * @param periodColumn where {@code process_time} is among the data columns, or -1 if it is a key
  */
 public record TableSchema(
     RowShape shape,
     ReadSpec readSpec,
     List<Column> appended,
     List<Column> widened,
-    LayoutName layout) {
+    LayoutName layout,
+    int periodColumn) {
   /** Returns the schema of a table that is still to be created. */
   static TableSchema ofNew(TableSettings settings, Optional<Entry.Bound> recorded) {
     if (settings.columns().isEmpty()) {
@@ -43,19 +46,69 @@ public record TableSchema(
               + settings.name()
               + ". Check the name, or list its columns in the configuration to have it created.");
     }
-    Grain grain = settings.grain().or(() -> recorded.map(Entry.Bound::grain)).orElse(Grain.HOUR);
+
     LayoutName layout =
         settings.layout().or(() -> recorded.map(Entry.Bound::layout)).orElse(LayoutName.DEFAULT);
     RowShape shape =
-        new RowShape(
-            settings.columns(), settings.eventTime(), grain, StorageLimits.of(settings.storedAs()));
+        Partitioning.ofNew(settings, recorded)
+            .shape(settings.columns(), settings.eventTime(), StorageLimits.of(settings.storedAs()));
     checkStorable(settings, shape);
     return new TableSchema(
-        shape, settings.readSpec(settings.columns()), List.of(), List.of(), layout);
+        shape,
+        settings.readSpec(settings.columns()),
+        List.of(),
+        List.of(),
+        layout,
+        layout.isPartitionedByPeriod() ? -1 : shape.dataColumns().size());
   }
 
   /** Returns an existing table's schema, with appended and widened columns if it may be altered. */
   static TableSchema ofExisting(TableSettings settings, StoredTable table, boolean mayAlter) {
+    LayoutName layout = table.layout();
+    checkLayout(settings, table);
+    Partitioning partitioning = Partitioning.ofExisting(settings, table);
+    boolean lacksPeriod = !layout.isPartitionedByPeriod() && table.periodColumn() < 0;
+    if (lacksPeriod) {
+      checkMayGetPeriod(settings, layout);
+    }
+    List<Column> inHive =
+        partitioning.keys().arrange(table.typedColumns(why -> mismatch(settings, why)));
+    List<Column> wanted = settings.columns().isEmpty() ? inHive : settings.columns();
+    Map<String, Column> columns = new LinkedHashMap<>(Maps.uniqueIndex(inHive, Column::name));
+    check(settings, wanted, columns, partitioning.keys());
+    List<String> before = wanted.stream().map(Column::name).filter(columns::containsKey).toList();
+    List<Column> appended = new ArrayList<>();
+    List<Column> widened = new ArrayList<>();
+    for (Column column : wanted) {
+      Column found = columns.get(column.name());
+      if (mayAlter && (found == null || canBecome(found.type(), column.type()))) {
+        (found == null ? appended : widened).add(column);
+        columns.put(column.name(), column);
+      }
+    }
+    RowShape shape =
+        partitioning.shape(List.copyOf(columns.values()), settings.eventTime(), table.limits());
+    checkStorable(settings, shape);
+    ReadSpec readSpec =
+        settings.readSpec(
+            wanted.stream().flatMap(c -> Stream.ofNullable(columns.get(c.name()))).toList());
+    if (lacksPeriod && mayAlter) {
+      appended.add(new Column(PartitionKeys.PROCESS_TIME, ColumnType.STRING));
+    }
+    int periodColumn = lacksPeriod ? shape.dataColumns().size() : table.periodColumn();
+    return new TableSchema(
+        shape, readSpec.succeeding(Stream.of(before)), appended, widened, layout, periodColumn);
+  }
+
+  public Partitioning partitioning() {
+    return new Partitioning(shape.keys(), shape.grain());
+  }
+
+  boolean needsAltering() {
+    return !appended.isEmpty() || !widened.isEmpty();
+  }
+
+  private static void checkLayout(TableSettings settings, StoredTable table) {
     LayoutName layout = table.layout();
     Optional<String> objection = table.whyNotWritable();
     if (objection.isPresent()) {
@@ -70,61 +123,25 @@ public record TableSchema(
               + ", which cannot change.\nSet layout back, or name a new table and state, and fill it: restate adopt --from-table "
               + settings.name());
     }
-    Grain grain = grain(settings, table);
-    List<Column> inHive = table.typedColumns(why -> mismatch(settings, why));
-    List<Column> wanted = settings.columns().isEmpty() ? inHive : settings.columns();
-    Map<String, Column> columns = new LinkedHashMap<>(Maps.uniqueIndex(inHive, Column::name));
-    check(settings, wanted, columns);
-    List<String> before = wanted.stream().map(Column::name).filter(columns::containsKey).toList();
-    List<Column> appended = new ArrayList<>();
-    List<Column> widened = new ArrayList<>();
-    for (Column column : wanted) {
-      Column found = columns.get(column.name());
-      if (mayAlter && (found == null || canBecome(found.type(), column.type()))) {
-        (found == null ? appended : widened).add(column);
-        columns.put(column.name(), column);
-      }
-    }
-    RowShape shape =
-        new RowShape(List.copyOf(columns.values()), settings.eventTime(), grain, table.limits());
-    checkStorable(settings, shape);
-    ReadSpec readSpec =
-        settings.readSpec(
-            wanted.stream().flatMap(c -> Stream.ofNullable(columns.get(c.name()))).toList());
-    return new TableSchema(
-        shape, readSpec.succeeding(Stream.of(before)), appended, widened, layout);
   }
 
-  boolean needsAltering() {
-    return !appended.isEmpty() || !widened.isEmpty();
-  }
-
-  private static Grain grain(TableSettings settings, StoredTable table) {
-    Optional<Grain> found = table.grain().filter(grain -> settings.grain().orElse(grain) == grain);
-    if (found.isPresent()) {
-      return found.get();
+  private static void checkMayGetPeriod(TableSettings settings, LayoutName layout) {
+    if (!(layout.hasOwnFiles() && settings.layout().equals(Optional.of(layout)))) {
+      throw mismatch(
+          settings,
+          "process_time is neither its last partition key nor a column.\nWith layout: files, restate appends that column to a table that is not transactional.");
     }
-    Grain expected = settings.grain().orElse(Grain.HOUR);
-    LayoutName layout = settings.layout().orElse(table.layout());
-    throw mismatch(
-        settings,
-        "its partition keys are "
-            + Wording.printable(table.keys().toString())
-            + ".\nWith grain: "
-            + expected
-            + " they must be the strings "
-            + String.join(", ", layout.partitionKeys(expected))
-            + (layout.isPartitionedByPeriod() ? "" : ", with a string column process_time")
-            + ".");
   }
 
   private static void check(
-      TableSettings settings, List<Column> wanted, Map<String, Column> inHive) {
+      TableSettings settings, List<Column> wanted, Map<String, Column> inHive, PartitionSpec keys) {
     Map<String, Column> left = new LinkedHashMap<>(inHive);
     List<String> faults = new ArrayList<>();
     for (Column column : wanted) {
       Column found = left.remove(column.name());
-      if (found == null && (!left.isEmpty() || column.name().equals(settings.eventTime()))) {
+      if (found == null
+          && (!keys.names().containsAll(left.keySet())
+              || column.name().equals(settings.eventTime()))) {
         faults.add("Hive has no column " + column.name());
       } else if (found != null && !fits(settings, column, found.type())) {
         faults.add(

@@ -14,6 +14,7 @@ import restate.ledger.FileFingerprint;
 import restate.ledger.Ledger;
 import restate.model.Grain;
 import restate.model.LayoutName;
+import restate.model.PartitionSpec;
 import restate.model.PeriodLength;
 import restate.model.TableName;
 import restate.testing.TestFiles;
@@ -93,7 +94,8 @@ record IdleBenchmarks(BenchmarkRunner bench, int runs, PrintWriter out) {
             "127.0.0.1:1",
             Grain.HOUR,
             PeriodLength.HOUR,
-            LayoutName.PARTITIONED));
+            LayoutName.PARTITIONED,
+            PartitionSpec.of(Grain.HOUR)));
     Random random = new Random(1);
     for (int index = 0; index < periods; index++) {
       long[] rows =

@@ -6,7 +6,7 @@ import com.google.common.collect.Maps;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
-import restate.model.Partition;
+import restate.model.PeriodHour;
 import restate.testing.TestPipeline;
 import restate.testing.memory.MemoryData;
 
@@ -66,7 +66,7 @@ class ChangedByHandIT {
   /** Writes the period's rows again, with -7 for those of this id. */
   private void change(String period, String id) {
     MemoryData data = pipeline.data();
-    Map<Partition, List<List<Object>>> old =
+    Map<PeriodHour, List<List<Object>>> old =
         Map.copyOf(Maps.filterKeys(data.partitions(), key -> key.period().equals(period)));
     data.drop(old::containsKey);
     old.forEach(

@@ -7,7 +7,7 @@ import com.google.common.hash.Hashing;
 import java.util.List;
 import java.util.stream.IntStream;
 import restate.model.EventHour;
-import restate.model.Partition;
+import restate.model.PeriodHour;
 import restate.model.PeriodId;
 import restate.testing.Event;
 
@@ -32,14 +32,16 @@ record FeedFile(int period, int number, int revision) {
   }
 
   /** One row. Files of one period share some event hours, and any two files may share a key. */
-  record Row(Partition partition, String id, int key) {}
+  record Row(PeriodHour partition, String id, int key) {}
 
   List<Row> rows() {
     return IntStream.range(0, 2)
         .mapToObj(
             row ->
                 new Row(
-                    Partition.of(hour(row), new PeriodId(Event.period(period))), id(row), key(row)))
+                    PeriodHour.of(hour(row), new PeriodId(Event.period(period))),
+                    id(row),
+                    key(row)))
         .toList();
   }
 

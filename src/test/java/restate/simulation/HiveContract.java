@@ -13,7 +13,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.TreeMap;
+import java.util.stream.Stream;
 import org.apache.hadoop.hive.ql.exec.vector.BytesColumnVector;
 import org.apache.hadoop.hive.ql.exec.vector.VectorizedRowBatch;
 import org.apache.orc.OrcFile;
@@ -30,11 +30,11 @@ import restate.extension.Extensions;
 import restate.extension.TableContext;
 import restate.model.EventHour;
 import restate.model.Partition;
+import restate.model.PeriodHour;
 import restate.model.PeriodId;
 import restate.model.TableName;
 import restate.platform.Platform;
 import restate.report.RunReport;
-import restate.storage.FileEntry;
 import restate.storage.HadoopStorage;
 import restate.storage.Location;
 import restate.storage.Storage;
@@ -48,6 +48,7 @@ import restate.table.hive.client.HiveSession;
 import restate.table.hive.core.HiveTable;
 import restate.table.hive.core.StagingArea;
 import restate.table.hive.scan.TableReader;
+import restate.table.hive.sql.KeySql;
 import restate.table.hive.sql.TableSql;
 import restate.testing.Event;
 import restate.testing.TestPipeline;
@@ -58,9 +59,9 @@ import restate.testing.TestSettings;
  * through the same statements that a load sends.
  */
 abstract class HiveContract {
-  private static final Partition EARLY = partition("2017011122", 0);
-  private static final Partition LATE = partition("2017011123", 0);
-  private static final Partition NEXT_DAY = partition("2017011200", 1);
+  private static final PeriodHour EARLY = partition("2017011122", 0);
+  private static final PeriodHour LATE = partition("2017011123", 0);
+  private static final PeriodHour NEXT_DAY = partition("2017011200", 1);
 
   private TableContext context;
   private HiveTable table;
@@ -102,21 +103,25 @@ abstract class HiveContract {
     assertThat(insert(Map.of(EARLY, List.of("e")))).isEqualTo(1);
     assertThat(counts()).isEqualTo(Map.of(EARLY, 1L, LATE, 1L, NEXT_DAY, 1L));
 
-    table.sql().drop(List.of(EARLY)).forEach(table.session()::execute);
-    table.sql().add(List.of(EARLY, LATE)).forEach(table.session()::execute);
+    table.sql().drop(partitions(EARLY)).forEach(table.session()::execute);
+    table.sql().add(partitions(EARLY, LATE)).forEach(table.session()::execute);
     assertThat(table.partitions(Optional.of(new PeriodId(EARLY.period()))))
-        .containsExactly(EARLY, LATE);
+        .containsExactlyElementsOf(partitions(EARLY, LATE));
     assertThat(counts()).isEqualTo(Map.of(LATE, 1L, NEXT_DAY, 1L));
 
     table
         .sql()
-        .dropBelow(NEXT_DAY.hour().orElseThrow(), List.of(EARLY, LATE))
+        .dropBelow(NEXT_DAY.hour().orElseThrow(), partitions(EARLY, LATE))
         .forEach(table.session()::execute);
-    assertThat(table.partitions(Optional.empty())).containsExactly(NEXT_DAY);
+    assertThat(table.partitions(Optional.empty())).containsExactlyElementsOf(partitions(NEXT_DAY));
     table
-        .sql()
-        .dropPeriods(List.of(NEXT_DAY.period(), EARLY.period()))
-        .forEach(table.session()::execute);
+        .session()
+        .execute(
+            table
+                .sql()
+                .template("table/drop-partitions")
+                .with("partitions", KeySql.periodSpec(NEXT_DAY.period()))
+                .render());
     assertThat(table.partitions(Optional.empty())).isEmpty();
   }
 
@@ -166,30 +171,24 @@ abstract class HiveContract {
   }
 
   @Test
-  void attachedPartitionHasTheFilesOfItsFolderAndLoadMovesOthersIn() {
-    Location first = place("first", List.of("a", "b"));
-    Location second = place("second", List.of("c"));
-    List<String> attach = table.sql().attach(new TreeMap<>(Map.of(EARLY, first.uri())));
-    attach.forEach(table.session()::execute);
+  void addedPartitionHasTheFilesOfItsFolderUntilItIsDropped() {
+    Partition partition = EARLY.usualPartition();
+    Location folder = place(table.folders().folderOf(partition), List.of("a", "b"));
+    table.sql().add(List.of(partition)).forEach(table.session()::execute);
     assertThat(counts()).isEqualTo(Map.of(EARLY, 2L));
-    assertThatThrownBy(() -> attach.forEach(table.session()::execute)).isInstanceOf(Failure.class);
 
-    String load = table.sql().overwrite(EARLY, second.uri());
-    table.session().execute(load);
-    assertThat(second.list()).isEmpty();
-    assertThat(first.list()).extracting(FileEntry::name).containsExactly("second.orc");
-    assertThatThrownBy(() -> table.session().execute(load)).isInstanceOf(Failure.class);
-    assertThat(counts()).isEqualTo(Map.of(EARLY, 1L));
-
-    table.sql().drop(List.of(EARLY)).forEach(table.session()::execute);
-    assertThat(first.exists()).isFalse();
+    table.sql().drop(List.of(partition)).forEach(table.session()::execute);
+    assertThat(folder.exists()).isFalse();
   }
 
-  /** Writes an ORC file with these ids, in a new folder under the table's. */
-  private Location place(String name, List<String> ids) {
-    Location folder = table.open(table.location().orElseThrow()).child(name);
+  private static List<Partition> partitions(PeriodHour... hours) {
+    return Stream.of(hours).map(PeriodHour::usualPartition).toList();
+  }
+
+  /** Writes an ORC file with these ids, in a new folder. */
+  private Location place(Location folder, List<String> ids) {
     folder.makeFolder();
-    Location file = folder.child(name + ".orc");
+    Location file = folder.child("placed.orc");
     TypeDescription schema = TypeDescription.fromString("struct<id:string>");
     OrcFile.WriterOptions options =
         OrcFile.writerOptions(file.fileSystem().getConf()).fileSystem(file.fileSystem());
@@ -205,18 +204,18 @@ abstract class HiveContract {
   }
 
   @CanIgnoreReturnValue
-  private long insert(Map<Partition, List<String>> rows) {
+  private long insert(Map<PeriodHour, List<String>> rows) {
     try (StagingArea staging = stage(rows)) {
       return table.session().execute(table.sql().insert(staging.table(), TableSql.inFiles(0, 9)));
     }
   }
 
-  private StagingArea stage(Map<Partition, List<String>> rows) {
+  private StagingArea stage(Map<PeriodHour, List<String>> rows) {
     StagingArea staging = StagingArea.forCheck(table, table.shape());
     rows.forEach(
         (partition, ids) -> {
           try (PeriodWriter writer = staging.files().begin(new PeriodId(partition.period()), 0)) {
-            PeriodWriter.Hour hour = writer.open(partition.hour().orElseThrow());
+            PeriodWriter.Output hour = writer.open(partition.eventKey());
             ids.forEach(id -> hour.write(new Object[] {id, null}));
             writer.finish();
           }
@@ -225,12 +224,12 @@ abstract class HiveContract {
     return staging;
   }
 
-  private Map<Partition, Long> counts() {
+  private Map<PeriodHour, Long> counts() {
     return table.queries().count(table.sql(), List.of(Event.period(0), Event.period(1)));
   }
 
-  private static Partition partition(String hour, int period) {
-    return Partition.of(new EventHour(hour), new PeriodId(Event.period(period)));
+  private static PeriodHour partition(String hour, int period) {
+    return PeriodHour.of(new EventHour(hour), new PeriodId(Event.period(period)));
   }
 
   private Connector connector() {

@@ -22,7 +22,7 @@ import java.util.regex.MatchResult;
 import restate.config.Address;
 import restate.error.ErrorCode;
 import restate.error.Failure;
-import restate.model.Partition;
+import restate.model.PeriodHour;
 import restate.model.TableName;
 import restate.sql.Quoting;
 import restate.sql.ResultSink;
@@ -58,7 +58,7 @@ final class MemoryHive {
     this.metastore = new MemoryMetastore(this.table, this.folder);
   }
 
-  SortedMap<Partition, List<String>> partitions() {
+  SortedMap<PeriodHour, List<String>> partitions() {
     return partitions.rows();
   }
 
@@ -232,7 +232,7 @@ final class MemoryHive {
     }
 
     private Effect insert(String sql) {
-      SortedMap<Partition, List<String>> staged =
+      SortedMap<PeriodHour, List<String>> staged =
           readStaging(
               sql,
               Range.closed(
@@ -246,15 +246,15 @@ final class MemoryHive {
     }
 
     /** Applies a query's retention cut-off, if it has one. */
-    private Map<Partition, List<String>> kept(Map<Partition, List<String>> rows, String sql) {
+    private Map<PeriodHour, List<String>> kept(Map<PeriodHour, List<String>> rows, String sql) {
       String cutoff =
           sql.contains("event_hour) >= '") ? find("event_hour\\) >= '(\\d+)'", sql) : "";
       return Maps.filterKeys(rows, partition -> partition.eventKey().compareTo(cutoff) >= 0);
     }
 
     /** Like Hive, it takes a folder that is gone for a table without rows. */
-    private SortedMap<Partition, List<String>> readStaging(String sql, Range<Long> fileNumbers) {
-      SortedMap<Partition, List<String>> staged = new TreeMap<>();
+    private SortedMap<PeriodHour, List<String>> readStaging(String sql, Range<Long> fileNumbers) {
+      SortedMap<PeriodHour, List<String>> staged = new TreeMap<>();
       for (FileEntry file : temporary.get(temporaryTable(sql)).list()) {
         partitions.reader().read(file.location(), fileNumbers, staged);
       }
@@ -271,10 +271,10 @@ final class MemoryHive {
       if (sql.contains("DROP IF EXISTS")) {
         parts.add(() -> partitions.drop(matching(spec.group(1))));
       } else if (sql.contains("ADD IF NOT EXISTS")) {
-        parts.add(() -> partitions.add(new Partition(literals(spec.group(1)))));
+        parts.add(() -> partitions.add(new PeriodHour(literals(spec.group(1)))));
       } else {
         parts.add(
-            () -> partitions.attach(new Partition(literals(spec.group(1))), open(spec.group(2))));
+            () -> partitions.attach(new PeriodHour(literals(spec.group(1))), open(spec.group(2))));
       }
     }
     return new Effect(parts, 0);
@@ -282,7 +282,7 @@ final class MemoryHive {
 
   private Effect load(String sql) {
     Location source = open(find("INPATH '(.*?)'", sql));
-    Partition partition = new Partition(literals(specs(sql).get(0).group(1)));
+    PeriodHour partition = new PeriodHour(literals(specs(sql).get(0).group(1)));
     MemoryPartitions.filesToLoad(source);
     Location usual = folder.child(MemoryPartitions.name(partition));
     // Hive deletes the old files before it moves the new ones in.
@@ -298,7 +298,7 @@ final class MemoryHive {
   }
 
   /** Returns the partitions of these periods, or all if none is named. */
-  private Map<Partition, List<String>> select(List<String> periods) {
+  private Map<PeriodHour, List<String>> select(List<String> periods) {
     return Maps.filterKeys(
         partitions(), partition -> periods.isEmpty() || periods.contains(partition.period()));
   }

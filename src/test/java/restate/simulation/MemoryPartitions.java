@@ -13,8 +13,8 @@ import java.util.TreeMap;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 import restate.model.Grain;
-import restate.model.Partition;
 import restate.model.PartitionKeys;
+import restate.model.PeriodHour;
 import restate.storage.FileEntry;
 import restate.storage.Location;
 
@@ -23,9 +23,9 @@ import restate.storage.Location;
  * attached with a location has the rows of whichever files are in that folder when it is read.
  */
 final class MemoryPartitions {
-  private final SortedMap<Partition, List<String>> inserted = new TreeMap<>();
-  private final Map<Partition, Location> folders = new HashMap<>();
-  private final Map<Partition, Integer> statistics = new HashMap<>();
+  private final SortedMap<PeriodHour, List<String>> inserted = new TreeMap<>();
+  private final Map<PeriodHour, Location> folders = new HashMap<>();
+  private final Map<PeriodHour, Integer> statistics = new HashMap<>();
   private final Map<String, List<String>> rowsOfFile = new HashMap<>();
 
   private final StagedRows reader = new StagedRows();
@@ -35,38 +35,38 @@ final class MemoryPartitions {
   }
 
   /** Returns a row as a SELECT gives it: its values, and then its partition's keys. */
-  List<Object> select(Partition partition, String id) {
+  List<Object> select(PeriodHour partition, String id) {
     return Stream.<Object>concat(reader.valuesOf(id).stream(), partition.values().stream())
         .toList();
   }
 
-  Set<Partition> names() {
+  Set<PeriodHour> names() {
     return inserted.keySet();
   }
 
-  SortedMap<Partition, List<String>> rows() {
+  SortedMap<PeriodHour, List<String>> rows() {
     return new TreeMap<>(Maps.transformEntries(inserted, (partition, any) -> rows(partition)));
   }
 
-  void add(Partition partition) {
+  void add(PeriodHour partition) {
     inserted.putIfAbsent(partition, List.of());
   }
 
-  void attach(Partition partition, Location folder) {
+  void attach(PeriodHour partition, Location folder) {
     if (inserted.putIfAbsent(partition, List.of()) != null) {
-      throw MemoryHive.serverError("Partition already exists", 1);
+      throw MemoryHive.serverError("PeriodHour already exists", 1);
     }
     folder.makeFolder();
     folders.put(partition, folder);
   }
 
-  void overwrite(Partition partition, List<String> rows) {
+  void overwrite(PeriodHour partition, List<String> rows) {
     files(partition).forEach(file -> file.location().delete());
     inserted.put(partition, rows);
   }
 
   /** Moves the source's files into the partition, in place of its own. */
-  void load(Partition partition, Location source, Location usualFolder) {
+  void load(PeriodHour partition, Location source, Location usualFolder) {
     List<FileEntry> incoming = filesToLoad(source);
     overwrite(partition, List.of());
     Location folder = folders.computeIfAbsent(partition, any -> usualFolder);
@@ -84,17 +84,17 @@ final class MemoryPartitions {
   }
 
   /** Drops partitions, and deletes their folders. */
-  void drop(Predicate<Partition> which) {
+  void drop(Predicate<PeriodHour> which) {
     Maps.filterKeys(folders, which::test).values().forEach(Location::delete);
     Stream.of(inserted, folders, statistics).forEach(map -> map.keySet().removeIf(which));
   }
 
-  void analyze(Predicate<Partition> which) {
+  void analyze(Predicate<PeriodHour> which) {
     names().stream().filter(which).forEach(one -> statistics.put(one, rows(one).size()));
   }
 
   /** Returns the lines of a query plan, or none unless all the partitions have folders. */
-  List<String> plan(Set<Partition> partitions) {
+  List<String> plan(Set<PeriodHour> partitions) {
     if (!folders.keySet().containsAll(partitions)) {
       return List.of();
     }
@@ -103,7 +103,7 @@ final class MemoryPartitions {
     boolean complete = statistics.keySet().containsAll(partitions);
     lines.add(
         "Statistics: Num rows: " + rows + " Basic stats: " + (complete ? "COMPLETE" : "NONE"));
-    for (Partition partition : partitions) {
+    for (PeriodHour partition : partitions) {
       lines.add("partition values:");
       lines.addAll(keys(partition, " "));
       lines.add("location " + folders.get(partition).uri());
@@ -111,11 +111,11 @@ final class MemoryPartitions {
     return lines;
   }
 
-  static String name(Partition partition) {
+  static String name(PeriodHour partition) {
     return String.join("/", keys(partition, "="));
   }
 
-  private static List<String> keys(Partition partition, String separator) {
+  private static List<String> keys(PeriodHour partition, String separator) {
     return Streams.zip(
             PartitionKeys.of(Grain.HOUR).stream(),
             partition.values().stream(),
@@ -123,7 +123,7 @@ final class MemoryPartitions {
         .toList();
   }
 
-  private List<String> rows(Partition partition) {
+  private List<String> rows(PeriodHour partition) {
     List<String> rows = new ArrayList<>(inserted.get(partition));
     for (FileEntry file : files(partition)) {
       rows.addAll(
@@ -132,7 +132,7 @@ final class MemoryPartitions {
     return rows;
   }
 
-  private List<FileEntry> files(Partition partition) {
+  private List<FileEntry> files(PeriodHour partition) {
     return folders.containsKey(partition) ? folders.get(partition).list() : List.of();
   }
 }

@@ -5,7 +5,7 @@ import com.google.common.collect.Multiset;
 import java.util.List;
 import java.util.Map;
 import restate.model.ErasedValues;
-import restate.model.Partition;
+import restate.model.PeriodHour;
 import restate.storage.Checksum;
 
 /** The queries of {@link MemoryHive} that look at rows, each of which is known by its id. */
@@ -14,7 +14,7 @@ final class MemoryQueries {
 
   /** Counts the erased rows and all rows of each period that has any to erase. */
   static List<List<String>> countErased(
-      Map<Partition, List<String>> table, String salt, List<String> hashes) {
+      Map<PeriodHour, List<String>> table, String salt, List<String> hashes) {
     Multiset<String> erased = HashMultiset.create();
     table.forEach(
         (partition, ids) ->

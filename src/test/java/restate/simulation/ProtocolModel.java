@@ -26,7 +26,7 @@ import restate.ledger.RetentionCutoffs;
 import restate.ledger.SettingsHistory;
 import restate.ledger.Version;
 import restate.model.ErasedValues;
-import restate.model.Partition;
+import restate.model.PeriodHour;
 import restate.model.PeriodId;
 
 /**
@@ -145,14 +145,14 @@ final class ProtocolModel {
   }
 
   /** Fails unless every period with no change under way has exactly its present version's rows. */
-  void checkTable(Map<Partition, List<String>> table) {
+  void checkTable(Map<PeriodHour, List<String>> table) {
     // Until an erasure is finished its rows may linger, and with them their duplicates' absence.
     if (window.isPresent()
         && (erasingSince != null
             || (primary != null && primary.erasedIds().anyMatch(this::isErasedOnlyOnPrimary)))) {
       return;
     }
-    Predicate<Partition> known =
+    Predicate<PeriodHour> known =
         partition ->
             !pending.containsKey(new PeriodId(partition.period()))
                 && !outdated.containsKey(new PeriodId(partition.period()))

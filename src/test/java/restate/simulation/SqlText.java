@@ -4,8 +4,8 @@ import java.util.List;
 import java.util.function.Predicate;
 import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
-import restate.model.Partition;
 import restate.model.PartitionKeys;
+import restate.model.PeriodHour;
 
 /** Picks the parts out of the statements that restate sends. */
 final class SqlText {
@@ -39,7 +39,7 @@ final class SqlText {
   }
 
   /** Matches the partitions of a spec, which has a period or the first few keys. */
-  static Predicate<Partition> matching(String spec) {
+  static Predicate<PeriodHour> matching(String spec) {
     List<String> values = literals(spec);
     return spec.startsWith(PartitionKeys.PROCESS_TIME)
         ? partition -> values.contains(partition.period())

@@ -20,7 +20,7 @@ import org.apache.orc.Reader;
 import org.apache.orc.RecordReader;
 import restate.model.EventHour;
 import restate.model.HiveTime;
-import restate.model.Partition;
+import restate.model.PeriodHour;
 import restate.model.PeriodId;
 import restate.storage.Location;
 
@@ -35,15 +35,15 @@ final class StagedRows {
   }
 
   /** Adds the rows that have one of these file numbers. */
-  void read(Location file, Range<Long> fileNumbers, Map<Partition, List<String>> into) {
+  void read(Location file, Range<Long> fileNumbers, Map<PeriodHour, List<String>> into) {
     forEachRow(
         file,
         (batch, row) -> {
           int last = batch.cols.length - 1;
           LongColumnVector numbers = (LongColumnVector) batch.cols[last];
           if (fileNumbers.contains(numbers.vector[numbers.isRepeating ? 0 : row])) {
-            Partition partition =
-                Partition.of(
+            PeriodHour partition =
+                PeriodHour.of(
                     new EventHour(text(batch, last - 2, row)),
                     new PeriodId(text(batch, last - 1, row)));
             into.computeIfAbsent(partition, key -> new ArrayList<>())

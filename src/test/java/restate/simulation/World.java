@@ -28,7 +28,7 @@ import restate.extension.RunSpec;
 import restate.extension.TableContext;
 import restate.ledger.Entry;
 import restate.ledger.LedgerExtension;
-import restate.model.Partition;
+import restate.model.PeriodHour;
 import restate.model.PeriodId;
 import restate.model.UniqueKey;
 import restate.storage.Json;
@@ -91,7 +91,7 @@ final class World {
     return List.copyOf(landed.values());
   }
 
-  Set<Partition> partitions() {
+  Set<PeriodHour> partitions() {
     return hive.partitions().keySet();
   }
 

@@ -3,8 +3,6 @@ package restate.sql;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import org.junit.jupiter.api.Test;
-import restate.model.EventHour;
-import restate.model.Partition;
 
 class QuotingTest {
   @Test
@@ -21,13 +19,5 @@ class QuotingTest {
                 .with("properties", "'a' = '$1'")
                 .render())
         .isEqualTo("ALTER TABLE {{properties}} SET TBLPROPERTIES ('a' = '$1')");
-  }
-
-  @Test
-  void onlyZeroPaddedKeysAreAnEventHour() {
-    assertThat(Partition.parse("y=2017/m=01/d=11/h=05/p=a%2Fb").period()).isEqualTo("a/b");
-    assertThat(Partition.parse("y=2017/m=01/d=11/h=05/p=1").hour())
-        .contains(new EventHour("2017011105"));
-    assertThat(Partition.parse("y=2017/m=1/d=1/h=05/p=1").hour()).isEmpty();
   }
 }

@@ -20,7 +20,7 @@ import restate.error.Failure;
 import restate.ledger.RetentionCutoffs;
 import restate.model.ErasedValues;
 import restate.model.EventHour;
-import restate.model.Partition;
+import restate.model.PeriodHour;
 import restate.model.PeriodId;
 import restate.model.PeriodRange;
 import restate.model.PrivacyRules;
@@ -163,15 +163,15 @@ class EventTableContractIT {
   }
 
   private static void checkScans(TableScan scan, List<Event> first, List<Event> second) {
-    Map<Partition, Long> ofFirst = Map.of(partition(EARLY, P0), 2L, partition(LATE, P0), 3L);
-    Map<Partition, Long> ofSecond = Map.of(partition(LATE, P1), 2L);
+    Map<PeriodHour, Long> ofFirst = Map.of(partition(EARLY, P0), 2L, partition(LATE, P0), 3L);
+    Map<PeriodHour, Long> ofSecond = Map.of(partition(LATE, P1), 2L);
     assertThat(scan.count(List.of(P0))).isEqualTo(ofFirst);
     assertThat(scan.countAll(Optional.of(new PeriodRange(new PeriodId(P1), new PeriodId(P1)))))
         .isEqualTo(ofSecond);
     assertThat(scan.from(Optional.of(LATE)).count(BOTH))
         .isEqualTo(Map.of(partition(LATE, P0), 3L, partition(LATE, P1), 2L));
     assertThat(scan.partitions(Optional.empty()))
-        .map(Partition::eventKey)
+        .map(partition -> String.join("", partition.values()))
         .containsOnly(EARLY.digits(), LATE.digits());
     assertThat(scan.newestEvents(List.of(P1)))
         .isEqualTo(Map.of(P1, List.of(Collections.max(Lists.transform(second, Event::time)))));
@@ -257,8 +257,8 @@ class EventTableContractIT {
     return ErasedValues.of("device_id", "salt", List.of(device));
   }
 
-  private static Partition partition(EventHour hour, String period) {
-    return Partition.of(hour, new PeriodId(period));
+  private static PeriodHour partition(EventHour hour, String period) {
+    return PeriodHour.of(hour, new PeriodId(period));
   }
 
   /** An attempt that has no ledger to record in. */

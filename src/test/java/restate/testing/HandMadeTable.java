@@ -9,7 +9,7 @@ import restate.model.Column;
 import restate.model.ColumnType;
 import restate.model.EventHour;
 import restate.model.Grain;
-import restate.model.Partition;
+import restate.model.PeriodHour;
 import restate.model.PeriodId;
 import restate.model.TableName;
 
@@ -56,7 +56,7 @@ public final class HandMadeTable {
       pipeline
           .data()
           .insert(
-              Partition.of(new EventHour(hour), new PeriodId(Event.period(index))),
+              PeriodHour.of(new EventHour(hour), new PeriodId(Event.period(index))),
               events.stream()
                   .map(e -> List.<Object>of(e.device(), e.kind(), e.time(), e.play(), e.buffer()))
                   .toList());

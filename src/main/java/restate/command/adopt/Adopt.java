@@ -22,7 +22,7 @@ import restate.ledger.LedgerPosition;
 import restate.ledger.PeriodSummary;
 import restate.ledger.RetentionCutoffs;
 import restate.ledger.Version;
-import restate.model.Partition;
+import restate.model.PeriodHour;
 import restate.model.PeriodId;
 import restate.table.ClaimPolicy;
 import restate.table.EventTable;
@@ -160,7 +160,7 @@ public final class Adopt {
   Set<PeriodId> periodsOf(TableRowCounts rowCounts) {
     Set<PeriodId> periods = new TreeSet<>();
     Set<String> strange = new TreeSet<>();
-    for (Partition partition : rowCounts.partitions()) {
+    for (PeriodHour partition : rowCounts.partitions()) {
       try {
         periods.add(source.period().period(partition.period()));
       } catch (IllegalArgumentException e) {

@@ -13,7 +13,7 @@ import restate.error.Wording;
 import restate.ledger.Ledger;
 import restate.ledger.Version;
 import restate.model.EventHour;
-import restate.model.Partition;
+import restate.model.PeriodHour;
 import restate.model.PeriodId;
 import restate.table.EventTable;
 import restate.table.TableScan;
@@ -37,10 +37,10 @@ record CountedVersions(Ledger ledger, EventTable table, SourceSettings source) {
   }
 
   /** Returns the period's counts from the retention cut-off on, or refuses its partition keys. */
-  SortedMap<EventHour, Long> hours(PeriodId period, Map<Partition, Long> counts) {
+  SortedMap<EventHour, Long> hours(PeriodId period, Map<PeriodHour, Long> counts) {
     SortedMap<EventHour, Long> hours = new TreeMap<>();
-    for (Map.Entry<Partition, Long> count : counts.entrySet()) {
-      Partition partition = count.getKey();
+    for (Map.Entry<PeriodHour, Long> count : counts.entrySet()) {
+      PeriodHour partition = count.getKey();
       if (partition.period().equals(period.digits())) {
         hours.put(partition.hour().orElseThrow(() -> noHour(partition)), count.getValue());
       }
@@ -71,7 +71,7 @@ record CountedVersions(Ledger ledger, EventTable table, SourceSettings source) {
         null);
   }
 
-  private static Refusal noHour(Partition partition) {
+  private static Refusal noHour(PeriodHour partition) {
     return new Refusal(
         "The keys of partition "
             + Wording.quoted(partition.toString())

@@ -34,7 +34,7 @@ import restate.ledger.PeriodChange;
 import restate.ledger.PeriodHistory;
 import restate.ledger.Version;
 import restate.model.EventHour;
-import restate.model.Partition;
+import restate.model.PeriodHour;
 import restate.model.PeriodId;
 import restate.reconcile.ArchiveComparison;
 import restate.reconcile.RowArchiver;
@@ -103,11 +103,11 @@ final class Reconciliation {
 
   /** Gives a new version to each of these periods whose rows are not those of its current one. */
   void perform(
-      Collection<PeriodId> periods, Function<List<String>, SortedMap<Partition, Long>> countRows) {
+      Collection<PeriodId> periods, Function<List<String>, SortedMap<PeriodHour, Long>> countRows) {
     for (List<PeriodId> some : Iterables.partition(periods, ArchiveComparison.PERIODS_PER_SCAN)) {
       List<String> names = some.stream().map(PeriodId::digits).toList();
       run.progress().step(Progress.Step.COUNT, Progress.span(names));
-      SortedMap<Partition, Long> counts = countRows.apply(names);
+      SortedMap<PeriodHour, Long> counts = countRows.apply(names);
       Map<PeriodId, SortedMap<EventHour, Long>> hours = new TreeMap<>();
       some.forEach(
           period -> unlessRefused(period, () -> hours.put(period, counted.hours(period, counts))));

@@ -33,7 +33,7 @@ import restate.ledger.PeriodHistory;
 import restate.ledger.RetentionCutoffs;
 import restate.ledger.Version;
 import restate.model.EventHour;
-import restate.model.Partition;
+import restate.model.PeriodHour;
 import restate.model.PeriodId;
 import restate.model.TableName;
 import restate.reconcile.ArchiveComparison;
@@ -109,7 +109,7 @@ public final class TableImport {
     Set<String> recorded =
         ledger.periods(Optional.empty()).stream().map(PeriodId::digits).collect(toSet());
     if (begun.isEmpty()
-        && !present.partitions().stream().map(Partition::period).allMatch(recorded::contains)) {
+        && !present.partitions().stream().map(PeriodHour::period).allMatch(recorded::contains)) {
       throw new Failure(
           ErrorCode.TABLE_MISMATCH,
           run.settings().name()
@@ -130,7 +130,7 @@ public final class TableImport {
     }
     reconciliation.perform(Sets.filter(same, reconciliation::lacksFiles), present::count);
     Map<String, Long> sizes =
-        source.partitions().stream().collect(groupingBy(Partition::period, counting()));
+        source.partitions().stream().collect(groupingBy(PeriodHour::period, counting()));
     Deque<PeriodId> queue = new ArrayDeque<>(periods);
     while (!queue.isEmpty()) {
       List<PeriodId> batch = new ArrayList<>();
@@ -192,9 +192,9 @@ public final class TableImport {
 
   private void copy(List<PeriodId> batch) {
     List<String> names = batch.stream().map(PeriodId::digits).toList();
-    SortedMap<Partition, Long> wanted = new TreeMap<>(source.count(names));
+    SortedMap<PeriodHour, Long> wanted = new TreeMap<>(source.count(names));
     wanted.keySet().removeIf(partition -> !isCopied(partition));
-    SortedMap<Partition, Long> after = new TreeMap<>(wanted);
+    SortedMap<PeriodHour, Long> after = new TreeMap<>(wanted);
     Map<PeriodId, SortedMap<EventHour, Long>> hours = new TreeMap<>();
     for (PeriodId period : batch) {
       after.putAll(Maps.filterKeys(TableRowCounts.recorded(ledger, period), key -> !isCopied(key)));
@@ -215,18 +215,18 @@ public final class TableImport {
             hours,
             period -> run.report().isDryRun() || ledger.period(period).current().isPresent()),
         source.scan(periods));
-    Set<Partition> stale = new TreeSet<>(Sets.filter(partitionsOf(periods), this::isCopied));
+    Set<PeriodHour> stale = new TreeSet<>(Sets.filter(partitionsOf(periods), this::isCopied));
     if (!wanted.isEmpty() || !stale.isEmpty()) {
       send(periods, wanted.keySet(), stale);
       TableScan written = table.newScan().within(Sets.union(wanted.keySet(), stale)).from(floor());
-      run.unlessDryRun(() -> Partition.checkCounts(written.count(periods), wanted));
+      run.unlessDryRun(() -> PeriodHour.checkCounts(written.count(periods), wanted));
     }
     run.unlessDryRun(() -> reconciliation.perform(hours.keySet(), any -> after));
   }
 
   /** Archives what only this table has of a period that is to be copied again. */
   private void saveRows(PeriodId period) {
-    Set<Partition> where = partitionsOf(List.of(period.digits()));
+    Set<PeriodHour> where = partitionsOf(List.of(period.digits()));
     if (!run.report().isDryRun()
         && !where.isEmpty()
         && ledger.period(period).current().isPresent()) {
@@ -234,11 +234,11 @@ public final class TableImport {
     }
   }
 
-  private Set<Partition> partitionsOf(List<String> periods) {
+  private Set<PeriodHour> partitionsOf(List<String> periods) {
     return Sets.filter(present.partitions(), partition -> periods.contains(partition.period()));
   }
 
-  private boolean isCopied(Partition partition) {
+  private boolean isCopied(PeriodHour partition) {
     return partition
         .hour()
         .map(new RetentionCutoffs(floor().orElse(null), null, null)::keeps)
@@ -251,7 +251,7 @@ public final class TableImport {
         .max(Comparator.naturalOrder());
   }
 
-  private void send(List<String> periods, Set<Partition> wanted, Set<Partition> stale) {
+  private void send(List<String> periods, Set<PeriodHour> wanted, Set<PeriodHour> stale) {
     try (Transaction transaction = run.fenceAndBegin()) {
       transaction.publish(
           Progress.span(periods), table.newImport(transaction, from, wanted, stale));

@@ -32,7 +32,7 @@ import restate.ledger.Ledger;
 import restate.ledger.PeriodHistory;
 import restate.ledger.Version;
 import restate.model.EventHour;
-import restate.model.Partition;
+import restate.model.PeriodHour;
 import restate.model.PeriodId;
 import restate.model.PeriodRange;
 import restate.read.task.TaskChecksums;
@@ -113,7 +113,7 @@ public final class Verify {
     List<Version> versions = new ArrayList<>();
     Set<String> counted = new TreeSet<>();
     TableRowCounts rowCounts = new TableRowCounts(table.newScan(), range);
-    rowCounts.partitions().stream().map(Partition::period).forEach(counted::add);
+    rowCounts.partitions().stream().map(PeriodHour::period).forEach(counted::add);
     for (Entry.MaintenanceIntent intent : ledger.maintenance().unfinishedWork()) {
       String fault = "an interrupted " + intent.kind() + " is unfinished";
       findings.add("all", Check.UNFINISHED, fault, "restate load");
@@ -232,16 +232,16 @@ public final class Verify {
   private void checkCounts(
       TableRowCounts rowCounts, List<String> periods, Map<String, Version> versions) {
     progress.step(Progress.Step.COUNT, Progress.span(periods));
-    SortedMap<Partition, Long> counts = rowCounts.count(periods);
+    SortedMap<PeriodHour, Long> counts = rowCounts.count(periods);
     for (String period : periods) {
       Version version = versions.get(period);
-      Map<Partition, Long> found =
+      Map<PeriodHour, Long> found =
           Maps.filterKeys(counts, partition -> partition.period().equals(period));
-      Map<Partition, Long> wanted =
+      Map<PeriodHour, Long> wanted =
           version == null
               ? Map.of()
-              : Partition.rows(version.processTime(), ledger.cutoffs().kept(version));
-      List<String> unequal = Partition.differences(found, wanted);
+              : PeriodHour.rows(version.processTime(), ledger.cutoffs().kept(version));
+      List<String> unequal = PeriodHour.differences(found, wanted);
       Set<EventHour> hours = new TreeSet<>();
       Sets.symmetricDifference(found.entrySet(), wanted.entrySet())
           .forEach(count -> count.getKey().hour().ifPresent(hours::add));

@@ -14,11 +14,11 @@ import java.util.stream.Stream;
 import restate.archive.PeriodRequest;
 import restate.error.Refusal;
 import restate.ledger.Ledger;
-import restate.ledger.PeriodChange;
 import restate.ledger.PeriodHistory;
 import restate.ledger.Version;
 import restate.model.Grain;
 import restate.model.Partition;
+import restate.model.PeriodHour;
 import restate.model.PeriodId;
 import restate.table.EventTable;
 import restate.table.PeriodReplacement;
@@ -27,16 +27,15 @@ import restate.table.TableRowCounts;
 
 /** Finds what the table holds of a period that is about to be replaced. */
 record ExistingPartitions(Ledger ledger, EventTable table, ZoneId zone) {
-  /** How many hours before a new period an acid table is searched for rows of that period. */
+  /** How many hours before a new period shared partitions are searched for rows of that period. */
   private static final int HOURS_SEARCHED = 48;
 
-  /** A period's partitions, and its row count in each. */
-  record Held(SortedSet<Partition> partitions, SortedMap<Partition, Long> rows) {}
+  /** A period's own partitions, if the layout has such, and its row count in each hour. */
+  record Held(SortedSet<Partition> partitions, SortedMap<PeriodHour, Long> rows) {}
 
-  /** Finds the period's partitions. For an acid table, only the ledger can list them. */
   Held of(PeriodRequest request) {
     PeriodHistory history = ledger.period(request.period());
-    SortedMap<Partition, Long> rows = TableRowCounts.recorded(ledger, request.period());
+    SortedMap<PeriodHour, Long> rows = TableRowCounts.recorded(ledger, request.period());
     if (request.kind().isAddition()
         && history.unfinished().isEmpty()
         && table.exists()
@@ -45,12 +44,7 @@ record ExistingPartitions(Ledger ledger, EventTable table, ZoneId zone) {
       checkNoMoreThanRecorded(request.period(), rows);
     }
     if (!table.isPartitionedByPeriod()) {
-      SortedSet<Partition> possible = new TreeSet<>(rows.keySet());
-      for (PeriodChange change : history.unfinished()) {
-        possible.addAll(
-            Partition.rows(change.period(), ledger.cutoffs().kept(change.version())).keySet());
-      }
-      return new Held(possible, rows);
+      return new Held(new TreeSet<>(), rows);
     }
     SortedSet<Partition> listed = table.newScan().partitions(Optional.of(request.period()));
     if (isUnknown(request.period()) && !listed.isEmpty()) {
@@ -61,10 +55,11 @@ record ExistingPartitions(Ledger ledger, EventTable table, ZoneId zone) {
   }
 
   /**
-   * Counts an acid table's rows for the periods that the ledger does not know. An hourly load into
-   * a table that the ledger owns must not scan all of it, so it looks only at the likely hours.
+   * Counts the rows in shared partitions for the periods that the ledger does not know. An hourly
+   * load into a table that the ledger owns must not scan all of it, so it looks only at the likely
+   * hours.
    */
-  SortedMap<Partition, Long> unrecorded(List<PeriodReplacement> replacements) {
+  SortedMap<PeriodHour, Long> unrecorded(List<PeriodReplacement> replacements) {
     List<PeriodReplacement> unknown =
         replacements.stream()
             .filter(one -> isUnknown(one.period()) || isFirstReprocess(one))
@@ -79,7 +74,7 @@ record ExistingPartitions(Ledger ledger, EventTable table, ZoneId zone) {
         .count(PeriodReplacement.periods(unknown));
   }
 
-  static void checkMayReplace(PeriodRequest request, Map<Partition, Long> unrecorded) {
+  static void checkMayReplace(PeriodRequest request, Map<PeriodHour, Long> unrecorded) {
     if (request.kind() == Version.Kind.LOAD && !unrecorded.isEmpty()) {
       throw new Refusal(
           "Hive has rows for "
@@ -93,11 +88,11 @@ record ExistingPartitions(Ledger ledger, EventTable table, ZoneId zone) {
    * Fails if Hive has more rows than the ledger records. Release 0.1.0 set no position, so counts
    * are the only sign that it made a change which this ledger lacks.
    */
-  private void checkNoMoreThanRecorded(PeriodId period, SortedMap<Partition, Long> recorded) {
-    List<Partition> where = Stream.concat(recorded.keySet().stream(), near(period)).toList();
-    SortedMap<Partition, Long> found =
+  private void checkNoMoreThanRecorded(PeriodId period, SortedMap<PeriodHour, Long> recorded) {
+    List<PeriodHour> where = Stream.concat(recorded.keySet().stream(), near(period)).toList();
+    SortedMap<PeriodHour, Long> found =
         table.newScan().within(where).count(List.of(period.digits()));
-    for (Map.Entry<Partition, Long> count : found.entrySet()) {
+    for (Map.Entry<PeriodHour, Long> count : found.entrySet()) {
       if (count.getValue() > recorded.getOrDefault(count.getKey(), 0L)
           && count.getKey().hour().map(ledger.cutoffs()::keeps).orElse(true)) {
         TableDefinition<?> definition = table.definition();
@@ -114,18 +109,18 @@ record ExistingPartitions(Ledger ledger, EventTable table, ZoneId zone) {
     }
   }
 
-  /** Returns the partitions in which an acid table most likely has rows of these periods. */
-  Set<Partition> likely(List<PeriodReplacement> replacements) {
-    Set<Partition> likely = new TreeSet<>(PeriodReplacement.touched(replacements));
+  /** Returns the hours in which shared partitions most likely have rows of these periods. */
+  Set<PeriodHour> likely(List<PeriodReplacement> replacements) {
+    Set<PeriodHour> likely = new TreeSet<>(PeriodReplacement.touched(replacements));
     replacements.forEach(one -> near(one.period()).forEach(likely::add));
     return likely;
   }
 
-  private Stream<Partition> near(PeriodId period) {
+  private Stream<PeriodHour> near(PeriodId period) {
     Grain grain = table.shape().grain();
     long own = grain.index(period.start(zone));
     return LongStream.rangeClosed(own - HOURS_SEARCHED, own)
-        .mapToObj(hour -> Partition.of(grain.hourAt(hour), period));
+        .mapToObj(hour -> PeriodHour.of(grain.hourAt(hour), period));
   }
 
   /** An intent does not say where unknown rows were found, so each try must look for them again. */

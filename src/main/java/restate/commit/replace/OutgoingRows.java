@@ -21,7 +21,7 @@ import restate.error.Refusal;
 import restate.error.Wording;
 import restate.ledger.Ledger;
 import restate.ledger.Version;
-import restate.model.Partition;
+import restate.model.PeriodHour;
 import restate.model.PeriodId;
 import restate.model.TableName;
 import restate.reconcile.RowArchiver;
@@ -94,12 +94,12 @@ final class OutgoingRows {
   /**
    * Returns the counts of those periods that may have rows which the archive lacks.
    *
-   * @param near where an acid table is searched for rows of these periods
+   * @param near where shared partitions are searched for rows of these periods
    * @param refusals takes each period whose rows cannot be read
    */
-  SortedMap<Partition, Long> findDoubtful(
+  SortedMap<PeriodHour, Long> findDoubtful(
       List<PeriodReplacement> replacements,
-      Set<Partition> near,
+      Set<PeriodHour> near,
       Function<List<PeriodReplacement>, Set<PeriodId>> proof,
       BiConsumer<PeriodReplacement, Refusal> refusals) {
     try {
@@ -108,7 +108,7 @@ final class OutgoingRows {
       if (e.code() != ErrorCode.HIVE_FAILED) {
         throw e;
       }
-      SortedMap<Partition, Long> found = new TreeMap<>();
+      SortedMap<PeriodHour, Long> found = new TreeMap<>();
       if (replacements.size() == 1) {
         PeriodReplacement one = replacements.get(0);
         refusals.accept(one, cannotBeRead(one.period(), e));
@@ -121,7 +121,7 @@ final class OutgoingRows {
   }
 
   /** Archives the rows that need it, and returns the replacement that follows their version. */
-  PeriodReplacement save(PeriodReplacement staged, SortedMap<Partition, Long> rows) {
+  PeriodReplacement save(PeriodReplacement staged, SortedMap<PeriodHour, Long> rows) {
     PeriodId period = staged.period();
     // A run that has lost its lock would take its successor's rows for unknown ones.
     run.checkLock();
@@ -152,7 +152,7 @@ final class OutgoingRows {
   }
 
   /** A period is compared with its files, unless the table can show that nothing has touched it. */
-  private SortedMap<Partition, Long> countDoubtful(
+  private SortedMap<PeriodHour, Long> countDoubtful(
       List<PeriodReplacement> replacements,
       TableScan rows,
       Function<List<PeriodReplacement>, Set<PeriodId>> proof) {
@@ -182,8 +182,9 @@ final class OutgoingRows {
     return isAtRest(request.period())
         && !checked.contains(request.period())
         && !(request.kind().isCleaning() && request.basis() == null)
-        && (!one.existing().isEmpty()
-            || (!table.isPartitionedByPeriod() && request.kind() != Version.Kind.LOAD));
+        && (table.isPartitionedByPeriod()
+            ? !one.partitions().isEmpty()
+            : !one.possible().isEmpty() || request.kind() != Version.Kind.LOAD);
   }
 
   /** The rows of a period with an unfinished change were saved before that change began. */

@@ -21,7 +21,7 @@ import restate.error.Refusal;
 import restate.ledger.Entry;
 import restate.ledger.PeriodChange;
 import restate.ledger.Version;
-import restate.model.Partition;
+import restate.model.PeriodHour;
 import restate.model.PeriodId;
 import restate.read.unique.Deduplicator;
 import restate.reconcile.RowArchiver;
@@ -87,7 +87,10 @@ final class ReplaceTransaction implements AutoCloseable {
     int partitions = 0;
     long bytes = 0;
     for (PeriodReplacement one : replacements) {
-      partitions += one.version().hours().size();
+      partitions +=
+          Math.max(
+              one.version().hours().size(),
+              requireNonNull(change).files().eventKeys(one.period()).size());
       bytes += one.version().files().stream().mapToLong(Version.SourceFile::size).sum();
     }
     return replacements.size() >= run.platform().periodsPerBatch()
@@ -105,7 +108,10 @@ final class ReplaceTransaction implements AutoCloseable {
       return refused;
     }
     revise(existing.unrecorded(replacements), this::replaceUnrecorded, refused);
-    run.unlessDryRun(() -> revise(findDoubtful(refused), outgoing::save, refused));
+    for (PeriodReplacement staged : List.copyOf(replacements)) {
+      unlessRefused(staged, () -> requireNonNull(change).checkReplaceable(staged), refused);
+    }
+    run.unlessDryRun(() -> revise(findDoubtful(refused), this::saveOutgoing, refused));
     // The others may have been compared with a period that is now left out.
     if (!refused.isEmpty()) {
       replacements.replaceAll(
@@ -170,13 +176,19 @@ final class ReplaceTransaction implements AutoCloseable {
   }
 
   private PeriodReplacement replaceUnrecorded(
-      PeriodReplacement staged, SortedMap<Partition, Long> rows) {
+      PeriodReplacement staged, SortedMap<PeriodHour, Long> rows) {
     ExistingPartitions.checkMayReplace(request(staged), rows);
     return staged.replacing(rows);
   }
 
-  private SortedMap<Partition, Long> findDoubtful(Map<PeriodId, Refusal> refused) {
-    Set<Partition> near = existing.likely(replacements);
+  private PeriodReplacement saveOutgoing(
+      PeriodReplacement staged, SortedMap<PeriodHour, Long> rows) {
+    requireNonNull(change).checkReplaceable(staged.replacing(rows));
+    return outgoing.save(staged, rows);
+  }
+
+  private SortedMap<PeriodHour, Long> findDoubtful(Map<PeriodId, Refusal> refused) {
+    Set<PeriodHour> near = existing.likely(replacements);
     return outgoing.findDoubtful(
         replacements.stream().filter(one -> outgoing.replacesRows(one, request(one))).toList(),
         near,
@@ -189,21 +201,29 @@ final class ReplaceTransaction implements AutoCloseable {
 
   /** Revises each period that has some of these rows, or takes it out if that refuses it. */
   private void revise(
-      SortedMap<Partition, Long> found,
-      BiFunction<PeriodReplacement, SortedMap<Partition, Long>, PeriodReplacement> revision,
+      SortedMap<PeriodHour, Long> found,
+      BiFunction<PeriodReplacement, SortedMap<PeriodHour, Long>, PeriodReplacement> revision,
       Map<PeriodId, Refusal> refused) {
     for (PeriodReplacement staged : List.copyOf(replacements)) {
       PeriodId period = staged.period();
-      SortedMap<Partition, Long> rows =
+      SortedMap<PeriodHour, Long> rows =
           new TreeMap<>(Maps.filterKeys(found, key -> key.period().equals(period.digits())));
-      try {
-        if (!rows.isEmpty()) {
-          replacements.set(replacements.indexOf(staged), revision.apply(staged, rows));
-        }
-      } catch (Refusal refusal) {
-        replacements.remove(staged);
-        refused.put(period, refusal);
+      if (!rows.isEmpty()) {
+        unlessRefused(
+            staged,
+            () -> replacements.set(replacements.indexOf(staged), revision.apply(staged, rows)),
+            refused);
       }
+    }
+  }
+
+  private void unlessRefused(
+      PeriodReplacement staged, Runnable step, Map<PeriodId, Refusal> refused) {
+    try {
+      step.run();
+    } catch (Refusal refusal) {
+      replacements.remove(staged);
+      refused.put(staged.period(), refusal);
     }
   }
 

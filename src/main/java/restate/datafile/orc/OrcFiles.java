@@ -1,30 +1,35 @@
 package restate.datafile.orc;
 
 import java.io.IOException;
+import java.time.Instant;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.function.Consumer;
-import java.util.function.IntFunction;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.orc.CompressionKind;
 import org.apache.orc.MemoryManager;
 import org.apache.orc.OrcConf;
 import org.apache.orc.OrcFile;
-import org.apache.orc.Reader;
-import org.apache.orc.RecordReader;
 import org.apache.orc.TypeDescription;
 import org.apache.orc.Writer;
 import org.apache.orc.impl.MemoryManagerImpl;
 import org.apache.orc.impl.PhysicalFsWriter;
 import org.apache.orc.impl.WriterImpl;
+import restate.datafile.DataFormat;
+import restate.datafile.FileSchema;
+import restate.datafile.Footer;
 import restate.model.Column;
+import restate.model.ColumnType;
+import restate.model.RowSink;
+import restate.storage.FileEntry;
 import restate.storage.Location;
 
-/** Creates and opens the ORC files of one attempt, whose writers share a part of the heap. */
-public final class OrcFiles {
+/** A table's data files as ORC, or the staged files from which Hive inserts rows. */
+public final class OrcFiles implements DataFormat {
   /** The buffer is small because over a hundred writers may be open at once. */
   private static final int BUFFER_BYTES = 32 * 1024;
 
@@ -36,6 +41,14 @@ public final class OrcFiles {
 
   private static final int DICTIONARY_BYTES = 100 * 1024;
   private static final int STREAMS_PER_COLUMN = 3;
+  private static final long BUDGET = Runtime.getRuntime().maxMemory() / 4;
+
+  /** The columns that follow the rows' own in a staged file; see {@code create-staging.sql}. */
+  private static final List<Column> STAGED_KEYS =
+      List.of(
+          new Column("event_key", ColumnType.STRING),
+          new Column("period_key", ColumnType.STRING),
+          new Column("file_number", ColumnType.of(ColumnType.Kind.INT)));
 
   /** The table properties that also apply to the files written for the table. */
   private static final List<OrcConf> FOLLOWED =
@@ -47,95 +60,60 @@ public final class OrcFiles {
           OrcConf.BLOOM_FILTER_COLUMNS,
           OrcConf.BLOOM_FILTER_FPP);
 
-  private final List<Column> columns;
-  private final Configuration forTable = settings();
-  private final Configuration forInsert = settings();
+  private final FileSchema files;
+  private final TypeDescription schema;
+  private final int firstConstant;
+  private final Configuration settings = settings();
   private final Queue<VectorBatch> idleVectors = new ConcurrentLinkedQueue<>();
-  private final long budget = Runtime.getRuntime().maxMemory() / 4;
-  private final MemoryManager memory = new MemoryManagerImpl(budget);
+  private final MemoryManager memory;
 
-  /**
-   * Where copied rows go.
-   *
-   * @param number what they have as their file's number, if the file is a staged one
-   */
-  public record Target(OrcFileWriter writer, int number) {}
-
-  public OrcFiles(List<Column> columns, Map<String, String> tableProperties) {
-    this.columns = columns;
+  public OrcFiles(FileSchema files, Map<String, String> tableProperties) {
+    this(files, files.hasPeriod() ? files.periodColumn() : files.columns().size(), BUDGET);
     for (OrcConf key : FOLLOWED) {
       if (tableProperties.containsKey(key.getAttribute())) {
-        key.setString(forTable, tableProperties.get(key.getAttribute()));
+        key.setString(settings, tableProperties.get(key.getAttribute()));
       }
     }
   }
 
+  private OrcFiles(FileSchema files, int firstConstant, long budget) {
+    this.files = files;
+    this.schema = OrcRows.schema(files.inFileOrder());
+    this.firstConstant = firstConstant;
+    this.memory = new MemoryManagerImpl(budget);
+  }
+
   /**
-   * Returns how many files may be open at once. ORC's memory manager bounds only the rows that
-   * writers hold, so their number must bound what each needs for its columns.
+   * Returns the format of staged files. Their rows have these columns, and then an event key, a
+   * period and the file's number.
    */
+  public static OrcFiles staged(List<Column> columns) {
+    List<Column> all = new ArrayList<>();
+    columns.forEach(column -> all.add(new Column("c" + all.size(), column.type())));
+    all.addAll(STAGED_KEYS);
+    // The table's own files may be open beside these.
+    return new OrcFiles(new FileSchema(all, FileSchema.NO_PERIOD), columns.size(), BUDGET / 2);
+  }
+
+  @Override
+  public String extension() {
+    return ".orc";
+  }
+
+  /**
+   * ORC's memory manager bounds only the rows that writers hold, and not what each column needs.
+   */
+  @Override
   public int mostOpenFiles() {
-    TypeDescription schema = stagedSchema();
-    long buffer = bufferSize(OrcConf.STRIPE_SIZE.getLong(forTable), schema, BUFFER_BYTES);
-    boolean hasDictionaries = OrcConf.DICTIONARY_KEY_SIZE_THRESHOLD.getDouble(forTable) > 0;
+    long buffer = bufferSize(OrcConf.STRIPE_SIZE.getLong(settings), BUFFER_BYTES);
+    boolean hasDictionaries = OrcConf.DICTIONARY_KEY_SIZE_THRESHOLD.getDouble(settings) > 0;
     long column =
         COLUMN_BYTES + STREAMS_PER_COLUMN * buffer + (hasDictionaries ? DICTIONARY_BYTES : 0);
-    return (int) Math.max(1, budget / (column * (schema.getMaximumId() + 1)));
+    return (int) Math.max(1, BUDGET / (column * (schema.getMaximumId() + 1)));
   }
 
-  /** Returns the schema of a staged file, which matches {@code sql/load/create-staging.sql}. */
-  private TypeDescription stagedSchema() {
-    return schema(column -> "c" + column)
-        .addField("event_key", TypeDescription.createString())
-        .addField("period_key", TypeDescription.createString())
-        .addField("file_number", TypeDescription.createInt());
-  }
-
-  public OrcFileWriter createStaged(Location file) {
-    return create(file, stagedSchema(), forInsert, BUFFER_BYTES);
-  }
-
-  public OrcFileWriter createForTable(Location file, boolean small) {
-    TypeDescription schema = schema(column -> columns.get(column).name());
-    return create(file, schema, forTable, small ? SMALL_BUFFER_BYTES : BUFFER_BYTES);
-  }
-
-  public Reader open(Location file) throws IOException {
-    return OrcFile.createReader(
-        file.path(),
-        OrcFile.readerOptions(forInsert)
-            .filesystem(file.fileSystem())
-            .useUTCTimestamp(true)
-            .convertToProlepticGregorian(true));
-  }
-
-  /** Copies the rows of a staged file to the targets of their event keys. Others are left out. */
-  public void copy(Location staged, Map<String, Target> targets) {
-    staged.perform(
-        "read",
-        () -> {
-          try (Reader reader = open(staged);
-              RecordReader rows = reader.rows()) {
-            new VectorBatch(reader.getSchema(), columns.size()).copy(rows, targets);
-          }
-        });
-  }
-
-  int columnCount() {
-    return columns.size();
-  }
-
-  /** Lends vectors. Writers share them, since far more writers are open than are at work. */
-  void withVectors(Consumer<VectorBatch> work) {
-    VectorBatch vectors =
-        Objects.requireNonNullElseGet(
-            idleVectors.poll(), () -> new VectorBatch(stagedSchema(), columns.size()));
-    work.accept(vectors);
-    idleVectors.add(vectors);
-  }
-
-  private OrcFileWriter create(
-      Location file, TypeDescription schema, Configuration settings, int bufferBytes) {
+  @Override
+  public OrcFileWriter create(Location file, boolean small) {
     OrcFile.WriterOptions options =
         OrcFile.writerOptions(settings)
             .fileSystem(file.fileSystem())
@@ -143,28 +121,43 @@ public final class OrcFiles {
             .memory(memory)
             .useUTCTimestamp(true)
             .setProlepticGregorian(true);
-    options.bufferSize(bufferSize(options.getStripeSize(), schema, bufferBytes));
+    options.bufferSize(
+        bufferSize(options.getStripeSize(), small ? SMALL_BUFFER_BYTES : BUFFER_BYTES));
     return new OrcFileWriter(file, file.attempt("write", () -> writer(file, options)), this);
+  }
+
+  @Override
+  public Footer footer(FileEntry file) {
+    return OrcFooters.read(file, files);
+  }
+
+  @Override
+  public void read(FileEntry file, Instant eventTime, RowSink sink) {
+    OrcRows.read(file, files, eventTime, sink);
+  }
+
+  boolean hasPeriod() {
+    return files.hasPeriod();
+  }
+
+  /** Lends vectors. Writers share them, since far more writers are open than are at work. */
+  void withVectors(Consumer<VectorBatch> work) {
+    VectorBatch vectors =
+        Objects.requireNonNullElseGet(
+            idleVectors.poll(), () -> new VectorBatch(schema, firstConstant));
+    work.accept(vectors);
+    idleVectors.add(vectors);
+  }
+
+  /** The wider the table, the smaller the buffers. */
+  private int bufferSize(long stripeBytes, int most) {
+    return WriterImpl.getEstimatedBufferSize(stripeBytes, schema.getMaximumId() + 1, most);
   }
 
   private static Writer writer(Location file, OrcFile.WriterOptions options) throws IOException {
     PhysicalFsWriter bytes = new PhysicalFsWriter(file.fileSystem(), file.path(), options);
     NativeSnappyCodec.install(bytes.getStreamOptions());
     return OrcFile.createWriter(file.path(), options.physicalWriter(bytes));
-  }
-
-  /** The wider the table, the smaller the buffers. */
-  private static int bufferSize(long stripeBytes, TypeDescription schema, int most) {
-    return WriterImpl.getEstimatedBufferSize(stripeBytes, schema.getMaximumId() + 1, most);
-  }
-
-  private TypeDescription schema(IntFunction<String> name) {
-    TypeDescription schema = TypeDescription.createStruct();
-    for (int i = 0; i < columns.size(); i++) {
-      schema.addField(
-          name.apply(i), TypeDescription.fromString(StagedTypes.spell(columns.get(i).type())));
-    }
-    return schema;
   }
 
   private static Configuration settings() {

@@ -1,10 +1,8 @@
 package restate.datafile.orc;
 
 import com.google.common.primitives.Ints;
-import java.io.IOException;
 import java.util.Arrays;
 import java.util.List;
-import java.util.Map;
 import java.util.stream.Stream;
 import org.apache.hadoop.hive.ql.exec.vector.BytesColumnVector;
 import org.apache.hadoop.hive.ql.exec.vector.ColumnVector;
@@ -13,7 +11,6 @@ import org.apache.hadoop.hive.ql.exec.vector.DoubleColumnVector;
 import org.apache.hadoop.hive.ql.exec.vector.LongColumnVector;
 import org.apache.hadoop.hive.ql.exec.vector.TimestampColumnVector;
 import org.apache.hadoop.hive.ql.exec.vector.VectorizedRowBatch;
-import org.apache.orc.RecordReader;
 import org.apache.orc.TypeDescription;
 import restate.model.PackedRows;
 import restate.model.RowBatch;
@@ -24,90 +21,51 @@ final class VectorBatch {
   private static final long NANOS_PER_MILLI = 1_000_000;
   private static final long NANOS_PER_SECOND = 1_000_000_000;
 
-  private final int columns;
-  private final VectorizedRowBatch staged;
-  private final VectorizedRowBatch forTable;
+  private final VectorizedRowBatch batch;
+  private final int firstConstant;
 
-  VectorBatch(TypeDescription stagedSchema, int columns) {
-    this.columns = columns;
+  /** The file's columns are those of the rows, with some constants from this position on. */
+  VectorBatch(TypeDescription schema, int firstConstant) {
+    this.firstConstant = firstConstant;
     // The wider the table, the fewer rows.
-    this.staged =
-        stagedSchema.createRowBatch(
-            Ints.constrainToRange(MOST_VALUES / stagedSchema.getChildren().size(), 16, 1024));
-    Stream.of(staged.cols).forEach(Vectors::useUtc);
-    this.forTable = view(columns);
+    this.batch =
+        schema.createRowBatch(
+            Ints.constrainToRange(MOST_VALUES / schema.getChildren().size(), 16, 1024));
+    Stream.of(batch.cols).forEach(Vectors::useUtc);
   }
 
-  /** Writes each run of a staged file's rows to the target of its event key, if it has one. */
-  void copy(RecordReader rows, Map<String, OrcFiles.Target> targets) throws IOException {
-    VectorizedRowBatch withKeys = view(staged.numCols);
-    BytesColumnVector hours = (BytesColumnVector) staged.cols[columns];
-    while (rows.nextBatch(staged)) {
-      for (int row = 0; row < staged.size; ) {
-        int first = row;
-        String hour = hours.toString(row);
-        while (row < staged.size && hour.equals(hours.toString(row))) {
-          row++;
-        }
-        OrcFiles.Target target = targets.get(hour);
-        if (target != null) {
-          VectorizedRowBatch run = target.writer().isStaged() ? withKeys : forTable;
-          run.selectedInUse = true;
-          run.size = row - first;
-          for (int at = 0; at < run.size; at++) {
-            run.selected[at] = first + at;
-          }
-          ((LongColumnVector) staged.cols[staged.numCols - 1]).fill(target.number());
-          target.writer().write(run);
-        }
-      }
-    }
-  }
-
-  /** Returns a batch that shares the first vectors. */
-  private VectorizedRowBatch view(int count) {
-    VectorizedRowBatch view = new VectorizedRowBatch(count, staged.getMaxSize());
-    System.arraycopy(staged.cols, 0, view.cols, 0, count);
-    return view;
-  }
-
-  /** Writes the rows. The keys are empty for a file that goes straight into the table. */
-  void write(RowBatch rows, List<Object> keys, OrcFileWriter file) {
-    for (int from = 0; from < rows.size(); from += staged.getMaxSize()) {
-      RowBatch some = rows.slice(from, Math.min(staged.getMaxSize(), rows.size() - from));
-      for (int column = 0; column < columns; column++) {
+  void write(RowBatch rows, List<Object> constants, OrcFileWriter file) {
+    for (int from = 0; from < rows.size(); from += batch.getMaxSize()) {
+      RowBatch some = rows.slice(from, Math.min(batch.getMaxSize(), rows.size() - from));
+      for (int column = 0; column < batch.numCols - constants.size(); column++) {
+        ColumnVector vector = batch.cols[column + (column < firstConstant ? 0 : constants.size())];
         if (some instanceof PackedRows.Slice packed) {
-          gather(packed, column);
+          gather(packed, column, vector);
         } else {
-          box(some, column);
+          box(some, column, vector);
         }
       }
-      flush(some.size(), keys, file);
+      for (int at = 0; at < constants.size(); at++) {
+        Vectors.set(batch.cols[firstConstant + at], 0, constants.get(at));
+        batch.cols[firstConstant + at].isRepeating = true;
+      }
+      batch.size = some.size();
+      file.write(batch);
+      batch.reset();
     }
   }
 
-  private void box(RowBatch rows, int column) {
+  private static void box(RowBatch rows, int column, ColumnVector vector) {
     for (int row = 0; row < rows.size(); row++) {
-      Vectors.set(staged.cols[column], row, rows.value(row, column));
+      Vectors.set(vector, row, rows.value(row, column));
     }
   }
 
-  private void flush(int count, List<Object> keys, OrcFileWriter file) {
-    for (int key = 0; key < keys.size(); key++) {
-      Vectors.set(staged.cols[columns + key], 0, keys.get(key));
-      staged.cols[columns + key].isRepeating = true;
-    }
-    VectorizedRowBatch batch = keys.isEmpty() ? forTable : staged;
-    batch.size = count;
-    file.write(batch);
-    staged.reset();
-  }
-
-  private void gather(PackedRows.Slice rows, int column) {
+  private static void gather(PackedRows.Slice rows, int column, ColumnVector vector) {
     int[] chosen = rows.positions();
     int from = rows.from();
     int count = rows.size();
-    ColumnVector vector = staged.cols[column];
+
     PackedRows.Vector source = rows.all().vectors().get(column);
     long[] cells = source.cells();
     if (source.nulls() != null) {
@@ -133,7 +91,7 @@ final class VectorBatch {
                   vector.isNull[i] ? 0 : cells[chosen[from + i]], source.type().scale());
         }
       }
-      case OBJECT -> box(rows, column);
+      case OBJECT -> box(rows, column, vector);
     }
   }
 

@@ -1,6 +1,7 @@
 package restate.datafile.staging;
 
 import com.google.common.collect.Lists;
+import java.time.Instant;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -11,7 +12,6 @@ import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Future;
 import org.jspecify.annotations.Nullable;
-import restate.model.EventHour;
 import restate.model.PackedRows;
 import restate.model.PeriodId;
 import restate.model.Row;
@@ -19,17 +19,17 @@ import restate.model.RowBatch;
 import restate.storage.Workers;
 
 /**
- * Sorts one period's rows into files by event hour. Worker threads write the files in parallel.
+ * Sorts one period's rows into files by partition. Worker threads write the files in parallel.
  *
- * <p>The first event hours seen get a file each, so that one Hive task writes each busy partition.
- * The rest share files, so that thousands of stray hours need few open writers. So do all hours of
- * a small period that an INSERT is to read.
+ * <p>The first partitions seen get a file each, so that one Hive task writes each busy partition.
+ * The rest share files, so that thousands of stray partitions need few open writers. So do all
+ * partitions of a small period that an INSERT is to read.
  *
  * <p>The wider the table, the fewer files fit in memory. The last that does takes all further
- * hours, and is split once the others are closed.
+ * partitions, and is split once the others are closed.
  */
 public final class PeriodWriter implements AutoCloseable {
-  private static final int HOURS_WITH_OWN_FILE = 32;
+  private static final int PARTITIONS_WITH_OWN_FILE = 32;
   private static final long BYTES_PER_DISPATCH = 1024 * 1024;
   private static final long MOST_BYTES_UNDER_WAY =
       Math.min(4L * Workers.COUNT, 32) * BYTES_PER_DISPATCH;
@@ -39,15 +39,15 @@ public final class PeriodWriter implements AutoCloseable {
 
   private final StagingFiles staging;
   private final PeriodId period;
-  private final int firstNumber;
+
   private final boolean small;
   private final int mostOpen;
   private final int ownFiles;
   private final int splitsAtOnce;
-  private final int hoursPerFile;
+  private final int partitionsPerFile;
   private final List<AsyncFileWriter> slots = new ArrayList<>();
-  private final Map<EventHour, Hour> hours = new HashMap<>();
-  private final List<Hour> filling = new ArrayList<>();
+  private final Map<String, Output> outputs = new HashMap<>();
+  private final List<Output> filling = new ArrayList<>();
   private final Deque<Dispatch> underWay = new ArrayDeque<>();
   private @Nullable PackedRows packed;
   private long bytesWaiting;
@@ -56,22 +56,22 @@ public final class PeriodWriter implements AutoCloseable {
 
   private record Dispatch(Future<?> done, long bytes) {}
 
-  /** Takes the rows of one event hour. */
-  public final class Hour {
-    private final EventHour hour;
+  /** Takes the rows of one partition. */
+  public final class Output {
+    private final String eventKey;
     private final AsyncFileWriter writer;
     private final List<Row> boxed = new ArrayList<>();
     private int[] positions = {};
     private int packedCount;
 
-    private Hour(EventHour hour, AsyncFileWriter writer) {
-      this.hour = hour;
+    private Output(String eventKey, AsyncFileWriter writer) {
+      this.eventKey = eventKey;
       this.writer = writer;
     }
 
     /** Writes a row. The values must be in table order, and must not be changed afterwards. */
     public void write(@Nullable Object[] values) {
-      write(new Row(0, hour.start(), values));
+      write(new Row(0, Instant.EPOCH, values));
     }
 
     @SuppressWarnings("ReferenceEquality") // Positions belong to one set of packed rows.
@@ -108,9 +108,9 @@ public final class PeriodWriter implements AutoCloseable {
 
     private void drain() {
       if (packed != null) {
-        writer.add(hour, new PackedRows.Slice(packed, positions, 0, packedCount, 0));
+        writer.add(eventKey, new PackedRows.Slice(packed, positions, 0, packedCount, 0));
       }
-      writer.add(hour, RowBatch.of(List.copyOf(boxed)));
+      writer.add(eventKey, RowBatch.of(List.copyOf(boxed)));
       boxed.clear();
       positions = new int[0];
       packedCount = 0;
@@ -121,33 +121,37 @@ public final class PeriodWriter implements AutoCloseable {
     this.small = small;
     this.staging = staging;
     this.period = period;
-    this.firstNumber = staging.nextNumber();
+
     // A plan has as many open files as a real run, and so the same statements.
-    this.mostOpen = staging.orc().mostOpenFiles();
+    this.mostOpen = staging.mostOpenFiles();
     this.ownFiles =
-        small && !staging.isForTable() ? 0 : Math.min(HOURS_WITH_OWN_FILE, 3 * mostOpen / 4);
-    this.splitsAtOnce = mostOpen > HOURS_WITH_OWN_FILE ? SPLITS_AT_ONCE : 1;
-    // A file with no more hours than its split can have open is split in one pass.
-    this.hoursPerFile =
+        small && !staging.isForTable() ? 0 : Math.min(PARTITIONS_WITH_OWN_FILE, 3 * mostOpen / 4);
+    this.splitsAtOnce = mostOpen > PARTITIONS_WITH_OWN_FILE ? SPLITS_AT_ONCE : 1;
+    // A file with no more partitions than its split can have open is split in one pass.
+    this.partitionsPerFile =
         staging.isForTable()
-            ? Math.min(staging.hoursPerFile(), mostOpen / splitsAtOnce)
-            : staging.hoursPerFile();
+            ? Math.min(staging.partitionsPerFile(), mostOpen / splitsAtOnce)
+            : staging.partitionsPerFile();
   }
 
-  /** Returns the output for an event hour. */
-  public Hour open(EventHour hour) {
-    return hours.computeIfAbsent(hour, this::create);
+  /** Returns the output for the partition with this {@link PartitionSpec event key}. */
+  public Output open(String eventKey) {
+    return outputs.computeIfAbsent(eventKey, this::create);
   }
 
-  private Hour create(EventHour hour) {
+  private Output create(String eventKey) {
+    staging.checkPartitions(period, outputs.size() + 1);
     if (slots.size() <= ownFiles
-        || (slots.size() < mostOpen && slots.get(slots.size() - 1).hours() == hoursPerFile)) {
+        || (slots.size() < mostOpen
+            && slots.get(slots.size() - 1).file().partitions() == partitionsPerFile)) {
       boolean shared = !staging.isForTable() || slots.size() >= ownFiles;
-      slots.add(new AsyncFileWriter(staging, period, firstNumber + slots.size(), shared, small));
+      slots.add(
+          new AsyncFileWriter(
+              new StagedFileWriter(staging, period, shared, small), staging.isWritten()));
     }
     AsyncFileWriter writer = slots.get(slots.size() - 1);
-    writer.addHour(hour);
-    return new Hour(hour, writer);
+    writer.file().count(eventKey, 0);
+    return new Output(eventKey, writer);
   }
 
   public void finish() {
@@ -158,11 +162,13 @@ public final class PeriodWriter implements AutoCloseable {
     for (int i = 0; i < slots.size(); i++) {
       StagedFile file = Workers.await(closing.get(i));
       boolean split =
-          staging.isForTable() ? slots.get(i).isShared() : file.eventHours() > hoursPerFile;
+          staging.isForTable()
+              ? slots.get(i).file().isShared()
+              : file.rows().size() > partitionsPerFile;
       (split ? shared : files).add(file);
     }
     for (List<StagedFile> some : Lists.partition(shared, splitsAtOnce)) {
-      Workers.map(some, file -> HourSplitter.split(staging, period, file, mostOpen / splitsAtOnce))
+      Workers.map(some, new PartitionSplitter(staging, period, mostOpen / splitsAtOnce)::split)
           .forEach(files::addAll);
     }
     staging.add(period, files);
@@ -172,15 +178,15 @@ public final class PeriodWriter implements AutoCloseable {
   /** Removes the files of a period that was not finished. */
   @Override
   public void close() {
-    if (!finished) {
+    if (!finished && !slots.isEmpty()) {
       slots.forEach(AsyncFileWriter::abandon);
-      staging.discardTableFiles(period);
+      staging.discardFrom(slots.get(0).file().number());
     }
   }
 
   private void dispatch() {
     long bytes = bytesWaiting + (packed == null ? 0 : packed.memory());
-    filling.forEach(Hour::drain);
+    filling.forEach(Output::drain);
     filling.clear();
     CompletableFuture<?> done =
         CompletableFuture.allOf(

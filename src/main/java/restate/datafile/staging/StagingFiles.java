@@ -1,68 +1,76 @@
 package restate.datafile.staging;
 
+import static java.util.stream.Collectors.toCollection;
+
 import com.google.common.base.Suppliers;
 import com.google.common.collect.ArrayListMultimap;
 import com.google.common.collect.ListMultimap;
+import com.google.common.collect.Lists;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.SortedMap;
-import java.util.TreeMap;
+import java.util.Set;
+import java.util.SortedSet;
+import java.util.TreeSet;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
+import restate.datafile.DataFileWriter;
+import restate.datafile.DataFormat;
 import restate.datafile.orc.OrcFileWriter;
 import restate.datafile.orc.OrcFiles;
-import restate.model.EventHour;
-import restate.model.Grain;
+import restate.error.Refusal;
+import restate.error.Wording;
+import restate.model.PartitionKey;
 import restate.model.PeriodId;
 import restate.model.RowBatch;
 import restate.model.RowShape;
 import restate.storage.Folders;
 import restate.storage.Location;
 
-/** The folder of one attempt, and the files staged in it so far. */
+/**
+ * The folder of one attempt, and the files staged in it so far. They are either for an INSERT, and
+ * may then have the rows of several partitions, or for the table itself.
+ */
 public final class StagingFiles {
-
   /** Below this much input, opening and closing files takes longer than writing their rows. */
   private static final long SMALL_PERIOD_BYTES = 4 * 1024 * 1024;
 
-  private final RowShape shape;
-  private final int hoursPerFile;
-  private final Optional<ForTable> forTable;
-  private final Supplier<OrcFiles> orc;
+  private static final int MOST_PARTITIONS = 10_000;
 
+  private final RowShape shape;
+  private final int partitionsPerFile;
+  private final Optional<TableFileForm> forTable;
+  private final Supplier<OrcFiles> staged;
+  private final Supplier<DataFormat> tableFormat;
   private final List<StagedFile> files = new ArrayList<>();
   private final ListMultimap<PeriodId, StagedFile> byPeriod = ArrayListMultimap.create();
+  private final AtomicInteger nextNumber = new AtomicInteger();
   private Optional<Location> folder = Optional.empty();
-  private boolean sharesHours;
-  private int nextNumber;
-
-  /**
-   * Requests files that the table can use as they are, at {@code <period>/<event hour>/<name>}.
-   *
-   * @param properties the table's properties, some of which say how its files are written
-   */
-  public record ForTable(String name, Map<String, String> properties) {}
+  private boolean sharesPartitions;
 
   /** An inclusive range of file numbers. */
   public record Range(int first, int last) {}
 
+  /** What a task on another machine needs in order to write files for this folder. */
+  public record Form(int partitionsPerFile, @Nullable TableFileForm forTable, boolean written) {}
+
   /**
    * Starts with no files. Until {@link #writeTo} is called, files are planned but not written.
    *
-   * @param hoursPerFile the most partitions that one INSERT may write
+   * @param partitionsPerFile the most partitions that one INSERT may write
    */
-  public StagingFiles(RowShape shape, int hoursPerFile, Optional<ForTable> forTable) {
-
+  public StagingFiles(RowShape shape, int partitionsPerFile, Optional<TableFileForm> forTable) {
     this.shape = shape;
-    this.hoursPerFile = hoursPerFile;
+    this.partitionsPerFile = partitionsPerFile;
     this.forTable = forTable;
-    Map<String, String> properties = forTable.map(ForTable::properties).orElse(Map.of());
-    this.orc = Suppliers.memoize(() -> new OrcFiles(shape.columns(), properties));
+    this.staged = Suppliers.memoize(() -> OrcFiles.staged(shape.columns()));
+    this.tableFormat = Suppliers.memoize(() -> forTable.orElseThrow().format(shape));
   }
 
   /** Returns an instance that writes nothing, for a read that only counts rows. */
@@ -74,16 +82,8 @@ public final class StagingFiles {
     folder = Optional.of(place);
   }
 
-  /** Returns the folder of a partition's file, relative to the attempt's folder. */
-  public static String partitionFolder(String period, EventHour hour) {
-    return period + "/" + hour;
-  }
-
-  /** What a task on another machine needs in order to write files for this folder. */
-  public record Form(int hoursPerFile, @Nullable ForTable forTable, boolean written) {}
-
   public Form form() {
-    return new Form(hoursPerFile, forTable.orElse(null), isWritten());
+    return new Form(partitionsPerFile, forTable.orElse(null), isWritten());
   }
 
   /**
@@ -96,28 +96,22 @@ public final class StagingFiles {
     List<StagedFile> added = new ArrayList<>();
     for (Map.Entry<Location, List<StagedFile>> task : tasks.entrySet()) {
       for (StagedFile file : task.getValue()) {
-        int number = nextNumber + added.size();
-        added.add(new StagedFile(number, file.size(), file.rows()));
-        if (isWritten() && isForTable()) {
-          Location own = tableFile(period, file.hour());
-          moves.put(
-              task.getKey().child(partitionFolder(period.digits(), file.hour()) + "/" + own.name()),
-              own.parent().child(number + "-" + own.name()));
-        } else if (isWritten()) {
-          moves.put(task.getKey().child(stagedFile(file.number()).name()), stagedFile(number));
+        StagedFile own = new StagedFile(newNumber(), file.size(), file.rows());
+        added.add(own);
+        if (isWritten()) {
+          moves.put(task.getKey().child(nameOf(file)), locationOf(own));
         }
       }
     }
+    checkPartitions(period, eventKeys(added).size());
     Folders.moveFiles(moves);
     add(period, added);
-    sharesHours |= !tasks.isEmpty();
+    sharesPartitions |= !tasks.isEmpty();
   }
 
-  /**
-   * Returns true if tasks have written the files, so that a partition's rows may be in any of them.
-   */
-  public boolean sharesHours() {
-    return sharesHours;
+  /** Returns true if tasks have written the files, so that a partition's rows may be in any. */
+  public boolean sharesPartitions() {
+    return sharesPartitions;
   }
 
   /** Starts a period, whose files are added when it is finished. Only one may be open at a time. */
@@ -131,9 +125,9 @@ public final class StagingFiles {
    */
   public void mark(Collection<String> periods) {
     if (isWritten() && !periods.isEmpty()) {
-      int number = nextNumber++;
+      int number = newNumber();
       RowBatch marker = RowBatch.of(0, Instant.EPOCH, new Object[shape.columns().size()]);
-      try (OrcFileWriter file = orc().createStaged(stagedFile(number))) {
+      try (OrcFileWriter file = createStaged(number)) {
         periods.forEach(period -> file.write(marker, List.of("", period, number)));
         files.add(new StagedFile(number, file.finish().size(), Map.of()));
       }
@@ -148,11 +142,10 @@ public final class StagingFiles {
     for (PeriodId period : List.copyOf(byPeriod.keySet())) {
       if (!periods.contains(period)) {
         List<StagedFile> unwanted = byPeriod.removeAll(period);
-        if (isWritten() && !isForTable()) {
-          unwanted.forEach(file -> stagedFile(file.number()).delete());
+        if (isWritten()) {
+          unwanted.forEach(file -> locationOf(file).delete());
         }
-        discardTableFiles(period);
-        unwanted.forEach(files::remove);
+        files.removeAll(Set.copyOf(unwanted));
       }
     }
   }
@@ -161,16 +154,27 @@ public final class StagingFiles {
     return List.copyOf(files);
   }
 
-  /** Returns the number of rows in the files for an INSERT. */
-  public long rows() {
-    return files.stream()
-        .flatMap(file -> file.rows().values().stream())
-        .mapToLong(Long::longValue)
-        .sum();
+  public List<StagedFile> files(PeriodId period) {
+    return List.copyOf(byPeriod.get(period));
   }
 
-  public long bytes() {
-    return files.stream().mapToLong(StagedFile::size).sum();
+  /** Returns the event keys of the partitions that get rows of this period. */
+  public SortedSet<String> eventKeys(PeriodId period) {
+    return eventKeys(byPeriod.get(period));
+  }
+
+  /** Returns a finished file's name. No reader takes one for the table for a data file yet. */
+  public String nameOf(StagedFile file) {
+    return name(file.number(), isForTable());
+  }
+
+  public Location locationOf(StagedFile file) {
+    return folder.orElseThrow().child(nameOf(file));
+  }
+
+  /** Returns the number of rows in the files. */
+  public long rows() {
+    return files.stream().mapToLong(StagedFile::rowCount).sum();
   }
 
   /** Groups the files into consecutive ranges, each small enough for one INSERT. */
@@ -179,35 +183,57 @@ public final class StagingFiles {
     int room = 0;
     for (StagedFile file : files) {
       int first = file.number();
-      if (file.eventHours() > room) {
-        room = hoursPerFile;
+      if (file.rows().size() > room) {
+        room = partitionsPerFile;
       } else {
         first = inserts.remove(inserts.size() - 1).first();
       }
       inserts.add(new Range(first, file.number()));
-      room -= file.eventHours();
+      room -= file.rows().size();
     }
     return inserts;
   }
 
-  /** Returns the rows that these files have for each event day. */
-  public SortedMap<EventHour, Long> rowsByDay(Range range) {
-    SortedMap<EventHour, Long> days = new TreeMap<>();
-    for (StagedFile file : files) {
-      if (file.number() >= range.first() && file.number() <= range.last()) {
-        file.rows().forEach((hour, rows) -> days.merge(dayOf(hour), rows, Long::sum));
-      }
+  public long bytes() {
+    return files.stream().mapToLong(StagedFile::size).sum();
+  }
+
+  /** Returns the format of the files for the table. */
+  public DataFormat tableFormat() {
+    return tableFormat.get();
+  }
+
+  /** Returns the format of the files for an INSERT. */
+  public OrcFiles stagedFormat() {
+    return staged.get();
+  }
+
+  /** A table with only time keys is bounded by {@code source.max-event-hours} instead. */
+  void checkPartitions(PeriodId period, int count) {
+    if (count > MOST_PARTITIONS && !shape.keys().columnKeys().isEmpty()) {
+      throw new Refusal(
+          "Period "
+              + period
+              + " would make more than "
+              + Wording.count(MOST_PARTITIONS, "partition")
+              + ".\nLook at its values of "
+              + Wording.some(Lists.transform(shape.keys().columnKeys(), PartitionKey::name))
+              + ". If they are right, load into a table that has keys with fewer values.");
     }
-    return days;
   }
 
-  private static EventHour dayOf(EventHour hour) {
-    return Grain.DAY.hourAt(Grain.DAY.index(hour.start()));
+  int mostOpenFiles() {
+    int forInsert = stagedFormat().mostOpenFiles();
+    return isForTable() ? Math.min(forInsert, tableFormat().mostOpenFiles()) : forInsert;
   }
 
-  /** Returns the number for the next file. That of a removed file is not used again. */
-  int nextNumber() {
-    return nextNumber;
+  /** Returns the number for a new file. That of a removed file is not used again. */
+  int newNumber() {
+    return nextNumber.getAndIncrement();
+  }
+
+  int columnCount() {
+    return shape.columns().size();
   }
 
   boolean isWritten() {
@@ -218,34 +244,42 @@ public final class StagingFiles {
     return forTable.isPresent();
   }
 
-  int hoursPerFile() {
-    return hoursPerFile;
+  int partitionsPerFile() {
+    return partitionsPerFile;
   }
 
-  OrcFiles orc() {
-    return orc.get();
+  OrcFileWriter createStaged(int number) {
+    return stagedFormat().create(location(number, false), false);
   }
 
-  Location stagedFile(int number) {
-    return folder.orElseThrow().child(number + ".orc");
+  DataFileWriter createForTable(int number, boolean small) {
+    return tableFormat().create(location(number, true), small);
   }
 
-  Location tableFile(PeriodId period, EventHour hour) {
-    return folder
-        .orElseThrow()
-        .child(partitionFolder(period.digits(), hour) + "/" + forTable.orElseThrow().name());
+  Location location(int number, boolean isForTable) {
+    return folder.orElseThrow().child(name(number, isForTable));
   }
 
-  void discardTableFiles(PeriodId period) {
-    if (isForTable()) {
-      folder.ifPresent(root -> root.child(period.digits()).delete());
+  /** Deletes every file from this number on, which a period that failed has begun. */
+  void discardFrom(int first) {
+    for (int number = first; isWritten() && number < nextNumber.get(); number++) {
+      location(number, false).deleteQuietly();
+      location(number, true).deleteQuietly();
     }
   }
 
   void add(PeriodId period, List<StagedFile> finished) {
-    int highest = finished.stream().mapToInt(StagedFile::number).max().orElse(-1);
-    nextNumber = Math.max(nextNumber + finished.size(), highest + 1);
-    files.addAll(finished);
+    finished.stream().sorted(Comparator.comparingInt(StagedFile::number)).forEach(files::add);
     byPeriod.putAll(period, finished);
+  }
+
+  private static SortedSet<String> eventKeys(List<StagedFile> files) {
+    return files.stream()
+        .flatMap(file -> file.rows().keySet().stream())
+        .collect(toCollection(TreeSet::new));
+  }
+
+  private static String name(int number, boolean isForTable) {
+    return number + (isForTable ? ".part" : ".orc");
   }
 }

@@ -21,7 +21,7 @@ import restate.extension.TableContext;
 import restate.ledger.Ledger;
 import restate.ledger.PeriodSummary;
 import restate.model.Grain;
-import restate.model.Partition;
+import restate.model.PeriodHour;
 import restate.model.PeriodId;
 import restate.model.RowSink;
 import restate.reconcile.ArchiveComparison;
@@ -100,9 +100,9 @@ final class DeltaAudit {
   /** Compares the rows of each partition in the table with those in the copy's files. */
   private void compareRows(List<PeriodId> periods, DeltaComparison comparison, DeltaRows rows) {
     progress.step(Progress.Step.INTENT, DeltaFollower.SUBJECT);
-    SortedMap<Partition, Long> wanted = comparison.partitions(periods);
+    SortedMap<PeriodHour, Long> wanted = comparison.partitions(periods);
     RowHasher hasher = RowHasher.of(rows.columns()).toMicroseconds();
-    RowChecksums<Partition> inTable = new RowChecksums<>();
+    RowChecksums<PeriodHour> inTable = new RowChecksums<>();
     table
         .newScan()
         .within(wanted.keySet())
@@ -117,28 +117,28 @@ final class DeltaAudit {
       return;
     }
     Grain grain = table.shape().grain();
-    ListMultimap<Partition, DeltaFile> files =
+    ListMultimap<PeriodHour, DeltaFile> files =
         Multimaps.index(
             periods.stream().flatMap(period -> comparison.filesOf(period).stream()).toList(),
             file -> file.partition(grain));
-    RowChecksums<Partition> inCopy = new RowChecksums<>();
-    Map<Partition, RowSink> sinks =
+    RowChecksums<PeriodHour> inCopy = new RowChecksums<>();
+    Map<PeriodHour, RowSink> sinks =
         Maps.toMap(files.keySet(), partition -> hasher.into(inCopy.of(partition)));
-    Function<Partition, Boolean> read =
+    Function<PeriodHour, Boolean> read =
         partition -> {
           RowSink sink = requireNonNull(sinks.get(partition));
           return files.get(partition).stream()
               .allMatch(file -> rows.read(folder.child(file.path()), sink));
         };
-    Map<Partition, Boolean> readable = new ParallelLister(folder).toMap(files.keySet(), read);
-    Set<Partition> differing = new TreeSet<>(inCopy.differingFrom(inTable));
+    Map<PeriodHour, Boolean> readable = new ParallelLister(folder).toMap(files.keySet(), read);
+    Set<PeriodHour> differing = new TreeSet<>(inCopy.differingFrom(inTable));
     differing.addAll(Maps.filterValues(readable, isReadable -> !isReadable).keySet());
-    for (Partition partition : differing) {
+    for (PeriodHour partition : differing) {
       files.get(partition).forEach(file -> found.add(otherRows(partition, file)));
     }
   }
 
-  private static Discrepancy otherRows(Partition partition, DeltaFile file) {
+  private static Discrepancy otherRows(PeriodHour partition, DeltaFile file) {
     return Discrepancy.of(
             new PeriodId(partition.period()),
             "the rows of the Delta copy's "

@@ -21,8 +21,8 @@ import restate.ledger.Version;
 import restate.model.Column;
 import restate.model.ColumnType;
 import restate.model.Grain;
-import restate.model.Partition;
 import restate.model.PartitionKeys;
+import restate.model.PeriodHour;
 import restate.model.PeriodId;
 import restate.model.RowShape;
 import restate.storage.FileEntry;
@@ -41,7 +41,7 @@ final class DeltaComparison {
     this.ledger = ledger;
     this.grain = ledger.grain();
     for (DeltaFile file : files) {
-      Partition partition = file.partition(grain);
+      PeriodHour partition = file.partition(grain);
       if (partition.hour().filter(ledger.cutoffs()::keeps).isPresent()) {
         kept.computeIfAbsent(partition.period(), period -> new ArrayList<>()).add(file);
       } else {
@@ -109,11 +109,11 @@ final class DeltaComparison {
   }
 
   /** Returns the expected row count of each partition of these periods. */
-  SortedMap<Partition, Long> partitions(Collection<PeriodId> some) {
-    SortedMap<Partition, Long> wanted = new TreeMap<>();
+  SortedMap<PeriodHour, Long> partitions(Collection<PeriodId> some) {
+    SortedMap<PeriodHour, Long> wanted = new TreeMap<>();
     for (PeriodId period : some) {
       Version current = ledger.period(period).current().orElseThrow();
-      wanted.putAll(Partition.rows(period, ledger.cutoffs().kept(current)));
+      wanted.putAll(PeriodHour.rows(period, ledger.cutoffs().kept(current)));
     }
     return wanted;
   }

@@ -8,8 +8,8 @@ import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import restate.model.Grain;
-import restate.model.Partition;
 import restate.model.PartitionKeys;
+import restate.model.PeriodHour;
 import restate.model.PeriodId;
 
 /**
@@ -34,13 +34,13 @@ record DeltaFile(
    * Returns the path for a new file. It includes the Delta version, so a repair never reuses the
    * name of a file that older Delta versions read.
    */
-  static String path(Partition partition, Grain grain, int version, long commit, int number) {
+  static String path(PeriodHour partition, Grain grain, int version, long commit, int number) {
     String folder = Joiner.on('/').withKeyValueSeparator('=').join(keys(partition, grain));
     String name = partition.period() + "-v" + version + "-c" + commit + "-" + number;
     return folder + "/" + name + ".parquet";
   }
 
-  static Map<String, String> keys(Partition partition, Grain grain) {
+  static Map<String, String> keys(PeriodHour partition, Grain grain) {
     Map<String, String> keys = new LinkedHashMap<>();
     PartitionKeys.of(grain).forEach(key -> keys.put(key, partition.values().get(keys.size())));
     return keys;
@@ -59,8 +59,8 @@ record DeltaFile(
     return new PeriodId(path.replaceFirst(".*/([0-9]+)-v.*", "$1"));
   }
 
-  Partition partition(Grain grain) {
-    return new Partition(
+  PeriodHour partition(Grain grain) {
+    return new PeriodHour(
         PartitionKeys.of(grain).stream().map(key -> keys.getOrDefault(key, "")).toList());
   }
 

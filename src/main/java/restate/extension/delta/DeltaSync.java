@@ -17,8 +17,8 @@ import restate.commit.Run;
 import restate.ledger.Ledger;
 import restate.model.EventHour;
 import restate.model.Grain;
-import restate.model.Partition;
 import restate.model.PartitionKeys;
+import restate.model.PeriodHour;
 import restate.model.PeriodId;
 import restate.model.RowShape;
 import restate.report.Progress;
@@ -58,7 +58,7 @@ final class DeltaSync {
         table.definition().isClaimed() ? table.shape() : table.definition().storedShape();
     StructType schema = DeltaComparison.schema(shape, table);
     DeltaComparison comparison = compare(state, schema, task);
-    SortedMap<Partition, Long> wanted = comparison.partitions(comparison.periods().keySet());
+    SortedMap<PeriodHour, Long> wanted = comparison.partitions(comparison.periods().keySet());
     boolean purges = willPurge(state, task);
     boolean commits =
         (purges && new LogHistory(log).newestQuotesRemovedFiles())
@@ -152,13 +152,13 @@ final class DeltaSync {
    * from an attempt that never committed, so it is replaced.
    */
   private List<DeltaFile> write(
-      RowShape shape, SortedMap<Partition, Long> wanted, DeltaComparison comparison) {
+      RowShape shape, SortedMap<PeriodHour, Long> wanted, DeltaComparison comparison) {
     Grain grain = shape.grain();
     List<DeltaFile> files = new ArrayList<>();
     try (ParquetExport export = export(shape)) {
       run.progress().step(Progress.Step.INTENT, DeltaFollower.SUBJECT);
       export.deleteLeftovers(run);
-      Map<Partition, List<ParquetExport.Written>> exported = export.write(wanted, run.progress());
+      Map<PeriodHour, List<ParquetExport.Written>> exported = export.write(wanted, run.progress());
       if (new DeltaLog(folder).version() != log.version()) {
         throw log.conflict(null);
       }

@@ -15,7 +15,7 @@ import restate.error.Failure;
 import restate.error.Wording;
 import restate.format.record.BadFileException;
 import restate.ledger.Ledger;
-import restate.model.Partition;
+import restate.model.PeriodHour;
 import restate.model.PeriodId;
 import restate.report.Remainder;
 import restate.storage.FileEntry;
@@ -76,7 +76,7 @@ record FormerCopy(Run run, DataFileEraser eraser, DeltaState mark) {
     List<DeltaFile> added = new ArrayList<>();
     Set<String> removed = new HashSet<>();
     for (DeltaFile file : log.files()) {
-      Partition partition = file.partition(ledger.grain());
+      PeriodHour partition = file.partition(ledger.grain());
       PeriodId period = new PeriodId(partition.period());
       if (!periods.contains(period) && ledger.hasEveryVersionOf(period)) {
         continue;

@@ -22,7 +22,7 @@ import restate.error.Wording;
 import restate.ledger.Ledger;
 import restate.model.Column;
 import restate.model.ColumnType;
-import restate.model.Partition;
+import restate.model.PeriodHour;
 import restate.model.RowShape;
 import restate.model.TableName;
 import restate.report.Progress;
@@ -86,15 +86,15 @@ final class ParquetExport implements AutoCloseable {
   }
 
   /** Returns the statements that export each partition into a folder, where its files remain. */
-  List<String> statements(Collection<Partition> partitions) {
+  List<String> statements(Collection<PeriodHour> partitions) {
     boolean byPeriod = events.definition().schema().layout().isPartitionedByPeriod();
-    Comparator<Partition> order =
-        Comparator.comparing(byPeriod ? Partition::period : Partition::eventKey);
+    Comparator<PeriodHour> order =
+        Comparator.comparing(byPeriod ? PeriodHour::period : PeriodHour::eventKey);
     String values =
         shape.columns().stream().map(column -> Quoting.name(column.name())).collect(joining(", "));
     SqlDatabase database = sql.database();
     List<String> statements = new ArrayList<>(List.of(create(shape.columns())));
-    for (List<Partition> some :
+    for (List<PeriodHour> some :
         Lists.partition(
             partitions.stream().sorted(order).toList(), database.partitionsPerInsert())) {
       statements.add(
@@ -118,7 +118,7 @@ final class ParquetExport implements AutoCloseable {
   }
 
   /** Exports the partitions, and fails unless each has the wanted row count. */
-  Map<Partition, List<Written>> write(SortedMap<Partition, Long> wanted, Progress progress) {
+  Map<PeriodHour, List<Written>> write(SortedMap<PeriodHour, Long> wanted, Progress progress) {
     makeSharedFolder();
     StructType wantedSchema = DeltaSchemas.of(shape.columns(), timestamps(sql));
     List<String> statements = statements(wanted.keySet());
@@ -127,11 +127,11 @@ final class ParquetExport implements AutoCloseable {
       progress.advance(sent, statements.size());
       sql.executeOnScratch(statements.get(sent));
     }
-    Map<Partition, List<Written>> written =
+    Map<PeriodHour, List<Written>> written =
         new ParallelLister(root)
             .toMap(wanted.keySet(), partition -> written(partition, wantedSchema));
     List<String> differences =
-        Partition.differences(Maps.transformValues(written, ParquetExport::rows), wanted);
+        PeriodHour.differences(Maps.transformValues(written, ParquetExport::rows), wanted);
     if (!differences.isEmpty()) {
       throw new Failure(
           ErrorCode.COUNT_MISMATCH,
@@ -194,7 +194,7 @@ final class ParquetExport implements AutoCloseable {
         .ifPresent(model -> FolderRights.shareWithServer(folder, model));
   }
 
-  private List<Written> written(Partition partition, StructType schema) {
+  private List<Written> written(PeriodHour partition, StructType schema) {
     return folder.child("restate_part=" + String.join("", partition.values())).list().stream()
         .filter(file -> !file.name().matches("[._].*") && file.size() > 0)
         .map(file -> new Written(file, footer(file, schema)))

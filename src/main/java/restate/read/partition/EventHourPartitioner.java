@@ -36,7 +36,7 @@ public final class EventHourPartitioner implements RowSink {
   /** The index of the retention cut-off. Rows of earlier hours are counted but not written. */
   private final long floor;
 
-  private final PeriodWriter writer;
+  private final PartitionRouter router;
   private final Consumer<Reject> rejects;
   private final Map<Long, Bucket> buckets = new HashMap<>();
 
@@ -57,18 +57,20 @@ public final class EventHourPartitioner implements RowSink {
     final long line;
     final String place;
     long rows;
-    private PeriodWriter.@Nullable Hour output;
+    private final EventHour hour;
+    private PeriodWriter.@Nullable Output output;
 
     Bucket(long index, Instant time, long line) {
       this.index = index;
+      this.hour = grain.hourAt(index);
       this.time = time;
       this.line = line;
       this.place = Wording.printable(file) + ", line " + line;
     }
 
-    PeriodWriter.Hour output() {
-      if (output == null) {
-        output = writer.open(grain.hourAt(index));
+    PeriodWriter.Output output(RowBatch rows, int row) {
+      if (output == null || !router.goesByTimeAlone()) {
+        output = router.outputOf(hour, index, rows, row);
       }
       return output;
     }
@@ -92,7 +94,7 @@ public final class EventHourPartitioner implements RowSink {
     this.nulls = new NullCounts(rules.shape().columns());
     this.floor = cutoff == null ? Long.MIN_VALUE : grain.index(cutoff.start());
     this.endNanos = TimeUnit.SECONDS.toNanos(rules.end().getEpochSecond());
-    this.writer = writer;
+    this.router = new PartitionRouter(rules.shape(), writer);
     this.rejects = rejects;
   }
 
@@ -120,7 +122,7 @@ public final class EventHourPartitioner implements RowSink {
       }
       bucket.rows++;
       if (index >= floor) {
-        bucket.output().write(rows, row);
+        bucket.output(rows, row).write(rows, row);
       }
     }
     records += rows.size();
@@ -199,7 +201,7 @@ public final class EventHourPartitioner implements RowSink {
 
   public SortedMap<EventHour, Long> hours() {
     SortedMap<EventHour, Long> hours = new TreeMap<>();
-    buckets.values().forEach(bucket -> hours.put(grain.hourAt(bucket.index), bucket.rows));
+    buckets.values().forEach(bucket -> hours.put(bucket.hour, bucket.rows));
     return hours;
   }
 

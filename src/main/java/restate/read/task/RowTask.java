@@ -35,12 +35,14 @@ record RowTask(
   @Override
   public SplitResults<Rows> run(Context context) {
     StagingFiles staging =
-        new StagingFiles(rules.shape(), form.hoursPerFile(), Optional.ofNullable(form.forTable()));
+        new StagingFiles(
+            rules.shape(), form.partitionsPerFile(), Optional.ofNullable(form.forTable()));
     if (form.written()) {
       staging.writeTo(context.folder());
     }
     List<SplitResults.Outcome<Rows>> results = new ArrayList<>();
-    // For an INSERT, all hours share one file, as they do in a small period: there are many tasks.
+    // For an INSERT, all partitions share one file, as they do in a small period: there are many
+    // tasks.
     long bytes = form.forTable() == null ? 0 : splits.stream().mapToLong(InputSplit::size).sum();
     try (PeriodWriter writer = staging.begin(rules.period(), bytes)) {
       for (int at = 0; at < splits.size(); at++) {

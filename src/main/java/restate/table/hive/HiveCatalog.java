@@ -2,12 +2,12 @@ package restate.table.hive;
 
 import java.util.List;
 import java.util.Optional;
-import java.util.Set;
 import org.slf4j.LoggerFactory;
 import restate.error.ErrorCode;
 import restate.error.Failure;
 import restate.error.Pause;
 import restate.model.Partition;
+import restate.model.PeriodHour;
 import restate.model.RowShape;
 import restate.model.TableName;
 import restate.sql.ResultSink;
@@ -51,11 +51,11 @@ public record HiveCatalog(Connector connector) implements TableCatalog {
     try (HiveSession session = connector.connectForQuery()) {
       TableSql sql = TableSql.of(name, shape, new Catalog(session).describe(name).orElseThrow());
       TableQueries queries = new TableQueries(session);
-      Set<Partition> partitions =
-          sql.layout().isPartitionedByPeriod()
-              ? queries.partitions(sql, Optional.empty())
-              : queries.countAll(sql, Optional.empty()).keySet();
-      return partitions.stream().map(Partition::period).toList();
+      return sql.layout().isPartitionedByPeriod()
+          ? queries.partitions(sql, Optional.empty()).stream().map(Partition::period).toList()
+          : queries.countAll(sql, Optional.empty()).keySet().stream()
+              .map(PeriodHour::period)
+              .toList();
     }
   }
 

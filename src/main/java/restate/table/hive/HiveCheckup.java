@@ -1,7 +1,6 @@
 package restate.table.hive;
 
 import java.util.Optional;
-import restate.config.RouteName;
 import restate.config.TableSettings;
 import restate.datafile.staging.PeriodWriter;
 import restate.error.Failure;
@@ -98,12 +97,12 @@ record HiveCheckup(HiveTable table, Checkup checkup) {
     RowShape shape = table.shape();
     try (StagingArea staging = StagingArea.forCheck(table, shape)) {
       try (PeriodWriter writer = staging.files().begin(new PeriodId("1970010100"), 0)) {
-        writer.open(shape.grain().hourAt(0)).write(new Object[shape.columns().size()]);
+        writer.open("1970010100").write(new Object[shape.columns().size()]);
         writer.finish();
       }
       staging.attach();
       staging.table().checkTasksRead(table.session(), 1);
-      if (table.exists()) {
+      if (table.exists() && !table.schema().layout().hasOwnFiles()) {
         table.session().execute(TableSql.explain(table.layout().trialLoad(staging.table())));
       }
       return "Hive reads what is staged in " + table.access().folders().staging() + ".";
@@ -118,7 +117,7 @@ record HiveCheckup(HiveTable table, Checkup checkup) {
     Optional<String> objection =
         RouteRequirements.whyNotDirect(settings, table.stored(), table.schema().layout())
             .or(probe::objection);
-    if (settings.route() != RouteName.DIRECT) {
+    if (!table.writesOwnFiles()) {
       return objection
           .map(why -> "The faster direct route is not open to this table: " + Wording.sentence(why))
           .orElse("The direct route would work, and is faster. To use it, set route: direct");

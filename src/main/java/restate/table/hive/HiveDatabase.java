@@ -6,6 +6,7 @@ import java.util.Map;
 import java.util.Optional;
 import restate.model.ErasedValues;
 import restate.model.Partition;
+import restate.model.PeriodHour;
 import restate.model.TableName;
 import restate.sql.Quoting;
 import restate.sql.Template;
@@ -57,7 +58,7 @@ record HiveDatabase(HiveTable events) implements SqlDatabase {
   }
 
   @Override
-  public Template reading(String template, Collection<Partition> partitions) {
+  public Template reading(String template, Collection<PeriodHour> partitions) {
     return ScratchTable.choosing(events.sql(), template, partitions);
   }
 

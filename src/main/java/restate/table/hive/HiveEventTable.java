@@ -10,6 +10,7 @@ import java.util.TreeSet;
 import restate.ledger.RetentionCutoffs;
 import restate.model.EventHour;
 import restate.model.Partition;
+import restate.model.PeriodHour;
 import restate.model.RowShape;
 import restate.model.TableName;
 import restate.report.Checkup;
@@ -23,6 +24,7 @@ import restate.table.SqlEngine;
 import restate.table.StoredTable;
 import restate.table.TableChange;
 import restate.table.TableScan;
+import restate.table.files.SwapJournal;
 import restate.table.hive.compact.AcidCompaction;
 import restate.table.hive.compact.PartitionRewrite;
 import restate.table.hive.core.HiveTable;
@@ -52,6 +54,7 @@ record HiveEventTable(HiveTable definition) implements EventTable {
   @Override
   public void fence() {
     new SessionFence(definition).endEarlierAttempts();
+    new SwapJournal(definition.access()).settle();
   }
 
   @Override
@@ -62,15 +65,15 @@ record HiveEventTable(HiveTable definition) implements EventTable {
 
   @Override
   public Expiry newExpiry(Attempt attempt, RetentionCutoffs cutoffs) {
+    EventHour cutoff = cutoffs.table();
     Set<Partition> partitions = new TreeSet<>(definition.partitions(Optional.empty()));
-    partitions.removeIf(partition -> partition.hour().map(cutoffs::keeps).orElse(true));
+    partitions.removeIf(partition -> cutoff == null || !shape().keys().isBefore(partition, cutoff));
     RejectsSql rejects = new RejectsSql(definition.settings().name());
     List<String> rejectPeriods =
         cutoffs.rejects() == null
             ? List.of()
             : rejects.periodsBefore(cutoffs.rejects(), definition.session());
     List<String> statements = new ArrayList<>();
-    EventHour cutoff = cutoffs.table();
     if (cutoff != null) {
       TableSql sql = definition.sql();
       if (!definition.stored().flatMap(StoredTable::cutoff).equals(Optional.of(cutoff))) {
@@ -87,7 +90,7 @@ record HiveEventTable(HiveTable definition) implements EventTable {
 
   @Override
   public TableChange newImport(
-      Attempt attempt, TableScan source, Set<Partition> wanted, Set<Partition> stale) {
+      Attempt attempt, TableScan source, Set<PeriodHour> wanted, Set<PeriodHour> stale) {
     String database = definition.settings().name().database();
     ScratchTable copy =
         new ScratchTable(

@@ -10,6 +10,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.SortedMap;
 import java.util.SortedSet;
 import java.util.TreeMap;
@@ -23,6 +24,7 @@ import restate.model.EventHour;
 import restate.model.MaskKey;
 import restate.model.Partition;
 import restate.model.PartitionKeys;
+import restate.model.PeriodHour;
 import restate.model.PeriodId;
 import restate.model.PeriodRange;
 import restate.model.PrivacyRules;
@@ -33,13 +35,20 @@ import restate.sql.Quoting;
 import restate.sql.Template;
 import restate.table.SqlDatabase;
 import restate.table.TableScan;
+import restate.table.files.FileContents;
+import restate.table.files.PartitionFolders;
 import restate.table.hive.core.ErasedValuesTable;
 import restate.table.hive.core.HiveTable;
 import restate.table.hive.scan.TableReader;
 import restate.table.hive.sql.TableSql;
 
 /** A choice of a Hive table's rows, which the server counts and searches. */
-record HiveScan(HiveTable table, TableSql sql, boolean exists) implements TableScan {
+record HiveScan(HiveTable table, TableSql sql, boolean exists, Optional<Set<PeriodHour>> hours)
+    implements TableScan {
+  HiveScan(HiveTable table, TableSql sql, boolean exists) {
+    this(table, sql, exists, Optional.empty());
+  }
+
   @Override
   public RowShape shape() {
     return sql.shape();
@@ -51,13 +60,13 @@ record HiveScan(HiveTable table, TableSql sql, boolean exists) implements TableS
   }
 
   @Override
-  public TableScan within(Collection<Partition> partitions) {
-    return new HiveScan(table, sql.within(partitions), exists);
+  public TableScan within(Collection<PeriodHour> chosen) {
+    return new HiveScan(table, sql.within(chosen), exists, Optional.of(Set.copyOf(chosen)));
   }
 
   @Override
   public TableScan from(Optional<EventHour> cutoff) {
-    return new HiveScan(table, sql.from(cutoff), exists);
+    return new HiveScan(table, sql.from(cutoff), exists, hours);
   }
 
   @Override
@@ -66,17 +75,19 @@ record HiveScan(HiveTable table, TableSql sql, boolean exists) implements TableS
   }
 
   @Override
-  public SortedMap<Partition, Long> count(Collection<String> periods) {
-    return exists && !periods.isEmpty() ? table.queries().count(sql, periods) : new TreeMap<>();
+  public SortedMap<PeriodHour, Long> count(Collection<String> periods) {
+    return exists && !periods.isEmpty() && mayHave(periods)
+        ? table.queries().count(sql, periods)
+        : new TreeMap<>();
   }
 
   @Override
-  public SortedMap<Partition, Long> countAll(Optional<PeriodRange> range) {
+  public SortedMap<PeriodHour, Long> countAll(Optional<PeriodRange> range) {
     return exists ? table.queries().countAll(sql, range) : new TreeMap<>();
   }
 
   @Override
-  public void read(Collection<String> periods, Function<Partition, RowSink> sinks) {
+  public void read(Collection<String> periods, Function<PeriodHour, RowSink> sinks) {
     if (exists && !periods.isEmpty()) {
       TableReader.read(table, sql, periods, sinks);
     }
@@ -120,13 +131,30 @@ record HiveScan(HiveTable table, TableSql sql, boolean exists) implements TableS
     return rows(query.render()).stream().map(row -> new PeriodId(row.get(0))).toList();
   }
 
+  /**
+   * Each load asks whether its period is new. The names of a table's own files tell without a job.
+   */
+  private boolean mayHave(Collection<String> periods) {
+    if (!sql.layout().hasOwnFiles()
+        || !sql.name().equals(table.settings().name())
+        || hours.filter(some -> some.stream().allMatch(one -> one.hour().isPresent())).isEmpty()) {
+      return true;
+    }
+    FileContents contents = new FileContents(shape(), table.fileForm().format(shape()));
+    return table.folders().list(hours.get()).entrySet().stream()
+        .anyMatch(
+            folder ->
+                PartitionFolders.dataFiles(folder.getValue()).stream()
+                    .anyMatch(file -> !contents.rows(folder.getKey(), file, periods).isEmpty()));
+  }
+
   private List<List<String>> rows(String query) {
     return exists ? table.session().rows(query) : List.of();
   }
 
   /** Hive cannot search a nested value for a name, so any such value counts. */
-  private static Stream<String> conditions(PrivacyRules rules, Column column) {
-    String name = Quoting.name(column.name());
+  private Stream<String> conditions(PrivacyRules rules, Column column) {
+    String name = sql.keys().value(column);
     if (rules.masked().containsKey(column.name())) {
       return Stream.of(
           "CAST(" + name + " AS string) NOT RLIKE " + Quoting.literal("^" + MaskKey.MASK + " *$"));

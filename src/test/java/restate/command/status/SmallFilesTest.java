@@ -12,6 +12,7 @@ import restate.ledger.Entry;
 import restate.ledger.Ledger;
 import restate.model.Grain;
 import restate.model.LayoutName;
+import restate.model.PartitionSpec;
 import restate.model.PeriodLength;
 import restate.model.TableName;
 import restate.testing.TestLedgers;
@@ -28,7 +29,12 @@ class SmallFilesTest {
     Ledger ledger = TestLedgers.open(TestLocations.of(pipeline.path("state")));
     ledger.append(
         new Entry.Bound(
-            TableName.parse(pipeline.table()), "local", Grain.HOUR, PeriodLength.HOUR, layout));
+            TableName.parse(pipeline.table()),
+            "local",
+            Grain.HOUR,
+            PeriodLength.HOUR,
+            layout,
+            PartitionSpec.of(Grain.HOUR)));
     for (int index = 0; index < 48; index++) {
       TestLedgers.commit(
           ledger,

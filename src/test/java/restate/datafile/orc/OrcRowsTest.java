@@ -14,6 +14,7 @@ import java.time.ZoneOffset;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Map;
 import java.util.UUID;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.hive.ql.exec.vector.VectorizedRowBatch;
@@ -27,6 +28,7 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
+import restate.datafile.FileSchema;
 import restate.model.Column;
 import restate.model.ColumnType;
 import restate.model.Row;
@@ -73,10 +75,12 @@ class OrcRowsTest {
   void oldDatesAreAmbiguousOnlyInAFileThatNamesNoCalendar(LocalDate day, boolean ambiguous)
       throws IOException {
     Instant time = day.atStartOfDay().toInstant(ZoneOffset.UTC);
-    for (Path file : List.of(write("date", day), write("array<timestamp>", List.of(time)))) {
-      assertThat(OrcRows.footer(entry(file)).hasAmbiguousDates()).isFalse();
+    for (Map.Entry<String, Object> value :
+        Map.of("date", day, "array<timestamp>", List.of(time)).entrySet()) {
+      Path file = write(value.getKey(), value.getValue());
+      assertThat(format(value.getKey()).footer(entry(file)).isExact()).isTrue();
       removeCalendar(file);
-      assertThat(OrcRows.footer(entry(file)).hasAmbiguousDates()).isEqualTo(ambiguous);
+      assertThat(format(value.getKey()).footer(entry(file)).isExact()).isEqualTo(!ambiguous);
     }
   }
 
@@ -119,11 +123,15 @@ class OrcRowsTest {
         Bytes.concat(Arrays.copyOf(bytes, start), footer, last, new byte[] {(byte) last.length}));
   }
 
-  private static Object read(String type, Path file) {
+  private static OrcFiles format(String type) {
     List<Column> columns = List.of(new Column("a", ColumnType.parse(type)));
+    return new OrcFiles(new FileSchema(columns, FileSchema.NO_PERIOD), Map.of());
+  }
+
+  private static Object read(String type, Path file) {
     List<Row> rows = new ArrayList<>();
-    assertThat(OrcRows.footer(entry(file)).isStartOf(columns)).isTrue();
-    OrcRows.read(entry(file), columns, Instant.EPOCH, batch -> batch.forEach(rows::add));
+    assertThat(format(type).footer(entry(file)).isExact()).isTrue();
+    format(type).read(entry(file), Instant.EPOCH, batch -> batch.forEach(rows::add));
     return Iterables.getOnlyElement(rows).values()[0];
   }
 

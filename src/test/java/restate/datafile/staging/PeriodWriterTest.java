@@ -5,26 +5,26 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.time.Instant;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Consumer;
 import java.util.stream.IntStream;
-import org.apache.hadoop.hive.ql.exec.vector.BytesColumnVector;
-import org.apache.hadoop.hive.ql.exec.vector.LongColumnVector;
-import org.apache.hadoop.hive.ql.exec.vector.VectorizedRowBatch;
-import org.apache.orc.Reader;
-import org.apache.orc.RecordReader;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import restate.datafile.DataFormat;
+import restate.datafile.FileSchema;
 import restate.model.Column;
 import restate.model.ColumnType;
 import restate.model.EventHour;
 import restate.model.Grain;
 import restate.model.PeriodId;
+import restate.model.Row;
 import restate.model.RowShape;
 import restate.model.StorageLimits;
 import restate.storage.Location;
@@ -65,7 +65,7 @@ class PeriodWriterTest {
   @Test
   void narrowTableKeepsAFileForEachOfItsFirstHours() throws IOException {
     assertThat(stageAndCheck(folder, false, 5, 48))
-        .extracting(StagedFile::eventHours)
+        .extracting(file -> file.rows().size())
         .hasSize(34)
         .endsWith(1, 10, 6);
   }
@@ -93,8 +93,8 @@ class PeriodWriterTest {
             "c0",
             Grain.HOUR,
             StorageLimits.of(null));
-    Optional<StagingFiles.ForTable> form =
-        Optional.of(new StagingFiles.ForTable("f", Map.of())).filter(any -> forTable);
+    Optional<TableFileForm> form =
+        Optional.of(new TableFileForm(FileSchema.NO_PERIOD, Map.of())).filter(any -> forTable);
     StagingFiles staging = new StagingFiles(shape, HOURS_PER_INSERT, form);
     StagingFiles plan = new StagingFiles(shape, HOURS_PER_INSERT, form);
     staging.writeTo(TestLocations.of(folder));
@@ -102,7 +102,7 @@ class PeriodWriterTest {
       try (PeriodWriter writer = target.begin(PERIOD, Long.MAX_VALUE)) {
         for (int row = 0; row < 3 * hours; row++) {
           EventHour hour = Grain.HOUR.hourAt(row % hours);
-          writer.open(hour).write(Collections.nCopies(columns, hour.digits()).toArray());
+          writer.open(hour.digits()).write(Collections.nCopies(columns, hour.digits()).toArray());
         }
         writer.finish();
       }
@@ -113,33 +113,28 @@ class PeriodWriterTest {
     assertThat(TestFiles.files(folder))
         .filteredOn(file -> !file.toString().endsWith(".crc"))
         .hasSameSizeAs(staging.files());
+    int next = staging.newNumber();
     for (StagedFile file : staging.files()) {
-      assertThat(file.number()).isLessThan(staging.nextNumber());
-      assertThat(file.eventHours()).isLessThanOrEqualTo(forTable ? 1 : HOURS_PER_INSERT);
-      Location place =
-          forTable
-              ? staging.tableFile(PERIOD, file.rows().keySet().iterator().next())
-              : staging.stagedFile(file.number());
+      assertThat(file.number()).isLessThan(next);
+      assertThat(file.rows().size()).isLessThanOrEqualTo(forTable ? 1 : HOURS_PER_INSERT);
+      Location place = staging.locationOf(file);
       assertThat(place.statExisting().size()).isEqualTo(file.size());
       assertThat(rowsByHour(staging, place, file.number())).isEqualTo(file.rows());
     }
     return staging.files();
   }
 
-  private static Map<EventHour, Long> rowsByHour(StagingFiles staging, Location file, int number)
-      throws IOException {
-    Map<EventHour, Long> found = new HashMap<>();
-    try (Reader reader = staging.orc().open(file);
-        RecordReader rows = reader.rows()) {
-      VectorizedRowBatch batch = reader.getSchema().createRowBatch(1);
-      while (rows.nextBatch(batch)) {
-        found.merge(new EventHour(((BytesColumnVector) batch.cols[1]).toString(0)), 1L, Long::sum);
-        if (!staging.isForTable()) {
-          assertThat(((LongColumnVector) batch.cols[batch.numCols - 1]).vector[0])
-              .isEqualTo(number);
-        }
-      }
-    }
+  private static Map<String, Long> rowsByHour(StagingFiles staging, Location file, int number) {
+    Map<String, Long> found = new HashMap<>();
+    Consumer<Row> count =
+        row -> {
+          found.merge((String) row.values()[1], 1L, Long::sum);
+          if (!staging.isForTable()) {
+            assertThat(row.values()).endsWith((long) number);
+          }
+        };
+    DataFormat format = staging.isForTable() ? staging.tableFormat() : staging.stagedFormat();
+    format.read(file.statExisting(), Instant.EPOCH, rows -> rows.forEach(count));
     return found;
   }
 }

@@ -22,6 +22,7 @@ import restate.ledger.PeriodChange;
 import restate.model.EventHour;
 import restate.model.Grain;
 import restate.model.LayoutName;
+import restate.model.PartitionSpec;
 import restate.model.PeriodId;
 import restate.model.PeriodLength;
 import restate.model.TableName;
@@ -57,7 +58,8 @@ public final class SimulatedFeed {
             pipeline.memory().server().orElseThrow(),
             grain,
             PeriodLength.parse(period),
-            LayoutName.PARTITIONED));
+            LayoutName.PARTITIONED,
+            PartitionSpec.of(grain)));
   }
 
   /** Periods from one index to before another, each with these rows at lags 1, 2, ... */

@@ -15,6 +15,7 @@ import restate.ledger.Entry;
 import restate.ledger.Ledger;
 import restate.model.Grain;
 import restate.model.LayoutName;
+import restate.model.PartitionSpec;
 import restate.model.PeriodLength;
 import restate.model.TableName;
 import restate.testing.TestFiles;
@@ -99,7 +100,8 @@ class MetricsTest {
             pipeline.memory().server().orElseThrow(),
             Grain.HOUR,
             PeriodLength.HOUR,
-            LayoutName.PARTITIONED));
+            LayoutName.PARTITIONED,
+            PartitionSpec.of(Grain.HOUR)));
     TestLedgers.commit(
         ledger,
         IntStream.of(0, 3)

@@ -12,8 +12,8 @@ import restate.error.ErrorCode;
 import restate.error.Failure;
 import restate.model.Column;
 import restate.model.Grain;
-import restate.model.Partition;
 import restate.model.PartitionKeys;
+import restate.model.PeriodHour;
 import restate.model.RowShape;
 import restate.model.TableName;
 import restate.sql.ResultSink;
@@ -86,7 +86,7 @@ public final class MemoryCatalog implements TableKind, TableCatalog {
 
   @Override
   public List<String> periodsOf(TableName name, RowShape shape) {
-    return tables.get(name).partitions().keySet().stream().map(Partition::period).toList();
+    return tables.get(name).partitions().keySet().stream().map(PeriodHour::period).toList();
   }
 
   @Override

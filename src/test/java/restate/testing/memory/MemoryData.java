@@ -22,7 +22,7 @@ import java.util.stream.Stream;
 import restate.model.Column;
 import restate.model.ColumnType;
 import restate.model.LayoutName;
-import restate.model.Partition;
+import restate.model.PeriodHour;
 import restate.model.StorageFormat;
 import restate.model.StorageLimits;
 import restate.table.StoredTable;
@@ -35,7 +35,7 @@ public final class MemoryData {
   private final List<Column> columns;
   private final List<String> keys;
   private final Map<String, String> properties = new ConcurrentHashMap<>();
-  private final NavigableMap<Partition, List<List<Object>>> partitions =
+  private final NavigableMap<PeriodHour, List<List<Object>>> partitions =
       new ConcurrentSkipListMap<>();
   private final Set<String> touched = ConcurrentHashMap.newKeySet();
 
@@ -49,7 +49,7 @@ public final class MemoryData {
     return properties;
   }
 
-  public NavigableMap<Partition, List<List<Object>>> partitions() {
+  public NavigableMap<PeriodHour, List<List<Object>>> partitions() {
     return Collections.unmodifiableNavigableMap(partitions);
   }
 
@@ -67,13 +67,13 @@ public final class MemoryData {
   }
 
   /** Adds rows to a partition, which need not exist. */
-  public void insert(Partition partition, List<List<Object>> rows) {
+  public void insert(PeriodHour partition, List<List<Object>> rows) {
     touched.add(partition.period());
     partitions.merge(
         partition, rows, (old, more) -> Stream.concat(old.stream(), more.stream()).toList());
   }
 
-  public void drop(Predicate<Partition> which) {
+  public void drop(Predicate<PeriodHour> which) {
     partitions.keySet().stream()
         .filter(which)
         .forEach(partition -> touched.add(partition.period()));
@@ -101,7 +101,7 @@ public final class MemoryData {
   }
 
   /** Replaces all rows of a period. */
-  void replace(String period, Map<Partition, List<List<Object>>> rows) {
+  void replace(String period, Map<PeriodHour, List<List<Object>>> rows) {
     partitions.putAll(rows);
     partitions
         .keySet()

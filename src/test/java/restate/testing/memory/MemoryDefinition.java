@@ -77,7 +77,7 @@ final class MemoryDefinition extends TableDefinition<StoredTable> {
   }
 
   @Override
-  protected void create(String owner) {
+  protected void create(Map<String, String> properties) {
     RowShape shape = schema().shape();
     take(
         new Step(
@@ -86,7 +86,7 @@ final class MemoryDefinition extends TableDefinition<StoredTable> {
                 catalog
                     .create(settings().name(), shape.columns(), shape.grain())
                     .properties()
-                    .put(StoredTable.OWNER, owner)));
+                    .putAll(properties)));
   }
 
   @Override
@@ -97,8 +97,9 @@ final class MemoryDefinition extends TableDefinition<StoredTable> {
 
   @Override
   protected void checkSupported(Optional<StoredTable> stored, TableSchema schema) {
-    if (!schema.layout().isPartitionedByPeriod()) {
-      throw new Failure(ErrorCode.CONFIG, "A table in memory has the partitioned layout.");
+    if (!schema.layout().isPartitionedByPeriod() || !schema.shape().hasUsualKeys()) {
+      throw new Failure(
+          ErrorCode.CONFIG, "A table in memory has the partitioned layout and the usual keys.");
     }
   }
 

@@ -11,12 +11,14 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.SortedMap;
-import restate.datafile.orc.OrcRows;
+import restate.config.ReplaceMode;
+import restate.datafile.FileSchema;
+import restate.datafile.staging.StagedFile;
 import restate.datafile.staging.StagingFiles;
+import restate.datafile.staging.TableFileForm;
 import restate.ledger.LedgerPosition;
-import restate.model.Partition;
+import restate.model.PeriodHour;
 import restate.model.PeriodId;
-import restate.storage.FileEntry;
 import restate.storage.Location;
 import restate.storage.TableFolders;
 import restate.table.Attempt;
@@ -41,7 +43,7 @@ final class MemoryReplacement implements Replacement {
         new StagingFiles(
             table.schema().shape(),
             Integer.MAX_VALUE,
-            Optional.of(new StagingFiles.ForTable("rows.orc", Map.of())));
+            Optional.of(new TableFileForm(FileSchema.NO_PERIOD, Map.of())));
     table.access().unlessDryRun(() -> files.writeTo(folder));
     attempt.onClose(folder::deleteQuietly);
   }
@@ -52,7 +54,7 @@ final class MemoryReplacement implements Replacement {
   }
 
   @Override
-  public Set<PeriodId> untouched(List<PeriodReplacement> candidates, Set<Partition> near) {
+  public Set<PeriodId> untouched(List<PeriodReplacement> candidates, Set<PeriodHour> near) {
     return candidates.stream()
         .filter(
             one ->
@@ -70,10 +72,10 @@ final class MemoryReplacement implements Replacement {
   public void prepare() {
     for (PeriodReplacement one : periods) {
       String period = one.period().digits();
-      if (!one.droppedFirst().isEmpty()) {
+      if (one.change().replace() == ReplaceMode.DROP && !one.partitions().isEmpty()) {
         steps.add(
             new MemoryDefinition.Step(
-                "DROP " + period, () -> table.data().drop(one.droppedFirst()::contains)));
+                "DROP " + period, () -> table.data().drop(hour -> hour.period().equals(period))));
       }
       steps.add(new MemoryDefinition.Step("REPLACE " + period, () -> replaceRows(one)));
     }
@@ -88,7 +90,8 @@ final class MemoryReplacement implements Replacement {
   public void prove() {
     table
         .access()
-        .unlessDryRun(() -> periods.forEach(one -> Partition.checkCounts(count(one), one.after())));
+        .unlessDryRun(
+            () -> periods.forEach(one -> PeriodHour.checkCounts(count(one), one.after())));
   }
 
   /** The attempt deletes the staged files, and there are no others. */
@@ -113,25 +116,25 @@ final class MemoryReplacement implements Replacement {
         .rejects(wanted)
         .replace(
             period,
-            rejected.isEmpty() ? Map.of() : Map.of(new Partition(List.of(period)), rejected));
+            rejected.isEmpty() ? Map.of() : Map.of(new PeriodHour(List.of(period)), rejected));
   }
 
-  private List<List<Object>> staged(Partition partition) {
+  private List<List<Object>> staged(PeriodHour partition) {
     List<List<Object>> rows = new ArrayList<>();
-    for (FileEntry file :
-        folder
-            .child(StagingFiles.partitionFolder(partition.period(), partition.hour().orElseThrow()))
-            .list()) {
-      OrcRows.read(
-          file,
-          table.schema().shape().columns(),
-          Instant.EPOCH,
-          batch -> batch.forEach(row -> rows.add(Arrays.asList(row.values()))));
+    for (StagedFile file : files.files(new PeriodId(partition.period()))) {
+      if (file.eventKey().equals(partition.eventKey())) {
+        files
+            .tableFormat()
+            .read(
+                files.locationOf(file).statExisting(),
+                Instant.EPOCH,
+                batch -> batch.forEach(row -> rows.add(Arrays.asList(row.values()))));
+      }
     }
     return rows;
   }
 
-  private SortedMap<Partition, Long> count(PeriodReplacement one) {
+  private SortedMap<PeriodHour, Long> count(PeriodReplacement one) {
     return new MemoryScan(table::data, table.schema().shape(), Optional.empty())
         .count(List.of(one.period().digits()));
   }

@@ -1,8 +1,9 @@
 package restate.testing.memory;
 
+import static java.util.stream.Collectors.toCollection;
+
 import com.google.common.collect.Maps;
 import com.google.common.collect.Range;
-import com.google.common.collect.Sets;
 import com.google.common.collect.Streams;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -24,6 +25,7 @@ import restate.model.ErasedValues;
 import restate.model.EventHour;
 import restate.model.MaskKey;
 import restate.model.Partition;
+import restate.model.PeriodHour;
 import restate.model.PeriodId;
 import restate.model.PeriodRange;
 import restate.model.PrivacyRules;
@@ -43,7 +45,7 @@ record MemoryScan(Supplier<MemoryData> data, RowShape shape, Optional<EventHour>
   }
 
   @Override
-  public TableScan within(Collection<Partition> partitions) {
+  public TableScan within(Collection<PeriodHour> partitions) {
     return this;
   }
 
@@ -55,19 +57,19 @@ record MemoryScan(Supplier<MemoryData> data, RowShape shape, Optional<EventHour>
 
   @Override
   public SortedSet<Partition> partitions(Optional<PeriodId> period) {
-    return new TreeSet<>(
-        Sets.filter(
-            data.get().partitions().keySet(),
-            partition -> period.stream().allMatch(one -> one.digits().equals(partition.period()))));
+    return data.get().partitions().keySet().stream()
+        .filter(hour -> period.stream().allMatch(one -> one.digits().equals(hour.period())))
+        .map(PeriodHour::usualPartition)
+        .collect(toCollection(TreeSet::new));
   }
 
   @Override
-  public SortedMap<Partition, Long> count(Collection<String> periods) {
+  public SortedMap<PeriodHour, Long> count(Collection<String> periods) {
     return countWhere(periods::contains);
   }
 
   @Override
-  public SortedMap<Partition, Long> countAll(Optional<PeriodRange> range) {
+  public SortedMap<PeriodHour, Long> countAll(Optional<PeriodRange> range) {
     return countWhere(
         period ->
             range.stream()
@@ -121,13 +123,13 @@ record MemoryScan(Supplier<MemoryData> data, RowShape shape, Optional<EventHour>
         .toList();
   }
 
-  SortedMap<Partition, List<List<Object>>> rows() {
+  SortedMap<PeriodHour, List<List<Object>>> rows() {
     return Maps.filterKeys(
         data.get().partitions(),
         partition -> partition.eventKey().compareTo(cutoff.map(EventHour::digits).orElse("")) >= 0);
   }
 
-  private SortedMap<Partition, Long> countWhere(Predicate<String> period) {
+  private SortedMap<PeriodHour, Long> countWhere(Predicate<String> period) {
     return new TreeMap<>(
         Maps.transformValues(
             Maps.filterEntries(
@@ -162,7 +164,7 @@ record MemoryScan(Supplier<MemoryData> data, RowShape shape, Optional<EventHour>
   }
 
   @Override
-  public void read(Collection<String> periods, Function<Partition, RowSink> sinks) {
+  public void read(Collection<String> periods, Function<PeriodHour, RowSink> sinks) {
     Maps.filterEntries(
             rows(),
             entry -> periods.contains(entry.getKey().period()) && !entry.getValue().isEmpty())

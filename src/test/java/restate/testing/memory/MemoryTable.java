@@ -10,7 +10,7 @@ import java.util.Set;
 import java.util.TreeMap;
 import restate.ledger.RetentionCutoffs;
 import restate.model.EventHour;
-import restate.model.Partition;
+import restate.model.PeriodHour;
 import restate.model.PeriodId;
 import restate.model.RowShape;
 import restate.model.TableName;
@@ -53,12 +53,12 @@ record MemoryTable(MemoryDefinition definition) implements EventTable {
 
   @Override
   public Expiry newExpiry(Attempt attempt, RetentionCutoffs cutoffs) {
-    Set<Partition> rows =
+    Set<PeriodHour> rows =
         Set.copyOf(
             Sets.filter(
                 definition.data().partitions().keySet(),
                 partition -> partition.hour().filter(hour -> !cutoffs.keeps(hour)).isPresent()));
-    Set<Partition> rejects =
+    Set<PeriodHour> rejects =
         Set.copyOf(
             Sets.filter(
                 definition.rejects(false).partitions().keySet(),
@@ -87,8 +87,8 @@ record MemoryTable(MemoryDefinition definition) implements EventTable {
 
   @Override
   public TableChange newImport(
-      Attempt attempt, TableScan source, Set<Partition> wanted, Set<Partition> stale) {
-    Map<Partition, List<List<Object>>> copy =
+      Attempt attempt, TableScan source, Set<PeriodHour> wanted, Set<PeriodHour> stale) {
+    Map<PeriodHour, List<List<Object>>> copy =
         new TreeMap<>(Maps.filterKeys(((MemoryScan) source).rows(), wanted::contains));
     List<MemoryDefinition.Step> steps =
         List.of(

@@ -19,7 +19,7 @@ import java.util.stream.Stream;
 import restate.error.ErrorCode;
 import restate.error.Failure;
 import restate.model.ColumnType;
-import restate.model.Partition;
+import restate.model.PeriodHour;
 import restate.model.TableName;
 import restate.sql.ResultSink;
 import restate.storage.Json;
@@ -55,7 +55,7 @@ final class SelectRunner {
     statement.execute("CREATE TABLE " + name + " (" + String.join(", ", columns) + ")");
     String insert = "INSERT INTO " + name + " VALUES (?" + ", ?".repeat(columns.size() - 1) + ")";
     try (PreparedStatement row = statement.getConnection().prepareStatement(insert)) {
-      for (Map.Entry<Partition, List<List<Object>>> partition : table.partitions().entrySet()) {
+      for (Map.Entry<PeriodHour, List<List<Object>>> partition : table.partitions().entrySet()) {
         for (List<Object> values : partition.getValue()) {
           int at = 0;
           for (Object value : Iterables.concat(values, partition.getKey().values())) {

@@ -66,7 +66,10 @@ public record TableDescription(
 
   @Override
   public LayoutName layout() {
-    return periodColumn() < 0 ? LayoutName.PARTITIONED : LayoutName.ACID;
+    if (keys.containsKey(PartitionKeys.PROCESS_TIME)) {
+      return LayoutName.PARTITIONED;
+    }
+    return isTransactional() ? LayoutName.ACID : LayoutName.FILES;
   }
 
   @Override
@@ -84,8 +87,8 @@ public record TableDescription(
 
   /** Returns the reason, if any, why a file that Hive did not write cannot be in a partition. */
   public Optional<String> whyNotDirect() {
-    if (limits().format() != StorageFormat.ORC) {
-      return Optional.of("it is not stored as ORC");
+    if (limits().format() != StorageFormat.ORC && limits().format() != StorageFormat.PARQUET) {
+      return Optional.of("it is not stored as ORC or Parquet");
     }
     if (isTransactional()) {
       return Optional.of("it is transactional");
@@ -102,11 +105,6 @@ public record TableDescription(
   @Override
   public String location() {
     return fact("Location");
-  }
-
-  /** Returns the index of {@code process_time} among the columns, or -1 if it is not one. */
-  public int periodColumn() {
-    return List.copyOf(columns.keySet()).indexOf(PartitionKeys.PROCESS_TIME);
   }
 
   public boolean isTransactional() {
@@ -151,10 +149,16 @@ public record TableDescription(
   private Optional<String> whyNotDeletable() {
     boolean insertOnly =
         property("transactional_properties").filter("insert_only"::equalsIgnoreCase).isPresent();
-    return layout().isPartitionedByPeriod() || (isTransactional() && !insertOnly)
-        ? Optional.empty()
-        : Optional.of(
-            "process_time is a column, and Hive cannot delete from it, since it is not fully transactional");
+    Optional<String> why =
+        switch (layout()) {
+          case PARTITIONED -> Optional.empty();
+          case ACID ->
+              Optional.of("Hive cannot delete from it, since it is not fully transactional")
+                  .filter(any -> insertOnly);
+          case FILES ->
+              whyNotDirect().map(cause -> "restate cannot replace its files, since " + cause);
+        };
+    return why.map(cause -> "process_time is no partition key, and " + cause);
   }
 
   /**

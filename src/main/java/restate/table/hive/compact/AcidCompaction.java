@@ -18,6 +18,7 @@ import restate.model.Durations;
 import restate.model.EventHour;
 import restate.model.Partition;
 import restate.model.PeriodId;
+import restate.model.RowShape;
 import restate.report.RunReport;
 import restate.table.CompactionResult;
 import restate.table.CompactionResult.Part;
@@ -47,10 +48,12 @@ public final class AcidCompaction implements Compactor {
   @Override
   public List<Part> compact(
       Committer run, List<PeriodId> written, @Nullable EventHour below, boolean all) {
+    RowShape shape = table.shape();
     Set<EventHour> changed =
         written.stream()
             .flatMap(period -> table.ledger().period(period).versions().stream())
             .flatMap(committed -> committed.version().hours().keySet().stream())
+            .map(hour -> shape.keys().roundDown(hour, shape.grain()))
             .collect(toSet());
     Entry.Compacted last = table.ledger().maintenance().compacted();
     EventHour seenBelow = all || last == null ? null : last.below();
@@ -58,13 +61,16 @@ public final class AcidCompaction implements Compactor {
     State next = table.report().isDryRun() ? State.PLANNED : State.REQUESTED;
     List<Part> parts = new ArrayList<>();
     for (Partition partition : table.partitions(Optional.empty())) {
-      EventHour hour = partition.hour().orElse(null);
-      if (hour == null || below == null || hour.compareTo(below) >= 0) {
+      EventHour hour = shape.keys().startOf(partition, shape.grain()).orElse(null);
+      if (hour == null || below == null || !shape.keys().isBefore(partition, below)) {
         continue;
       }
       State state = states.get(partition);
       boolean open = state == State.REQUESTED || state == State.FAILED;
-      boolean seen = seenBelow != null && hour.compareTo(seenBelow) < 0 && !changed.contains(hour);
+      boolean seen =
+          seenBelow != null
+              && shape.keys().isBefore(partition, seenBelow)
+              && !changed.contains(hour);
       long files = open || !seen ? table.countFiles(partition) : 0;
       if (files > 1) {
         if (state == State.REQUESTED) {
@@ -72,7 +78,7 @@ public final class AcidCompaction implements Compactor {
         } else {
           hive.request(partition);
         }
-        parts.add(Part.of(partition, next, files, null));
+        parts.add(Part.of(table.shape(), partition, next, files, null));
       }
     }
     return parts;
@@ -93,7 +99,7 @@ public final class AcidCompaction implements Compactor {
   @Override
   public void await(RunReport report, CompactionResult requested, Duration timeout) {
     Map<Partition, Part> asked =
-        Maps.uniqueIndex(requested.partitions(), part -> Partition.ofEveryPeriod(part.eventHour()));
+        Maps.uniqueIndex(requested.partitions(), part -> Partition.parse(part.partition()));
     Map<Partition, State> outcomes = hive.await(asked.keySet(), Set.of(), timeout);
     List<Part> parts = new ArrayList<>();
     asked.forEach(
@@ -101,7 +107,7 @@ public final class AcidCompaction implements Compactor {
           // An unlisted compaction is done, because Hive forgets one only after it has succeeded.
           State state = outcomes.getOrDefault(partition, State.DONE);
           Long files = state == State.REQUESTED ? null : table.countFiles(partition);
-          parts.add(Part.of(partition, state, part.filesBefore(), files));
+          parts.add(Part.of(table.shape(), partition, state, part.filesBefore(), files));
         });
     report.detail(CompactionResult.of(parts));
     checkDone(parts, timeout);

@@ -20,7 +20,7 @@ import restate.ledger.Entry;
 import restate.ledger.PeriodHistory;
 import restate.ledger.Version;
 import restate.model.EventHour;
-import restate.model.Partition;
+import restate.model.PeriodHour;
 import restate.model.PeriodId;
 import restate.model.TableName;
 import restate.report.Progress;
@@ -70,30 +70,32 @@ public record PartitionRewrite(HiveTable table) implements Compactor {
     run.fenceAndBegin().close();
     table.dropStatements(ScratchTable.lastingPrefix(table.ledger())).forEach(table::execute);
 
-    Map<Partition, Long> files = findSmallFiles(periods);
+    Map<PeriodHour, Long> files = findSmallFiles(periods);
     boolean planned = table.report().isDryRun();
     State state = planned ? State.PLANNED : State.DONE;
     List<CompactionResult.Part> parts = new ArrayList<>();
-    for (List<Partition> batch :
+    for (List<PeriodHour> batch :
         Iterables.partition(files.keySet(), table.traits().partitionsPerInsert())) {
       rewrite(run, batch);
-      for (Partition partition : batch) {
+      for (PeriodHour partition : batch) {
         long before = requireNonNull(files.get(partition));
-        Long after = planned ? null : table.countFiles(partition);
-        parts.add(CompactionResult.Part.of(partition, state, before, after));
+        Long after = planned ? null : table.countFiles(partition.usualPartition());
+        parts.add(
+            CompactionResult.Part.of(
+                table.shape(), partition.usualPartition(), state, before, after));
       }
     }
     return parts;
   }
 
   /** Returns the number of files in each of the periods' partitions that is worth a rewrite. */
-  private Map<Partition, Long> findSmallFiles(List<PeriodId> periods) {
-    Map<Partition, Long> files = new TreeMap<>();
+  private Map<PeriodHour, Long> findSmallFiles(List<PeriodId> periods) {
+    Map<PeriodHour, Long> files = new TreeMap<>();
     for (List<String> some :
         Lists.partition(Lists.transform(periods, PeriodId::digits), PERIODS_PER_QUERY)) {
-      for (Partition partition : table.queries().withSeveralFiles(table.sql(), some)) {
+      for (PeriodHour partition : table.queries().withSeveralFiles(table.sql(), some)) {
         if (recorded(partition).isPresent()) {
-          TableQueries.Files found = table.queries().files(table.sql(), partition);
+          TableQueries.Files found = table.queries().files(table.sql(), partition.usualPartition());
           if (found.bytes() < Math.min(SMALL_BYTES * found.count(), MOST_BYTES)) {
             files.put(partition, found.count());
           }
@@ -103,7 +105,7 @@ public record PartitionRewrite(HiveTable table) implements Compactor {
     return files;
   }
 
-  private void rewrite(Committer run, List<Partition> batch) {
+  private void rewrite(Committer run, List<PeriodHour> batch) {
     try (Attempt transaction = run.fenceAndBegin()) {
       String name = ScratchTable.lastingPrefix(table.ledger()) + transaction.id();
       ScratchTable copy = scratch(new TableName(table.settings().name().database(), name));
@@ -118,13 +120,13 @@ public record PartitionRewrite(HiveTable table) implements Compactor {
 
   /** Abandons a compaction whose copy is gone, and reports the periods that must be reloaded. */
   private void giveUp(Committer run, Entry.CompactionIntent begun) {
-    Map<Partition, Long> wanted = stillWanted(begun);
-    Map<Partition, Long> found =
+    Map<PeriodHour, Long> wanted = stillWanted(begun);
+    Map<PeriodHour, Long> found =
         wanted.isEmpty() || !table.exists() ? wanted : count(wanted.keySet());
     List<String> damaged =
         wanted.keySet().stream()
             .filter(key -> !Objects.equals(found.get(key), wanted.get(key)))
-            .map(Partition::period)
+            .map(PeriodHour::period)
             .distinct()
             .sorted()
             .toList();
@@ -145,10 +147,10 @@ public record PartitionRewrite(HiveTable table) implements Compactor {
   }
 
   /** Returns the row counts of the intent's partitions, except those replaced or expired since. */
-  private Map<Partition, Long> stillWanted(Entry.CompactionIntent rewriting) {
-    Map<Partition, Long> wanted = new TreeMap<>();
+  private Map<PeriodHour, Long> stillWanted(Entry.CompactionIntent rewriting) {
+    Map<PeriodHour, Long> wanted = new TreeMap<>();
     for (Entry.CompactionIntent.Part part : rewriting.parts()) {
-      Partition partition = Partition.of(part.hour(), part.period());
+      PeriodHour partition = PeriodHour.of(part.hour(), part.period());
       recorded(partition)
           .filter(part::equals)
           .ifPresent(same -> wanted.put(partition, part.rows()));
@@ -156,31 +158,31 @@ public record PartitionRewrite(HiveTable table) implements Compactor {
     return wanted;
   }
 
-  private Map<Partition, Long> count(Set<Partition> partitions) {
-    List<String> periods = partitions.stream().map(Partition::period).distinct().toList();
+  private Map<PeriodHour, Long> count(Set<PeriodHour> partitions) {
+    List<String> periods = partitions.stream().map(PeriodHour::period).distinct().toList();
     return Maps.filterKeys(table.queries().count(table.sql(), periods), partitions::contains);
   }
 
   private void overwrite(
       Committer run, Attempt transaction, Entry.CompactionIntent rewriting, Runnable intent) {
-    Map<Partition, Long> wanted = stillWanted(rewriting);
+    Map<PeriodHour, Long> wanted = stillWanted(rewriting);
     ScratchTable copy = scratch(rewriting.copy());
     if (!wanted.isEmpty()) {
       table.unlessDryRun(() -> checkCopy(copy, wanted));
-      List<String> periods = wanted.keySet().stream().map(Partition::period).distinct().toList();
+      List<String> periods = wanted.keySet().stream().map(PeriodHour::period).distinct().toList();
       transaction.publish(
           Progress.span(periods.stream().sorted().toList()),
           intent,
           new StatementChange(table, List.of(copy.insertInto(table.sql(), wanted.keySet()))));
-      table.unlessDryRun(() -> Partition.checkCounts(count(wanted.keySet()), wanted));
+      table.unlessDryRun(() -> PeriodHour.checkCounts(count(wanted.keySet()), wanted));
     }
     run.record(new Entry.Finished(Entry.CompactionIntent.KIND));
     table.execute(copy.drop());
   }
 
-  private void checkCopy(ScratchTable copy, Map<Partition, Long> wanted) {
+  private void checkCopy(ScratchTable copy, Map<PeriodHour, Long> wanted) {
     List<String> differences =
-        Partition.differences(
+        PeriodHour.differences(
             Maps.filterKeys(copy.count(table.session()), wanted::containsKey), wanted);
     if (!differences.isEmpty()) {
       throw new Failure(
@@ -192,7 +194,7 @@ public record PartitionRewrite(HiveTable table) implements Compactor {
   }
 
   /** Returns what the ledger records for a partition, or empty if it must not be rewritten. */
-  private Optional<Entry.CompactionIntent.Part> recorded(Partition partition) {
+  private Optional<Entry.CompactionIntent.Part> recorded(PeriodHour partition) {
     PeriodId period = new PeriodId(partition.period());
     PeriodHistory history = table.ledger().period(period);
     Version version = history.current().orElse(null);

@@ -4,15 +4,14 @@ import com.google.common.collect.Sets;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import restate.error.ErrorCode;
 import restate.error.Failure;
 import restate.model.EventHour;
-import restate.model.Partition;
-import restate.model.PartitionKeys;
-import restate.model.StorageFormat;
+import restate.model.PeriodHour;
 import restate.model.TableName;
 import restate.sql.Quoting;
 import restate.sql.Template;
@@ -24,21 +23,6 @@ import restate.table.hive.sql.TableSql;
 
 /** The process time is a column of a transactional table, and one MERGE replaces a whole batch. */
 record AcidLayout(HiveTable table) implements Layout {
-
-  @Override
-  public String createStatement(String owner) {
-    List<String> period = List.of(PartitionKeys.PROCESS_TIME + " string");
-    return table.sql().create(period, StorageFormat.ORC, false, "'transactional' = 'true'", owner);
-  }
-
-  /** Fails if a new table cannot be stored in this format. */
-  static void checkFormat(StorageFormat format) {
-    if (format != StorageFormat.ORC) {
-      throw new Failure(
-          ErrorCode.CONFIG,
-          "Hive can delete rows from ORC tables only, so layout: acid needs stored-as: orc.");
-    }
-  }
 
   /** A server that does not reveal its settings is assumed to have transactions. */
   static void checkServer(HiveSession session) {
@@ -62,29 +46,34 @@ record AcidLayout(HiveTable table) implements Layout {
 
   @Override
   public Plan plan(
-      List<PeriodReplacement> replacements, Supplier<List<String>> inserts, StagingTable staging) {
-    Set<Partition> touched = PeriodReplacement.touched(replacements);
-    allowPartitions(touched);
+      List<PeriodReplacement> replacements, Supplier<List<String>> inserts, StagingArea staging) {
+    Set<PeriodHour> touched = PeriodReplacement.touched(replacements);
+    long written =
+        replacements.stream()
+            .flatMap(one -> staging.files().eventKeys(one.period()).stream())
+            .distinct()
+            .count();
+    allowPartitions(touched, written);
     List<String> periods = PeriodReplacement.periods(replacements);
     List<String> merge =
-        List.of(merge(staging.name(), periods, touched, table.ledger().cutoffs().table()));
-    return new Plan(merge, merge);
+        List.of(merge(staging.table().name(), periods, touched, table.ledger().cutoffs().table()));
+    return new Plan(StatementChange.Step.of(merge), merge);
   }
 
   @Override
-  public Set<Partition> rewrittenInPlace(PeriodReplacement replacement) {
-    return Sets.intersection(replacement.existing(), replacement.after().keySet());
+  public boolean rewritesInPlace(PeriodReplacement replacement) {
+    return true;
   }
 
   @Override
   public List<String> planImport(
-      StagingArea staging, ScratchTable rows, Set<Partition> wanted, Set<Partition> stale) {
-    Set<Partition> touched = Sets.union(wanted, stale);
-    List<String> periods = touched.stream().map(Partition::period).distinct().sorted().toList();
+      StagingArea staging, ScratchTable rows, Set<PeriodHour> wanted, Set<PeriodHour> stale) {
+    Set<PeriodHour> touched = Sets.union(wanted, stale);
+    List<String> periods = touched.stream().map(PeriodHour::period).distinct().sorted().toList();
     staging.files().mark(periods);
     staging.attach();
     table.execute(rows.take(staging.table()));
-    allowPartitions(touched);
+    allowPartitions(touched, 0);
     return List.of(merge(rows.name(), periods, touched, null));
   }
 
@@ -94,10 +83,13 @@ record AcidLayout(HiveTable table) implements Layout {
   }
 
   /** Raises the session's limits, if one statement is to write more partitions than they allow. */
-  private void allowPartitions(Set<Partition> partitions) {
-    long hours = partitions.stream().map(Partition::eventKey).distinct().count();
-    if (hours > table.traits().partitionsPerInsert()) {
-      Template settings = Template.named("acid/many-partitions").with("partitions", "" + hours);
+  private void allowPartitions(Set<PeriodHour> touched, long written) {
+    long most =
+        table.shape().keys().columnKeys().isEmpty()
+            ? touched.stream().map(PeriodHour::eventKey).distinct().count()
+            : written + table.partitions(Optional.empty()).size();
+    if (most > table.traits().partitionsPerInsert()) {
+      Template settings = Template.named("acid/many-partitions").with("partitions", "" + most);
       settings.statements().forEach(table::execute);
     }
   }
@@ -111,7 +103,7 @@ record AcidLayout(HiveTable table) implements Layout {
   private String merge(
       TableName source,
       Collection<String> periods,
-      Collection<Partition> touched,
+      Collection<PeriodHour> touched,
       @Nullable EventHour cutoff) {
     TableSql sql = table.sql();
     List<String> selected = new ArrayList<>();
@@ -121,15 +113,17 @@ record AcidLayout(HiveTable table) implements Layout {
       selected.add(value + " AS " + alias);
       inserted.add("staged." + alias);
     }
+    String keyValues = sql.keys().values("staged.event_key", inserted);
+    inserted.subList(sql.shape().dataColumns().size(), inserted.size()).clear();
     inserted.add(sql.periodColumn(), "staged.period_key");
     return sql.template("acid/merge")
         .with("values", String.join(", ", selected))
         .with("staging", Quoting.name(source))
         .with("periods", Quoting.list(periods))
-        .with("floor", Quoting.literal(cutoff == null ? "" : cutoff.digits()))
-        .with("hours", sql.inHours(touched))
+        .with("floor", Quoting.literal(cutoff == null ? "" : sql.shape().keys().timeOf(cutoff)))
+        .with("hours", sql.keys().inHours(touched))
         .with("inserted", String.join(", ", inserted))
-        .with("key_values", sql.keyValues("staged.event_key"))
+        .with("key_values", keyValues)
         .render();
   }
 }

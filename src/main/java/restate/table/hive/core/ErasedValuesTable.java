@@ -41,7 +41,7 @@ public final class ErasedValuesTable implements SqlDatabase.ValueHashes {
     this.values = values;
     this.area = StagingArea.forCheck(table, SHAPE);
     try (PeriodWriter writer = area.files().begin(new PeriodId("1970010100"), 0)) {
-      PeriodWriter.Hour file = writer.open(Grain.DAY.hourAt(0));
+      PeriodWriter.Output file = writer.open("19700101");
       values.hashes().forEach(hash -> file.write(new Object[] {hash}));
       writer.finish();
       area.attach();

@@ -34,15 +34,14 @@ public record HiveCompactor(HiveTable table) {
         .sorted(Comparator.comparingLong(row -> Long.parseLong(row.get(0))))
         .forEach(
             row ->
-                states.compute(
-                    Partition.parse(row.get(3)).ofEveryPeriod(),
-                    (key, earlier) -> parse(row.get(5))));
+                states.compute(Partition.parse(row.get(3)), (key, earlier) -> parse(row.get(5))));
     return states;
   }
 
   public void request(Partition partition) {
     TableSql sql = table.sql();
-    table.execute(sql.template("acid/compact").with("partition", sql.spec(partition)).render());
+    table.execute(
+        sql.template("acid/compact").with("partition", sql.keys().spec(partition)).render());
   }
 
   /** Requests these compactions. Returns those that must wait for an earlier one to end. */

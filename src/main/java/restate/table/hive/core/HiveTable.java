@@ -9,6 +9,8 @@ import java.util.SortedSet;
 import java.util.TreeSet;
 import org.jspecify.annotations.Nullable;
 import restate.config.Address;
+import restate.config.RouteName;
+import restate.datafile.staging.TableFileForm;
 import restate.ledger.Ledger;
 import restate.model.Column;
 import restate.model.LayoutName;
@@ -20,9 +22,11 @@ import restate.report.RunReport;
 import restate.storage.Location;
 import restate.table.ClaimPolicy;
 import restate.table.SqlDatabase;
+import restate.table.StoredTable;
 import restate.table.TableAccess;
 import restate.table.TableDefinition;
 import restate.table.TableSchema;
+import restate.table.files.PartitionFolders;
 import restate.table.hive.client.Catalog;
 import restate.table.hive.client.Connector;
 import restate.table.hive.client.HiveSession;
@@ -89,6 +93,30 @@ public final class HiveTable extends TableDefinition<TableDescription> {
 
   public boolean isAcid() {
     return schema().layout() == LayoutName.ACID;
+  }
+
+  /** Returns true if restate writes the data files, and Hive is only their catalog. */
+  public boolean writesOwnFiles() {
+    return schema().layout().hasOwnFiles() || settings().route() == RouteName.DIRECT;
+  }
+
+  /** Returns how the table's data files are written. */
+  public TableFileForm fileForm() {
+    return new TableFileForm(
+        schema().periodColumn(), stored().map(StoredTable::properties).orElse(Map.of()));
+  }
+
+  /** Returns the usual folders of the partitions. The table must exist. */
+  public PartitionFolders folders() {
+    return new PartitionFolders(
+        open(location().orElseThrow()), shape().keys(), schema().layout().isPartitionedByPeriod());
+  }
+
+  /** Returns the partition that gets a period's rows with this event key. */
+  public Partition partition(String eventKey, PeriodId period) {
+    return shape()
+        .keys()
+        .partition(eventKey, schema().layout().isPartitionedByPeriod() ? period.digits() : "");
   }
 
   /** Returns how many data files the server sees in a partition. */
@@ -184,9 +212,8 @@ public final class HiveTable extends TableDefinition<TableDescription> {
   }
 
   @Override
-  protected void create(String owner) {
-    createDatabaseIfMissing();
-    execute(layout().createStatement(owner));
+  protected void create(Map<String, String> properties) {
+    new TableCreation(this).create(properties);
   }
 
   @Override
@@ -197,8 +224,10 @@ public final class HiveTable extends TableDefinition<TableDescription> {
   @Override
   protected void checkSupported(Optional<TableDescription> stored, TableSchema schema) {
     boolean acid = schema.layout() == LayoutName.ACID;
-    if (acid && stored.isEmpty()) {
-      AcidLayout.checkFormat(settings().storedAs());
+    if (stored.isEmpty()) {
+      TableCreation.checkFormat(schema.layout(), settings().storedAs());
+    } else {
+      new TableFolder(this).checkIsConfigured(stored.get());
     }
     if (access().claim() == ClaimPolicy.USUAL) {
       RouteRequirements.check(settings(), stored, schema.layout());
@@ -215,7 +244,7 @@ public final class HiveTable extends TableDefinition<TableDescription> {
 
   @Override
   protected boolean separateFolder() {
-    return new TableFolder(this).separate(settings().name());
+    return settings().location().isEmpty() && new TableFolder(this).separate(settings().name());
   }
 
   /** Sends a statement once, and returns how many rows Hive says it wrote. A dry run lists it. */
@@ -235,8 +264,8 @@ public final class HiveTable extends TableDefinition<TableDescription> {
   }
 
   private TableSql sql(RowShape shape) {
-    int periodColumn = stored().map(TableDescription::periodColumn).orElse(shape.columns().size());
-    return new TableSql(settings().name(), shape, schema().layout(), periodColumn, "");
+
+    return new TableSql(settings().name(), shape, schema().layout(), schema().periodColumn(), "");
   }
 
   /** Returns whether this is a local Hive that has never run, and must not be started. */

@@ -1,17 +1,22 @@
 package restate.table.hive.core;
 
 import static java.util.stream.Collectors.toCollection;
+import static java.util.stream.Collectors.toSet;
 
 import com.google.common.collect.Iterables;
+import com.google.common.collect.Sets;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
 import java.util.TreeSet;
-import java.util.function.Function;
 import java.util.function.Supplier;
+import org.slf4j.LoggerFactory;
 import restate.config.ReplaceMode;
+import restate.datafile.staging.StagingFiles;
+import restate.error.Failure;
 import restate.model.Partition;
-import restate.model.StorageFormat;
+import restate.model.PartitionSpec;
+import restate.model.PeriodHour;
 import restate.table.PeriodReplacement;
 import restate.table.hive.sql.ScratchTable;
 import restate.table.hive.sql.StagingTable;
@@ -19,50 +24,48 @@ import restate.table.hive.sql.TableSql;
 
 /** The process time is the last partition key, and a period is replaced partition by partition. */
 record PartitionedLayout(HiveTable table) implements Layout {
-  /** A period with more partitions than this is dropped by its process time, which is quicker. */
-  private static final int MOST_NAMED = 4;
-
-  @Override
-  public String createStatement(String owner) {
-    boolean external = table.traits().wantsExternal();
-    StorageFormat format = table.settings().storedAs();
-    return table.sql().create(List.of(), format, external, TableSql.ownedFiles(external), owner);
-  }
 
   @Override
   public Plan plan(
-      List<PeriodReplacement> replacements, Supplier<List<String>> inserts, StagingTable staging) {
+      List<PeriodReplacement> replacements, Supplier<List<String>> inserts, StagingArea staging) {
     TableSql sql = table.sql();
-    List<String> loads = inserts.get();
-    List<PeriodReplacement> byPeriod = new ArrayList<>();
-    List<PeriodReplacement> byName = new ArrayList<>();
+    Set<Partition> orphans = new TreeSet<>();
+    Set<Partition> first = new TreeSet<>();
+    Set<Partition> last = new TreeSet<>();
     for (PeriodReplacement one : replacements) {
-      boolean dropped = one.change().replace() == ReplaceMode.DROP;
-      (dropped && one.droppedFirst().size() > MOST_NAMED ? byPeriod : byName).add(one);
+      Set<Partition> filled = filled(one, staging.files());
+      orphans.addAll(orphans(one, filled));
+      if (rewritesInPlace(one)) {
+        last.addAll(Sets.difference(one.partitions(), filled));
+      } else {
+        first.addAll(one.partitions());
+      }
     }
-    List<String> statements =
-        new ArrayList<>(sql.add(all(replacements, PeriodReplacement::orphans)));
-    statements.addAll(
-        table.emptyingStatements(all(replacements, PeriodReplacement::droppedFirst), staging));
-    statements.addAll(sql.drop(all(byName, PeriodReplacement::droppedFirst)));
-    statements.addAll(sql.dropPeriods(PeriodReplacement.periods(byPeriod)));
+    first.addAll(orphans);
+    List<String> loads = inserts.get();
+    List<String> statements = new ArrayList<>(table.emptyingStatements(first, staging.table()));
+    statements.addAll(sql.dropFirst(replacements, first));
     statements.addAll(loads);
-    statements.addAll(
-        table.emptyingStatements(all(replacements, PeriodReplacement::droppedLast), staging));
-    statements.addAll(sql.drop(all(replacements, PeriodReplacement::droppedLast)));
-    return new Plan(statements, loads);
+    statements.addAll(table.emptyingStatements(last, staging.table()));
+    statements.addAll(sql.drop(last));
+    // Once an orphaned folder is a partition, it can be dropped.
+    List<StatementChange.Step> steps = new ArrayList<>(StatementChange.Step.adding(table, orphans));
+    steps.addAll(StatementChange.Step.of(statements));
+    return new Plan(steps, loads);
   }
 
   @Override
-  public Set<Partition> rewrittenInPlace(PeriodReplacement replacement) {
-    return replacement.overwritten();
+  public boolean rewritesInPlace(PeriodReplacement replacement) {
+    return replacement.change().replace() != ReplaceMode.DROP;
   }
 
   @Override
   public List<String> planImport(
-      StagingArea staging, ScratchTable rows, Set<Partition> wanted, Set<Partition> stale) {
-    List<String> statements = new ArrayList<>(staging.attachForEmptying(stale));
-    statements.addAll(table.sql().drop(stale));
+      StagingArea staging, ScratchTable rows, Set<PeriodHour> wanted, Set<PeriodHour> stale) {
+    Set<Partition> old =
+        stale.stream().map(PeriodHour::usualPartition).collect(toCollection(TreeSet::new));
+    List<String> statements = new ArrayList<>(staging.attachForEmptying(old));
+    statements.addAll(table.sql().drop(old));
     Iterables.partition(wanted, table.traits().partitionsPerInsert())
         .forEach(some -> statements.add(rows.insertInto(table.sql(), some)));
     return statements;
@@ -73,8 +76,38 @@ record PartitionedLayout(HiveTable table) implements Layout {
     return table.sql().insert(staging, TableSql.inFiles(0, 0));
   }
 
-  private static Set<Partition> all(
-      List<PeriodReplacement> replacements, Function<PeriodReplacement, Set<Partition>> part) {
-    return replacements.stream().map(part).flatMap(Set::stream).collect(toCollection(TreeSet::new));
+  private Set<Partition> filled(PeriodReplacement one, StagingFiles files) {
+    return files.eventKeys(one.period()).stream()
+        .map(key -> table.partition(key, one.period()))
+        .collect(toSet());
+  }
+
+  /** Returns the folders that an interrupted statement may have left without a partition. */
+  private Set<Partition> orphans(PeriodReplacement one, Set<Partition> filled) {
+    Set<Partition> orphans = new TreeSet<>();
+    if (table.ledger().period(one.period()).unfinished().isEmpty()) {
+      return orphans;
+    }
+    PartitionSpec keys = table.shape().keys();
+    if (keys.columnKeys().isEmpty()) {
+      one.possible().stream()
+          .flatMap(hour -> hour.hour().stream())
+          .forEach(hour -> orphans.add(table.partition(keys.timeOf(hour), one.period())));
+    } else {
+      orphans.addAll(filled);
+      orphans.addAll(folders(one));
+    }
+    orphans.removeAll(one.partitions());
+    return orphans;
+  }
+
+  /** The ledger has no values of column keys, so only the folders can tell them. */
+  private Set<Partition> folders(PeriodReplacement one) {
+    try {
+      return table.exists() ? table.folders().list(one.possible()).keySet() : Set.of();
+    } catch (Failure e) {
+      LoggerFactory.getLogger(PartitionedLayout.class).debug("Only Hive can see the table", e);
+      return Set.of();
+    }
   }
 }

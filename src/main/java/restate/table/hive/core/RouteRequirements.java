@@ -17,7 +17,7 @@ public final class RouteRequirements {
   /** Fails if the route cannot be used. The description is empty for a table not yet created. */
   public static void check(
       TableSettings settings, Optional<TableDescription> table, LayoutName layout) {
-    if (settings.route() == RouteName.DIRECT) {
+    if (settings.route() == RouteName.DIRECT && !layout.hasOwnFiles()) {
       Optional<String> objection = whyNotDirect(settings, table, layout);
       if (objection.isPresent()) {
         throw notDirect(settings, objection.get());
@@ -33,9 +33,9 @@ public final class RouteRequirements {
     } else if (layout == LayoutName.ACID) {
       return Optional.of("its layout is acid");
     }
-    return settings.storedAs() == StorageFormat.ORC
+    return settings.storedAs() != StorageFormat.TEXTFILE
         ? Optional.empty()
-        : Optional.of("stored-as is not orc");
+        : Optional.of("stored-as is neither orc nor parquet");
   }
 
   public static Failure notDirect(TableSettings settings, String why) {

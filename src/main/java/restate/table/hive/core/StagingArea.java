@@ -5,6 +5,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.Predicate;
 import restate.datafile.staging.StagingFiles;
+import restate.datafile.staging.TableFileForm;
 import restate.model.Partition;
 import restate.model.RowShape;
 import restate.model.TableName;
@@ -20,7 +21,6 @@ import restate.table.hive.sql.StagingTable;
 public final class StagingArea implements AutoCloseable {
   private static final String TABLE = "restate_staging_";
 
-  private final String id;
   private final HiveTable hiveTable;
   private final boolean written;
   private final StagingTable table;
@@ -31,12 +31,12 @@ public final class StagingArea implements AutoCloseable {
       HiveTable owner,
       String id,
       RowShape shape,
-      Optional<StagingFiles.ForTable> forTable,
+      Optional<TableFileForm> forTable,
       boolean written) {
     TableFolders folders = owner.access().folders();
     Location folder =
         folders.staging().child(folders.stagingPrefix() + id + HiddenFolders.READ_ANYWAY);
-    this.id = id;
+
     this.hiveTable = owner;
     this.written = written;
     this.table =
@@ -69,7 +69,7 @@ public final class StagingArea implements AutoCloseable {
       Attempt attempt,
       String name,
       RowShape shape,
-      Optional<StagingFiles.ForTable> forTable) {
+      Optional<TableFileForm> forTable) {
     StagingArea area =
         new StagingArea(table, attempt.id() + name, shape, forTable, !table.report().isDryRun());
     attempt.onClose(area::close);
@@ -97,10 +97,6 @@ public final class StagingArea implements AutoCloseable {
     table.access().deleter().deleteQuietlyIn(table.access().folders().staging(), isLeftover);
   }
 
-  public String id() {
-    return id;
-  }
-
   public StagingFiles files() {
     return files;
   }
@@ -111,12 +107,13 @@ public final class StagingArea implements AutoCloseable {
 
   /** Creates the table, and makes sure that the server sees what was written. */
   public void attach() {
-    attach(files.files().size(), files.bytes());
-  }
-
-  /** Creates the table after its files have been moved away, for statements that need no rows. */
-  public void attachEmpty() {
-    attach(0, 0);
+    if (written) {
+      table.folder().makeFolder();
+      attached = true;
+      table.attach(hiveTable.session(), files.files().size(), files.bytes());
+    } else {
+      hiveTable.announce(table.create());
+    }
   }
 
   /**
@@ -137,15 +134,5 @@ public final class StagingArea implements AutoCloseable {
       table.dropQuietly(hiveTable.session());
     }
     table.folder().deleteQuietly();
-  }
-
-  private void attach(int count, long bytes) {
-    if (written) {
-      table.folder().makeFolder();
-      attached = true;
-      table.attach(hiveTable.session(), count, bytes);
-    } else {
-      hiveTable.announce(table.create());
-    }
   }
 }

@@ -1,12 +1,19 @@
 package restate.table.hive.core;
 
+import com.google.common.collect.Sets;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
 import restate.error.ErrorCode;
 import restate.error.Failure;
 import restate.ledger.LedgerPosition;
+import restate.model.Partition;
+import restate.model.PartitionKey;
+import restate.sql.Template;
 import restate.table.TableChange;
 
 /**
@@ -16,12 +23,60 @@ import restate.table.TableChange;
  */
 public class StatementChange implements TableChange {
   private final HiveTable table;
-  private final List<String> statements;
+  private final List<Step> plan;
   private final Map<String, Long> written = new HashMap<>();
 
+  /**
+   * A statement, or something else that must happen between two.
+   *
+   * @param text the statement, or else what a dry run lists for the action
+   */
+  public record Step(String text, @Nullable Runnable action) {
+    public static List<Step> of(List<String> statements) {
+      return statements.stream().map(statement -> new Step(statement, null)).toList();
+    }
+
+    /** Returns the steps that add these partitions, unless they exist. */
+    public static List<Step> adding(HiveTable table, Set<Partition> partitions) {
+      Set<Partition> ofNulls =
+          Sets.filter(partitions, one -> one.values().contains(PartitionKey.NULL));
+      List<Step> steps = new ArrayList<>(of(table.sql().add(Sets.difference(partitions, ofNulls))));
+      for (String statement : table.sql().add(ofNulls)) {
+        steps.add(new Step(statement, () -> addDefaultPartitions(table, statement)));
+      }
+      return steps;
+    }
+
+    private static void addDefaultPartitions(HiveTable table, String statement) {
+      Template settings = Template.named("table/allow-default-partition");
+      try {
+        settings
+            .with("name", "__restate_no_default__")
+            .with("check", "false")
+            .statements()
+            .forEach(table::send);
+        table.send(statement);
+      } finally {
+        settings
+            .with("name", PartitionKey.NULL)
+            .with("check", "true")
+            .statements()
+            .forEach(table.session()::trySet);
+      }
+    }
+  }
+
   public StatementChange(HiveTable table, List<String> statements) {
+    this(Step.of(statements), table);
+  }
+
+  private StatementChange(List<Step> plan, HiveTable table) {
     this.table = table;
-    this.statements = statements;
+    this.plan = plan;
+  }
+
+  public static StatementChange of(HiveTable table, List<Step> steps) {
+    return new StatementChange(steps, table);
   }
 
   @Override
@@ -31,11 +86,11 @@ public class StatementChange implements TableChange {
     table.unlessDryRun(() -> fence.register(id));
     try {
       position.ifPresent(table::setPosition);
-      for (int sent = 0; sent < statements.size(); sent++) {
-        steps.next(sent, statements.size());
+      for (int sent = 0; sent < plan.size(); sent++) {
+        steps.next(sent, plan.size());
         table.access().lockCheck().run();
         table.unlessDryRun(() -> fence.noteStatement(id));
-        written.put(statements.get(sent), table.send(statements.get(sent)));
+        take(plan.get(sent));
       }
     } catch (Failure e) {
       if (e.code() == ErrorCode.HIVE_FAILED) {
@@ -49,5 +104,14 @@ public class StatementChange implements TableChange {
   /** Returns how many rows Hive says that these of the statements wrote. */
   public final long rowsWrittenBy(List<String> some) {
     return some.stream().mapToLong(statement -> written.getOrDefault(statement, 0L)).sum();
+  }
+
+  private void take(Step step) {
+    if (step.action() == null) {
+      written.put(step.text(), table.send(step.text()));
+    } else {
+      table.announce(step.text());
+      table.unlessDryRun(step.action());
+    }
   }
 }

@@ -4,6 +4,10 @@ import com.google.common.primitives.Longs;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import java.util.Optional;
 import java.util.UUID;
+import restate.config.Address;
+import restate.error.ErrorCode;
+import restate.error.Failure;
+import restate.error.Wording;
 import restate.model.TableName;
 import restate.sql.Quoting;
 import restate.sql.Template;
@@ -46,10 +50,43 @@ public record TableFolder(HiveTable hive) {
     return true;
   }
 
+  /** Fails if the folder that a new table is to have already holds files. */
+  void checkVacant(String folder) {
+    if (hasFiles(hive.settings().name(), folder)) {
+      throw new Failure(
+          ErrorCode.CONFIG,
+          "The location "
+              + Wording.printable(folder)
+              + " already holds files, which may be another table's.\nChoose an empty folder. To load into the table that has those files, name it in table, and see: restate adopt --help");
+    }
+  }
+
+  /** Fails if the configuration has another location than the table. */
+  void checkIsConfigured(TableDescription table) {
+    Address wanted = hive.settings().location().orElse(null);
+    if (wanted == null) {
+      return;
+    }
+    Address found = Address.ofUri(table.location());
+    if (!wanted.path().equals(found.path())
+        || !(wanted.authority().isEmpty() || wanted.authority().equals(found.authority()))
+        || wanted.isLocal() != found.isLocal()) {
+      throw new Failure(
+          ErrorCode.TABLE_MISMATCH,
+          hive.settings().name()
+              + " does not fit: it is in "
+              + Wording.printable(table.location())
+              + ", and location is "
+              + wanted
+              + ". restate moves no table.\nMake location agree with it, or leave it out.");
+    }
+  }
+
   /** See {@link TableSql#ownedFiles}. Hive moves the folder of a managed table with its name. */
   private static boolean isCreatedByRestate(TableDescription table) {
     return table.property("discover.partitions").filter("false"::equals).isPresent()
-        && table.property("external.table.purge").filter("true"::equalsIgnoreCase).isPresent();
+        && (table.layout().hasOwnFiles()
+            || table.property("external.table.purge").filter("true"::equalsIgnoreCase).isPresent());
   }
 
   /** The server looks, since restate may have no access to the warehouse. */

@@ -1,6 +1,9 @@
 package restate.table.hive.load;
 
-import com.google.common.collect.Iterables;
+import static java.util.Objects.requireNonNull;
+
+import com.google.common.collect.Maps;
+import com.google.common.collect.Sets;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -8,127 +11,131 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
+import java.util.TreeSet;
 import java.util.stream.Stream;
-import restate.datafile.staging.StagingFiles;
-import restate.error.ErrorCode;
-import restate.error.Failure;
-import restate.model.EventHour;
+import org.jspecify.annotations.Nullable;
+import restate.config.ReplaceMode;
 import restate.model.Partition;
-import restate.storage.FolderRights;
+import restate.storage.FileEntry;
 import restate.storage.Folders;
 import restate.storage.Location;
 import restate.table.Attempt;
 import restate.table.PeriodReplacement;
-import restate.table.StoredTable;
+import restate.table.files.FileContents;
+import restate.table.files.FilePlanner;
+import restate.table.files.PartitionFolders;
+import restate.table.hive.core.FileChange;
 import restate.table.hive.core.HiveTable;
 import restate.table.hive.core.StagingArea;
-import restate.table.hive.sql.FolderProbe;
-import restate.table.hive.sql.TableSql;
+import restate.table.hive.core.StatementChange;
+import restate.table.hive.scan.PlannedFiles;
+import restate.table.hive.sql.ScanPlan;
 
-/** The {@code direct} route: the files that restate has written become the partitions. */
-record DirectRoute(HiveTable table, DirectRouteFolders folders, StagingArea staging)
-    implements LoadRoute {
-  /** Analyzing a day also covers other periods, so it must replace this many statements to pay. */
-  private static final int PERIODS_PER_DAY = 4;
+/**
+ * The {@code direct} route, which {@code layout: files} always takes. The files that restate has
+ * written are moved into the partitions' usual folders, and Hive is only told of the partitions.
+ */
+final class DirectRoute implements LoadRoute {
+  private final HiveTable table;
+  private final Attempt attempt;
+  private final StagingArea staging;
+  private @Nullable FileChange change;
 
-  static DirectRoute of(HiveTable table, Attempt attempt) {
-    StagingFiles.ForTable files =
-        new StagingFiles.ForTable(
-            DirectRouteFolders.fileName(attempt.id()),
-            table.stored().map(StoredTable::properties).orElse(Map.of()));
-    StagingArea staging = StagingArea.of(table, attempt, "", table.shape(), Optional.of(files));
-    return new DirectRoute(table, new DirectRouteFolders(table), staging);
-  }
-
-  /** The files are checked later, once they have been moved under the table's folder. */
-  @Override
-  public void checkStaging() {
-    if (table.keepsDroppedFiles()) {
-      table.announce(staging.table().create());
-    }
-  }
-
-  /** If a partition must stay readable, Hive replaces its file, under Hive's own lock. */
-  @Override
-  public List<String> loads(List<PeriodReplacement> replacements) {
-    String folder =
-        DirectRouteFolders.folder(table.location().orElse("<the table's folder>"), staging.id());
-    SortedMap<Partition, String> added = new TreeMap<>();
-    List<String> overwrites = new ArrayList<>();
-    for (PeriodReplacement replacement : replacements) {
-      Set<Partition> staying = replacement.overwritten();
-      for (Partition partition : replacement.after().keySet()) {
-        EventHour hour = partition.hour().orElseThrow();
-        String own = folder + "/" + StagingFiles.partitionFolder(partition.period(), hour);
-        if (staying.contains(partition)) {
-          overwrites.add(table.sql().overwrite(partition, own));
-        } else {
-          added.put(partition, own);
-        }
-      }
-    }
-    return Stream.concat(table.sql().attach(added).stream(), overwrites.stream()).toList();
+  DirectRoute(HiveTable table, Attempt attempt) {
+    this.table = table;
+    this.attempt = attempt;
+    this.staging = StagingArea.of(table, attempt, "", table.shape(), Optional.of(table.fileForm()));
   }
 
   @Override
-  public void compile(List<String> loads) {
-    StagingFiles files = staging.files();
-    if (!loads.isEmpty()) {
-      Location placed =
-          folders.place(staging.id(), staging.table().folder(), table.location().orElseThrow());
-      staging.table().checkPlaced(table.session(), placed, files.files().size(), files.bytes());
-      if (FolderRights.haveTwoOwners(placed, sharedFolder())) {
-        new FolderProbe(table.session(), table.sql().name()).checkServerMayWriteIn(placed.uri());
-        Folders.removeEmpty(placed);
-      }
-    }
-    if (table.keepsDroppedFiles()) {
-      staging.attachEmpty();
-    }
-    // The first statement attaches and the last overwrites, and each needs its own privileges.
-    if (!loads.isEmpty()) {
-      Stream.of(loads.get(0), Iterables.getLast(loads))
-          .distinct()
-          .map(TableSql::explain)
-          .forEach(table.session()::execute);
-    }
+  public StagingArea staging() {
+    return staging;
   }
 
   @Override
   public Location sharedFolder() {
-    return table.open(table.location().orElseThrow());
+    return table.folders().root();
   }
 
   @Override
-  public void finish(List<PeriodReplacement> replacements, long written) {
-    folders.handOver(staging.id());
-  }
-
-  @Override
-  public void analyze(List<PeriodReplacement> replacements) {
-    try {
-      analyses(PeriodReplacement.filled(replacements)).forEach(table::execute);
-    } catch (Failure e) {
-      if (e.code() != ErrorCode.HIVE_FAILED) {
-        throw e;
+  public List<StatementChange.Step> prepare(List<PeriodReplacement> replacements) {
+    Set<Partition> existing = new TreeSet<>();
+    Set<Partition> droppedFirst = new TreeSet<>();
+    List<PeriodReplacement> whole = replacements.stream().filter(one -> !one.appends()).toList();
+    for (PeriodReplacement one : whole) {
+      existing.addAll(one.partitions());
+      if (one.change().replace() == ReplaceMode.DROP) {
+        droppedFirst.addAll(one.partitions());
       }
-      String warning = "Hive has no true row counts of the new partitions for query planners. ";
-      table.report().warn(warning + e.getMessage());
     }
+    SortedMap<Partition, List<FileEntry>> held = new TreeMap<>();
+    Map<Partition, Location> elsewhere = new TreeMap<>();
+    Set<Partition> unplaced = new TreeSet<>(existing);
+    if (table.exists()) {
+      PartitionFolders folders = table.folders();
+      held.putAll(folders.list(PeriodReplacement.touched(whole)));
+      held.putAll(folders.listPartitions(Sets.difference(existing, held.keySet())));
+      Map<Partition, Location> found = existing.isEmpty() ? new TreeMap<>() : foldersOf(whole);
+      unplaced.removeAll(found.keySet());
+      found.keySet().retainAll(existing);
+      elsewhere.putAll(
+          Maps.filterEntries(found, one -> !one.getValue().equals(folders.folderOf(one.getKey()))));
+    }
+    existing.forEach(partition -> held.putIfAbsent(partition, List.of()));
+    elsewhere.forEach(
+        (partition, folder) ->
+            held.merge(
+                partition,
+                folder.list(),
+                (own, old) -> Stream.concat(own.stream(), old.stream()).toList()));
+    FileChange files =
+        new FileChange(
+            table, planner().replace(replacements, held, staging.files(), table::partition), held);
+    change = files;
+
+    // Only Hive can take away a partition whose folder restate does not know.
+    droppedFirst.addAll(unplaced);
+    List<String> first =
+        new ArrayList<>(
+            StagingArea.of(table, attempt, "empty", table.shape(), Optional.empty())
+                .attachForEmptying(unplaced));
+    first.addAll(table.sql().dropFirst(replacements, droppedFirst));
+    List<StatementChange.Step> steps = new ArrayList<>(StatementChange.Step.of(first));
+    steps.addAll(files.prepare(attempt, staging.table()));
+    List<String> moves =
+        Sets.difference(Sets.intersection(elsewhere.keySet(), files.filled()), droppedFirst)
+            .stream()
+            .map(
+                partition -> table.sql().move(partition, table.folders().folderOf(partition).uri()))
+            .toList();
+    steps.addAll(StatementChange.Step.of(moves));
+    return steps;
+  }
+
+  @Override
+  public void analyze() {
+    requireNonNull(change).analyze();
   }
 
   /**
-   * Refreshes statistics, by period or, in a backfill, by event day. An attached partition has no
-   * row count, and an overwritten one has the old.
+   * Returns the folder of each of the periods' partitions, as far as Hive names one on this store.
    */
-  private List<String> analyses(List<Partition> partitions) {
-    TableSql sql = table.sql();
-    List<String> byPeriod =
-        partitions.stream().map(Partition::period).distinct().map(TableSql::periodSpec).toList();
-    List<String> byDay = partitions.stream().map(sql::daySpec).distinct().toList();
-    List<String> specs = byDay.size() * PERIODS_PER_DAY <= byPeriod.size() ? byDay : byPeriod;
-    return specs.stream()
-        .map(spec -> sql.template("direct/analyze-partitions").with("partitions", spec).render())
-        .toList();
+  private Map<Partition, Location> foldersOf(List<PeriodReplacement> periods) {
+    Map<Partition, Location> found = new TreeMap<>();
+    PlannedFiles.plan(table, table.storedSql(), PeriodReplacement.periods(periods))
+        .map(ScanPlan::folders)
+        .orElse(Map.of())
+        .forEach(
+            (partition, uri) ->
+                Folders.onSameStore(sharedFolder(), uri)
+                    .ifPresent(folder -> found.put(partition, folder)));
+    return found;
+  }
+
+  private FilePlanner planner() {
+    return new FilePlanner(
+        new FileContents(table.shape(), staging.files().tableFormat()),
+        attempt.id(),
+        Optional.of(staging.table().folder()).filter(any -> !table.report().isDryRun()));
   }
 }

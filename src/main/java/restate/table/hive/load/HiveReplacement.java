@@ -1,23 +1,29 @@
 package restate.table.hive.load;
 
+import static java.util.stream.Collectors.toSet;
+
+import com.google.common.base.Suppliers;
+import com.google.common.collect.Sets;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
-import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 import restate.datafile.staging.StagingFiles;
 import restate.ledger.LedgerPosition;
-import restate.model.Partition;
+import restate.ledger.Version;
+import restate.model.PeriodHour;
 import restate.model.PeriodId;
 import restate.table.Attempt;
 import restate.table.PeriodReplacement;
 import restate.table.Replacement;
+import restate.table.files.FileContents;
 import restate.table.hive.core.HiveTable;
-import restate.table.hive.core.Layout;
 import restate.table.hive.core.StagingArea;
 import restate.table.hive.core.StatementChange;
-import restate.table.hive.scan.OrcPartitions;
+import restate.table.hive.scan.PlannedFiles;
 import restate.table.hive.sql.TableSql;
 
 /** Replaces a batch of periods in a Hive table of any layout, by any route. */
@@ -27,16 +33,16 @@ public final class HiveReplacement implements Replacement {
   private final StagingArea staging;
   private final RejectsTable rejects;
   private List<PeriodReplacement> replacements = List.of();
-  private List<String> loads = List.of();
+
   private StatementChange statements;
+  private @Nullable CommittedFiles committed;
 
   public HiveReplacement(HiveTable table, Attempt attempt, Rejects rejects) {
     this.table = table;
     this.route =
-        switch (table.settings().route()) {
-          case STAGED -> new StagedRoute(table, StagingArea.of(table, attempt));
-          case DIRECT -> DirectRoute.of(table, attempt);
-        };
+        table.writesOwnFiles()
+            ? new DirectRoute(table, attempt)
+            : new StagedRoute(table, StagingArea.of(table, attempt));
     this.staging = route.staging();
     this.rejects = new RejectsTable(table, attempt, rejects);
     this.statements = new StatementChange(table, List.of());
@@ -48,10 +54,38 @@ public final class HiveReplacement implements Replacement {
   }
 
   @Override
-  public Set<PeriodId> untouched(List<PeriodReplacement> periods, Set<Partition> near) {
+  public boolean canAppendTo(Version current) {
+    return table.writesOwnFiles()
+        && table.exists()
+        && committedFiles().areAsCommitted(current.processTime(), Set.of());
+  }
+
+  @Override
+  public void checkReplaceable(PeriodReplacement period) {
+    if (table.schema().layout().hasOwnFiles() && table.exists()) {
+      committedFiles().checkAllAreOurs(period);
+    }
+  }
+
+  @Override
+  public Set<PeriodId> untouched(List<PeriodReplacement> periods, Set<PeriodHour> near) {
+    if (table.schema().layout().hasOwnFiles()) {
+      CommittedFiles files = committedFiles();
+      return periods.stream()
+          .map(PeriodReplacement::period)
+          .filter(
+              period ->
+                  files.areAsCommitted(
+                      period, Sets.filter(near, hour -> hour.period().equals(period.digits()))))
+          .collect(toSet());
+    }
     TableSql rows =
         table.storedSql().within(near).from(Optional.ofNullable(table.ledger().cutoffs().table()));
-    return new UntouchedProof(table, route::sharedFolder).untouched(periods, rows);
+    return new UntouchedProof(
+            table,
+            route::sharedFolder,
+            Suppliers.memoize(() -> table.fileForm().format(table.storedShape())))
+        .untouched(periods, rows);
   }
 
   @Override
@@ -71,13 +105,9 @@ public final class HiveReplacement implements Replacement {
   @Override
   public void prepare() {
     rejects.attach();
-    Layout.Plan plan =
-        table.layout().plan(replacements, () -> route.loads(replacements), staging.table());
-    loads = plan.loads();
-    table.unlessDryRun(() -> route.compile(loads));
-    List<String> all =
-        Stream.concat(plan.statements().stream(), rejects.statements().stream()).toList();
-    statements = new StatementChange(table, all);
+    List<StatementChange.Step> steps = new ArrayList<>(route.prepare(replacements));
+    steps.addAll(StatementChange.Step.of(rejects.statements()));
+    statements = StatementChange.of(table, steps);
   }
 
   @Override
@@ -89,26 +119,33 @@ public final class HiveReplacement implements Replacement {
   public void prove() {
     List<String> periods = PeriodReplacement.periods(replacements);
     TableSql counted = table.sql().within(PeriodReplacement.touched(replacements));
-    route.analyze(replacements);
+    route.analyze();
     if (table.report().isDryRun()) {
       table.announce(counted.count(periods));
       return;
     }
-    SortedMap<Partition, Long> wanted = new TreeMap<>();
+    SortedMap<PeriodHour, Long> wanted = new TreeMap<>();
     replacements.forEach(one -> wanted.putAll(one.after()));
     // The footers can only confirm. If they differ, Hive's count decides.
     if (wanted.isEmpty()
-        || OrcPartitions.find(table, table.sql(), periods, route.sharedFolder())
-            .filter(files -> files.counts().equals(wanted))
+        || PlannedFiles.find(table, counted, periods, route.sharedFolder())
+            .filter(files -> files.counts().match(wanted))
             .isEmpty()) {
-      Partition.checkCounts(table.queries().count(counted, periods), wanted);
+      PeriodHour.checkCounts(table.queries().count(counted, periods), wanted);
     }
     rejects.checkCounts();
-    route.finish(replacements, statements.rowsWrittenBy(loads));
+    route.finish(replacements, statements);
   }
 
   @Override
   public void close() {
-    table.unlessDryRun(new DirectRouteFolders(table)::deleteUnused);
+    table.unlessDryRun(new FormerDirectFolders(table)::deleteUnused);
+  }
+
+  private CommittedFiles committedFiles() {
+    if (committed == null) {
+      committed = new CommittedFiles(table, new FileContents(table.shape(), files().tableFormat()));
+    }
+    return committed;
   }
 }

@@ -1,23 +1,19 @@
 package restate.table.hive.load;
 
+import com.google.common.collect.Sets;
 import java.time.Instant;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
-import java.util.stream.Stream;
-import restate.datafile.orc.OrcRows;
 import restate.error.ErrorCode;
 import restate.error.Failure;
 import restate.error.Wording;
-import restate.model.Column;
-import restate.model.ColumnType;
 import restate.model.RowSink;
 import restate.rows.compare.RowChecksums;
 import restate.rows.compare.RowHasher;
 import restate.storage.FileEntry;
-import restate.storage.Location;
 import restate.table.PeriodReplacement;
 import restate.table.hive.core.HiveTable;
+import restate.table.hive.core.StagingArea;
 import restate.table.hive.scan.TableReader;
 
 /**
@@ -25,7 +21,7 @@ import restate.table.hive.scan.TableReader;
  * reads staging as empty, it reports success and leaves the old rows. When only values were
  * corrected, those old rows have the expected counts.
  */
-record OverwriteProof(HiveTable table, Location staging, List<PeriodReplacement> replacements) {
+record OverwriteProof(HiveTable table, StagingArea staging, List<PeriodReplacement> replacements) {
   /**
    * Accepts the number of rows that the statements report as proof. If it is too low, as it always
    * is on Hive 3, the periods that are in doubt are compared with staging row by row.
@@ -48,7 +44,7 @@ record OverwriteProof(HiveTable table, Location staging, List<PeriodReplacement>
           "Hive reported success, and the rows of "
               + Wording.some(differences)
               + " are not those that were sent: it has not read the staged files.\nSee that nothing removes files from "
-              + staging.parent()
+              + staging.table().folder().parent()
               + ", and that no folder in that path starts with . or _. Then run the command again.");
     }
   }
@@ -67,10 +63,7 @@ record OverwriteProof(HiveTable table, Location staging, List<PeriodReplacement>
 
   /** A staged file has the rows of one period, or else only the markers of a MERGE. */
   private RowChecksums<String> staged(RowHasher hasher) {
-    List<Column> columns = new ArrayList<>(table.shape().columns());
-    int eventKey = columns.size();
-    Stream.of("event_key", "period_key")
-        .forEach(key -> columns.add(new Column(key, ColumnType.STRING)));
+    int eventKey = table.shape().columns().size();
     RowChecksums<String> sums = new RowChecksums<>();
     RowSink sink =
         rows -> {
@@ -78,9 +71,9 @@ record OverwriteProof(HiveTable table, Location staging, List<PeriodReplacement>
             hasher.into(sums.of(String.valueOf(rows.value(0, eventKey + 1)))).rows(rows);
           }
         };
-    for (FileEntry file : staging.list()) {
+    for (FileEntry file : staging.table().folder().list()) {
       if (file.name().endsWith(".orc")) {
-        OrcRows.read(file, columns, Instant.EPOCH, sink);
+        staging.files().stagedFormat().read(file, Instant.EPOCH, sink);
       }
     }
     return sums;
@@ -88,12 +81,16 @@ record OverwriteProof(HiveTable table, Location staging, List<PeriodReplacement>
 
   /** Returns whether old rows could pass the count. A straggler changes no row that was there. */
   private boolean mayHaveOldRows(PeriodReplacement one) {
-    if (one.onlyAddsRows()) {
+    if (one.onlyAddsRows() || !table.layout().rewritesInPlace(one)) {
       return false;
     }
     // The last of these is the change that is being made.
     boolean interrupted = table.ledger().period(one.period()).unfinished().size() > 1;
-    return table.layout().rewrittenInPlace(one).stream()
+    if (!table.shape().hasUsualKeys()) {
+      // An hour's count does not show whether one of its partitions has stayed as it was.
+      return !one.possible().isEmpty();
+    }
+    return Sets.intersection(one.possible(), one.after().keySet()).stream()
         .anyMatch(
             key -> interrupted || Objects.equals(one.before().get(key), one.after().get(key)));
   }

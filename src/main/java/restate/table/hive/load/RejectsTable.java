@@ -105,7 +105,7 @@ final class RejectsTable {
 
   private void stage(Version version, StagingFiles staging) {
     try (PeriodWriter writer = staging.begin(version.processTime(), 0)) {
-      PeriodWriter.Hour file = writer.open(Grain.DAY.hourAt(0));
+      PeriodWriter.Output file = writer.open("19700101");
       Consumer<Reject> write =
           reject -> {
             file.write(new Object[] {reject.file(), reject.line(), reject.reason(), reject.raw()});

@@ -2,7 +2,10 @@ package restate.table.hive.load;
 
 import static java.util.stream.Collectors.toSet;
 
+import com.google.common.collect.Lists;
+import com.google.common.collect.Sets;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -13,17 +16,20 @@ import org.apache.orc.FileFormatException;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
-import restate.datafile.orc.OrcRows;
+import restate.datafile.DataFormat;
 import restate.error.Failure;
 import restate.model.Partition;
+import restate.model.PartitionSpec;
+import restate.model.PeriodHour;
 import restate.model.PeriodId;
 import restate.storage.FileEntry;
 import restate.storage.Folders;
 import restate.storage.Location;
 import restate.storage.Workers;
 import restate.table.PeriodReplacement;
+import restate.table.files.PartitionFolders;
 import restate.table.hive.core.HiveTable;
-import restate.table.hive.scan.OrcPartitions;
+import restate.table.hive.scan.PlannedFiles;
 import restate.table.hive.sql.TableSql;
 
 /**
@@ -32,7 +38,7 @@ import restate.table.hive.sql.TableSql;
  *
  * @param shared a folder that the server has been shown to see as restate does
  */
-record UntouchedProof(HiveTable table, Supplier<Location> shared) {
+record UntouchedProof(HiveTable table, Supplier<Location> shared, Supplier<DataFormat> format) {
   private static final Logger LOG = LoggerFactory.getLogger(UntouchedProof.class);
 
   /**
@@ -50,17 +56,12 @@ record UntouchedProof(HiveTable table, Supplier<Location> shared) {
     List<PeriodReplacement> unchanged = new ArrayList<>();
     for (PeriodReplacement one : replacements) {
       long committed = table.ledger().scans().committedAt(one.period()).toEpochMilli();
-      List<Boolean> proofs =
-          Workers.map(
-              one.existing(),
-              at ->
-                  isUnchanged(folders.get(key(at)), committed, one.before().getOrDefault(at, 0L)));
-      if (!proofs.contains(false)) {
+      if (isUnchanged(one, folders, committed)) {
         unchanged.add(one);
       }
     }
-    if (!OrcPartitions.hasPlainFiles(table) && !unchanged.isEmpty()) {
-      Map<Partition, Long> counts =
+    if (!PlannedFiles.hasPlainFiles(table) && !unchanged.isEmpty()) {
+      Map<PeriodHour, Long> counts =
           table.queries().count(rows, PeriodReplacement.periods(unchanged));
       unchanged.removeIf(one -> one.isExceededBy(counts));
     }
@@ -71,27 +72,46 @@ record UntouchedProof(HiveTable table, Supplier<Location> shared) {
     return Folders.onSameStore(shared.get(), uri);
   }
 
-  private Partition key(Partition partition) {
-    List<String> values = partition.values();
-    return table.isAcid() ? new Partition(values.subList(0, values.size() - 1)) : partition;
+  private boolean isUnchanged(
+      PeriodReplacement one, Map<Partition, String> folders, long committed) {
+    PartitionSpec keys = table.shape().keys();
+    Map<Optional<String>, Long> room = new HashMap<>();
+    one.before()
+        .forEach((hour, rows) -> room.merge(hour.hour().map(keys::timeOf), rows, Long::sum));
+    List<Partition> own =
+        List.copyOf(
+            table.isAcid()
+                ? Sets.filter(folders.keySet(), at -> room.containsKey(keys.timeOf(at)))
+                : one.partitions());
+    List<OptionalLong> found = Workers.map(own, at -> rowsIfUnchanged(folders.get(at), committed));
+    if (found.contains(OptionalLong.empty())
+        || (table.isAcid() && !Lists.transform(own, keys::timeOf).containsAll(room.keySet()))) {
+      return false;
+    }
+    for (int at = 0; at < own.size(); at++) {
+      room.merge(keys.timeOf(own.get(at)), -found.get(at).getAsLong(), Long::sum);
+    }
+    return room.values().stream().allMatch(left -> left >= 0);
   }
 
-  private boolean isUnchanged(@Nullable String folder, long committed, long recorded) {
+  /** Returns the rows that the footers show, or empty if the folder may have changed. */
+  private OptionalLong rowsIfUnchanged(@Nullable String folder, long committed) {
     try {
       Optional<Location> location = Optional.ofNullable(folder).flatMap(this::onSameStore);
       if (location.isEmpty()) {
-        return false;
+        return OptionalLong.empty();
       }
       List<FileEntry> entries =
           location.get().list().stream()
-              .filter(entry -> !entry.name().matches("(?s)[._].*"))
+              .filter(entry -> !PartitionFolders.isHidden(entry))
               .toList();
-      return table.stored().orElseThrow().isTransactional()
-          ? hasOnlyNewInserts(entries, committed)
-          : hasNoNewRows(entries, committed, recorded);
+      if (table.stored().orElseThrow().isTransactional()) {
+        return hasOnlyNewInserts(entries, committed) ? OptionalLong.of(0) : OptionalLong.empty();
+      }
+      return rowsIfNoneAreNew(entries, committed);
     } catch (RuntimeException e) {
       LOG.debug("{} cannot be read", folder, e);
-      return false;
+      return OptionalLong.empty();
     }
   }
 
@@ -106,25 +126,25 @@ record UntouchedProof(HiveTable table, Supplier<Location> shared) {
   }
 
   /** A file that is not ORC gives no row in an ORC table, so its time does not matter. */
-  private boolean hasNoNewRows(List<FileEntry> files, long committed, long recorded) {
+  private OptionalLong rowsIfNoneAreNew(List<FileEntry> files, long committed) {
     long rows = 0;
     for (FileEntry file : files) {
       if (file.isFolder()) {
-        return false;
+        return OptionalLong.empty();
       }
-      OptionalLong own = OrcPartitions.hasPlainFiles(table) ? footerRows(file) : OptionalLong.of(0);
+      OptionalLong own = PlannedFiles.hasPlainFiles(table) ? footerRows(file) : OptionalLong.of(0);
       if (own.isPresent() && file.modified() > committed) {
-        return false;
+        return OptionalLong.empty();
       }
       rows += own.orElse(0);
     }
-    return rows <= recorded;
+    return OptionalLong.of(rows);
   }
 
   /** Returns empty if the file does not end as an ORC file does. */
-  private static OptionalLong footerRows(FileEntry file) {
+  private OptionalLong footerRows(FileEntry file) {
     try {
-      return OptionalLong.of(OrcRows.footer(file).rows());
+      return OptionalLong.of(format.get().footer(file).rows());
     } catch (Failure e) {
       if (e.getCause() instanceof FileFormatException) {
         return OptionalLong.empty();

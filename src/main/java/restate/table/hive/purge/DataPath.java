@@ -40,6 +40,6 @@ public record DataPath(String partition, String home, String rest) {
   }
 
   static String keyOf(Partition partition) {
-    return partition.eventKey() + "/" + partition.period();
+    return String.join("", partition.values()) + "/" + partition.period();
   }
 }

@@ -30,7 +30,7 @@ import restate.table.hive.client.TableDescription;
 import restate.table.hive.core.HiveCompactor;
 import restate.table.hive.core.HiveTable;
 import restate.table.hive.core.StagingArea;
-import restate.table.hive.load.DirectRouteFolders;
+import restate.table.hive.load.FormerDirectFolders;
 import restate.table.hive.sql.RejectsSql;
 import restate.table.hive.sql.ScratchTable;
 
@@ -42,7 +42,7 @@ public record HiveOldFiles(HiveTable table) implements OldFiles {
   @Override
   public void deleteLeftovers() {
     StagingArea.deleteLeftovers(table);
-    new DirectRouteFolders(table).deleteUnused();
+    new FormerDirectFolders(table).deleteUnused();
     if (table.exists()) {
       table.dropStatements(ScratchTable.lastingPrefix(table.ledger())).forEach(table::execute);
     }

@@ -10,9 +10,8 @@ import java.util.Set;
 import org.slf4j.LoggerFactory;
 import restate.error.Failure;
 import restate.ledger.Ledger;
-import restate.model.EventHour;
 import restate.model.Partition;
-import restate.model.PartitionKeys;
+import restate.model.PartitionSpec;
 import restate.model.PeriodId;
 import restate.storage.Location;
 import restate.table.CompactionResult.State;
@@ -29,15 +28,17 @@ record OldAcidFiles(HiveTable table) {
     if (!table.exists() || !table.isAcid()) {
       return List.of();
     }
-    Set<EventHour> hours =
+    PartitionSpec keys = table.shape().keys();
+    Set<String> times =
         ledger.periods(Optional.empty()).stream()
             .filter(
                 period -> periods.contains(period) || hasVersionsBeyondTheArchive(ledger, period))
             .flatMap(period -> ledger.period(period).versions().stream())
             .flatMap(made -> made.version().hours().keySet().stream())
+            .map(keys::timeOf)
             .collect(toSet());
     return table.partitions(Optional.empty()).stream()
-        .filter(partition -> partition.hour().filter(hours::contains).isPresent())
+        .filter(partition -> keys.timeOf(partition).filter(times::contains).isPresent())
         .filter(this::mayHaveDeletedRows)
         .toList();
   }
@@ -62,12 +63,9 @@ record OldAcidFiles(HiveTable table) {
 
   /** Lists what Hive reads in the partition's usual folder, if this user can. */
   private Optional<List<String>> entriesOf(Partition partition) {
-    List<String> keys = PartitionKeys.of(table.shape().grain());
+
     try {
-      Location folder = table.open(table.location().orElseThrow());
-      for (int at = 0; at < keys.size() - 1; at++) {
-        folder = folder.child(keys.get(at) + "=" + partition.values().get(at));
-      }
+      Location folder = table.folders().folderOf(partition);
       return Optional.of(folder.names().stream().filter(name -> !name.matches("[._].*")).toList());
     } catch (Failure e) {
       LoggerFactory.getLogger(OldAcidFiles.class).debug("Only Hive can see the partition", e);

@@ -10,7 +10,8 @@ import java.util.List;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import restate.model.Column;
-import restate.model.Partition;
+import restate.model.PartitionKey;
+import restate.model.PeriodHour;
 import restate.model.Row;
 import restate.model.RowBatch;
 import restate.model.RowSink;
@@ -20,6 +21,7 @@ import restate.sql.ResultSink;
 import restate.table.SqlDatabase;
 import restate.table.hive.client.HiveSession;
 import restate.table.hive.core.HiveTable;
+import restate.table.hive.sql.KeySql;
 import restate.table.hive.sql.StagingTable;
 import restate.table.hive.sql.TableSql;
 
@@ -27,15 +29,19 @@ import restate.table.hive.sql.TableSql;
 final class ServerRows implements ResultSink {
   private static final int ROWS_PER_BATCH = 256;
 
+  private final KeySql keySql;
   private final List<Column> columns;
-  private final Function<Partition, RowSink> sinks;
+  private final int dataColumns;
+  private final Function<PeriodHour, RowSink> sinks;
   private final List<Row> rows = new ArrayList<>();
   private List<?> keys = List.of();
   private RowSink sink = none -> {};
   private Instant start = Instant.EPOCH;
 
-  private ServerRows(List<Column> columns, Function<Partition, RowSink> sinks) {
-    this.columns = columns;
+  private ServerRows(KeySql keySql, Function<PeriodHour, RowSink> sinks) {
+    this.keySql = keySql;
+    this.columns = keySql.shape().columns();
+    this.dataColumns = keySql.shape().dataColumns().size();
     this.sinks = sinks;
   }
 
@@ -44,8 +50,8 @@ final class ServerRows implements ResultSink {
       HiveTable table,
       TableSql sql,
       Collection<String> periods,
-      Function<Partition, RowSink> sinks) {
-    ServerRows result = new ServerRows(sql.shape().columns(), sinks);
+      Function<PeriodHour, RowSink> sinks) {
+    ServerRows result = new ServerRows(sql.keys(), sinks);
     if (result.columns.stream().allMatch(HiveValues::isPrintable)) {
       table.session().stream(select(sql, periods, HiveValues::expression), result);
     } else {
@@ -59,14 +65,15 @@ final class ServerRows implements ResultSink {
     List<?> own = fields.subList(columns.size(), fields.size());
     if (rows.size() == ROWS_PER_BATCH || !own.equals(keys)) {
       flush();
-      Partition partition = new Partition(own.stream().map(String::valueOf).toList());
+      PeriodHour partition = keySql.hourOf(own.stream().map(String::valueOf).toList());
       keys = own;
       sink = sinks.apply(partition);
       start = partition.start();
     }
     @Nullable Object[] values = new Object[columns.size()];
     for (int at = 0; at < values.length; at++) {
-      values[at] = HiveValues.parse(fields.get(at), columns.get(at).type());
+      boolean isNullKey = at >= dataColumns && PartitionKey.NULL.equals(fields.get(at));
+      values[at] = isNullKey ? null : HiveValues.parse(fields.get(at), columns.get(at).type());
     }
     rows.add(new Row(0, start, values));
   }
@@ -88,7 +95,16 @@ final class ServerRows implements ResultSink {
     StagingTable.createTemporary(
         session,
         copy.template("scan/copy-rows")
-            .with("query", select(sql, periods, column -> Quoting.name(column.name())))
+            .with(
+                "query",
+                sql.template("scan/select-rows")
+                    .with(
+                        "values",
+                        sql.shape().dataColumns().stream()
+                            .map(column -> Quoting.name(column.name()))
+                            .collect(joining(", ")))
+                    .with("periods", sql.chosen(periods))
+                    .render())
             .render());
     try {
       for (Column column : Iterables.filter(columns, column -> !HiveValues.isPrintable(column))) {
@@ -106,7 +122,7 @@ final class ServerRows implements ResultSink {
 
   private static String select(
       TableSql sql, Collection<String> periods, Function<Column, String> value) {
-    return sql.template("scan/select-rows")
+    return sql.byHour("scan/select-rows")
         .with("values", sql.shape().columns().stream().map(value).collect(joining(", ")))
         .with("periods", sql.chosen(periods))
         .render();

@@ -1,5 +1,7 @@
 package restate.table.hive.sql;
 
+import static java.util.stream.Collectors.joining;
+
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -35,7 +37,10 @@ public record ScanPlan(Map<Partition, String> folders, long rows) {
       } else if (line.startsWith("location ") && values.keySet().containsAll(keys)) {
         // The table's own location follows the partition's.
         folders.put(
-            new Partition(keys.stream().map(key -> values.getOrDefault(key, "")).toList()),
+            Partition.parse(
+                keys.stream()
+                    .map(key -> Partition.folderName(key, values.getOrDefault(key, "")))
+                    .collect(joining("/"))),
             line.substring("location ".length()));
         values.clear();
       }

@@ -10,7 +10,7 @@ import restate.datafile.orc.StagedTypes;
 import restate.ledger.Ledger;
 import restate.model.Column;
 import restate.model.EventHour;
-import restate.model.Partition;
+import restate.model.PeriodHour;
 import restate.model.PeriodId;
 import restate.model.TableName;
 import restate.sql.Quoting;
@@ -36,7 +36,7 @@ public record ScratchTable(TableName name, List<Column> columns) {
   }
 
   /** Returns the statement that copies these partitions. A column that the source lacks is null. */
-  public String fill(TableSql from, Collection<Partition> partitions) {
+  public String fill(TableSql from, Collection<PeriodHour> partitions) {
     return choosing(from, "scratch/fill-copy", partitions)
         .with("copy", Quoting.name(name))
         .with("values", columns.stream().map(one -> value(from, one)).collect(joining(", ")))
@@ -45,7 +45,7 @@ public record ScratchTable(TableName name, List<Column> columns) {
 
   /** Returns a template that is filled in to read these partitions. */
   public static Template choosing(
-      TableSql from, String template, Collection<Partition> partitions) {
+      TableSql from, String template, Collection<PeriodHour> partitions) {
     return from.template(template)
         .with("periods", "(" + from.within(partitions).chosen(periods(partitions)) + ")")
         .with("partitions", keys(partitions));
@@ -57,7 +57,7 @@ public record ScratchTable(TableName name, List<Column> columns) {
   }
 
   /** Returns the INSERT that overwrites these partitions of a partitioned table, one file each. */
-  public String insertInto(TableSql table, Collection<Partition> partitions) {
+  public String insertInto(TableSql table, Collection<PeriodHour> partitions) {
     String source =
         template("scratch/copied-rows")
             .with("periods", Quoting.list(periods(partitions)))
@@ -66,11 +66,11 @@ public record ScratchTable(TableName name, List<Column> columns) {
     return table.insert(source, StagingTable.values(columns), "true");
   }
 
-  public SortedMap<Partition, Long> count(HiveSession session) {
-    SortedMap<Partition, Long> counts = new TreeMap<>();
+  public SortedMap<PeriodHour, Long> count(HiveSession session) {
+    SortedMap<PeriodHour, Long> counts = new TreeMap<>();
     for (List<String> row : session.rows(template("scratch/count-copy").render())) {
       counts.put(
-          Partition.of(new EventHour(row.get(0)), new PeriodId(row.get(1))),
+          PeriodHour.of(new EventHour(row.get(0)), new PeriodId(row.get(1))),
           Long.parseLong(row.get(2)));
     }
     return counts;
@@ -90,11 +90,11 @@ public record ScratchTable(TableName name, List<Column> columns) {
     return "CAST(" + (at < 0 ? "NULL" : Quoting.name(column.name())) + " AS " + type + ")";
   }
 
-  private static List<String> periods(Collection<Partition> partitions) {
-    return partitions.stream().map(Partition::period).distinct().toList();
+  private static List<String> periods(Collection<PeriodHour> partitions) {
+    return partitions.stream().map(PeriodHour::period).distinct().toList();
   }
 
-  private static String keys(Collection<Partition> partitions) {
+  private static String keys(Collection<PeriodHour> partitions) {
     return Quoting.list(
         partitions.stream().map(partition -> String.join("", partition.values())).toList());
   }

@@ -19,6 +19,7 @@ import restate.model.ColumnType;
 import restate.model.TableName;
 import restate.sql.Quoting;
 import restate.sql.Template;
+import restate.storage.FileEntry;
 import restate.storage.Location;
 import restate.table.SqlDatabase;
 import restate.table.hive.client.Catalog;
@@ -52,12 +53,13 @@ public record StagingTable(TableName name, List<Column> columns, Location folder
   }
 
   /** Makes sure that the server sees the files in the folder that they were moved to. */
-  public void checkPlaced(HiveSession session, Location placed, int files, long bytes) {
+  public void checkPlaced(HiveSession session, Location placed) {
+    List<FileEntry> files = placed.list();
     TableName beside = new TableName(name.database(), name.table() + "_placed");
     StagingTable probe = new StagingTable(beside, columns, placed);
     String advice =
-        "The direct route needs the table's folder to be the same for restate and the server. Pass --route staged.";
-    probe.attach(session, files, bytes, advice);
+        "The direct route and layout: files need the table's folder to be the same for restate and the server. On the partitioned layout, pass --route staged.";
+    probe.attach(session, files.size(), files.stream().mapToLong(FileEntry::size).sum(), advice);
     probe.dropQuietly(session);
   }
 

@@ -1,7 +1,5 @@
 package restate.table.hive.sql;
 
-import static java.util.stream.Collectors.toCollection;
-
 import com.google.common.base.Splitter;
 import com.google.common.collect.Lists;
 import com.google.common.primitives.Longs;
@@ -17,6 +15,7 @@ import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.function.ToLongFunction;
 import restate.model.Partition;
+import restate.model.PeriodHour;
 import restate.model.PeriodId;
 import restate.model.PeriodRange;
 import restate.sql.Quoting;
@@ -37,7 +36,7 @@ public record TableQueries(HiveSession session) {
         Template.named("table/inspect-partition")
             .with("database", Quoting.name(database))
             .with("name", Quoting.name(table.name().table()))
-            .with("partition", table.spec(partition))
+            .with("partition", table.keys().spec(partition))
             .render();
     Map<String, String> facts = new Catalog(session).partitionFacts(database, query);
     ToLongFunction<String> number =
@@ -50,41 +49,42 @@ public record TableQueries(HiveSession session) {
     return new Files(marked ? (files + 1) / 2 : files, number.applyAsLong("totalFileSize"));
   }
 
-  public Set<Partition> withSeveralFiles(TableSql table, Collection<String> periods) {
+  public Set<PeriodHour> withSeveralFiles(TableSql table, Collection<String> periods) {
     return counts(
+            table,
             table.template("table/count-files").with("periods", table.chosen(periods)).render())
         .keySet();
   }
 
-  /** Counts the rows in each partition, of every period or of those in a range. */
-  public SortedMap<Partition, Long> countAll(TableSql table, Optional<PeriodRange> range) {
-    return counts(table.countAll(range));
+  /** Counts the rows in each event hour, of every period or of those in a range. */
+  public SortedMap<PeriodHour, Long> countAll(TableSql table, Optional<PeriodRange> range) {
+    return counts(table, table.countAll(range));
   }
 
   /** Lists all partitions or, if the table is partitioned by period, those of one period. */
   public SortedSet<Partition> partitions(TableSql table, Optional<PeriodId> period) {
     String spec =
         period.map(one -> " PARTITION (" + TableSql.anyOf(List.of(one.digits())) + ")").orElse("");
-    return new Catalog(session)
-        .partitions(table.name(), spec).stream()
-            .map(found -> table.layout().isPartitionedByPeriod() ? found : found.ofEveryPeriod())
-            .collect(toCollection(TreeSet::new));
+    return new TreeSet<>(new Catalog(session).partitions(table.name(), spec));
   }
 
-  /** Counts these periods' rows in each partition that has any. */
-  public SortedMap<Partition, Long> count(TableSql table, Collection<String> periods) {
-    SortedMap<Partition, Long> counts = new TreeMap<>();
+  /** Counts these periods' rows in each event hour that has any. */
+  public SortedMap<PeriodHour, Long> count(TableSql table, Collection<String> periods) {
+    if (!table.shape().hasUsualKeys()) {
+      return counts(table, table.countByText(periods));
+    }
+    SortedMap<PeriodHour, Long> counts = new TreeMap<>();
     for (List<String> row : session.rows(table.count(periods))) {
       // Each number has a 1 in front, which preserves its leading zeros.
       String period = row.get(1).replaceFirst("^1", "");
       if (row.get(0).isEmpty() || !periods.stream().allMatch(p -> p.matches("[0-9]{1,12}"))) {
         // A table that was filled by hand may have keys of any shape.
-        return counts(table.countByText(periods));
+        return counts(table, table.countByText(periods));
       }
       List<String> values = new ArrayList<>(List.of(row.get(0).substring(1, 5)));
       Splitter.fixedLength(2).split(row.get(0).substring(5)).forEach(values::add);
       values.add(period);
-      counts.put(new Partition(values), Long.parseLong(row.get(2)));
+      counts.put(new PeriodHour(values), Long.parseLong(row.get(2)));
     }
     return counts;
   }
@@ -95,14 +95,14 @@ public record TableQueries(HiveSession session) {
         table.template("table/plan-count").with("periods", table.chosen(periods)).render();
     return ScanPlan.parse(
         Lists.transform(session.rows(explain), row -> row.get(0)),
-        table.layout().partitionKeys(table.shape().grain()));
+        table.layout().partitionKeys(table.shape().keys()));
   }
 
-  private SortedMap<Partition, Long> counts(String query) {
-    SortedMap<Partition, Long> counts = new TreeMap<>();
+  private SortedMap<PeriodHour, Long> counts(TableSql table, String query) {
+    SortedMap<PeriodHour, Long> counts = new TreeMap<>();
     for (List<String> row : session.rows(query)) {
       int last = row.size() - 1;
-      counts.put(new Partition(row.subList(0, last)), Long.parseLong(row.get(last)));
+      counts.put(table.keys().hourOf(row.subList(0, last)), Long.parseLong(row.get(last)));
     }
     return counts;
   }

@@ -2,29 +2,33 @@ package restate.table.hive.sql;
 
 import static java.util.stream.Collectors.joining;
 
+import com.google.common.collect.Collections2;
+import com.google.common.collect.HashMultiset;
 import com.google.common.collect.Lists;
+import com.google.common.collect.Multiset;
+import com.google.common.collect.Sets;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
-import java.util.SortedMap;
-import java.util.stream.IntStream;
+import java.util.Set;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
+import restate.config.ReplaceMode;
 import restate.model.Column;
 import restate.model.EventHour;
 import restate.model.Grain;
 import restate.model.LayoutName;
 import restate.model.Partition;
 import restate.model.PartitionKeys;
+import restate.model.PeriodHour;
 import restate.model.PeriodRange;
 import restate.model.RowShape;
-import restate.model.StorageFormat;
 import restate.model.TableName;
 import restate.sql.Quoting;
 import restate.sql.Template;
-import restate.table.StoredTable;
+import restate.table.PeriodReplacement;
 import restate.table.hive.client.TableDescription;
 
 /**
@@ -39,7 +43,13 @@ public record TableSql(
   /** Lists are kept short because the metastore turns each into one deeply nested expression. */
   public static final int PARTITIONS_PER_LIST = 50;
 
-  private static final int PARTITIONS_PER_ATTACH = 300;
+  private static final int PARTITIONS_PER_ADD = 300;
+
+  /** A period with more partitions than this is dropped by its process time, which is quicker. */
+  private static final int MOST_NAMED = 4;
+
+  /** The rows that another job has written have no process time. */
+  private static final String HAS_PERIOD = PartitionKeys.PROCESS_TIME + " IS NOT NULL";
 
   /** Returns the SQL builder for an existing table. */
   public static TableSql of(TableName name, RowShape shape, TableDescription table) {
@@ -47,46 +57,27 @@ public record TableSql(
   }
 
   /** Limits queries to these event hours, unless the table is partitioned by period anyway. */
-  public TableSql within(Collection<Partition> partitions) {
+  public TableSql within(Collection<PeriodHour> hours) {
     return layout.isPartitionedByPeriod()
         ? this
-        : new TableSql(name, shape, layout, periodColumn, scope + " AND " + inHours(partitions));
+        : new TableSql(name, shape, layout, periodColumn, scope + " AND " + keys().inHours(hours));
   }
 
-  /** Limits queries to the event hours from this cut-off on. */
+  /** Limits queries to the partitions from that of this cut-off on. */
   public TableSql from(Optional<EventHour> cutoff) {
     return cutoff
-        .map(hour -> " AND " + eventKey() + " >= " + Quoting.literal(hour.digits()))
+        .map(hour -> " AND " + keys().time() + " >= " + Quoting.literal(shape.keys().timeOf(hour)))
         .map(kept -> new TableSql(name, shape, layout, periodColumn, scope + kept))
         .orElse(this);
+  }
+
+  public KeySql keys() {
+    return new KeySql(shape);
   }
 
   public String createDatabase() {
     return Template.named("hive/create-database")
         .with("database", Quoting.name(name.database()))
-        .render();
-  }
-
-  /** Returns a CREATE TABLE. The layout supplies any columns and properties of its own. */
-  public String create(
-      List<String> lastColumns,
-      StorageFormat format,
-      boolean external,
-      String properties,
-      String owner) {
-    List<String> columns = new ArrayList<>(shape.columns().stream().map(Quoting::column).toList());
-    columns.addAll(lastColumns);
-    List<String> keys =
-        Lists.transform(layout.partitionKeys(shape.grain()), key -> key + " string");
-    Template storage = Template.named("table/stored-as-" + format.name().toLowerCase(Locale.ROOT));
-    String compression = format == StorageFormat.ORC ? ", 'orc.compress' = 'SNAPPY'" : "";
-    String ownership = Quoting.properties(Map.of(StoredTable.OWNER, owner));
-    return template("table/create-table")
-        .with("external", external ? "EXTERNAL " : "")
-        .with("columns", String.join(",\n  ", columns))
-        .with("keys", String.join(", ", keys))
-        .with("storage", storage.render())
-        .with("properties", properties + compression + ", " + ownership)
         .render();
   }
 
@@ -135,25 +126,18 @@ public record TableSql(
 
   String insert(String source, List<String> values, String chosen) {
     return template("load/insert")
-        .with("values", String.join(", ", values))
-        .with("key_values", keyValues("event_key"))
+        .with("values", dataValues(values))
+        .with("key_values", keys().values("event_key", values))
         .with("staging", source)
         .with("chosen", chosen)
         .render();
   }
 
-  /** Returns the statements that add new partitions, each with its folder as its location. */
-  public List<String> attach(SortedMap<Partition, String> folders) {
-    List<String> specs = new ArrayList<>();
-    folders.forEach((key, at) -> specs.add(spec(key) + " LOCATION " + Quoting.literal(at)));
-    return inLists("direct/attach-partitions", specs, PARTITIONS_PER_ATTACH, "\n  ");
-  }
-
-  /** Returns the statement that replaces a partition's files with those in the folder. */
-  public String overwrite(Partition partition, String folder) {
-    return template("direct/overwrite-partition")
-        .with("folder", Quoting.literal(folder))
-        .with("partition", spec(partition))
+  /** Returns the statement that gives a partition another folder. It moves no file. */
+  public String move(Partition partition, String folder) {
+    return template("direct/move-partition")
+        .with("partition", keys().spec(partition))
+        .with("location", Quoting.literal(folder))
         .render();
   }
 
@@ -162,26 +146,39 @@ public record TableSql(
   }
 
   public List<String> add(Collection<Partition> partitions) {
-    List<String> specs = partitions.stream().map(this::spec).toList();
-    return inLists("table/add-partitions", specs, PARTITIONS_PER_LIST, "\n  ");
+    List<String> specs = partitions.stream().map(keys()::spec).toList();
+    return inLists("table/add-partitions", specs, PARTITIONS_PER_ADD, "\n  ");
   }
 
   /** Drops partitions by name. The metastore searches once for each, so a large table is slow. */
   public List<String> drop(Collection<Partition> partitions) {
-    return dropMatching(partitions.stream().map(this::spec));
+    return dropMatching(partitions.stream().map(keys()::spec));
   }
 
-  /** Drops all of these periods' partitions, with one metastore search for each period. */
-  public List<String> dropPeriods(Collection<String> periods) {
-    return dropMatching(periods.stream().map(TableSql::periodSpec));
+  /** Drops these partitions, which are all that a period has if it is replaced by dropping. */
+  public List<String> dropFirst(List<PeriodReplacement> replacements, Set<Partition> partitions) {
+    Multiset<String> counts =
+        HashMultiset.create(Collections2.transform(partitions, Partition::period));
+    List<String> whole =
+        replacements.stream()
+            .filter(one -> one.change().replace() == ReplaceMode.DROP && !one.appends())
+            .map(one -> one.period().digits())
+            .filter(period -> counts.count(period) > MOST_NAMED)
+            .toList();
+    List<String> statements =
+        new ArrayList<>(drop(Sets.filter(partitions, one -> !whole.contains(one.period()))));
+    statements.addAll(dropMatching(whole.stream().map(KeySql::periodSpec)));
+    return statements;
   }
 
   /** Drops all the partitions before the cut-off, with one search for each whole day or hour. */
   public List<String> dropBelow(EventHour cutoff, Collection<Partition> partitions) {
-    String day = daySpec(Partition.ofEveryPeriod(cutoff));
+    String day = Grain.DAY.hourAt(Grain.DAY.index(cutoff.start())).digits();
+    Predicate<Partition> isOfLastDay =
+        one -> shape.keys().timeOf(one).orElseThrow().startsWith(day);
     return dropMatching(
         partitions.stream()
-            .map(one -> daySpec(one).equals(day) ? spec(one, keys().size() - 1) : daySpec(one))
+            .map(one -> isOfLastDay.test(one) ? keys().timeSpec(one) : keys().daySpec(one))
             .distinct());
   }
 
@@ -198,9 +195,11 @@ public record TableSql(
 
   public List<String> empty(Collection<Partition> partitions, StagingTable staging) {
     Template target =
-        template("table/empty-partition").with("values", String.join(", ", staging.values()));
+        template("table/empty-partition").with("values", dataValues(staging.values()));
     List<String> targets =
-        partitions.stream().map(one -> target.with("partition", spec(one)).render()).toList();
+        partitions.stream()
+            .map(one -> target.with("partition", keys().spec(one)).render())
+            .toList();
     Template all =
         Template.named("table/empty-partitions").with("staging", Quoting.name(staging.name()));
     return Lists.partition(targets, PARTITIONS_PER_LIST).stream()
@@ -209,16 +208,20 @@ public record TableSql(
   }
 
   public String count(Collection<String> periods) {
-    return template("table/count-by-number").with("periods", chosen(periods)).render();
+    return shape.hasUsualKeys()
+        ? template("table/count-by-number").with("periods", chosen(periods)).render()
+        : countByText(periods);
   }
 
   String countByText(Collection<String> periods) {
-    return template("table/count").with("periods", chosen(periods)).render();
+    return byHour("table/count").with("periods", chosen(periods)).render();
   }
 
   String countAll(Optional<PeriodRange> range) {
-    return template("table/count")
-        .with("periods", range.map(TableSql::between).orElse("true"))
+    return byHour("table/count")
+        .with(
+            "periods",
+            range.map(TableSql::between).orElse(layout.hasOwnFiles() ? HAS_PERIOD : "true"))
         .render();
   }
 
@@ -232,58 +235,29 @@ public record TableSql(
     return scope.isEmpty() ? anyOf(periods) : "(" + anyOf(periods) + ")" + scope;
   }
 
-  public String inHours(Collection<Partition> partitions) {
-    return eventKey()
-        + " IN ("
-        + Quoting.list(partitions.stream().map(Partition::eventKey).distinct().sorted().toList())
-        + ")";
-  }
-
-  /** Returns expressions that cut the event-time partition keys out of an {@code event_key}. */
-  public String keyValues(String eventKey) {
-    return IntStream.range(0, keys().size() - 1)
-        .mapToObj(key -> "substr(" + eventKey + ", " + (key == 0 ? "1, 4)" : 3 + 2 * key + ", 2)"))
-        .collect(joining(", "));
-  }
-
   public String newestEvents(Collection<String> periods) {
-    return template("table/newest-events")
+    return byHour("table/newest-events")
         .with("event_time", Quoting.name(shape.eventTime()))
         .with("periods", chosen(periods))
         .render();
   }
 
-  public String spec(Partition partition) {
-    return spec(partition, layout.partitionKeys(shape.grain()).size());
-  }
-
-  public static String periodSpec(String period) {
-    return "PARTITION (" + PartitionKeys.PROCESS_TIME + "=" + Quoting.literal(period) + ")";
-  }
-
-  public String daySpec(Partition partition) {
-    return spec(partition, PartitionKeys.ofEventTime(Grain.DAY).size());
-  }
-
-  private String spec(Partition partition, int keys) {
-    return IntStream.range(0, keys)
-        .mapToObj(i -> keys().get(i) + "=" + Quoting.literal(partition.values().get(i)))
-        .collect(joining(", ", "PARTITION (", ")"));
-  }
-
+  /** Returns a template in which {@code keys} are the partition keys and the process time. */
   public Template template(String template) {
+    String keys = String.join(", ", keys().names());
     return Template.named(template)
         .with("table", Quoting.name(name))
-        .with("keys", String.join(", ", keys()))
-        .with("event_keys", String.join(", ", keys().subList(0, keys().size() - 1)));
+        .with("keys", keys + ", " + PartitionKeys.PROCESS_TIME)
+        .with("event_keys", keys);
   }
 
-  private String eventKey() {
-    return "concat(" + String.join(", ", PartitionKeys.ofEventTime(shape.grain())) + ")";
+  /** Returns a template in which {@code keys} are the {@link KeySql#hourKeys}. */
+  public Template byHour(String template) {
+    return template(template).with("keys", String.join(", ", keys().hourKeys()));
   }
 
-  private List<String> keys() {
-    return PartitionKeys.of(shape.grain());
+  private String dataValues(List<String> values) {
+    return String.join(", ", values.subList(0, shape.dataColumns().size()));
   }
 
   static String anyOf(Collection<String> periods) {

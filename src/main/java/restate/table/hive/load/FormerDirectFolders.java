@@ -8,75 +8,32 @@ import com.google.common.collect.Lists;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
-import java.util.stream.Stream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import restate.error.Failure;
 import restate.model.PeriodId;
 import restate.storage.FileEntry;
-import restate.storage.FolderRights;
 import restate.storage.Folders;
 import restate.storage.Location;
-import restate.storage.ObjectStore;
 import restate.table.hive.core.HiveTable;
-import restate.table.hive.sql.HiddenFolders;
 
 /**
- * The folders that the {@code direct} route puts under the table, one for each attempt. No attempt
- * writes in another's, so a run that has lost the lock cannot disturb the files of a later one.
- *
- * <p>A note in the state folder names each folder from before it is placed until Hive has counted
- * its rows. These notes are used to find and remove the files of interrupted attempts.
+ * Clears what an interrupted run of release 0.2.0 has left. Its {@code direct} route put a hidden
+ * folder under the table for each attempt, and named it in a note until Hive had counted its rows.
  */
-public final class DirectRouteFolders {
-  private static final Logger LOG = LoggerFactory.getLogger(DirectRouteFolders.class);
-
-  /** The folder is hidden from MSCK REPAIR, which trips on folders that are not partition keys. */
-  private static final String ROOT = "_restate" + HiddenFolders.READ_ANYWAY;
-
-  private static final String NOTICE =
-      "restate keeps partitions of this table here. Do not remove this folder.\n";
+public final class FormerDirectFolders {
+  private static final Logger LOG = LoggerFactory.getLogger(FormerDirectFolders.class);
 
   private final HiveTable table;
   private final Location notes;
 
-  public DirectRouteFolders(HiveTable table) {
+  public FormerDirectFolders(HiveTable table) {
     this.table = table;
     this.notes = table.access().folders().state().child("placed");
   }
 
-  static String folder(String table, String attempt) {
-    return table + "/" + ROOT + "/" + attempt;
-  }
-
-  /** Names a file for its attempt, since Hive may move a later attempt's file in beside it. */
-  public static String fileName(String attempt) {
-    return attempt + ".orc";
-  }
-
-  /** Moves the staged folder under the table, and returns its new location. */
-  Location place(String attempt, Location staged, String tableFolder) {
-    Location placed = table.open(folder(tableFolder, attempt));
-    notes
-        .child(attempt)
-        .create((table.ledger().id().orElseThrow() + " " + placed.uri()).getBytes(UTF_8));
-    // Dropping a partition removes the empty folders above it, and this file stops that here.
-    Location notice = placed.parent().child("_README");
-    if (!notice.exists()) {
-      notice.create(NOTICE.getBytes(UTF_8));
-      FolderRights.copyFrom(
-          table.open(tableFolder),
-          Stream.of(placed.parent(), notice).flatMap(made -> made.stat().stream()).toList());
-    }
-    Folders.move(staged, placed);
-    if (!ObjectStore.holds(placed)) {
-      FolderRights.copyFrom(table.open(tableFolder), Folders.tree(placed));
-    }
-    return placed;
-  }
-
   /** Leaves an attempt's files for Hive to delete, once they are all in partitions. */
-  void handOver(String attempt) {
+  private void handOver(String attempt) {
     Location note = notes.child(attempt);
     if (note.exists()) {
       quietly(() -> Folders.removeEmpty(folderOf(note)));
@@ -108,7 +65,7 @@ public final class DirectRouteFolders {
       } else {
         period.location().list().stream()
             .flatMap(hour -> hour.location().list().stream())
-            .filter(file -> file.name().endsWith(fileName(note.name())))
+            .filter(file -> file.name().endsWith(note.name() + ".orc"))
             .forEach(file -> file.location().delete());
         Folders.removeEmpty(period.location());
       }

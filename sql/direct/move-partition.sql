@@ -1,0 +1,1 @@
+ALTER TABLE {{table}} {{partition}} SET LOCATION {{location}}

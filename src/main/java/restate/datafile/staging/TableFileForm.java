@@ -1,0 +1,21 @@
+package restate.datafile.staging;
+
+import java.util.Map;
+import restate.datafile.DataFormat;
+import restate.datafile.FileSchema;
+import restate.datafile.orc.OrcFiles;
+import restate.model.RowShape;
+
+/**
+ * Says how to write files that the table can use as they are.
+ *
+ * @param periodColumn see {@link FileSchema}
+ * @param properties the table's properties, some of which say how its files are written
+ */
+public record TableFileForm(int periodColumn, Map<String, String> properties) {
+  /** Returns the format of a table of this shape, which must be stored as ORC or Parquet. */
+  public DataFormat format(RowShape shape) {
+    FileSchema schema = new FileSchema(shape.dataColumns(), periodColumn);
+    return new OrcFiles(schema, properties);
+  }
+}

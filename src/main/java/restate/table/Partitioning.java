@@ -1,0 +1,183 @@
+package restate.table;
+
+import static com.google.common.base.Preconditions.checkArgument;
+import static java.util.Objects.requireNonNull;
+
+import com.google.common.collect.Maps;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.stream.Stream;
+import restate.config.TableSettings;
+import restate.error.ErrorCode;
+import restate.error.Failure;
+import restate.error.Wording;
+import restate.ledger.Entry;
+import restate.model.Column;
+import restate.model.ColumnType;
+import restate.model.Grain;
+import restate.model.KeyPattern;
+import restate.model.LayoutName;
+import restate.model.PartitionKey;
+import restate.model.PartitionKeys;
+import restate.model.PartitionSpec;
+import restate.model.RowShape;
+import restate.model.StorageLimits;
+
+/**
+ * A table's partition keys, and the grain at which its rows are counted. The catalog knows only the
+ * keys' names and types, so a table that has other than the usual keys keeps the rest in
+ * properties.
+ */
+public record Partitioning(PartitionSpec keys, Grain grain) {
+  private static final String GRAIN = "restate.grain";
+
+  /** The start of the name of the property that has a time key's pattern. */
+  private static final String TIME_KEY = "restate.key.";
+
+  /** Returns what the table says of itself, or empty if it has other keys and has not been told. */
+  public static Optional<Partitioning> of(StoredTable table) {
+    Optional<Grain> told =
+        Stream.of(Grain.values())
+            .filter(grain -> table.property(GRAIN).equals(Optional.of(grain.toString())))
+            .findFirst();
+    if (told.isEmpty()) {
+      return Stream.of(Grain.values())
+          .map(grain -> new Partitioning(PartitionSpec.of(grain), grain))
+          .filter(usual -> usual.hasNamesOf(table))
+          .filter(usual -> table.keys().values().stream().allMatch("string"::equals))
+          .findFirst();
+    }
+    try {
+      List<PartitionKey> keys = new ArrayList<>();
+      Maps.filterKeys(table.keys(), name -> !name.equals(PartitionKeys.PROCESS_TIME))
+          .forEach(
+              (name, type) ->
+                  keys.add(
+                      new PartitionKey(
+                          new Column(name, ColumnType.parse(type)),
+                          table.property(TIME_KEY + name).map(KeyPattern::new).orElse(null))));
+      return Optional.of(new Partitioning(new PartitionSpec(keys), told.get()));
+    } catch (IllegalArgumentException e) {
+      return Optional.empty();
+    }
+  }
+
+  static Partitioning ofNew(TableSettings settings, Optional<Entry.Bound> recorded) {
+    Grain grain = settings.grain().or(() -> recorded.map(Entry.Bound::grain)).orElse(Grain.HOUR);
+    PartitionSpec keys =
+        settings
+            .partitionBy()
+            .or(() -> recorded.filter(bound -> bound.grain() == grain).map(Entry.Bound::keys))
+            .orElse(PartitionSpec.of(grain));
+    return new Partitioning(keys, grain).checked(settings);
+  }
+
+  /** Fails unless the configured keys and grain, where set, are the table's. */
+  static Partitioning ofExisting(TableSettings settings, StoredTable table) {
+    Optional<Partitioning> stored = of(table);
+    Grain grain = settings.grain().or(() -> stored.map(Partitioning::grain)).orElse(Grain.HOUR);
+    Partitioning wanted =
+        new Partitioning(
+            settings
+                .partitionBy()
+                .or(() -> stored.filter(own -> !own.isUsual()).map(Partitioning::keys))
+                .orElse(PartitionSpec.of(grain)),
+            grain);
+    if (!wanted.hasNamesOf(table) || (stored.isEmpty() && settings.partitionBy().isEmpty())) {
+      throw wanted.otherKeys(settings, table);
+    }
+    Partitioning typed = wanted.withTypesOf(table, settings);
+    if (stored.isPresent() && !stored.get().equals(typed)) {
+      throw TableSchema.mismatch(
+          settings,
+          "it has partition-by: "
+              + stored.get().keys()
+              + " and grain: "
+              + stored.get().grain()
+              + ", which cannot change.\nSet them back, or name a new table and state, and fill it: restate adopt --from-table "
+              + settings.name());
+    }
+    return typed.checked(settings);
+  }
+
+  /** Returns the table properties from which {@link #of} can tell this. */
+  public Map<String, String> properties() {
+    Map<String, String> properties = new TreeMap<>();
+    if (!isUsual()) {
+      properties.put(GRAIN, grain.toString());
+      keys.timeKeys().forEach(key -> properties.put(TIME_KEY + key.name(), "" + key.time()));
+    }
+    return properties;
+  }
+
+  /** Returns the shape of rows that have these columns, and the key columns. */
+  public RowShape shape(List<Column> columns, String eventTime, StorageLimits limits) {
+    return new RowShape(keys.arrange(columns), eventTime, grain, keys, limits);
+  }
+
+  public boolean isUsual() {
+    return keys.equals(PartitionSpec.of(grain));
+  }
+
+  private boolean hasNamesOf(StoredTable table) {
+    String periodType =
+        table
+            .keys()
+            .getOrDefault(
+                PartitionKeys.PROCESS_TIME,
+                table.columns().getOrDefault(PartitionKeys.PROCESS_TIME, "string"));
+    return table.layout().partitionKeys(keys).equals(List.copyOf(table.keys().keySet()))
+        && periodType.equals("string");
+  }
+
+  /** A key takes the table's type unless the configuration has given it another than string. */
+  private Partitioning withTypesOf(StoredTable table, TableSettings settings) {
+    List<PartitionKey> typed = new ArrayList<>();
+    for (PartitionKey key : keys.keys()) {
+      String found = requireNonNull(table.keys().get(key.name()));
+      boolean open =
+          key.type().equals(ColumnType.STRING) && (key.isTime() || settings.columns().isEmpty());
+      try {
+        typed.add(key.withType(ColumnType.parse(found)));
+        checkArgument(open || typed.contains(key), "the configuration has %s", key.type());
+      } catch (IllegalArgumentException e) {
+        throw TableSchema.mismatch(
+            settings, "its key " + key.name() + " is " + found + ", and " + e.getMessage() + ".");
+      }
+    }
+    return new Partitioning(new PartitionSpec(typed), grain);
+  }
+
+  private Partitioning checked(TableSettings settings) {
+    if (keys.precision() > grain.digits()) {
+      throw new Failure(
+          ErrorCode.CONFIG, "partition-by has a key with HH, so it cannot go with grain: day.");
+    }
+    if (keys.precision() == 0 && settings.retention().table().isPresent()) {
+      throw new Failure(
+          ErrorCode.CONFIG,
+          "retention.table removes whole partitions, so it needs a time key in partition-by.");
+    }
+    return this;
+  }
+
+  private Failure otherKeys(TableSettings settings, StoredTable table) {
+    LayoutName layout = settings.layout().orElse(table.layout());
+    String names = String.join(", ", layout.partitionKeys(keys));
+    boolean given = settings.partitionBy().isPresent();
+    return TableSchema.mismatch(
+        settings,
+        "its partition keys are "
+            + Wording.printable(table.keys().toString())
+            + (given
+                ? ".\nWith this partition-by they must be "
+                : ".\nWith grain: " + grain + " they must be the strings ")
+            + names
+            + (layout.isPartitionedByPeriod() ? "" : ", with a string column process_time")
+            + ".\nTo have partition-by worked out from the table: restate init --table "
+            + settings.name());
+  }
+}

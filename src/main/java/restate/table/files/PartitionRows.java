@@ -1,0 +1,139 @@
+package restate.table.files;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.google.common.primitives.Bytes;
+import com.google.common.primitives.ImmutableIntArray;
+import java.time.Instant;
+import java.time.LocalDate;
+import java.time.ZoneOffset;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Function;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+import restate.model.HiveTime;
+import restate.model.PackedRows;
+import restate.model.Partition;
+import restate.model.PeriodHour;
+import restate.model.Row;
+import restate.model.RowBatch;
+import restate.model.RowShape;
+import restate.model.RowSink;
+
+/**
+ * Makes the rows of one partition's files into rows of the table. They get the values of the key
+ * columns, and are sorted by the event hour in which they count.
+ */
+final class PartitionRows {
+  private static final Instant LAST_PACKED = Instant.ofEpochSecond(0, Long.MAX_VALUE);
+
+  private final RowShape shape;
+  private final List<String> timeValues;
+  private final List<@Nullable Object> keyValues;
+  private final Function<PeriodHour, RowSink> sinks;
+  private final Map<List<String>, PeriodHour> hours = new HashMap<>();
+
+  PartitionRows(RowShape shape, Partition partition, Function<PeriodHour, RowSink> sinks) {
+    this.shape = shape;
+    this.timeValues = shape.keys().timeValues(partition);
+    this.keyValues = shape.keys().columnValues(partition);
+    this.sinks = sinks;
+  }
+
+  void accept(String period, RowBatch rows) {
+    if (shape.keysTellHour()) {
+      send(period, "", rows, IntStream.range(0, rows.size()).toArray());
+      return;
+    }
+    int column = shape.indexOf(shape.eventTime());
+    Map<Optional<Long>, ImmutableIntArray.Builder> byHour = new HashMap<>();
+    for (int row = 0; row < rows.size(); row++) {
+      Optional<Long> index = timeOf(rows.value(row, column)).map(shape.grain()::index);
+      byHour.computeIfAbsent(index, any -> ImmutableIntArray.builder()).add(row);
+    }
+    byHour.forEach(
+        (index, chosen) ->
+            send(
+                period,
+                index.map(one -> shape.grain().hourAt(one).digits()).orElse(""),
+                rows,
+                chosen.build().toArray()));
+  }
+
+  private static Optional<Instant> timeOf(@Nullable Object value) {
+    if (value instanceof LocalDate day) {
+      return Optional.of(day.atStartOfDay().toInstant(ZoneOffset.UTC));
+    }
+    return value instanceof String text
+        ? HiveTime.parse(text)
+        : Optional.ofNullable((Instant) value);
+  }
+
+  private void send(String period, String ownHour, RowBatch rows, int[] chosen) {
+    PeriodHour hour =
+        hours.computeIfAbsent(
+            List.of(period, ownHour), any -> shape.hourOf(timeValues, ownHour, period));
+    Instant start = hour.start();
+    boolean fitsCell = !start.isBefore(Instant.EPOCH) && start.isBefore(LAST_PACKED);
+    sinks
+        .apply(hour)
+        .rows(
+            rows instanceof PackedRows.Slice packed && fitsCell
+                ? packed(packed, chosen, start)
+                : RowBatch.of(
+                    IntStream.of(chosen).mapToObj(row -> boxed(rows, row, start)).toList()));
+  }
+
+  private Row boxed(RowBatch rows, int row, Instant start) {
+    List<@Nullable Object> values = new ArrayList<>();
+    for (int column = 0; column < shape.dataColumns().size(); column++) {
+      values.add(rows.value(row, column));
+    }
+    values.addAll(keyValues);
+    return new Row(0, start, values.toArray());
+  }
+
+  private RowBatch packed(PackedRows.Slice rows, int[] chosen, Instant start) {
+    PackedRows all = rows.all();
+    int size = all.eventNanos().length;
+    List<PackedRows.Vector> vectors =
+        new ArrayList<>(all.vectors().subList(0, shape.dataColumns().size()));
+    byte[] bytes = all.bytes();
+    for (Object value : keyValues) {
+      long cell = 0;
+      if (value instanceof String text) {
+        int from = bytes.length;
+        bytes = Bytes.concat(bytes, text.getBytes(UTF_8));
+        cell = PackedRows.span(from, bytes.length);
+      } else if (value instanceof LocalDate day) {
+        cell = day.toEpochDay();
+      } else if (value != null) {
+        cell = value instanceof Boolean flag ? (flag ? 1 : 0) : (Long) value;
+      }
+      boolean[] nulls = new boolean[size];
+      Arrays.fill(nulls, value == null);
+      vectors.add(
+          new PackedRows.Vector(
+              shape.columns().get(vectors.size()).type(), filled(size, cell), nulls));
+    }
+    long[] times = filled(size, TimeUnit.SECONDS.toNanos(start.getEpochSecond()));
+    return new PackedRows.Slice(
+        new PackedRows(vectors, times, bytes, all.objects(), all.memory()),
+        IntStream.of(chosen).map(rows::position).toArray(),
+        0,
+        chosen.length,
+        0);
+  }
+
+  private static long[] filled(int size, long value) {
+    long[] cells = new long[size];
+    Arrays.fill(cells, value);
+    return cells;
+  }
+}

@@ -1,0 +1,177 @@
+package restate.table.files;
+
+import static java.util.Objects.requireNonNull;
+
+import com.google.common.collect.Lists;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
+import restate.config.Address;
+import restate.storage.FileEntry;
+import restate.storage.FolderRights;
+import restate.storage.Folders;
+import restate.storage.Json;
+import restate.storage.Location;
+import restate.storage.ObjectStore;
+import restate.table.Attempt;
+import restate.table.TableAccess;
+
+/**
+ * Makes swaps in plain folders, so that an interrupted one is finished or undone.
+ *
+ * <p>An attempt notes its swaps in the state folder, and then moves each partition's new files in
+ * before it deletes the old ones. The next attempt first deletes the folder from which those files
+ * come, so that no more can land. It then looks at each partition. If all new files are there, the
+ * old ones go. If not, the new ones go.
+ */
+public final class SwapJournal {
+  /** Few partitions at a time have both their old and their new files. */
+  private static final int SWAPS_AT_ONCE = 32;
+
+  private final TableAccess access;
+  private final Location notes;
+
+  /** What an attempt is about to do. All places are URIs. */
+  private record Note(String source, List<Swap> swaps) {}
+
+  private record Swap(List<String> in, List<String> out) {}
+
+  public SwapJournal(TableAccess access) {
+    this.access = access;
+    this.notes = access.folders().state().child("swaps");
+  }
+
+  /** One attempt's swaps, whose new files are ready to be renamed into their partitions. */
+  public final class Pending {
+    private final PartitionFolders table;
+    private final List<FileSwap> swaps;
+    private final Location source;
+    private final Location note;
+
+    private Pending(PartitionFolders table, List<FileSwap> swaps, Location source, Location note) {
+      this.table = table;
+      this.swaps = swaps;
+      this.source = source;
+      this.note = note;
+    }
+
+    /** Returns the folder in which the new files wait. */
+    public Location source() {
+      return source;
+    }
+
+    public void apply() {
+      for (List<FileSwap> some : Lists.partition(swaps, SWAPS_AT_ONCE)) {
+        access.lockCheck().run();
+        some.stream().filter(swap -> !swap.in().isEmpty()).forEach(this::makeFolder);
+        Folders.forEach(some, any -> source, this::moveIn);
+        delete(
+            some.stream().flatMap(swap -> swap.out().stream()).map(FileEntry::location).toList());
+      }
+      source.delete();
+      note.delete();
+    }
+
+    private void makeFolder(FileSwap swap) {
+      if (!ObjectStore.holds(table.root())) {
+        FolderRights.makeBelow(table.root(), table.folderOf(swap.partition()));
+      }
+    }
+
+    private void moveIn(FileSwap swap) {
+      for (FileSwap.NewFile file : swap.in()) {
+        source.child(file.staged()).renameUnlessTaken(target(table, swap, file));
+      }
+    }
+  }
+
+  /**
+   * Notes the swaps, and brings their new files to a hidden folder below the table's. Readers see
+   * nothing of that. An object store copies on each rename, so there they stay where they are.
+   *
+   * @param staged the folder that has the new files, and nothing else
+   */
+  public Pending begin(
+      Attempt attempt, PartitionFolders table, Location staged, List<FileSwap> swaps) {
+    Location root = table.root();
+    boolean stays =
+        swaps.stream().allMatch(swap -> swap.in().isEmpty())
+            || (ObjectStore.holds(root) && Folders.onSameStore(root, staged.uri()).isPresent());
+    Location source = stays ? staged : root.child("_restate-" + attempt.id());
+    Location note = notes.child(attempt.id() + ".json");
+    List<Swap> noted = new ArrayList<>();
+    for (FileSwap swap : swaps) {
+      noted.add(
+          new Swap(
+              Lists.transform(swap.in(), file -> target(table, swap, file).uri()),
+              Lists.transform(swap.out(), file -> file.location().uri())));
+    }
+    note.create(Json.bytes(new Note(source.uri(), noted)));
+    attempt.onClose(
+        () -> {
+          source.deleteQuietly();
+          note.deleteQuietly();
+        });
+    if (!stays) {
+      Folders.move(staged, source);
+      if (!ObjectStore.holds(root)) {
+        FolderRights.copyFrom(root, Folders.tree(source));
+      }
+    }
+    return new Pending(table, swaps, source, note);
+  }
+
+  /** Ends the swaps of earlier attempts, so that each partition has its old files or its new. */
+  public void settle() {
+    for (FileEntry file : access.listEarlier(notes)) {
+      Location place = file.location();
+      if (!place.isDraft()) {
+        place
+            .readIfExists()
+            .map(bytes -> place.attempt("read", () -> Json.MAPPER.readValue(bytes, Note.class)))
+            .ifPresent(this::settle);
+      }
+      place.delete();
+    }
+  }
+
+  private void settle(Note note) {
+    Location source = open(note.source());
+    source.delete();
+    List<Location> unwanted = new ArrayList<>();
+    for (Swap swap : note.swaps()) {
+      List<Location> landed = existing(swap.in());
+      List<Location> old = existing(swap.out());
+      if (landed.size() == swap.in().size()) {
+        unwanted.addAll(old);
+      } else if (old.size() == swap.out().size()) {
+        unwanted.addAll(landed);
+      }
+    }
+    access.lockCheck().run();
+    delete(unwanted);
+  }
+
+  /** A later run may use a name that Hive gave again, but never one that restate gave. */
+  private void delete(List<Location> files) {
+    Map<Boolean, List<Location>> byUniqueName =
+        files.stream()
+            .collect(
+                Collectors.partitioningBy(file -> DataFileName.parse(file.name()).isPresent()));
+    Folders.forEach(requireNonNull(byUniqueName.get(true)), file -> file, Location::delete);
+    requireNonNull(byUniqueName.get(false)).forEach(access.deleter()::delete);
+  }
+
+  private List<Location> existing(List<String> uris) {
+    return uris.stream().map(this::open).filter(Location::exists).toList();
+  }
+
+  private Location open(String uri) {
+    return access.folders().storage().open(Address.ofUri(uri));
+  }
+
+  private static Location target(PartitionFolders table, FileSwap swap, FileSwap.NewFile file) {
+    return table.folderOf(swap.partition()).child(file.name());
+  }
+}

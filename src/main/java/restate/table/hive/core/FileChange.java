@@ -1,0 +1,155 @@
+package restate.table.hive.core;
+
+import com.google.common.collect.Iterables;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.function.Function;
+import restate.error.ErrorCode;
+import restate.error.Failure;
+import restate.error.Wording;
+import restate.model.Partition;
+import restate.model.PartitionKey;
+import restate.storage.FileEntry;
+import restate.storage.FolderRights;
+import restate.storage.Location;
+import restate.table.Attempt;
+import restate.table.files.FileSwap;
+import restate.table.files.PartitionFolders;
+import restate.table.files.SwapJournal;
+import restate.table.hive.sql.FolderProbe;
+import restate.table.hive.sql.KeySql;
+import restate.table.hive.sql.StagingTable;
+import restate.table.hive.sql.TableSql;
+
+/**
+ * Turns swaps of files into the steps that make them, and that keep Hive's list of partitions and
+ * their statistics in step with the folders. The table must exist.
+ */
+public final class FileChange {
+  /**
+   * A wider ANALYZE also covers other partitions, so it must replace this many statements to pay.
+   */
+  private static final int LEAST_SAVING = 4;
+
+  private final HiveTable table;
+  private final List<FileSwap> swaps;
+  private final Set<Partition> filled = new TreeSet<>();
+  private final Set<Partition> emptied = new TreeSet<>();
+
+  /**
+   * The listing has all that is now in the usual folders of the swaps' partitions, and may have
+   * more.
+   */
+  public FileChange(
+      HiveTable table, List<FileSwap> swaps, Map<Partition, List<FileEntry>> listing) {
+    this.table = table;
+    this.swaps = swaps;
+    listing.forEach(
+        (partition, entries) -> {
+          if (entries.isEmpty()) {
+            emptied.add(partition);
+          }
+        });
+    for (FileSwap swap : swaps) {
+      boolean keeps =
+          !Set.copyOf(swap.out()).containsAll(listing.getOrDefault(swap.partition(), List.of()));
+      (keeps || !swap.in().isEmpty() ? filled : emptied).add(swap.partition());
+    }
+    emptied.removeAll(filled);
+  }
+
+  /** Returns the partitions that change, and that have files afterwards. */
+  public Set<Partition> filled() {
+    return filled;
+  }
+
+  /** Brings the new files near their partitions, and returns the steps. Readers see nothing yet. */
+  public List<StatementChange.Step> prepare(Attempt attempt, StagingTable staging) {
+    List<StatementChange.Step> steps = new ArrayList<>();
+    if (!swaps.isEmpty()) {
+      steps.add(
+          new StatementChange.Step(
+              describe(), table.report().isDryRun() ? () -> {} : place(attempt, staging)::apply));
+    }
+    steps.addAll(StatementChange.Step.adding(table, filled));
+    for (List<Partition> some : Iterables.partition(emptied, TableSql.PARTITIONS_PER_LIST)) {
+      steps.add(new StatementChange.Step(table.sql().drop(some).get(0), () -> dropEmpty(some)));
+    }
+    return steps;
+  }
+
+  /** Has Hive take the partitions' row counts from the files' footers. */
+  public void analyze() {
+    try {
+      for (String spec : specs()) {
+        table.execute(
+            table.sql().template("direct/analyze-partitions").with("partitions", spec).render());
+      }
+    } catch (Failure e) {
+      if (e.code() != ErrorCode.HIVE_FAILED) {
+        throw e;
+      }
+      String warning = "Hive has no true row counts of the new partitions for query planners. ";
+      table.report().warn(warning + e.getMessage());
+    }
+  }
+
+  private SwapJournal.Pending place(Attempt attempt, StagingTable staging) {
+    PartitionFolders folders = table.folders();
+    SwapJournal.Pending pending =
+        new SwapJournal(table.access()).begin(attempt, folders, staging.folder(), swaps);
+    if (swaps.stream().anyMatch(swap -> !swap.in().isEmpty())) {
+      Location placed = pending.source();
+      staging.checkPlaced(table.session(), placed);
+      // Hive deletes the folders of the partitions that it drops or overwrites.
+      if (folders.byPeriod() && FolderRights.haveTwoOwners(placed, folders.root())) {
+        new FolderProbe(table.session(), table.sql().name()).checkServerMayWriteIn(placed.uri());
+      }
+      // Compiling shows whether this user may add partitions.
+      filled.stream()
+          .filter(partition -> !partition.values().contains(PartitionKey.NULL))
+          .limit(1)
+          .forEach(
+              one ->
+                  table.session().execute(TableSql.explain(table.sql().add(List.of(one)).get(0))));
+    }
+    return pending;
+  }
+
+  /** Another job may have written in a partition meanwhile, and a drop may delete the folder. */
+  private void dropEmpty(List<Partition> partitions) {
+    PartitionFolders folders = table.folders();
+    List<Partition> empty =
+        partitions.stream().filter(one -> folders.folderOf(one).list().isEmpty()).toList();
+    table.sql().drop(empty).forEach(table::execute);
+    empty.forEach(folders::removeIfEmpty);
+  }
+
+  /** Chooses few PARTITION clauses that cover the changed partitions, and little else. */
+  private List<String> specs() {
+    KeySql keys = table.sql().keys();
+    List<String> narrow =
+        filled.stream()
+            .map(one -> one.period().isEmpty() ? keys.spec(one) : KeySql.periodSpec(one.period()))
+            .distinct()
+            .toList();
+    for (Function<Partition, String> wider :
+        List.<Function<Partition, String>>of(keys::timeSpec, keys::daySpec)) {
+      List<String> specs = filled.stream().map(wider).distinct().toList();
+      narrow = specs.size() * LEAST_SAVING <= narrow.size() ? specs : narrow;
+    }
+    return narrow;
+  }
+
+  private String describe() {
+    return "-- Move "
+        + Wording.count(swaps.stream().mapToLong(swap -> swap.in().size()).sum(), "file")
+        + " into "
+        + Wording.count(swaps.size(), "partition folder")
+        + ", and delete "
+        + Wording.count(swaps.stream().mapToLong(swap -> swap.out().size()).sum(), "old file");
+  }
+}

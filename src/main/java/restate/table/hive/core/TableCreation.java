@@ -1,0 +1,81 @@
+package restate.table.hive.core;
+
+import com.google.common.collect.Lists;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import restate.error.ErrorCode;
+import restate.error.Failure;
+import restate.model.LayoutName;
+import restate.model.PartitionKeys;
+import restate.model.StorageFormat;
+import restate.sql.Quoting;
+import restate.sql.Template;
+import restate.table.TableSchema;
+import restate.table.hive.sql.TableSql;
+
+/** Creates the event table, with its layout, keys and folder. */
+record TableCreation(HiveTable table) {
+  /** Fails if a new table of this layout cannot be stored in this format. */
+  static void checkFormat(LayoutName layout, StorageFormat format) {
+    if (layout == LayoutName.ACID && format != StorageFormat.ORC) {
+      throw new Failure(
+          ErrorCode.CONFIG,
+          "Hive can delete rows from ORC tables only, so layout: acid needs stored-as: orc.");
+    }
+    if (layout == LayoutName.FILES && format == StorageFormat.TEXTFILE) {
+      throw new Failure(
+          ErrorCode.CONFIG, "layout: files needs stored-as: parquet or stored-as: orc.");
+    }
+  }
+
+  void create(Map<String, String> properties) {
+    table.createDatabaseIfMissing();
+    Optional<String> folder =
+        table
+            .settings()
+            .location()
+            .map(address -> table.access().folders().storage().open(address).uri());
+    // A table of own files leaves them when it is dropped, and its ledger replaces them.
+    if (!(table.schema().layout().hasOwnFiles() && table.ledger().binding().isPresent())) {
+      table.unlessDryRun(() -> folder.ifPresent(new TableFolder(table)::checkVacant));
+    }
+    table.execute(statement(folder, properties));
+  }
+
+  private String statement(Optional<String> folder, Map<String, String> properties) {
+    TableSchema schema = table.schema();
+    LayoutName layout = schema.layout();
+    TableSql sql = table.sql();
+    List<String> columns =
+        new ArrayList<>(Lists.transform(schema.shape().dataColumns(), Quoting::column));
+    List<String> keys =
+        new ArrayList<>(
+            Lists.transform(
+                schema.shape().keys().keys(), key -> sql.keys().name(key) + " " + key.type()));
+    (layout.isPartitionedByPeriod() ? keys : columns).add(PartitionKeys.PROCESS_TIME + " string");
+    boolean external =
+        layout == LayoutName.FILES
+            || (layout == LayoutName.PARTITIONED && table.traits().wantsExternal());
+    String kind =
+        switch (layout) {
+          case PARTITIONED -> TableSql.ownedFiles(external);
+          case ACID -> "'transactional' = 'true'";
+          case FILES -> "'external.table.purge' = 'false', 'discover.partitions' = 'false'";
+        };
+    StorageFormat format = table.settings().storedAs();
+    String storage =
+        Template.named("table/stored-as-" + format.name().toLowerCase(Locale.ROOT)).render();
+    String compression = format == StorageFormat.ORC ? ", 'orc.compress' = 'SNAPPY'" : "";
+    return sql.template("table/create-table")
+        .with("external", external ? "EXTERNAL " : "")
+        .with("columns", String.join(",\n  ", columns))
+        .with("keys", String.join(", ", keys))
+        .with(
+            "storage", storage + folder.map(uri -> "\nLOCATION " + Quoting.literal(uri)).orElse(""))
+        .with("properties", kind + compression + ", " + Quoting.properties(properties))
+        .render();
+  }
+}

@@ -1,0 +1,158 @@
+package restate.table.hive.scan;
+
+import static com.google.common.base.Preconditions.checkState;
+
+import java.util.Collection;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.function.Function;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import restate.error.ErrorCode;
+import restate.error.Failure;
+import restate.error.Pause;
+import restate.model.Partition;
+import restate.model.PeriodHour;
+import restate.model.RowShape;
+import restate.model.RowSink;
+import restate.storage.FileEntry;
+import restate.storage.Folders;
+import restate.storage.Location;
+import restate.storage.Workers;
+import restate.table.files.FileContents;
+import restate.table.files.PartitionFolders;
+import restate.table.files.TimeCounts;
+import restate.table.hive.core.HiveTable;
+import restate.table.hive.sql.ScanPlan;
+import restate.table.hive.sql.TableSql;
+
+/**
+ * The data files that a query of some periods would read, found without a job on the server. Hive
+ * names the partitions and their folders. Its statistics, which the server took from the files
+ * itself, must have as many rows as the files that restate sees.
+ */
+public final class PlannedFiles {
+  private static final Logger LOG = LoggerFactory.getLogger(PlannedFiles.class);
+
+  private final RowShape shape;
+  private final FileContents contents;
+  private final Collection<String> periods;
+  private final List<Part> files;
+
+  /** A file, with the rows that it has of each of the periods. */
+  private record Part(Partition partition, FileEntry entry, Map<String, Long> rows) {}
+
+  private PlannedFiles(
+      RowShape shape, FileContents contents, Collection<String> periods, List<Part> files) {
+    this.shape = shape;
+    this.contents = contents;
+    this.periods = periods;
+    this.files = files;
+  }
+
+  /**
+   * Returns empty if the table is of another kind, or if restate cannot tell which files Hive
+   * reads. Only the server can then count or read the rows.
+   *
+   * @param shared a folder on the store that the server and restate share
+   */
+  public static Optional<PlannedFiles> find(
+      HiveTable table, TableSql sql, Collection<String> periods, Location shared) {
+    if (!hasPlainFiles(table)
+        || !sql.name().equals(table.settings().name())
+        || table.location().flatMap(uri -> Folders.onSameStore(shared, uri)).isEmpty()) {
+      return Optional.empty();
+    }
+    FileContents contents = new FileContents(sql.shape(), table.fileForm().format(sql.shape()));
+    Set<String> wanted = Set.copyOf(periods);
+    return plan(table, sql, periods)
+        .flatMap(plan -> list(plan, shared, contents, wanted))
+        .map(files -> new PlannedFiles(sql.shape(), contents, wanted, files));
+  }
+
+  /** Returns what Hive would read for these periods, or empty if it does not say. */
+  public static Optional<ScanPlan> plan(HiveTable table, TableSql sql, Collection<String> periods) {
+    try {
+      return Optional.of(table.queries().plan(sql, periods));
+    } catch (Failure e) {
+      if (e.code() != ErrorCode.HIVE_FAILED) {
+        throw e;
+      }
+      LOG.debug("Hive gives no plan", e);
+      return Optional.empty();
+    }
+  }
+
+  /** Returns true if the rows are in ORC or Parquet files that any reader can use. */
+  public static boolean hasPlainFiles(HiveTable table) {
+    return table.stored().filter(found -> found.whyNotDirect().isEmpty()).isPresent();
+  }
+
+  /** Counts the periods' rows. A {@code count(*)} reads no more than the files' footers. */
+  public TimeCounts counts() {
+    TimeCounts counts = new TimeCounts(shape.keys());
+    files.forEach(file -> counts.add(file.partition(), file.rows()));
+    return counts;
+  }
+
+  /**
+   * Returns true unless Hive would convert a file's values, or match its columns in another way.
+   */
+  boolean areExact() {
+    try {
+      return !Workers.map(files, file -> contents.footer(file.entry()).isExact()).contains(false);
+    } catch (Failure e) {
+      LOG.debug("A footer cannot be read", e);
+      return false;
+    }
+  }
+
+  /** Passes on the rows, which must be {@link #areExact exact}. */
+  void read(Function<PeriodHour, RowSink> sinks) {
+    for (Part file : files) {
+      Pause.checkInterrupted();
+      try {
+        contents.read(file.partition(), file.entry(), periods, sinks);
+      } catch (Failure e) {
+        // A damaged file is the same fault, whether restate or the server comes upon it.
+        throw e.code() == ErrorCode.STORAGE_FAILED
+            ? new Failure(ErrorCode.HIVE_FAILED, e.getMessage(), e)
+            : e;
+      }
+    }
+  }
+
+  private static Optional<List<Part>> list(
+      ScanPlan plan, Location shared, FileContents contents, Set<String> periods) {
+    Function<Map.Entry<Partition, String>, List<Part>> listing =
+        at ->
+            list(Folders.onSameStore(shared, at.getValue()).orElseThrow()).stream()
+                .map(file -> new Part(at.getKey(), file, contents.rows(at.getKey(), file, periods)))
+                .toList();
+    try {
+      List<Part> all =
+          Workers.map(new TreeMap<>(plan.folders()).entrySet(), listing).stream()
+              .flatMap(List::stream)
+              .toList();
+      return all.stream().mapToLong(file -> contents.rows(file.entry())).sum() == plan.rows()
+          ? Optional.of(all.stream().filter(file -> !file.rows().isEmpty()).toList())
+          : Optional.empty();
+    } catch (RuntimeException e) {
+      LOG.debug("The table's files cannot be read", e);
+      return Optional.empty();
+    }
+  }
+
+  private static List<FileEntry> list(Location folder) {
+    List<FileEntry> entries =
+        folder.list().stream().filter(file -> !file.name().matches("\\..*\\.crc")).toList();
+    checkState(
+        entries.stream().noneMatch(file -> file.isFolder() || PartitionFolders.isHidden(file)),
+        "Hive may or may not read all of %s",
+        folder);
+    return entries;
+  }
+}

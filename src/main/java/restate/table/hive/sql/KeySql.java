@@ -1,0 +1,173 @@
+package restate.table.hive.sql;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
+
+import com.google.common.collect.Lists;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.List;
+import java.util.function.Function;
+import restate.model.Column;
+import restate.model.ColumnType;
+import restate.model.KeyPattern;
+import restate.model.Partition;
+import restate.model.PartitionKey;
+import restate.model.PartitionKeys;
+import restate.model.PartitionSpec;
+import restate.model.PeriodHour;
+import restate.model.RowShape;
+import restate.sql.Quoting;
+import restate.sql.Template;
+
+/** Builds the expressions and clauses that follow from a table's partition keys. */
+public record KeySql(RowShape shape) {
+  /** Returns the keys' names, without the process time. */
+  public List<String> names() {
+    return Lists.transform(keys().keys(), this::name);
+  }
+
+  /** The usual names are no keywords, and statements are easier to read without quotes. */
+  public String name(PartitionKey key) {
+    return shape.hasUsualKeys() ? key.name() : Quoting.name(key.name());
+  }
+
+  /** Returns a column's value. Hive gives a string key's null as the default partition's name. */
+  public String value(Column column) {
+    String name = Quoting.name(column.name());
+    return column.type().isText() && keys().names().contains(column.name())
+        ? "IF(" + name + " = " + Quoting.literal(PartitionKey.NULL) + ", NULL, " + name + ")"
+        : name;
+  }
+
+  /** Returns the {@link PartitionSpec time} of a row's partition. Hive prunes partitions by it. */
+  public String time() {
+    List<String> fields = keys().fields().stream().map(this::field).toList();
+    return fields.isEmpty() ? "''" : "concat(" + String.join(", ", fields) + ")";
+  }
+
+  /** Returns the condition for the partitions that may have rows of these hours. */
+  public String inHours(Collection<PeriodHour> hours) {
+    if (!shape.hasUsualKeys()
+        && (keys().precision() == 0 || hours.stream().anyMatch(one -> one.hour().isEmpty()))) {
+      return "true";
+    }
+    Function<PeriodHour, String> time =
+        shape.hasUsualKeys()
+            ? PeriodHour::eventKey
+            : one -> keys().timeOf(one.hour().orElseThrow());
+    return time()
+        + " IN ("
+        + Quoting.list(hours.stream().map(time).distinct().sorted().toList())
+        + ")";
+  }
+
+  /** Returns the expressions from whose values {@link #hourOf} tells where a row counts. */
+  public List<String> hourKeys() {
+    List<String> expressions = new ArrayList<>(Lists.transform(keys().timeKeys(), this::name));
+    if (!shape.keysTellHour()) {
+      expressions.add(
+          Template.named("table/own-hour")
+              .with("event_time", Quoting.name(shape.eventTime()))
+              .with("digits", "" + shape.grain().digits())
+              .render());
+    }
+    expressions.add(PartitionKeys.PROCESS_TIME);
+    return expressions;
+  }
+
+  public PeriodHour hourOf(List<String> values) {
+    int timeKeys = keys().timeKeys().size();
+    return shape.hourOf(
+        values.subList(0, timeKeys), values.get(timeKeys), values.get(values.size() - 1));
+  }
+
+  /**
+   * Returns the keys' values for a staged row.
+   *
+   * @param eventKey selects the row's event key
+   * @param columns selects each of the table's columns
+   */
+  public String values(String eventKey, List<String> columns) {
+    return keys().keys().stream()
+        .map(
+            key -> key.isTime() ? timeValue(key, eventKey) : columns.get(shape.indexOf(key.name())))
+        .collect(joining(", "));
+  }
+
+  /** Returns the PARTITION clause that names exactly this partition. */
+  public String spec(Partition partition) {
+    return spec(partition, keys().keys(), partition.period());
+  }
+
+  /** Returns the clause for all partitions that have this one's time. */
+  public String timeSpec(Partition partition) {
+    return spec(partition, keys().timeKeys(), "");
+  }
+
+  /** Returns the clause for all partitions of this one's day, or its time if no keys spell that. */
+  public String daySpec(Partition partition) {
+    List<PartitionKey> coarse =
+        keys().timeKeys().stream()
+            .filter(key -> !has(key, KeyPattern.Field.HOUR))
+            .toList();
+    boolean spellDay =
+        keys().fields().stream()
+            .filter(field -> field != KeyPattern.Field.HOUR)
+            .allMatch(
+                field ->
+                    coarse.stream()
+                        .anyMatch(key -> has(key, field)));
+    return spellDay ? spec(partition, coarse, "") : timeSpec(partition);
+  }
+
+  public static String periodSpec(String period) {
+    return "PARTITION (" + PartitionKeys.PROCESS_TIME + "=" + Quoting.literal(period) + ")";
+  }
+
+  /** Returns no clause if that would name no key. */
+  private String spec(Partition partition, List<PartitionKey> chosen, String period) {
+    List<String> pairs = new ArrayList<>();
+    for (PartitionKey key : chosen) {
+      pairs.add(
+          name(key) + "=" + Quoting.literal(partition.values().get(keys().keys().indexOf(key))));
+    }
+    if (!period.isEmpty()) {
+      pairs.add(PartitionKeys.PROCESS_TIME + "=" + Quoting.literal(period));
+    }
+    return pairs.isEmpty() ? "" : "PARTITION (" + String.join(", ", pairs) + ")";
+  }
+
+  private String field(KeyPattern.Field field) {
+    PartitionKey key =
+        keys().timeKeys().stream().filter(one -> has(one, field)).findFirst().orElseThrow();
+    KeyPattern pattern = requireNonNull(key.time());
+    String text = key.type().isText() ? name(key) : "CAST(" + name(key) + " AS string)";
+    if (key.type().isNumber()) {
+      text = "lpad(" + text + ", " + pattern.width() + ", '0')";
+    }
+    return pattern.parts().size() == 1 ? text : cut(text, pattern.indexOf(field), field);
+  }
+
+  private static String timeValue(PartitionKey key, String eventKey) {
+    List<String> parts = new ArrayList<>();
+    for (KeyPattern.Part part : requireNonNull(key.time()).parts()) {
+      KeyPattern.Field field = part.field();
+      parts.add(field == null ? Quoting.literal(part.text()) : cut(eventKey, field.start, field));
+    }
+    String text = parts.size() == 1 ? parts.get(0) : "concat(" + String.join(", ", parts) + ")";
+    return key.type().equals(ColumnType.STRING) ? text : "CAST(" + text + " AS " + key.type() + ")";
+  }
+
+  private static boolean has(PartitionKey timeKey, KeyPattern.Field field) {
+return requireNonNull(timeKey.time()).fields().contains(field);
+}
+
+private static String cut(String text, int from, KeyPattern.Field field) {
+    return "substr(" + text + ", " + (from + 1) + ", " + (field.end - field.start) + ")";
+  }
+
+  private PartitionSpec keys() {
+    return shape.keys();
+  }
+}
