@@ -48,7 +48,7 @@ import restate.table.hive.client.HiveSession;
 import restate.table.hive.core.HiveTable;
 import restate.table.hive.core.StagingArea;
 import restate.table.hive.scan.TableReader;
-import restate.table.hive.sql.KeySql;
+import restate.sql.KeySql;
 import restate.table.hive.sql.TableSql;
 import restate.testing.Event;
 import restate.testing.TestPipeline;

@@ -20,7 +20,7 @@ import restate.table.files.FileSwap;
 import restate.table.files.PartitionFolders;
 import restate.table.files.SwapJournal;
 import restate.table.hive.sql.FolderProbe;
-import restate.table.hive.sql.KeySql;
+import restate.sql.KeySql;
 import restate.table.hive.sql.StagingTable;
 import restate.table.hive.sql.TableSql;
 

@@ -21,7 +21,7 @@ import restate.sql.ResultSink;
 import restate.table.SqlDatabase;
 import restate.table.hive.client.HiveSession;
 import restate.table.hive.core.HiveTable;
-import restate.table.hive.sql.KeySql;
+import restate.sql.KeySql;
 import restate.table.hive.sql.StagingTable;
 import restate.table.hive.sql.TableSql;
 

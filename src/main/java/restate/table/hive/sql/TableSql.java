@@ -1,4 +1,5 @@
 package restate.table.hive.sql;
+import restate.sql.KeySql;
 
 import static java.util.stream.Collectors.joining;
 

@@ -1,4 +1,4 @@
-package restate.table.hive.sql;
+package restate.sql;
 
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
@@ -17,8 +17,6 @@ import restate.model.PartitionKeys;
 import restate.model.PartitionSpec;
 import restate.model.PeriodHour;
 import restate.model.RowShape;
-import restate.sql.Quoting;
-import restate.sql.Template;
 
 /** Builds the expressions and clauses that follow from a table's partition keys. */
 public record KeySql(RowShape shape) {
@@ -44,6 +42,18 @@ public record KeySql(RowShape shape) {
   public String time() {
     List<String> fields = keys().fields().stream().map(this::field).toList();
     return fields.isEmpty() ? "''" : "concat(" + String.join(", ", fields) + ")";
+  }
+
+  /** Returns the digits of one field of the time of a row's partition. A key must have it. */
+  public String field(KeyPattern.Field field) {
+    PartitionKey key =
+        keys().timeKeys().stream().filter(one -> has(one, field)).findFirst().orElseThrow();
+    KeyPattern pattern = requireNonNull(key.time());
+    String text = key.type().isText() ? name(key) : "CAST(" + name(key) + " AS string)";
+    if (key.type().isNumber()) {
+      text = "lpad(" + text + ", " + pattern.width() + ", '0')";
+    }
+    return pattern.parts().size() == 1 ? text : cut(text, pattern.indexOf(field), field);
   }
 
   /** Returns the condition for the partitions that may have rows of these hours. */
@@ -136,17 +146,6 @@ public record KeySql(RowShape shape) {
       pairs.add(PartitionKeys.PROCESS_TIME + "=" + Quoting.literal(period));
     }
     return pairs.isEmpty() ? "" : "PARTITION (" + String.join(", ", pairs) + ")";
-  }
-
-  private String field(KeyPattern.Field field) {
-    PartitionKey key =
-        keys().timeKeys().stream().filter(one -> has(one, field)).findFirst().orElseThrow();
-    KeyPattern pattern = requireNonNull(key.time());
-    String text = key.type().isText() ? name(key) : "CAST(" + name(key) + " AS string)";
-    if (key.type().isNumber()) {
-      text = "lpad(" + text + ", " + pattern.width() + ", '0')";
-    }
-    return pattern.parts().size() == 1 ? text : cut(text, pattern.indexOf(field), field);
   }
 
   private static String timeValue(PartitionKey key, String eventKey) {
