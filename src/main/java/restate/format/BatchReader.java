@@ -139,7 +139,7 @@ public abstract class BatchReader implements RawRecordReader, RawRecordReader.Sp
   }
 
   /** Sizes each batch by the last, since encoded bytes say little about how large records are. */
-  private @Nullable Batch decodeBatch() {
+  protected final @Nullable Batch decodeBatch() {
     Batch next = BadFileException.decoding(label, () -> readBatch(rowsWanted));
     if (next != null) {
       long fitting = (long) next.size() * ReadAhead.PART_BYTES / Math.max(next.weight(), 1);

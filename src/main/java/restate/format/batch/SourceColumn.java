@@ -1,8 +1,8 @@
 package restate.format.batch;
 
 import java.util.BitSet;
-import java.util.List;
 import java.util.Map;
+import java.util.concurrent.atomic.AtomicInteger;
 import org.jspecify.annotations.Nullable;
 import restate.format.record.RawRecord;
 
@@ -12,6 +12,11 @@ public interface SourceColumn {
 
   /** Returns the value as a {@link RawRecord} would have it. */
   @Nullable Object value(int row);
+
+  /** Does the same, for a format that limits a record's count of values across its fields. */
+  default @Nullable Object value(int row, AtomicInteger count) {
+    return value(row);
+  }
 
   /** Gives the field a value that is not null, without making an object of it if that can be. */
   void put(FieldBatch batch, PlannedField field, int row);
@@ -38,15 +43,5 @@ public interface SourceColumn {
       }
     }
     inner.forEach((name, column) -> column.fill(batch, field.child(name), present));
-  }
-
-  /** Fills a batch from the columns of its fields. */
-  static void fillAll(
-      FieldBatch batch, List<PlannedField> fields, List<? extends SourceColumn> columns) {
-    BitSet rows = new BitSet();
-    rows.set(0, batch.size());
-    for (int at = 0; at < fields.size(); at++) {
-      columns.get(at).fill(batch, fields.get(at), rows);
-    }
   }
 }

@@ -49,12 +49,12 @@ record OrcColumn(ColumnVector vector, TypeDescription type, UnionChoice unions)
 
   @Override
   public @Nullable Object value(int row) {
-    return read(row, 1, new AtomicInteger());
+    return value(row, new AtomicInteger());
   }
 
-  /** Returns the values of one record, as those of a {@link RawRecord}. */
-  static List<@Nullable Object> values(List<OrcColumn> fields, int row) {
-    return readAll(fields, row, 1, new AtomicInteger());
+  @Override
+  public @Nullable Object value(int row, AtomicInteger count) {
+    return read(row, 1, count);
   }
 
   /** Returns the fields of a struct, or of the file's records. */

@@ -27,14 +27,12 @@ import org.apache.orc.impl.writer.WriterEncryptionVariant;
 import org.apache.orc.util.StreamWrapperFileSystem;
 import org.jspecify.annotations.Nullable;
 import restate.format.BatchReader;
+import restate.format.ColumnBatch;
 import restate.format.FilePart;
 import restate.format.Format;
 import restate.format.InputFile;
 import restate.format.JoinedFiles;
 import restate.format.batch.ByteArena;
-import restate.format.batch.FieldBatch;
-import restate.format.batch.PlannedField;
-import restate.format.batch.SourceColumn;
 import restate.format.record.BadFileException;
 import restate.format.record.FieldNames;
 import restate.format.record.InputLimits;
@@ -103,7 +101,7 @@ final class OrcReader extends BatchReader {
     }
     long weight = OrcColumn.weight(vectors.cols, vectors.size);
     List<OrcColumn> columns = OrcColumn.of(vectors.cols, schema, unions::get);
-    return new OrcBatch(vectors.size, new ByteArena(0), weight, columns);
+    return new ColumnBatch<>(vectors.size, new ByteArena(0), weight, columns);
   }
 
   @Override
@@ -197,18 +195,5 @@ final class OrcReader extends BatchReader {
         && (wanted.isEmpty()
             || names.size() == wanted.size()
             || readSpec.olderWidths().contains(names.size()));
-  }
-
-  private record OrcBatch(int size, ByteArena arena, long weight, List<OrcColumn> columns)
-      implements Batch {
-    @Override
-    public void fill(FieldBatch target, List<PlannedField> fields) {
-      SourceColumn.fillAll(target, fields, columns);
-    }
-
-    @Override
-    public List<@Nullable Object> values(int row) {
-      return OrcColumn.values(columns, row);
-    }
   }
 }

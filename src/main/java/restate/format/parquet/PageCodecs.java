@@ -6,7 +6,7 @@ import org.apache.parquet.bytes.BytesInput;
 import org.apache.parquet.conf.PlainParquetConfiguration;
 import org.apache.parquet.hadoop.CodecFactory;
 import org.apache.parquet.hadoop.metadata.CompressionCodecName;
-import org.xerial.snappy.Snappy;
+import restate.format.compression.SnappyBlocks;
 
 /**
  * Parquet's codecs, but Snappy pages are expanded in one call instead of through Hadoop's streams.
@@ -30,14 +30,7 @@ final class PageCodecs extends CodecFactory {
     public BytesInput decompress(BytesInput page, int size) throws IOException {
       ByteBuffer in = page.toInputStream().slice(Math.toIntExact(page.size()));
       int from = in.arrayOffset() + in.position();
-      if (in.hasRemaining()
-          ? Snappy.uncompressedLength(in.array(), from, in.remaining()) != size
-          : size != 0) {
-        throw new IOException("a page is not as long as its header says");
-      }
-      byte[] out = new byte[size];
-      return BytesInput.from(
-          out, 0, size == 0 ? 0 : Snappy.uncompress(in.array(), from, in.remaining(), out, 0));
+      return BytesInput.from(SnappyBlocks.expand(in.array(), from, in.remaining(), size));
     }
 
     @Override

@@ -19,7 +19,7 @@ import restate.format.batch.SourceColumn;
 import restate.format.record.RawRecord;
 
 /** One field of a batch of Parquet records. It puts nested values together from their columns. */
-final class ParquetColumn implements SourceColumn {
+public final class ParquetColumn implements SourceColumn {
   private final Type type;
   private final int definition;
   private final int repetition;
@@ -68,6 +68,18 @@ final class ParquetColumn implements SourceColumn {
       fields.add(new ParquetColumn(field, definition, repetition, columns, localInt96));
     }
     return fields;
+  }
+
+  public Type type() {
+    return type;
+  }
+
+  /**
+   * Returns the stored value of a primitive field that is not repeated: a whole number, the bits of
+   * a double, or a span of the batch's arena.
+   */
+  public long stored(int row) {
+    return first.value(row);
   }
 
   @Override

@@ -6,6 +6,7 @@ import java.io.OutputStream;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.List;
+import java.util.function.Predicate;
 import org.apache.parquet.ParquetReadOptions;
 import org.apache.parquet.VersionParser;
 import org.apache.parquet.column.ColumnDescriptor;
@@ -13,6 +14,7 @@ import org.apache.parquet.column.page.PageReadStore;
 import org.apache.parquet.conf.PlainParquetConfiguration;
 import org.apache.parquet.hadoop.ParquetFileReader;
 import org.apache.parquet.hadoop.metadata.BlockMetaData;
+import org.apache.parquet.hadoop.metadata.FileMetaData;
 import org.apache.parquet.io.DelegatingSeekableInputStream;
 import org.apache.parquet.io.SeekableInputStream;
 import org.apache.parquet.schema.LogicalTypeAnnotation.TimestampLogicalTypeAnnotation;
@@ -21,6 +23,7 @@ import org.apache.parquet.schema.PrimitiveType;
 import org.apache.parquet.schema.Type;
 import org.jspecify.annotations.Nullable;
 import restate.format.BatchReader;
+import restate.format.ColumnBatch;
 import restate.format.FilePart;
 import restate.format.Format;
 import restate.format.InputFile;
@@ -28,16 +31,13 @@ import restate.format.JoinedFiles;
 import restate.format.RawRecordReader;
 import restate.format.ReadHints;
 import restate.format.batch.ByteArena;
-import restate.format.batch.FieldBatch;
-import restate.format.batch.PlannedField;
 import restate.format.batch.ReadAhead;
-import restate.format.batch.SourceColumn;
 import restate.format.record.BadFileException;
 import restate.format.record.InputLimits;
 import restate.model.Dialect;
 
 /** Reads a Parquet file a column at a time, checking the pages that have checksums. */
-final class ParquetReader extends BatchReader {
+public final class ParquetReader extends BatchReader {
   private static final String LABEL = "Parquet";
 
   /** The magic number, and the byte that starts a page's header or a footer. */
@@ -54,10 +54,11 @@ final class ParquetReader extends BatchReader {
   private int groupsRead;
   private FilePart part = FilePart.WHOLE;
 
-  private ParquetReader(Format format, ParquetFileReader reader, ReadHints hints) {
+  private ParquetReader(
+      Format format, ParquetFileReader reader, MessageType schema, ReadHints hints) {
     super(format, LABEL);
     this.reader = reader;
-    this.schema = reader.getFileMetaData().getSchema();
+    this.schema = schema;
     this.names = schema.getFields().stream().map(Type::getName).toList();
     this.localInt96 =
         hints.isDetected()
@@ -65,15 +66,26 @@ final class ParquetReader extends BatchReader {
             : ParquetFooters.hasLocalInt96(reader.getFileMetaData());
   }
 
+  /**
+   * Opens a file to be read with {@link #nextColumns}.
+   *
+   * @param wanted chooses the fields to decode, by name
+   */
+  public static ParquetReader openColumns(InputFile file, Predicate<String> wanted) {
+    ParquetFileReader reader = openFile(file);
+    MessageType all = reader.getFileMetaData().getSchema();
+    MessageType some =
+        new MessageType(
+            all.getName(),
+            all.getFields().stream().filter(field -> wanted.test(field.getName())).toList());
+    reader.setRequestedSchema(some);
+    return new ParquetReader(new ParquetFormat(), reader, some, file.hints());
+  }
+
   static RawRecordReader open(Format format, InputFile file) {
-    ParquetReadOptions options =
-        ParquetReadOptions.builder(new PlainParquetConfiguration())
-            .usePageChecksumVerification(true)
-            .withCodecFactory(new PageCodecs())
-            .build();
-    ParquetFileReader reader =
-        BadFileException.decoding(LABEL, () -> ParquetFileReader.open(new Seekable(file), options));
-    ParquetReader records = new ParquetReader(format, reader, file.hints());
+    ParquetFileReader reader = openFile(file);
+    ParquetReader records =
+        new ParquetReader(format, reader, reader.getFileMetaData().getSchema(), file.hints());
     try {
       if (records.names.size() > InputLimits.FIELDS) {
         throw InputLimits.tooWide(1);
@@ -87,8 +99,18 @@ final class ParquetReader extends BatchReader {
     }
   }
 
+  public FileMetaData footer() {
+    return reader.getFileMetaData();
+  }
+
+  /** Returns about a megabyte of records, or null at the end of the file. */
+  @SuppressWarnings("unchecked") // Every batch comes from readBatch.
+  public @Nullable ColumnBatch<ParquetColumn> nextColumns() {
+    return (ColumnBatch<ParquetColumn>) decodeBatch();
+  }
+
   @Override
-  protected @Nullable Batch readBatch(int wanted) throws IOException {
+  protected @Nullable ColumnBatch<ParquetColumn> readBatch(int wanted) throws IOException {
     while (rowsLeft <= 0) {
       if (!nextRowGroup()) {
         return null;
@@ -103,7 +125,7 @@ final class ParquetReader extends BatchReader {
     }
     arenaBytes = Math.min(arena.size() + arena.size() / 16, 2 * ReadAhead.PART_BYTES);
     long weight = columns.stream().mapToLong(ColumnChunkReader::weight).sum();
-    return new ParquetBatch(rows, arena, weight, ParquetColumn.of(schema, entries, localInt96));
+    return new ColumnBatch<>(rows, arena, weight, ParquetColumn.of(schema, entries, localInt96));
   }
 
   @Override
@@ -153,6 +175,16 @@ final class ParquetReader extends BatchReader {
     }
   }
 
+  private static ParquetFileReader openFile(InputFile file) {
+    ParquetReadOptions options =
+        ParquetReadOptions.builder(new PlainParquetConfiguration())
+            .usePageChecksumVerification(true)
+            .withCodecFactory(new PageCodecs())
+            .build();
+    return BadFileException.decoding(
+        LABEL, () -> ParquetFileReader.open(new Seekable(file), options));
+  }
+
   private boolean nextRowGroup() throws IOException {
     columns.clear();
     List<BlockMetaData> groups = reader.getRowGroups();
@@ -185,21 +217,6 @@ final class ParquetReader extends BatchReader {
       return VersionParser.parse(Strings.nullToEmpty(reader.getFileMetaData().getCreatedBy()));
     } catch (VersionParser.VersionParseException | IllegalArgumentException unknown) {
       return null;
-    }
-  }
-
-  private record ParquetBatch(int size, ByteArena arena, long weight, List<ParquetColumn> columns)
-      implements Batch {
-    @Override
-    public void fill(FieldBatch target, List<PlannedField> fields) {
-      SourceColumn.fillAll(target, fields, columns);
-    }
-
-    @Override
-    public List<@Nullable Object> values(int row) {
-      List<@Nullable Object> values = new ArrayList<>(columns.size());
-      columns.forEach(column -> values.add(column.value(row)));
-      return values;
     }
   }
 

@@ -1,11 +1,9 @@
 package restate.format.parquet;
 
-import com.google.common.io.CountingOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.util.BitSet;
 import java.util.Map;
-import org.apache.commons.io.output.CloseShieldOutputStream;
 import org.apache.parquet.conf.PlainParquetConfiguration;
 import org.apache.parquet.example.data.Group;
 import org.apache.parquet.example.data.simple.convert.GroupRecordConverter;
@@ -15,10 +13,7 @@ import org.apache.parquet.hadoop.example.ExampleParquetWriter;
 import org.apache.parquet.hadoop.metadata.CompressionCodecName;
 import org.apache.parquet.hadoop.metadata.FileMetaData;
 import org.apache.parquet.io.ColumnIOFactory;
-import org.apache.parquet.io.DelegatingPositionOutputStream;
 import org.apache.parquet.io.MessageColumnIO;
-import org.apache.parquet.io.OutputFile;
-import org.apache.parquet.io.PositionOutputStream;
 import org.apache.parquet.io.RecordReader;
 import org.apache.parquet.schema.MessageType;
 
@@ -34,7 +29,7 @@ final class ParquetRewriting {
     MessageType schema = footer.getSchema();
     MessageColumnIO columns = new ColumnIOFactory(footer.getCreatedBy()).getColumnIO(schema);
     try (ParquetWriter<Group> writer =
-        ExampleParquetWriter.builder(new Target(out))
+        ExampleParquetWriter.builder(new StreamOutput(out))
             .withConf(new PlainParquetConfiguration())
             .withType(schema)
             .withExtraMetaData(
@@ -57,35 +52,6 @@ final class ParquetRewriting {
           }
         }
       }
-    }
-  }
-
-  /** A stream, as the library wants it. It stays open. */
-  private record Target(OutputStream out) implements OutputFile {
-    @Override
-    public PositionOutputStream create(long blockSize) {
-      CountingOutputStream counted = new CountingOutputStream(CloseShieldOutputStream.wrap(out));
-      return new DelegatingPositionOutputStream(counted) {
-        @Override
-        public long getPos() {
-          return counted.getCount();
-        }
-      };
-    }
-
-    @Override
-    public PositionOutputStream createOrOverwrite(long blockSize) {
-      return create(blockSize);
-    }
-
-    @Override
-    public boolean supportsBlockSize() {
-      return false;
-    }
-
-    @Override
-    public long defaultBlockSize() {
-      return 0;
     }
   }
 }

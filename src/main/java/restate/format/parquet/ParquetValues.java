@@ -27,8 +27,8 @@ import restate.format.record.TypedValue;
 import restate.model.PackedRows;
 
 /** Gives the values of one primitive Parquet type the meaning that its logical type has. */
-final class ParquetValues {
-  private static final int JULIAN_DAY_OF_1970 = 2_440_588;
+public final class ParquetValues {
+  public static final int JULIAN_DAY_OF_1970 = 2_440_588;
   private static final Set<LogicalTypeAnnotation> TEXT =
       Set.of(
           LogicalTypeAnnotation.stringType(),
@@ -110,7 +110,7 @@ final class ParquetValues {
    * Decodes the timestamp of Hive, Impala and Spark: the nanoseconds of the day, and then its
    * Julian number.
    */
-  private static Instant int96(long span, ByteArena arena) {
+  public static Instant int96(long span, ByteArena arena) {
     int start = PackedRows.start(span);
     long day = Words.at(arena.bytes(), start + Integer.BYTES) >> Integer.SIZE;
     return Instant.ofEpochSecond(
