@@ -6,16 +6,15 @@ import org.apache.orc.CompressionCodec;
 import org.apache.orc.CompressionKind;
 import org.apache.orc.impl.SnappyCodec;
 import org.apache.orc.impl.writer.StreamOptions;
-import org.slf4j.LoggerFactory;
 import org.xerial.snappy.Snappy;
-import org.xerial.snappy.SnappyError;
+import restate.format.compression.SnappyBlocks;
 
 /**
  * Compresses ORC's streams with Google's own Snappy library. It writes the same format as the Java
  * port that ORC has, and passes over incompressible values such as ids over ten times as fast.
  */
 final class NativeSnappyCodec implements CompressionCodec {
-  private static final boolean LOADS = loads();
+
   private static final ThreadLocal<byte[]> SCRATCH = ThreadLocal.withInitial(() -> new byte[0]);
 
   private final CompressionCodec original;
@@ -26,7 +25,7 @@ final class NativeSnappyCodec implements CompressionCodec {
 
   /** Replaces the codec in these options, if it is ORC's Snappy and the library can be loaded. */
   static void install(StreamOptions options) {
-    if (options.getCodec() instanceof SnappyCodec && LOADS) {
+    if (options.getCodec() instanceof SnappyCodec && SnappyBlocks.isNative()) {
       options.withCodec(new NativeSnappyCodec(options.getCodec()), options.getCodecOptions());
     }
   }
@@ -75,14 +74,4 @@ final class NativeSnappyCodec implements CompressionCodec {
 
   @Override
   public void close() {}
-
-  /** The library cannot be loaded where the temporary folder allows no programs. */
-  private static boolean loads() {
-    try {
-      return Snappy.maxCompressedLength(1) > 0;
-    } catch (SnappyError | LinkageError e) {
-      LoggerFactory.getLogger(NativeSnappyCodec.class).debug("ORC's own Snappy is used", e);
-      return false;
-    }
-  }
 }

@@ -4,7 +4,9 @@ import java.util.Map;
 import restate.datafile.DataFormat;
 import restate.datafile.FileSchema;
 import restate.datafile.orc.OrcFiles;
+import restate.datafile.parquet.ParquetFiles;
 import restate.model.RowShape;
+import restate.model.StorageFormat;
 
 /**
  * Says how to write files that the table can use as they are.
@@ -16,6 +18,8 @@ public record TableFileForm(int periodColumn, Map<String, String> properties) {
   /** Returns the format of a table of this shape, which must be stored as ORC or Parquet. */
   public DataFormat format(RowShape shape) {
     FileSchema schema = new FileSchema(shape.dataColumns(), periodColumn);
-    return new OrcFiles(schema, properties);
+    return shape.limits().format() == StorageFormat.PARQUET
+        ? new ParquetFiles(schema, properties, !shape.limits().microseconds())
+        : new OrcFiles(schema, properties);
   }
 }
