@@ -190,7 +190,8 @@ class ArchitectureTest {
   void archiveAndKeysAreDeletedOnlyBehindTheFence() {
     noClasses()
         .that()
-        .haveNameMatching(".*\\.(Archive|ArchiveFolder|RejectStore|KeyStore|VersionCopier)")
+        .haveNameMatching(
+            ".*\\.(Archive|ArchiveFolder|RejectStore|KeyStore|SampleStore|VersionCopier)")
         .should()
         .accessTargetWhere(
             target(owner(type(Location.class))).and(target(nameMatching("delete.*"))))

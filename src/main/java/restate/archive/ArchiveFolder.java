@@ -27,7 +27,7 @@ public final class ArchiveFolder {
   private ArchiveFolder() {}
 
   /** Returns the subfolders that are named for a period. */
-  static SortedMap<PeriodId, Location> byPeriod(Location folder) {
+  public static SortedMap<PeriodId, Location> byPeriod(Location folder) {
     SortedMap<PeriodId, Location> found = new TreeMap<>();
     for (String name : folder.names()) {
       try {

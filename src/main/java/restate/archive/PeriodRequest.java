@@ -1,11 +1,15 @@
 package restate.archive;
 
+import static java.util.Objects.requireNonNull;
+
+import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.LongConsumer;
 import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import restate.config.ReplaceMode;
 import restate.format.InputFile;
@@ -27,6 +31,8 @@ import restate.storage.Location;
  * @param taken landing files that count as loaded once this request is committed
  * @param forgotten names of landing files that count as new if they arrive again
  * @param rowCheck present if the new files may be rows that are delivered again
+ * @param kept further files of the period, which stay as the basis has them. Their archived copies
+ *     have not been looked at, and {@link #whole} makes them inputs.
  */
 public record PeriodRequest(
     PeriodId period,
@@ -37,7 +43,8 @@ public record PeriodRequest(
     @Nullable Version basis,
     List<FileFingerprint> taken,
     List<String> forgotten,
-    Optional<RowCheck> rowCheck) {
+    Optional<RowCheck> rowCheck,
+    List<Version.SourceFile> kept) {
 
   /**
    * Asks for the new files' rows to be compared with the others, of which some have left landing.
@@ -142,6 +149,20 @@ public record PeriodRequest(
     inputs = inputs.stream().sorted(Comparator.comparing(Input::name)).toList();
   }
 
+  /** Creates a request that has an input for each of the period's files. */
+  public PeriodRequest(
+      PeriodId period,
+      Version.Kind kind,
+      @Nullable Integer restores,
+      ReplaceMode replace,
+      List<Input> inputs,
+      @Nullable Version basis,
+      List<FileFingerprint> taken,
+      List<String> forgotten,
+      Optional<RowCheck> rowCheck) {
+    this(period, kind, restores, replace, inputs, basis, taken, forgotten, rowCheck, List.of());
+  }
+
   /** Creates a request whose files are not compared with one another. */
   public PeriodRequest(
       PeriodId period,
@@ -152,7 +173,17 @@ public record PeriodRequest(
       @Nullable Version basis,
       List<FileFingerprint> taken,
       List<String> forgotten) {
-    this(period, kind, restores, replace, inputs, basis, taken, forgotten, Optional.empty());
+    this(
+        period,
+        kind,
+        restores,
+        replace,
+        inputs,
+        basis,
+        taken,
+        forgotten,
+        Optional.empty(),
+        List.of());
   }
 
   /** Returns a request that overwrites a period with these files, and takes none from landing. */
@@ -173,7 +204,7 @@ public record PeriodRequest(
 
   public PeriodRequest withInputs(List<Input> others) {
     return new PeriodRequest(
-        period, kind, restores, replace, others, basis, taken, forgotten, rowCheck);
+        period, kind, restores, replace, others, basis, taken, forgotten, rowCheck, kept);
   }
 
   public PeriodRequest mapInputs(UnaryOperator<Input> change) {
@@ -183,9 +214,50 @@ public record PeriodRequest(
   public PeriodRequest checkingRows(Set<String> leftLanding) {
     Optional<RowCheck> check = Optional.of(new RowCheck(leftLanding));
     return new PeriodRequest(
-        period, kind, restores, replace, inputs, basis, taken, forgotten, check);
+        period, kind, restores, replace, inputs, basis, taken, forgotten, check, kept);
   }
 
+  /** Returns this request, for a period that also has these files of that version. */
+  public PeriodRequest keeping(Version version, List<Version.SourceFile> files) {
+    return new PeriodRequest(
+        period, kind, restores, replace, inputs, version, taken, forgotten, rowCheck, files);
+  }
+
+  /**
+   * Returns the request with an input for each of the period's files.
+   *
+   * @throws Refusal if neither the archive nor landing has the bytes of a kept file
+   */
+  public PeriodRequest whole(Archive archive, Optional<Location> landing) {
+    if (kept.isEmpty()) {
+      return this;
+    }
+    Version version = requireNonNull(basis);
+    List<Input> all = new ArrayList<>(inputs);
+    kept.forEach(file -> all.add(archive.recorded(version, file, landing)));
+    return withInputs(all).keeping(version, List.of());
+  }
+
+  /** Returns true if the inputs are further files, beside all those of the basis. */
+  public boolean onlyAddsFiles() {
+    return kind == Version.Kind.STRAGGLER && !kept.isEmpty();
+  }
+
+  /** Returns true if the name of each input sorts after those of the kept files. */
+  public boolean keptFilesComeFirst() {
+    return kept.stream().allMatch(file -> file.name().compareTo(inputs.get(0).name()) < 0);
+  }
+
+  /** Returns the distinct read specs of the kept files and the inputs. */
+  public List<ReadSpec> readSpecs() {
+    return Stream.concat(
+            kept.stream().map(file -> requireNonNull(basis).readSpecOf(file)),
+            inputs.stream().map(Input::readSpec))
+        .distinct()
+        .toList();
+  }
+
+  /** Returns the size of the inputs. */
   public long bytes() {
     return inputs.stream().mapToLong(input -> input.copy().size()).sum();
   }

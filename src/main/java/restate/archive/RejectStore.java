@@ -1,11 +1,22 @@
 package restate.archive;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.google.common.collect.Iterators;
 import java.io.BufferedReader;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.InputStreamReader;
+import java.io.UncheckedIOException;
 import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.Iterator;
 import java.util.List;
 import java.util.SortedMap;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
+import org.apache.commons.io.function.IOSupplier;
+import org.apache.commons.io.function.Uncheck;
 import org.jspecify.annotations.Nullable;
 import restate.ledger.Ledger;
 import restate.ledger.RetentionCutoffs;
@@ -24,6 +35,17 @@ import restate.storage.Location;
 public class RejectStore {
   private final Location folder;
   private final FencedDeleter deleter;
+
+  /** A stored reject, with the name of its file. */
+  private record Line(String file, String text) {
+    static Iterator<Line> allOf(BufferedReader list) {
+      return list.lines().map(text -> Uncheck.apply(Line::parse, text)).iterator();
+    }
+
+    private static Line parse(String text) throws IOException {
+      return new Line(Json.MAPPER.readValue(text, Reject.class).file(), text);
+    }
+  }
 
   public RejectStore(Location state, FencedDeleter deleter) {
     this.folder = state.child("rejects");
@@ -48,6 +70,29 @@ public class RejectStore {
       replace(file(period, sha256), lines);
     }
     return sha256;
+  }
+
+  /**
+   * Stores a version's rejects together with those of further files, and returns the checksum.
+   *
+   * @param added opens the further rejects. Both lists are in the order of their files' names.
+   */
+  public String keepWith(PeriodId period, String earlier, IOSupplier<InputStream> added) {
+    return keep(
+        period,
+        out -> {
+          try (BufferedReader old = file(period, earlier).openText();
+              BufferedReader more = new BufferedReader(new InputStreamReader(added.get(), UTF_8))) {
+            Iterator<Line> lines =
+                Iterators.mergeSorted(
+                    List.of(Line.allOf(old), Line.allOf(more)), Comparator.comparing(Line::file));
+            while (lines.hasNext()) {
+              out.write((lines.next().text() + "\n").getBytes(UTF_8));
+            }
+          } catch (UncheckedIOException e) {
+            throw e.getCause();
+          }
+        });
   }
 
   public void keepRefused(PeriodId period, List<Reject> sample) {

@@ -1,11 +1,14 @@
 package restate.read;
 
+import static com.google.common.base.Preconditions.checkArgument;
+
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.BiConsumer;
 import java.util.function.BiFunction;
 import java.util.function.Consumer;
+import java.util.function.Predicate;
 import java.util.function.Supplier;
 import restate.archive.Archive;
 import restate.archive.PeriodRequest;
@@ -27,6 +30,7 @@ import restate.model.RowSink;
 import restate.read.partition.EventHourPartitioner;
 import restate.read.partition.ReadRules;
 import restate.read.redelivery.PeriodSamples;
+import restate.read.redelivery.SampleStore;
 import restate.read.task.DistributedRead;
 import restate.read.task.DistributedReader;
 import restate.read.task.TaskChecksums;
@@ -41,7 +45,7 @@ import restate.rows.RowReader;
 import restate.storage.FencedDeleter;
 import restate.storage.Location;
 
-/** Reads all of a period's files, leaves out the duplicates, and stages the rows. */
+/** Reads a period's files, leaves out the duplicates, and stages the rows. */
 public final class PeriodReader {
   private final TableSettings settings;
   private final Progress progress;
@@ -64,28 +68,33 @@ public final class PeriodReader {
       Supplier<Optional<Location>> landing,
       RejectStore rejects,
       KeyStore keys,
+      SampleStore samples,
       Optional<TaskRunner> tasks) {
     public static Stores writable(
         Location state,
         Supplier<Optional<Location>> landing,
         Optional<TaskRunner> tasks,
         FencedDeleter deleter) {
+      Archive archive = new Archive(state, TaskChecksums.of(tasks), deleter);
       return new Stores(
-          new Archive(state, TaskChecksums.of(tasks), deleter),
+          archive,
           landing,
           new RejectStore(state, deleter),
           KeyStore.of(state, deleter),
+          SampleStore.of(archive),
           tasks);
     }
 
     /** Returns stores that change nothing in the state folder. */
     public static Stores readOnly(
         Location state, Supplier<Optional<Location>> landing, Optional<TaskRunner> tasks) {
+      Archive archive = Archive.readOnly(state, TaskChecksums.of(tasks));
       return new Stores(
-          Archive.readOnly(state, TaskChecksums.of(tasks)),
+          archive,
           landing,
           RejectStore.readOnly(state),
           KeyStore.readOnly(state),
+          SampleStore.readOnly(archive),
           tasks);
     }
   }
@@ -129,24 +138,66 @@ public final class PeriodReader {
   }
 
   /** Passes on the rows that the request gives, and keeps nothing. */
-  public void rows(PeriodRequest request, RowSink sink) {
+  public void rows(PeriodRequest given, RowSink sink) {
+    PeriodRequest request = whole(given);
     try (Deduplicator.Found found = deduplicator.find(request)) {
-      readHere(request, DuplicateFilter.of(found.positions(), sink, time -> {}));
+      RowSink kept = DuplicateFilter.of(found.positions(), sink, time -> {});
+      request.inputs().forEach(input -> readHere(request.period(), input, kept));
     }
   }
 
-  /** Stages the request and returns its version. A {@link Refusal} leaves nothing of it staged. */
+  /**
+   * Stages all of the period's rows and returns its version. A {@link Refusal} leaves nothing of it
+   * staged.
+   */
   public Version read(
       PeriodRequest request, int number, StagingFiles staging, Consumer<Version> approval) {
+    checkArgument(request.kept().isEmpty(), "The kept files would not be read");
+    // Only files that a table takes as they are can stay when a straggler comes.
+    boolean forStragglers = staging.form().forTable() != null;
+    PeriodSamples samples = new PeriodSamples(request, settings, forStragglers);
+    try (Deduplicator.Found found = deduplicator.find(request)) {
+      Pass pass = new Pass(request, found, samples, forStragglers);
+      return stage(pass, number, staging, any -> true, approval).orElseThrow();
+    }
+  }
 
+  /** Returns the reader for requests that only add files. */
+  public StragglerReader stragglers() {
+    return new StragglerReader(this, settings, stores, ledger);
+  }
+
+  /**
+   * One pass over the inputs of a request.
+   *
+   * @param forStragglers whether to store what a later request that only adds files will need
+   */
+  record Pass(
+      PeriodRequest request,
+      Deduplicator.Found found,
+      PeriodSamples samples,
+      boolean forStragglers) {}
+
+  /**
+   * Stages the inputs' rows, and returns the version that they make with any kept files. Returns
+   * empty, and leaves nothing staged, if that version is not usable.
+   */
+  Optional<Version> stage(
+      Pass pass,
+      int number,
+      StagingFiles staging,
+      Predicate<Version> isUsable,
+      Consumer<Version> approval) {
+    PeriodRequest request = pass.request();
+    Deduplicator.Found found = pass.found();
+    PeriodSamples samples = pass.samples();
     PeriodId period = request.period();
     ReadRules rules = rules(period);
-    PeriodSamples samples = new PeriodSamples(request, settings);
+    Optional<Version> kept = Optional.ofNullable(request.onlyAddsFiles() ? request.basis() : null);
     progress.step(Progress.Step.READ, period.digits());
-    try (Deduplicator.Found found = deduplicator.find(request);
-        PeriodWriter writer = staging.begin(period, request.bytes());
+    try (PeriodWriter writer = staging.begin(period, request.bytes());
         RejectCollector collector =
-            new RejectCollector(period, settings.source().maxRejects(), stores.rejects());
+            new RejectCollector(period, settings.source().maxRejects(), stores.rejects(), kept);
         DistributedRead elsewhere =
             distributed
                 .map(tasks -> tasks.stage(request, rules, staging, found.positions(), samples))
@@ -165,9 +216,9 @@ public final class PeriodReader {
                   elsewhere != null
                       ? elsewhere.addFile(file.name(), partitioner)
                       : samples.read(file, readSpec, rules.shape(), sink));
-      String kept =
+      String rejects =
           collector.checkLimitAndStore(files.stream().mapToLong(Version.SourceFile::records).sum());
-      Version version =
+      Version ofInputs =
           new Version(
               period,
               number,
@@ -177,12 +228,16 @@ public final class PeriodReader {
               files,
               partitioner.hours(),
               collector.count(),
-              kept,
+              rejects,
               partitioner.newest(),
               partitioner.droppedCount()
                   + request.inputs().stream().mapToLong(input -> input.copy().dropped()).sum(),
               found.describe(partitioner.duplicates()),
               partitioner.nulls());
+      Version version = kept.map(old -> VersionSum.of(old, ofInputs)).orElse(ofInputs);
+      if (!isUsable.test(version)) {
+        return Optional.empty();
+      }
       ReplayCheck.check(request, version, rules.shape()).ifPresent(warnings);
       approval.accept(version);
       samples.judge(warnings);
@@ -190,9 +245,14 @@ public final class PeriodReader {
       if (elsewhere != null) {
         elsewhere.moveFilesTo(staging);
       }
-      found.accept(version);
+      found.accept(version, pass.forStragglers());
+      if (pass.forStragglers()) {
+        samples.store(version, rules, stores.samples());
+      } else {
+        stores.samples().forget(period);
+      }
       listener.accept(request, version);
-      return version;
+      return Optional.of(version);
     }
   }
 
@@ -229,7 +289,7 @@ public final class PeriodReader {
     return files;
   }
 
-  private ReadRules rules(PeriodId period) {
+  ReadRules rules(PeriodId period) {
     SourceSettings source = settings.source();
     return new ReadRules(
         period,
@@ -240,18 +300,36 @@ public final class PeriodReader {
         RejectCollector.mostRead(source.maxRejects()));
   }
 
-  private void readHere(PeriodRequest request, RowSink sink) {
-    for (PeriodRequest.Input input : request.inputs()) {
-      RowReader.read(open(request.period(), input), input.readSpec(), tableShape.get(), sink);
-    }
+  private PeriodRequest whole(PeriodRequest request) {
+    return request.kept().isEmpty()
+        ? request
+        : request.whole(stores.archive(), stores.landing().get());
+  }
+
+  private void readHere(PeriodId period, PeriodRequest.Input input, RowSink sink) {
+    RowReader.read(open(period, input), input.readSpec(), tableShape.get(), sink);
   }
 
   private final class ArchivedRows implements Deduplicator.Rows {
     @Override
-    public void collectKeys(PeriodRequest request, List<String> columns, KeyCollector.Keys keys) {
-      distributed.ifPresentOrElse(
-          tasks -> tasks.collectKeys(request, rules(request.period()), columns, keys),
-          () -> readHere(request, new KeyCollector(columns, tableShape.get(), keys)));
+    public List<Integer> collectKeys(
+        PeriodRequest request, List<String> columns, KeyCollector.Keys keys) {
+      if (distributed.isPresent()) {
+        return distributed.get().collectKeys(request, rules(request.period()), columns, keys);
+      }
+      KeyCollector collector = new KeyCollector(columns, tableShape.get(), keys);
+      List<Integer> counts = new ArrayList<>();
+      for (PeriodRequest.Input input : request.inputs()) {
+        long before = collector.rowCount();
+        readHere(request.period(), input, collector);
+        counts.add((int) (collector.rowCount() - before));
+      }
+      return counts;
+    }
+
+    @Override
+    public PeriodRequest whole(PeriodRequest request) {
+      return PeriodReader.this.whole(request);
     }
 
     @Override

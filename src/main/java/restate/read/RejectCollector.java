@@ -3,17 +3,22 @@ package restate.read;
 import static java.util.stream.Collectors.joining;
 
 import java.io.IOException;
+import java.io.InputStream;
 import java.nio.channels.Channels;
 import java.nio.channels.FileChannel;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import org.apache.commons.io.IOUtils;
+import org.apache.commons.io.function.IOSupplier;
+import org.apache.commons.io.input.CloseShieldInputStream;
 import org.jspecify.annotations.Nullable;
 import restate.archive.RejectStore;
 import restate.config.CountOrShare;
 import restate.error.Refusal;
 import restate.error.Wording;
 import restate.format.catalog.Formats;
+import restate.ledger.Version;
 import restate.model.PeriodId;
 import restate.model.Reject;
 import restate.storage.Json;
@@ -30,6 +35,8 @@ final class RejectCollector implements AutoCloseable {
   private final CountOrShare limit;
 
   private final RejectStore store;
+  private final long keptRecords;
+  private final @Nullable String keptList;
   private final List<Reject> sample = new ArrayList<>();
   private @Nullable FileChannel spool;
   private boolean judging;
@@ -38,7 +45,11 @@ final class RejectCollector implements AutoCloseable {
   private long countInFile;
   private long endOfFileSample;
 
-  RejectCollector(PeriodId period, CountOrShare limit, RejectStore store) {
+  /** Starts with the rejects of a version whose files the period keeps, if there is one. */
+  RejectCollector(PeriodId period, CountOrShare limit, RejectStore store, Optional<Version> kept) {
+    this.count = kept.map(Version::rejected).orElse(0L);
+    this.keptRecords = kept.map(Version::records).orElse(0L);
+    this.keptList = kept.map(Version::rejects).orElse(null);
     this.period = period;
     this.limit = limit;
 
@@ -94,7 +105,8 @@ final class RejectCollector implements AutoCloseable {
    * Refuses the period if it has too many rejects. Otherwise stores the rejects and returns their
    * checksum, or null if there are none.
    */
-  @Nullable String checkLimitAndStore(long records) {
+  @Nullable String checkLimitAndStore(long recordsRead) {
+    long records = keptRecords + recordsRead;
     if (judged > limit.allowed(records)) {
       throw refusal(
           Wording.count(judged, judged < count ? "new bad row" : "bad row")
@@ -102,9 +114,14 @@ final class RejectCollector implements AutoCloseable {
               + Wording.number(records));
     }
     FileChannel lines = spool;
-    return lines == null
-        ? null
-        : store.keep(period, out -> Channels.newInputStream(lines.position(0)).transferTo(out));
+    if (lines == null) {
+      return keptList;
+    }
+    IOSupplier<InputStream> own =
+        () -> CloseShieldInputStream.wrap(Channels.newInputStream(lines.position(0)));
+    return keptList == null
+        ? store.keep(period, out -> own.get().transferTo(out))
+        : store.keepWith(period, keptList, own);
   }
 
   @Override

@@ -17,7 +17,16 @@ import org.slf4j.LoggerFactory;
 public final class PrivateFolders {
   /** The folders that restate makes in the state folder, but for staging, which Hive reads. */
   private static final List<String> OF_STATE =
-      List.of("archive", "keys", "ledger", "lock", "placed", "rejects", "scratch", "sessions");
+      List.of(
+          "archive",
+          "keys",
+          "ledger",
+          "lock",
+          "placed",
+          "rejects",
+          "samples",
+          "scratch",
+          "sessions");
 
   private static final String MODE = "unix:mode";
   private static final int ALL_BITS = 07777;

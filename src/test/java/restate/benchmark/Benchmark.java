@@ -50,6 +50,7 @@ public final class Benchmark implements Runnable {
     GROWTH,
     PERIOD,
     BACKFILL,
+    STRAGGLER,
     SCALE,
     PARTITIONS,
     LEDGER,
@@ -83,6 +84,7 @@ public final class Benchmark implements Runnable {
           case PERIOD ->
               compare("5,000,000 rows over 24 event hours", usual(), with("baseline", "spark"));
           case BACKFILL -> backfill();
+          case STRAGGLER -> new StragglerBenchmark(bench, runs, out).run(ROWS);
           case SCALE -> scale();
           case PARTITIONS -> partitions();
           case LEDGER -> new IdleBenchmarks(bench, runs, out).ledger();

@@ -19,24 +19,23 @@ final class BenchmarkData {
 
   /** Adds the files of the period that many hours after 2017011200 to the folder. */
   static Path period(Path folder, int index, int files, int rows, int hours) {
+    IntStream.range(0, files)
+        .parallel()
+        .forEach(number -> file(folder, index, number, rows / files, hours));
+    return folder;
+  }
+
+  /** Adds one of that period's files to the folder. */
+  static void file(Path folder, int index, int number, int rows, int hours) {
     TestFiles.unchecked(() -> Files.createDirectories(folder));
     List<String> starts =
         IntStream.rangeClosed(1, hours)
             .mapToObj(
                 lag -> Event.period(index - lag).replaceFirst("(....)(..)(..)(..)", "$1-$2-$3T$4:"))
             .toList();
-    IntStream.range(0, files)
-        .parallel()
-        .forEach(
-            number ->
-                TestFiles.unchecked(
-                    () ->
-                        write(
-                            folder.resolve(Event.period(index) + "-" + number + ".txt"),
-                            new SplittableRandom(Objects.hash(index, number)),
-                            rows / files,
-                            starts)));
-    return folder;
+    Path file = folder.resolve(Event.period(index) + "-" + number + ".txt");
+    SplittableRandom random = new SplittableRandom(Objects.hash(index, number));
+    TestFiles.unchecked(() -> write(file, random, rows, starts));
   }
 
   private static Path write(Path file, SplittableRandom random, int rows, List<String> starts)

@@ -116,6 +116,17 @@ public final class TablePrivacy {
         });
   }
 
+  /** Returns true if the version's files were read with every rule. */
+  public boolean isObeyedBy(Version version) {
+    return version.files().stream()
+        .allMatch(
+            file -> {
+              ReadSpec readSpec = version.readSpecOf(file);
+              return concealerOf(file.name()).columnOfHiddenField(readSpec).isEmpty()
+                  && conceal(file.name(), readSpec).equals(readSpec);
+            });
+  }
+
   /** Throws a {@link Refusal} if a column of the read spec takes a hidden field as it is. */
   public void checkCanConceal(PeriodId period, String file, ReadSpec readSpec) {
     Optional<String> column = concealerOf(file).columnOfHiddenField(readSpec);

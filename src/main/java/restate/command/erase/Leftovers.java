@@ -7,6 +7,7 @@ import restate.ledger.Ledger;
 import restate.model.ErasedValues;
 import restate.model.PeriodId;
 import restate.model.Reject;
+import restate.read.redelivery.SampleStore;
 import restate.read.unique.KeyStore;
 
 /**
@@ -35,6 +36,7 @@ record Leftovers(Run run, PeriodFiles files, KeyStore keys) {
           part -> ledger.erasures().values().stream().anyMatch(values -> values.contains(part)),
           ledger.hasEveryVersionOf(period));
     }
+    SampleStore.of(files.archive()).forgetAll(period -> true);
     run.table().oldFiles().deleteLeftovers();
     run.deleteLeftovers(run.folders().state().child("scratch"), any -> true);
   }

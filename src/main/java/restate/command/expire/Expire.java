@@ -33,6 +33,7 @@ import restate.ledger.RetentionCutoffs;
 import restate.ledger.Timeline;
 import restate.model.Grain;
 import restate.model.PeriodId;
+import restate.read.redelivery.SampleStore;
 import restate.read.unique.KeyStore;
 import restate.storage.FileEntry;
 import restate.storage.Folders;
@@ -145,6 +146,7 @@ public final class Expire {
               run.checkLock();
               files.forEach(file -> file.location().delete());
               folders.forEach(Folders::removeEmpty);
+              SampleStore.of(archive).forgetAll(period -> !cutoffs.keepsFilesOf(period));
             });
         run.record(new Entry.Finished(Entry.ExpiryIntent.KIND));
       }

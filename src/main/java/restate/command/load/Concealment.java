@@ -22,6 +22,7 @@ import restate.ledger.Version;
 import restate.model.PeriodId;
 import restate.model.PeriodRange;
 import restate.model.PrivacyRules;
+import restate.read.redelivery.SampleStore;
 import restate.reconcile.ExposedPeriods;
 import restate.reconcile.RowArchiver;
 import restate.table.EventTable;
@@ -108,6 +109,7 @@ public final class Concealment implements FileSelector {
 
   private void purgeHistory(RunContext context) {
     files.rejects().deleteFormer(ledger);
+    SampleStore.of(files.archive()).forgetAll(period -> true);
     FormerValues values = FormerValues.of(ledger, run.settings()).orElse(null);
     if (values != null) {
       for (Purgeable copy : context.extensions().in(Purgeable.class)) {

@@ -81,8 +81,11 @@ final class CopyFinder {
     if (fresh.isEmpty() || !files.settings().shaping().refusesRedelivery()) {
       return fresh;
     }
+    Map<String, String> recordedHeads = recordedHeads(period);
     ListMultimap<Optional<String>, Original> originals =
-        Multimaps.index(known.distinct().iterator(), this::head);
+        Multimaps.index(
+            known.distinct().iterator(),
+            one -> Optional.ofNullable(recordedHeads.get(one.sha256())).or(() -> head(one)));
     ListMultimap<Optional<String>, LandingFile> kept = ArrayListMultimap.create();
     Set<LandingFile> leftOut = new HashSet<>();
     // A copy's name is longer, as in "a (1).txt" or "a.txt.gz", and a correction comes under the
@@ -247,6 +250,17 @@ final class CopyFinder {
 
   private Optional<FileEntry> archived(Original original) {
     return files.archive().folderOf(original.period()).child(original.sha256()).stat();
+  }
+
+  /** Returns the heads that the ledger has, by checksum, which saves opening those files. */
+  private Map<String, String> recordedHeads(PeriodId period) {
+    Map<String, String> recorded = new HashMap<>();
+    for (FileFingerprint file : run.ledger().period(period).taken().values()) {
+      if (file.head() != null) {
+        recorded.put(file.sha256(), file.head());
+      }
+    }
+    return recorded;
   }
 
   private Optional<String> head(Original original) {

@@ -38,7 +38,7 @@ import restate.read.PeriodReader;
  *
  * <ol>
  *   <li><b>Find</b> its new files in landing, and <b>archive</b> them: {@link #selectAndArchive}.
- *   <li><b>Read</b> all its files, <b>judge</b> their rejects, and <b>stage</b> the rows: {@link
+ *   <li><b>Read</b> its files, <b>judge</b> their rejects, and <b>stage</b> the rows: {@link
  *       PeriodReader}, and then {@link #approve}.
  *   <li><b>Publish</b> it with the rest of its batch: {@link PeriodReplacer}.
  *   <li>Let each extension <b>follow</b>, at the end of the run: {@link Follower}.

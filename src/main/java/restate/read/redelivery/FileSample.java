@@ -1,5 +1,7 @@
 package restate.read.redelivery;
 
+import java.nio.ByteBuffer;
+
 /**
  * What is kept of one file's rows, to compare it with others.
  *
@@ -12,6 +14,25 @@ public record FileSample(HashSample byTime, HashSample byKey, boolean hasFractio
   FileSample plus(FileSample other) {
     return new FileSample(
         byTime.plus(other.byTime), byKey.plus(other.byKey), hasFractions || other.hasFractions);
+  }
+
+  FileSample thinnedTo(int capacity) {
+    return new FileSample(byTime.thinnedTo(capacity), byKey.thinnedTo(capacity), hasFractions);
+  }
+
+  /** Returns how many bytes {@link #writeTo} puts. */
+  int storedSize() {
+    return byTime.storedSize() + byKey.storedSize() + 1;
+  }
+
+  void writeTo(ByteBuffer out) {
+    byTime.writeTo(out);
+    byKey.writeTo(out);
+    out.put((byte) (hasFractions ? 1 : 0));
+  }
+
+  static FileSample readFrom(ByteBuffer in) {
+    return new FileSample(HashSample.readFrom(in), HashSample.readFrom(in), in.get() != 0);
   }
 
   /** Returns true if {@code unique} can take out most of its rows when they come again. */

@@ -1,6 +1,7 @@
 package restate.read.redelivery;
 
 import com.google.common.primitives.Longs;
+import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.stream.LongStream;
 
@@ -28,6 +29,32 @@ public record HashSample(long[] hashes, long limit, long rows) {
             .toArray(),
         common,
         rows + other.rows);
+  }
+
+  /** Returns the sample with no more hashes than a {@link Builder} of this capacity may have. */
+  HashSample thinnedTo(int capacity) {
+    return hashes.length <= 2 * capacity
+        ? this
+        : plus(new HashSample(new long[0], hashes[capacity], 0));
+  }
+
+  /** Returns how many bytes {@link #writeTo} puts. */
+  int storedSize() {
+    return Integer.BYTES + Long.BYTES * (2 + hashes.length);
+  }
+
+  void writeTo(ByteBuffer out) {
+    out.putLong(limit).putLong(rows).putInt(hashes.length).asLongBuffer().put(hashes);
+    out.position(out.position() + Long.BYTES * hashes.length);
+  }
+
+  static HashSample readFrom(ByteBuffer in) {
+    long limit = in.getLong();
+    long rows = in.getLong();
+    long[] hashes = new long[in.getInt()];
+    in.asLongBuffer().get(hashes);
+    in.position(in.position() + Long.BYTES * hashes.length);
+    return new HashSample(hashes, limit, rows);
   }
 
   /** Collects a sample, which ends up with up to twice as many hashes as its capacity. */

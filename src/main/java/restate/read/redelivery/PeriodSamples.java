@@ -1,7 +1,9 @@
 package restate.read.redelivery;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toSet;
 
+import com.google.common.collect.Streams;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -15,16 +17,19 @@ import restate.error.Refusal;
 import restate.error.Wording;
 import restate.format.InputFile;
 import restate.format.catalog.Formats;
+import restate.ledger.Version;
 import restate.model.ReadSpec;
 import restate.model.RowShape;
 import restate.model.RowSink;
 import restate.model.UniqueKey;
+import restate.read.partition.ReadRules;
 import restate.report.PeriodResult;
 import restate.rows.ReadResult;
 import restate.rows.RowReader;
 
 /**
- * Samples a period's files while they are read, if it has new ones that could repeat the others.
+ * Samples a period's files while they are read, if it has new ones that could repeat the others, or
+ * if the samples are to be stored for its stragglers.
  */
 public final class PeriodSamples {
   private final PeriodRequest request;
@@ -32,22 +37,41 @@ public final class PeriodSamples {
   private final Optional<RowSampler.Plan> plan;
   private final Map<String, FileSample> samples = new TreeMap<>();
 
-  public PeriodSamples(PeriodRequest request, TableSettings settings) {
+  public PeriodSamples(PeriodRequest request, TableSettings settings, boolean toBeStored) {
     this.request = request;
     this.settings = settings;
-    this.plan = makePlan();
+    boolean wanted = (toBeStored && files() > 0) || hasFilesToCompare();
+    this.plan = wanted ? Optional.of(makePlan()) : Optional.empty();
   }
 
-  private Optional<RowSampler.Plan> makePlan() {
-    int files = request.inputs().size();
-    if (request.rowCheck().isEmpty() || files <= 1 || added().isEmpty()) {
-      return Optional.empty();
-    }
+  private RowSampler.Plan makePlan() {
     List<String> key = settings.shaping().unique().map(UniqueKey::columns).orElse(List.of());
-    return Optional.of(new RowSampler.Plan(commonColumns(), key, request.bytes(), files));
+    long keptBytes = request.kept().stream().mapToLong(Version.SourceFile::size).sum();
+    return new RowSampler.Plan(commonColumns(), key, request.bytes() + keptBytes, files());
   }
 
-  /** Returns how to sample the files, or empty if there is nothing to compare. */
+  /** Takes the stored samples of a version's files. Returns false if the store lacks them. */
+  public boolean restore(Version version, ReadRules rules, SampleStore store) {
+    RowSampler.Plan own = plan.orElseThrow();
+    Optional<List<FileSample>> stored = store.find(version, rules, own);
+    stored.ifPresent(
+        found ->
+            Streams.forEachPair(
+                version.files().stream(),
+                found.stream(),
+                (file, sample) -> add(file.name(), sample.thinnedTo(own.capacity(file.size())))));
+    return stored.isPresent();
+  }
+
+  /** Stores the samples of a version's files, all of which have been read or restored. */
+  public void store(Version version, ReadRules rules, SampleStore store) {
+    List<FileSample> own =
+        version.files().stream().map(file -> requireNonNull(samples.get(file.name()))).toList();
+    plan.ifPresentOrElse(
+        used -> store.keep(version, rules, used, own), () -> store.forget(version.processTime()));
+  }
+
+  /** Returns how to sample the files, or empty if no samples are needed. */
   public Optional<RowSampler.Plan> plan() {
     return plan;
   }
@@ -70,7 +94,7 @@ public final class PeriodSamples {
 
   /** Throws a {@link Refusal} if a new file looks like a redelivery, or warns if that is set. */
   public void judge(Consumer<String> warnings) {
-    if (samples.size() < request.inputs().size() || plan.isEmpty()) {
+    if (samples.size() < files() || !hasFilesToCompare()) {
       return;
     }
     Set<String> gone = request.rowCheck().orElseThrow().leftLanding();
@@ -92,6 +116,14 @@ public final class PeriodSamples {
           text + " It may be the same delivery again.\n" + choices(finding.file(), allGone));
     }
     warnings.accept(text + " Both are loaded.");
+  }
+
+  private int files() {
+    return request.inputs().size() + request.kept().size();
+  }
+
+  private boolean hasFilesToCompare() {
+    return request.rowCheck().isPresent() && files() > 1 && !added().isEmpty();
   }
 
   private String choices(String file, boolean allGone) {
@@ -122,8 +154,7 @@ public final class PeriodSamples {
    * fewer columns, and then has more fields in {@code $rest}. The event time is hashed on its own.
    */
   private List<String> commonColumns() {
-    List<ReadSpec> specs =
-        request.inputs().stream().map(PeriodRequest.Input::readSpec).distinct().toList();
+    List<ReadSpec> specs = request.readSpecs();
     ReadSpec first = specs.get(0);
     boolean sameColumns = specs.stream().allMatch(spec -> spec.names().equals(first.names()));
     List<String> common = new ArrayList<>(first.names());
@@ -133,7 +164,7 @@ public final class PeriodSamples {
       common.removeIf(spec.mapping()::isPlaceInFile);
       common.removeIf(name -> !sameColumns && spec.mapping().isRest(name));
     }
-    return common;
+    return common.stream().sorted().toList();
   }
 
   /** Kafka's records have offsets, which already keep any from being landed twice. */

@@ -17,7 +17,10 @@ import restate.model.RowSink;
 import restate.rows.compare.RowHasher;
 import restate.storage.Json;
 
-/** Passes on one file's records, and takes a sample of its rows. It is the same in every format. */
+/**
+ * Passes on one file's records, and takes a sample of its rows. It is the same in every format.
+ * Samples are stored, so change the format of {@link SampleStore} when you change a hash.
+ */
 public final class RowSampler implements RowSink {
   private static final int ROWS_OF_A_PERIOD = 65_536;
   private static final int FEWEST_ROWS = 64;
@@ -40,7 +43,7 @@ public final class RowSampler implements RowSink {
    */
   public record Plan(List<String> columns, List<String> key, long bytes, int files) {
 
-    private int capacity(long fileBytes) {
+    int capacity(long fileBytes) {
       return (int)
           Math.max(
               (double) ROWS_OF_A_PERIOD * Math.min(fileBytes, bytes) / Math.max(bytes, 1),

@@ -39,8 +39,16 @@ public final class DistributedReader {
   /** The files whose parts have turned out not to be separable, by their addresses. */
   private final Set<String> inseparable = new HashSet<>();
 
-  /** For each period whose keys have been read, the positions of each file's and part's rows. */
-  private final Map<PeriodId, Map<Part, Range<Integer>>> positions = new HashMap<>();
+  /**
+   * For each set of files whose keys have been read, the positions of each file's and part's rows.
+   */
+  private final Map<Reading, Map<Part, Range<Integer>>> positions = new HashMap<>();
+
+  private record Reading(PeriodId period, List<String> files) {
+    Reading(PeriodRequest request) {
+      this(request.period(), request.inputs().stream().map(PeriodRequest.Input::name).toList());
+    }
+  }
 
   private record Part(String file, FilePart part) {}
 
@@ -50,8 +58,8 @@ public final class DistributedReader {
     this.files = files;
   }
 
-  /** Passes on the keys of the period's rows. */
-  public void collectKeys(
+  /** Passes on the keys of the inputs' rows, and returns how many rows each input has. */
+  public List<Integer> collectKeys(
       PeriodRequest request, ReadRules rules, List<String> columns, KeyCollector.Keys keys) {
     KeyCollector.checkColumns(columns, rules.shape());
     Map<Part, Range<Integer>> found = new HashMap<>();
@@ -74,7 +82,11 @@ public final class DistributedReader {
         rows += result.rows();
       }
     }
-    positions.put(request.period(), found);
+    positions.put(new Reading(request), found);
+    return request.inputs().stream()
+        .map(input -> requireNonNull(found.get(new Part(input.name(), FilePart.WHOLE))))
+        .map(range -> range.upperEndpoint() - range.lowerEndpoint())
+        .toList();
   }
 
   /** Has tasks stage the period's rows, without the duplicates at these positions. */
@@ -85,7 +97,7 @@ public final class DistributedReader {
       BitSet duplicates,
       PeriodSamples samples) {
     Map<Part, Range<Integer>> known =
-        Objects.requireNonNullElse(positions.remove(request.period()), Map.of());
+        Objects.requireNonNullElse(positions.remove(new Reading(request)), Map.of());
     Function<InputSplit, byte[]> own =
         split -> {
           if (duplicates.isEmpty()) {

@@ -2,16 +2,12 @@ package restate.read.unique;
 
 import static java.util.Objects.requireNonNull;
 
-import com.google.common.collect.Comparators;
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import java.io.BufferedOutputStream;
 import java.io.DataOutputStream;
 import java.io.IOException;
 import java.nio.channels.Channels;
 import java.nio.channels.FileChannel;
-import java.time.Duration;
-import java.time.Instant;
-import java.time.ZoneId;
-import java.time.ZoneOffset;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.HashMap;
@@ -25,7 +21,6 @@ import java.util.stream.Stream;
 import org.apache.commons.io.IOUtils;
 import org.jspecify.annotations.Nullable;
 import restate.archive.PeriodRequest;
-import restate.config.SourceSettings;
 import restate.config.TableSettings;
 import restate.error.ErrorCode;
 import restate.error.Failure;
@@ -34,7 +29,6 @@ import restate.ledger.Ledger;
 import restate.ledger.Version;
 import restate.model.EventHour;
 import restate.model.PeriodId;
-import restate.model.PeriodLength;
 import restate.model.ReadSpec;
 import restate.model.RowShape;
 import restate.model.RowSink;
@@ -48,11 +42,9 @@ import restate.storage.TemporaryFiles;
  * keeps a change from reaching beyond one window.
  */
 public final class Deduplicator {
-  private static final Duration CLOCK_CHANGE = Duration.ofHours(3);
-  private static final Instant LAST_DAY = Instant.parse("9999-12-31T00:00:00Z");
 
   private final Ledger ledger;
-  private final SourceSettings source;
+  private final KeyWindows windows;
   private final Optional<UniqueKey> configured;
   private final KeyStore store;
   private final Supplier<RowShape> shape;
@@ -62,8 +54,12 @@ public final class Deduplicator {
 
   /** Reads the records of periods. */
   public interface Rows {
-    /** Passes on the keys of the period's rows. */
-    void collectKeys(PeriodRequest request, List<String> columns, KeyCollector.Keys keys);
+    /** Passes on the keys of the inputs' rows, and returns how many rows each input has. */
+    @CanIgnoreReturnValue
+    List<Integer> collectKeys(PeriodRequest request, List<String> columns, KeyCollector.Keys keys);
+
+    /** Returns the request with its kept files as inputs. */
+    PeriodRequest whole(PeriodRequest request);
 
     /** Returns a request for a version's files, or empty if the archive lacks its rows. */
     Optional<PeriodRequest> replay(Version version);
@@ -79,10 +75,11 @@ public final class Deduplicator {
   /** What was found in one period. Closing it discards the keys, unless they have been kept. */
   public final class Found implements AutoCloseable {
     private final @Nullable UniqueKey rule;
-    private final KeyComparison comparison;
+    private final KeyComparison.Result comparison;
     private @Nullable FileChannel keys;
 
-    private Found(@Nullable UniqueKey rule, KeyComparison comparison, @Nullable FileChannel keys) {
+    private Found(
+        @Nullable UniqueKey rule, KeyComparison.Result comparison, @Nullable FileChannel keys) {
       this.rule = rule;
       this.comparison = comparison;
       this.keys = keys;
@@ -98,11 +95,14 @@ public final class Deduplicator {
       return rule == null ? null : new Duplicates(rule, hours, comparison.repeatedKeys());
     }
 
-    /** Stores the keys of an accepted version if later periods need them, or deletes older ones. */
-    public void accept(Version version) {
-      if (rule != null && !rule.within().isZero()) {
+    /**
+     * Stores the keys of an accepted version if later periods or its own stragglers need them, or
+     * deletes older ones.
+     */
+    public void accept(Version version, boolean forStragglers) {
+      if (rule != null && (forStragglers || !rule.within().isZero())) {
         keepKeys(version, rule);
-      } else if (!ledger.settings().longestWindow().isZero()) {
+      } else {
         store.forget(version.processTime());
       }
     }
@@ -132,7 +132,7 @@ public final class Deduplicator {
   public Deduplicator(
       Ledger ledger, TableSettings settings, KeyStore store, Supplier<RowShape> shape, Rows rows) {
     this.ledger = ledger;
-    this.source = settings.source();
+    this.windows = new KeyWindows(ledger, settings.source());
     this.configured = settings.shaping().unique();
     this.store = store;
     this.shape = shape;
@@ -147,11 +147,64 @@ public final class Deduplicator {
         request.isReplay() || request.kind() == Version.Kind.ADOPT || request.kind().isCleaning();
     UniqueKey rule = (asRecorded ? recorded : configured.or(() -> recorded)).orElse(null);
     if (rule == null) {
-      return new Found(null, new KeyComparison(new BitSet(), ""), null);
+      return withoutKey();
     }
-    List<ReadSpec> own = request.inputs().stream().map(PeriodRequest.Input::readSpec).toList();
-    List<Version> window = window(request.period(), rule, own);
-    return find(keys -> rows.collectKeys(request, rule.columns(), keys), rule, window);
+    List<Version> window = window(request.period(), rule, request.readSpecs());
+    return find(keys -> rows.collectKeys(request, rule.columns(), keys), rule, null, window);
+  }
+
+  /**
+   * Finds the duplicates among the files that a request adds to its basis, from the stored keys.
+   * Returns empty if the duplicates among the kept files may no longer be those of the basis.
+   */
+  public Optional<Found> findAdded(PeriodRequest request) {
+    Version basis = requireNonNull(request.basis());
+    Duplicates before = basis.duplicates();
+    if (configured.isPresent() && !configured.equals(basis.uniqueKey())) {
+      return Optional.empty();
+    }
+    if (before == null) {
+      return Optional.of(withoutKey());
+    }
+    UniqueKey rule = before.rule();
+    List<Version> window = window(request.period(), rule, request.readSpecs());
+    Found found =
+        find(keys -> rows.collectKeys(request, rule.columns(), keys), rule, basis, window);
+    boolean isUpToDate = found.comparison.repeatedStoredKeys().equals(before.repeatedKeys());
+    if (isUpToDate && (request.keptFilesComeFirst() || !found.comparison.dependsOnOrder())) {
+      return Optional.of(found);
+    }
+    found.close();
+    return isUpToDate ? findAmongAll(rows.whole(request), before, window) : Optional.empty();
+  }
+
+  /** Stored keys do not say which file had them first, so this reads the keys of every file. */
+  private Optional<Found> findAmongAll(
+      PeriodRequest whole, Duplicates before, List<Version> window) {
+    UniqueKey rule = before.rule();
+    List<Integer> counts = new ArrayList<>();
+    Found found =
+        find(
+            keys -> counts.addAll(rows.collectKeys(whole, rule.columns(), keys)),
+            rule,
+            null,
+            window);
+    BitSet all = found.positions();
+    BitSet added =
+        DuplicateFilter.positionsAmong(
+            all, counts, at -> whole.inputs().get(at).replayed() == null);
+    // Further files can only turn more of the kept rows into duplicates.
+    if (all.cardinality() - added.cardinality() == before.count()) {
+      all.clear();
+      all.or(added);
+      return Optional.of(found);
+    }
+    found.close();
+    return Optional.empty();
+  }
+
+  private Found withoutKey() {
+    return new Found(null, new KeyComparison.Result(new BitSet(), "", "", false), null);
   }
 
   /** Names where a period's keys are read when both they and its files are gone. */
@@ -175,20 +228,7 @@ public final class Deduplicator {
 
   /** Returns the later periods whose duplicates this version could change. */
   public List<PeriodId> affectedBy(Version next) {
-    PeriodId period = next.processTime();
-    Duration longest = ledger.settings().longestWindow();
-    if (longest.isZero()
-        || ledger.period(period).current().filter(next::hasSameContents).isPresent()) {
-      return List.of();
-    }
-    return between(period, longest.plus(CLOCK_CHANGE))
-        .filter(later -> looksBackTo(later, period))
-        .toList();
-  }
-
-  private boolean looksBackTo(PeriodId later, PeriodId earlier) {
-    Optional<UniqueKey> rule = ledger.period(later).current().flatMap(Version::uniqueKey);
-    return rule.isPresent() && isInWindow(earlier, later, rule.get());
+    return windows.affectedBy(next);
   }
 
   /** Makes later periods of the same batch compare themselves with this version. */
@@ -201,19 +241,32 @@ public final class Deduplicator {
     staged.clear();
   }
 
-  private Found find(Consumer<KeyCollector.Keys> own, UniqueKey rule, List<Version> window) {
+  /** Compares collected keys, which follow those of the kept version if there is one. */
+  private Found find(
+      Consumer<KeyCollector.Keys> own,
+      UniqueKey rule,
+      @Nullable Version kept,
+      List<Version> window) {
     try (HashBuckets buckets = new HashBuckets()) {
       own.accept(buckets::add);
-      return withKeys(window, rule, earlier -> compare(rule, buckets, earlier));
+      return withKeys(
+          Stream.concat(window.stream(), Stream.ofNullable(kept)).toList(),
+          rule,
+          files -> {
+            Optional<KeyFile> stored = files.stream().skip(window.size()).findFirst();
+            return compare(rule, stored, buckets, files.subList(0, window.size()));
+          });
     }
   }
 
-  private Found compare(UniqueKey rule, HashBuckets own, List<KeyFile> earlier) throws IOException {
+  private Found compare(
+      UniqueKey rule, Optional<KeyFile> stored, HashBuckets own, List<KeyFile> earlier)
+      throws IOException {
     FileChannel keys = TemporaryFiles.open();
     try {
       DataOutputStream out =
           new DataOutputStream(new BufferedOutputStream(Channels.newOutputStream(keys), 64 * 1024));
-      KeyComparison comparison = KeyComparison.ofRows(rule, own, earlier, out);
+      KeyComparison.Result comparison = KeyComparison.of(rule, stored, own, earlier, out);
       out.flush();
       return new Found(rule, comparison, keys);
     } catch (IOException | RuntimeException e) {
@@ -246,7 +299,8 @@ public final class Deduplicator {
   }
 
   private KeyFile rebuild(Version version, UniqueKey rule) {
-    try (Found found = find(keys -> collectKeys(version, rule.columns(), keys), rule, List.of())) {
+    try (Found found =
+        find(keys -> collectKeys(version, rule.columns(), keys), rule, null, List.of())) {
       found.keepKeys(version, rule);
     }
     return store.open(nameOf(version, rule)).orElseThrow();
@@ -255,7 +309,8 @@ public final class Deduplicator {
   /** The table lacks the keys of a period's duplicates, but earlier periods have those too. */
   private void collectKeys(Version version, List<String> columns, KeyCollector.Keys keys) {
     Staged next = staged.get(version.processTime());
-    PeriodRequest files = next != null ? next.request() : rows.replay(version).orElse(null);
+    PeriodRequest files =
+        next != null ? rows.whole(next.request()) : rows.replay(version).orElse(null);
     if (files != null) {
       rows.collectKeys(files, columns, keys);
     } else {
@@ -264,8 +319,8 @@ public final class Deduplicator {
   }
 
   private List<Version> window(PeriodId period, UniqueKey rule, List<ReadSpec> own) {
-    return between(period, rule.within().plus(CLOCK_CHANGE).negated())
-        .filter(earlier -> isInWindow(earlier, period, rule))
+    return windows
+        .before(period, rule)
         .flatMap(earlier -> latest(earlier, rule, own).stream())
         .filter(version -> version.rows() + version.duplicateCount() > 0)
         .toList();
@@ -282,21 +337,6 @@ public final class Deduplicator {
     boolean hasFiles =
         current.filter(Version::canBeRebuilt).isPresent() && ledger.cutoffs().keepsFilesOf(period);
     return hasFiles ? current.map(version -> KeyMasks.alignedWith(own, rule, version)) : current;
-  }
-
-  /** Returns the other periods up to this far from one, by the clock of their names. */
-  private Stream<PeriodId> between(PeriodId period, Duration distance) {
-    Instant other = period.start().toInstant(ZoneOffset.UTC).plus(distance);
-    PeriodId end = source.period().containing(Comparators.min(other, LAST_DAY), ZoneOffset.UTC);
-    PeriodId first = distance.isNegative() ? end : period;
-    PeriodId last = distance.isNegative() ? period : end;
-    return source.period().between(first, last, ZoneOffset.UTC).filter(one -> !one.equals(period));
-  }
-
-  private boolean isInWindow(PeriodId earlier, PeriodId later, UniqueKey rule) {
-    // A day is a day, also when the clocks make it an hour longer.
-    ZoneId zone = source.period().equals(PeriodLength.DAY) ? ZoneOffset.UTC : source.nameZone();
-    return !earlier.start(zone).plus(rule.within()).isBefore(later.start(zone));
   }
 
   private String nameOf(Version version, UniqueKey rule) {

@@ -2,7 +2,9 @@ package restate.read.unique;
 
 import java.time.Instant;
 import java.util.BitSet;
+import java.util.List;
 import java.util.function.Consumer;
+import java.util.function.IntPredicate;
 import restate.model.Reject;
 import restate.model.RowBatch;
 import restate.model.RowSink;
@@ -25,6 +27,27 @@ public final class DuplicateFilter implements RowSink {
   /** Returns the sink for all records. The consumer gets the event time of each duplicate. */
   public static RowSink of(BitSet positions, RowSink next, Consumer<Instant> duplicates) {
     return positions.isEmpty() ? next : new DuplicateFilter(positions, next, duplicates);
+  }
+
+  /**
+   * Returns the positions as they are if only the chosen files are read.
+   *
+   * @param rows how many rows each file has
+   */
+  static BitSet positionsAmong(BitSet positions, List<Integer> rows, IntPredicate isChosen) {
+    BitSet among = new BitSet();
+    int passed = 0;
+    int chosen = 0;
+    for (int file = 0; file < rows.size(); file++) {
+      if (isChosen.test(file)) {
+        int shift = chosen;
+        positions.get(passed, passed + rows.get(file)).stream()
+            .forEach(at -> among.set(shift + at));
+        chosen += rows.get(file);
+      }
+      passed += rows.get(file);
+    }
+    return among;
   }
 
   @Override

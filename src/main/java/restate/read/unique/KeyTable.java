@@ -9,6 +9,9 @@ import restate.storage.HashBuckets;
 
 /** The distinct keys of one bucket. A hash only finds candidates, and the bytes decide. */
 final class KeyTable {
+  /** Stands for the row of a key that comes from a stored section. */
+  static final long STORED = -1;
+
   private final IntUnaryOperator spread;
   private ByteBuffer keys = ByteBuffer.allocate(64);
   private int[] starts = new int[8];
@@ -50,6 +53,12 @@ final class KeyTable {
     return true;
   }
 
+  /** Returns true if a key that has been added came from a stored section. */
+  boolean isStored(byte[] bytes, int offset, int length) {
+    return rows[(int) slots[find(hash(bytes, offset, length), bytes, offset, length)] - 1]
+        == STORED;
+  }
+
   /** Returns the keys of a section, which {@link #section} has returned before. */
   static KeyTable of(ByteBuffer section) {
     KeyTable table = new KeyTable();
@@ -88,7 +97,7 @@ final class KeyTable {
     int base = section.arrayOffset();
     for (int at = 0; at < section.limit(); ) {
       int length = section.getInt(at);
-      visitor.visit(section.array(), base + at + Integer.BYTES, length, 0);
+      visitor.visit(section.array(), base + at + Integer.BYTES, length, STORED);
       at += Integer.BYTES + length;
     }
   }
