@@ -25,7 +25,8 @@ final class CompactCommand extends WritingCommand {
 
   @Option(
       names = "--all",
-      description = "Also looks at what has not changed since the last compact.")
+      description =
+          "Also looks at what has not changed since the last compact. On layout: files, also takes the partitions that the watermark has not passed.")
   private boolean all;
 
   @Override
@@ -40,10 +41,15 @@ final class CompactCommand extends WritingCommand {
   @Override
   protected void print(RunReport.Detail detail, boolean dryRun, Output output) {
     CompactionResult done = (CompactionResult) detail;
-    TextTable table = new TextTable("event hour", "period", "files before", "files after", "state");
+    boolean usual = done.partitions().stream().allMatch(CompactionResult.Part::hasUsualKeys);
+    TextTable table =
+        new TextTable(
+            usual ? "event hour" : "partition", "period", "files before", "files after", "state");
     for (CompactionResult.Part part : done.partitions()) {
       table.add(
-          Objects.toString(part.eventHour(), "all"),
+          usual
+              ? Objects.toString(part.eventHour())
+              : Wording.printable(part.partition().replaceFirst("/process_time=.*", "")),
           Objects.toString(part.processTime(), "all"),
           part.filesBefore(),
           Objects.<Object>requireNonNullElse(part.filesAfter(), ""),

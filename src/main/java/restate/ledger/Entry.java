@@ -201,15 +201,27 @@ public sealed interface Entry {
   }
 
   /**
-   * Announces that these partitions will be overwritten with their own rows, which are saved in the
-   * table {@code copy}.
+   * Announces that some partitions' files will be merged.
+   *
+   * @param copy the table that has the rows of the parts, with which Hive overwrites them. It is
+   *     null if restate swaps the files itself.
+   * @param times the {@link PartitionSpec times} of the partitions in which it does that
    */
-  record CompactionIntent(RunStamp run, TableName copy, List<Part> parts)
+  record CompactionIntent(
+      RunStamp run, @Nullable TableName copy, List<Part> parts, @Omittable List<String> times)
       implements MaintenanceIntent {
     public static final String KIND = "compaction";
 
-    /** One partition, with the version of its period that it holds. */
+    /** One event hour, with the version of its period that it holds. */
     public record Part(PeriodId period, int version, EventHour hour, long rows) {}
+
+    public CompactionIntent {
+      times = Objects.requireNonNullElse(times, List.of());
+    }
+
+    public static CompactionIntent ofFiles(RunStamp run, List<String> times) {
+      return new CompactionIntent(run, null, List.of(), times);
+    }
 
     @Override
     public String kind() {

@@ -5,9 +5,12 @@ import static java.util.Objects.requireNonNull;
 
 import com.google.common.base.Splitter;
 import com.google.common.collect.Lists;
+import com.google.common.collect.Range;
 import java.net.URLDecoder;
 import java.net.URLEncoder;
 import java.time.Instant;
+import java.time.ZoneOffset;
+import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.EnumSet;
 import java.util.Iterator;
@@ -123,6 +126,22 @@ public record PartitionSpec(List<PartitionKey> keys) {
   /** Returns the first event hour of the partitions that have this one. */
   public EventHour roundDown(EventHour hour, Grain grain) {
     return grain.hourAt(grain.index(start(timeOf(hour))));
+  }
+
+  /** Returns the event times that the partitions of this time cover. */
+  public static Range<Instant> span(String time) {
+    if (time.isEmpty()) {
+      return Range.all();
+    }
+    ChronoUnit unit =
+        switch (time.length()) {
+          case 4 -> ChronoUnit.YEARS;
+          case 6 -> ChronoUnit.MONTHS;
+          case 8 -> ChronoUnit.DAYS;
+          default -> ChronoUnit.HOURS;
+        };
+    return Range.closedOpen(
+        start(time), start(time).atOffset(ZoneOffset.UTC).plus(1, unit).toInstant());
   }
 
   public List<String> timeValues(Partition partition) {

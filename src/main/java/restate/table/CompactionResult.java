@@ -2,6 +2,7 @@ package restate.table;
 
 import static java.util.Objects.requireNonNull;
 
+import com.fasterxml.jackson.annotation.JsonIgnore;
 import com.google.common.base.Strings;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -41,7 +42,8 @@ public record CompactionResult(List<Part> partitions, long filesBefore, @Nullabl
       @Nullable String processTime,
       State state,
       long filesBefore,
-      @Nullable Long filesAfter) {
+      @Nullable Long filesAfter,
+      @JsonIgnore boolean hasUsualKeys) {
     public static Part of(
         RowShape shape, Partition partition, State state, long before, @Nullable Long after) {
       return new Part(
@@ -50,7 +52,8 @@ public record CompactionResult(List<Part> partitions, long filesBefore, @Nullabl
           Strings.emptyToNull(partition.period()),
           state,
           before,
-          after);
+          after,
+          shape.hasUsualKeys());
     }
   }
 

@@ -25,7 +25,8 @@ public interface Compactor {
    *
    * @param written the periods that were written since the last compaction
    * @param below the first event hour that the watermark has not passed
-   * @param all whether to cover what an earlier compaction has seen, too
+   * @param all whether every period counts as written. Where restate merges the files itself, it
+   *     then disregards the watermark too.
    */
   List<CompactionResult.Part> compact(
       Committer run, List<PeriodId> written, @Nullable EventHour below, boolean all);

@@ -2,6 +2,7 @@ package restate.command.compact;
 
 import java.time.Duration;
 import java.util.List;
+import java.util.Objects;
 import restate.commit.Run;
 import restate.error.Failure;
 import restate.extension.RunContext;
@@ -27,12 +28,17 @@ public final class Compact {
 
   private Compact() {}
 
-  /** Compacts the table. With {@code all}, it also covers what an earlier compaction has seen. */
+  /** Compacts the table. With {@code all}, it covers every period. */
   public static void perform(RunContext context, boolean all) {
     Run run = context.run();
     EventTable table = context.table();
     context.replacer().finishInterrupted();
     Ledger ledger = run.ledger();
+    Compactor compactor = table.compactor();
+    ledger
+        .maintenance()
+        .unfinished(Entry.CompactionIntent.class)
+        .ifPresent(begun -> compactor.finish(run, begun));
     List<PeriodSummary> periods = ledger.summaries();
     if (periods.isEmpty()) {
       run.report().detail(CompactionResult.of(List.of()));
@@ -48,15 +54,17 @@ public final class Compact {
         Watermark.after(periods, run.settings().watermarkDelay())
             .map(time -> grain.hourAt(grain.index(time)))
             .orElse(null);
-    Compactor compactor = table.compactor();
     List<CompactionResult.Part> parts = compactor.compact(run, written, below, all);
     run.report().detail(CompactionResult.of(parts));
     if (!parts.isEmpty() || (!written.isEmpty() && !all)) {
       RunStamp stamp = parts.isEmpty() ? null : run.stamp();
-      Entry.Compacted last = ledger.maintenance().compacted();
-      long seenBefore = last == null ? 0 : last.through();
+      Entry.Compacted last =
+          Objects.requireNonNullElse(
+              ledger.maintenance().compacted(), new Entry.Compacted(null, 0, null));
       run.record(
-          new Entry.Compacted(stamp, compactor.hasPutOff() ? seenBefore : ledger.lastRun(), below));
+          compactor.hasPutOff()
+              ? new Entry.Compacted(stamp, last.through(), last.below())
+              : new Entry.Compacted(stamp, ledger.lastRun(), below));
     }
   }
 

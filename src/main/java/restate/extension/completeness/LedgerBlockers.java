@@ -19,6 +19,7 @@ import restate.ledger.Findings;
 import restate.ledger.Ledger;
 import restate.ledger.PeriodHistory;
 import restate.model.EventHour;
+import restate.model.PartitionSpec;
 import restate.model.PeriodId;
 import restate.model.PeriodRange;
 
@@ -180,7 +181,11 @@ final class LedgerBlockers {
 
   private RangeSet<Long> hoursOf(Entry.MaintenanceIntent intent) {
     if (intent instanceof Entry.CompactionIntent compaction) {
-      return arrivals.steps(compaction.parts().stream().map(Entry.CompactionIntent.Part::hour));
+      RangeSet<Long> hours =
+          TreeRangeSet.create(
+              arrivals.steps(compaction.parts().stream().map(Entry.CompactionIntent.Part::hour)));
+      compaction.times().forEach(time -> hours.addAll(overlapping(PartitionSpec.span(time))));
+      return hours;
     }
     return intent instanceof Entry.ImportIntent || intent instanceof Entry.ErasureIntent
         ? ImmutableRangeSet.of(Range.all())

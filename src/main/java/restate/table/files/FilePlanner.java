@@ -34,6 +34,9 @@ import restate.table.PeriodReplacement;
  * keeps only some of its rows is written again. It knows nothing of how the swaps are made.
  */
 public final class FilePlanner {
+  /** Below this size, large buffers cost more than they save. */
+  private static final long SMALL_BYTES = 1L << 20;
+
   private final FileContents contents;
   private final String attempt;
   private final Optional<Location> folder;
@@ -113,11 +116,7 @@ public final class FilePlanner {
       Partition partition, List<FileEntry> files, Predicate<String> chosen) {
     SortedMap<String, Long> wanted = new TreeMap<>();
     for (FileEntry file : files) {
-      Map<String, Long> own =
-          partition.period().isEmpty()
-              ? contents.periods(file)
-              : Map.of(partition.period(), contents.rows(file));
-      Maps.filterKeys(own, chosen::test)
+      Maps.filterKeys(rowsByPeriod(partition, file), chosen::test)
           .forEach((period, rows) -> wanted.merge(period, rows, Long::sum));
     }
     long rows = wanted.values().stream().mapToLong(Long::longValue).sum();
@@ -131,13 +130,25 @@ public final class FilePlanner {
     return Optional.of(new FileSwap.NewFile(staged, name + contents.format().extension()));
   }
 
+  /** Only a merged file's footer is read. */
+  private Map<String, Long> rowsByPeriod(Partition partition, FileEntry file) {
+    if (!partition.period().isEmpty()) {
+      return Map.of(partition.period(), contents.rows(file));
+    }
+    return DataFileName.parse(file.name())
+        .filter(name -> !name.isMerged())
+        .map(name -> Map.of(name.firstPeriod(), name.rows()))
+        .orElseGet(() -> contents.periods(file));
+  }
+
   private void copy(
       Partition partition,
       List<FileEntry> files,
       Predicate<String> chosen,
       Location target,
       long rows) {
-    try (DataFileWriter writer = contents.format().create(target, false)) {
+    try (DataFileWriter writer =
+        contents.format().create(target, MergePolicy.bytes(files) < SMALL_BYTES)) {
       BiConsumer<String, RowBatch> write =
           (period, run) -> {
             if (chosen.test(period)) {

@@ -43,9 +43,14 @@ public record PartitionFolders(Location root, PartitionSpec keys, boolean byPeri
     }
     SortedMap<Partition, List<FileEntry>> found = new TreeMap<>();
     for (String period : timesByPeriod.keySet()) {
-      found.putAll(listPartitions(partitions(Optional.of(timesByPeriod.get(period)), period)));
+      found.putAll(listPartitions(partitionsOf(timesByPeriod.get(period), period)));
     }
     return found;
+  }
+
+  /** Returns the partitions of these times that may have a folder. The period may be empty. */
+  List<Partition> partitionsOf(Set<String> times, String period) {
+    return partitions(Optional.of(times), period);
   }
 
   /** Lists the folders of these partitions, and leaves out those that do not exist. */

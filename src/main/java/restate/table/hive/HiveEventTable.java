@@ -26,6 +26,7 @@ import restate.table.TableChange;
 import restate.table.TableScan;
 import restate.table.files.SwapJournal;
 import restate.table.hive.compact.AcidCompaction;
+import restate.table.hive.compact.FileCompaction;
 import restate.table.hive.compact.PartitionRewrite;
 import restate.table.hive.core.HiveTable;
 import restate.table.hive.core.SessionFence;
@@ -116,7 +117,12 @@ record HiveEventTable(HiveTable definition) implements EventTable {
 
   @Override
   public Compactor compactor() {
-    return definition.isAcid() ? new AcidCompaction(definition) : new PartitionRewrite(definition);
+    if (definition.isAcid()) {
+      return new AcidCompaction(definition);
+    }
+    return definition.writesOwnFiles()
+        ? new FileCompaction(definition)
+        : new PartitionRewrite(definition);
   }
 
   @Override

@@ -1,7 +1,5 @@
 package restate.table.hive.compact;
 
-import static java.util.stream.Collectors.toSet;
-
 import com.google.common.collect.Maps;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -18,12 +16,12 @@ import restate.model.Durations;
 import restate.model.EventHour;
 import restate.model.Partition;
 import restate.model.PeriodId;
-import restate.model.RowShape;
 import restate.report.RunReport;
 import restate.table.CompactionResult;
 import restate.table.CompactionResult.Part;
 import restate.table.CompactionResult.State;
 import restate.table.Compactor;
+import restate.table.files.DueTimes;
 import restate.table.hive.core.HiveCompactor;
 import restate.table.hive.core.HiveTable;
 
@@ -48,33 +46,23 @@ public final class AcidCompaction implements Compactor {
   @Override
   public List<Part> compact(
       Committer run, List<PeriodId> written, @Nullable EventHour below, boolean all) {
-    RowShape shape = table.shape();
-    Set<EventHour> changed =
-        written.stream()
-            .flatMap(period -> table.ledger().period(period).versions().stream())
-            .flatMap(committed -> committed.version().hours().keySet().stream())
-            .map(hour -> shape.keys().roundDown(hour, shape.grain()))
-            .collect(toSet());
-    Entry.Compacted last = table.ledger().maintenance().compacted();
-    EventHour seenBelow = all || last == null ? null : last.below();
+    DueTimes times = new DueTimes(table.ledger(), table.shape(), below);
+    Set<String> changed = times.writtenBy(written);
+    Set<String> due = times.passed(changed);
     Map<Partition, State> states = hive.states();
     State next = table.report().isDryRun() ? State.PLANNED : State.REQUESTED;
     List<Part> parts = new ArrayList<>();
     for (Partition partition : table.partitions(Optional.empty())) {
-      EventHour hour = shape.keys().startOf(partition, shape.grain()).orElse(null);
-      if (hour == null || below == null || !shape.keys().isBefore(partition, below)) {
+      String time = table.shape().keys().timeOf(partition).orElse(null);
+      if (time == null || !times.isPassed(time)) {
         continue;
       }
       State state = states.get(partition);
       boolean open = state == State.REQUESTED || state == State.FAILED;
-      boolean seen =
-          seenBelow != null
-              && shape.keys().isBefore(partition, seenBelow)
-              && !changed.contains(hour);
-      long files = open || !seen ? table.countFiles(partition) : 0;
+      long files = open || due.contains(time) ? table.countFiles(partition) : 0;
       if (files > 1) {
         if (state == State.REQUESTED) {
-          putOff |= changed.contains(hour);
+          putOff |= changed.contains(time);
         } else {
           hive.request(partition);
         }

@@ -49,7 +49,10 @@ public record PartitionRewrite(HiveTable table) implements Compactor {
   /** Finishes an interrupted compaction, except for partitions replaced or expired since then. */
   @Override
   public void finish(Committer run, Entry.CompactionIntent begun) {
-    if (table.catalog().describe(begun.copy()).isEmpty()) {
+    TableName copy = begun.copy();
+    if (copy == null) {
+      new FileCompaction(table).finish(run, begun);
+    } else if (table.catalog().describe(copy).isEmpty()) {
       giveUp(run, begun);
     } else if (table.exists()) {
       try (Attempt transaction = run.fenceAndBegin()) {
@@ -61,11 +64,7 @@ public record PartitionRewrite(HiveTable table) implements Compactor {
   @Override
   public List<CompactionResult.Part> compact(
       Committer run, List<PeriodId> periods, @Nullable EventHour below, boolean all) {
-    table
-        .ledger()
-        .maintenance()
-        .unfinished(Entry.CompactionIntent.class)
-        .ifPresent(begun -> finish(run, begun));
+
     // A scratch table is left if its run ended before its intent, or just after its last entry.
     run.fenceAndBegin().close();
     table.dropStatements(ScratchTable.lastingPrefix(table.ledger())).forEach(table::execute);
@@ -111,7 +110,8 @@ public record PartitionRewrite(HiveTable table) implements Compactor {
       ScratchTable copy = scratch(new TableName(table.settings().name().database(), name));
       List<Entry.CompactionIntent.Part> parts =
           batch.stream().map(partition -> recorded(partition).orElseThrow()).toList();
-      Entry.CompactionIntent intent = new Entry.CompactionIntent(run.stamp(), copy.name(), parts);
+      Entry.CompactionIntent intent =
+          new Entry.CompactionIntent(run.stamp(), copy.name(), parts, List.of());
       table.execute(copy.create(true, table.traits().wantsExternal()));
       table.execute(copy.fill(table.storedSql(), batch));
       overwrite(run, transaction, intent, () -> run.record(intent));
@@ -166,7 +166,7 @@ public record PartitionRewrite(HiveTable table) implements Compactor {
   private void overwrite(
       Committer run, Attempt transaction, Entry.CompactionIntent rewriting, Runnable intent) {
     Map<PeriodHour, Long> wanted = stillWanted(rewriting);
-    ScratchTable copy = scratch(rewriting.copy());
+    ScratchTable copy = scratch(requireNonNull(rewriting.copy()));
     if (!wanted.isEmpty()) {
       table.unlessDryRun(() -> checkCopy(copy, wanted));
       List<String> periods = wanted.keySet().stream().map(PeriodHour::period).distinct().toList();

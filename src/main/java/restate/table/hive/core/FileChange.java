@@ -12,6 +12,7 @@ import restate.error.Failure;
 import restate.error.Wording;
 import restate.model.Partition;
 import restate.model.PartitionKey;
+import restate.sql.KeySql;
 import restate.storage.FileEntry;
 import restate.storage.FolderRights;
 import restate.storage.Location;
@@ -20,7 +21,6 @@ import restate.table.files.FileSwap;
 import restate.table.files.PartitionFolders;
 import restate.table.files.SwapJournal;
 import restate.table.hive.sql.FolderProbe;
-import restate.sql.KeySql;
 import restate.table.hive.sql.StagingTable;
 import restate.table.hive.sql.TableSql;
 
@@ -68,12 +68,7 @@ public final class FileChange {
 
   /** Brings the new files near their partitions, and returns the steps. Readers see nothing yet. */
   public List<StatementChange.Step> prepare(Attempt attempt, StagingTable staging) {
-    List<StatementChange.Step> steps = new ArrayList<>();
-    if (!swaps.isEmpty()) {
-      steps.add(
-          new StatementChange.Step(
-              describe(), table.report().isDryRun() ? () -> {} : place(attempt, staging)::apply));
-    }
+    List<StatementChange.Step> steps = new ArrayList<>(swapping(attempt, staging));
     steps.addAll(StatementChange.Step.adding(table, filled));
     for (List<Partition> some : Iterables.partition(emptied, TableSql.PARTITIONS_PER_LIST)) {
       steps.add(new StatementChange.Step(table.sql().drop(some).get(0), () -> dropEmpty(some)));
@@ -81,10 +76,23 @@ public final class FileChange {
     return steps;
   }
 
-  /** Has Hive take the partitions' row counts from the files' footers. */
+  /** Does the same for swaps that neither fill nor empty a partition. */
+  public List<StatementChange.Step> swapping(Attempt attempt, StagingTable staging) {
+    if (swaps.isEmpty()) {
+      return List.of();
+    }
+    Runnable action = table.report().isDryRun() ? () -> {} : place(attempt, staging)::apply;
+    return List.of(new StatementChange.Step(describe(), action));
+  }
+
   public void analyze() {
+    analyze(table, filled);
+  }
+
+  /** Has Hive take the partitions' row counts from the files' footers. */
+  public static void analyze(HiveTable table, Set<Partition> partitions) {
     try {
-      for (String spec : specs()) {
+      for (String spec : specs(table.sql().keys(), partitions)) {
         table.execute(
             table.sql().template("direct/analyze-partitions").with("partitions", spec).render());
       }
@@ -129,8 +137,7 @@ public final class FileChange {
   }
 
   /** Chooses few PARTITION clauses that cover the changed partitions, and little else. */
-  private List<String> specs() {
-    KeySql keys = table.sql().keys();
+  private static List<String> specs(KeySql keys, Set<Partition> filled) {
     List<String> narrow =
         filled.stream()
             .map(one -> one.period().isEmpty() ? keys.spec(one) : KeySql.periodSpec(one.period()))
@@ -148,7 +155,8 @@ public final class FileChange {
     return "-- Move "
         + Wording.count(swaps.stream().mapToLong(swap -> swap.in().size()).sum(), "file")
         + " into "
-        + Wording.count(swaps.size(), "partition folder")
+        + Wording.count(
+            swaps.stream().map(FileSwap::partition).distinct().count(), "partition folder")
         + ", and delete "
         + Wording.count(swaps.stream().mapToLong(swap -> swap.out().size()).sum(), "old file");
   }

@@ -1,0 +1,151 @@
+package restate.table.hive.compact;
+
+import com.google.common.collect.Sets;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
+import restate.datafile.DataFormat;
+import restate.error.Failure;
+import restate.error.Wording;
+import restate.ledger.Entry;
+import restate.model.EventHour;
+import restate.model.Partition;
+import restate.model.PeriodId;
+import restate.table.Attempt;
+import restate.table.CompactionResult.Part;
+import restate.table.CompactionResult.State;
+import restate.table.Compactor;
+import restate.table.files.DueTimes;
+import restate.table.files.FileContents;
+import restate.table.files.FilePlanner;
+import restate.table.files.FileSwap;
+import restate.table.files.MergePlanner;
+import restate.table.files.MergePlanner.Merge;
+import restate.table.hive.core.FileChange;
+import restate.table.hive.core.HiveTable;
+import restate.table.hive.core.StagingArea;
+import restate.table.hive.core.StatementChange;
+import restate.table.hive.sql.StagingTable;
+
+/**
+ * Compaction of a table whose files restate writes. The fence settles the swaps of an interrupted
+ * one, which leaves only Hive's statistics to be mended.
+ */
+public final class FileCompaction implements Compactor {
+  private final HiveTable table;
+  private final Map<Partition, Part> results = new TreeMap<>();
+  private boolean putOff;
+
+  public FileCompaction(HiveTable table) {
+    this.table = table;
+  }
+
+  @Override
+  public List<Part> compact(
+      Committer run, List<PeriodId> written, @Nullable EventHour below, boolean all) {
+    if (!table.exists()) {
+      return List.of();
+    }
+    run.fenceAndBegin().close();
+    StagingArea.deleteLeftovers(table);
+    DataFormat format = table.fileForm().format(table.shape());
+    MergePlanner planner =
+        new MergePlanner(
+            table.ledger(), table.folders(), format, all, batch -> merge(run, format, batch));
+    if (table.folders().byPeriod()) {
+      planner.mergeWithin(written);
+    } else {
+      DueTimes due = new DueTimes(table.ledger(), table.shape(), below);
+      Set<String> times = due.writtenBy(written);
+      planner.mergeAcross(all ? times : due.passed(times));
+    }
+    return List.copyOf(results.values());
+  }
+
+  @Override
+  public void finish(Committer run, Entry.CompactionIntent begun) {
+    if (begun.copy() != null) {
+      new PartitionRewrite(table).finish(run, begun);
+      return;
+    }
+    run.fenceAndBegin().close();
+    Set<String> times = Set.copyOf(begun.times());
+    FileChange.analyze(
+        table,
+        Sets.filter(
+            table.partitions(Optional.empty()),
+            partition ->
+                table.shape().keys().timeOf(partition).filter(times::contains).isPresent()));
+    run.record(new Entry.Finished(Entry.CompactionIntent.KIND));
+  }
+
+  /** Returns true if some files could not be merged. */
+  @Override
+  public boolean hasPutOff() {
+    return putOff;
+  }
+
+  private void merge(Committer run, DataFormat format, List<Merge> batch) {
+    try (Attempt attempt = run.fenceAndBegin()) {
+      StagingTable staging = StagingArea.of(table, attempt).table();
+      FilePlanner planner =
+          new FilePlanner(
+              new FileContents(table.shape(), format),
+              attempt.id(),
+              Optional.of(staging.folder()).filter(any -> !table.report().isDryRun()));
+      List<FileSwap> swaps = batch.stream().flatMap(one -> write(planner, one).stream()).toList();
+      if (swaps.isEmpty()) {
+        return;
+      }
+      List<String> times =
+          swaps.stream()
+              .map(swap -> table.shape().keys().timeOf(swap.partition()).orElseThrow())
+              .distinct()
+              .toList();
+      FileChange change = new FileChange(table, swaps, Map.of());
+      attempt.publish(
+          Wording.count(change.filled().size(), "partition"),
+          () -> run.record(Entry.CompactionIntent.ofFiles(run.stamp(), times)),
+          StatementChange.of(table, change.swapping(attempt, staging)));
+      change.analyze();
+      run.record(new Entry.Finished(Entry.CompactionIntent.KIND));
+    }
+  }
+
+  /** Writes a merged file. A damaged file holds up no other merge. */
+  private Optional<FileSwap> write(FilePlanner planner, Merge merge) {
+    try {
+      List<FileSwap.NewFile> merged =
+          planner.merge(merge.partition(), merge.files(), any -> true).stream().toList();
+      note(merge, table.report().isDryRun() ? State.PLANNED : State.DONE, merged.size());
+      return Optional.of(new FileSwap(merge.partition(), merged, merge.files()));
+    } catch (Failure e) {
+      if (!e.code().affectsOneStep()) {
+        throw e;
+      }
+      putOff = true;
+      table.report().stopped(e);
+      note(merge, State.FAILED, merge.files().size());
+      return Optional.empty();
+    }
+  }
+
+  /** Adds a merge to its partition's result. A large partition has several. */
+  private void note(Merge merge, State state, int filesLeft) {
+    Part earlier = results.get(merge.partition());
+    long held =
+        earlier == null ? merge.held() : Objects.requireNonNullElse(earlier.filesAfter(), 0L);
+    results.put(
+        merge.partition(),
+        Part.of(
+            table.shape(),
+            merge.partition(),
+            earlier != null && earlier.state() == State.FAILED ? State.FAILED : state,
+            merge.held(),
+            table.report().isDryRun() ? null : held - merge.files().size() + filesLeft));
+  }
+}
