@@ -320,7 +320,10 @@ public final class TestPipeline {
         .toList();
   }
 
-  /** Checks that the table holds exactly these events, by period, each in its hour's partition. */
+  /**
+   * Checks that the table holds exactly these events, by period. With the usual keys, each must be
+   * in its hour's partition.
+   */
   public void expect(Map<Integer, List<Event>> periods) {
     List<String> wanted = new ArrayList<>();
     periods.forEach(
@@ -340,9 +343,11 @@ public final class TestPipeline {
             row.get("play_time_ms").asLong(),
             row.get("buffer_time_ms").asLong());
     String hour =
-        Stream.of("year", "month", "day", "hour")
-            .map(key -> row.get("event_" + key).asText())
-            .collect(joining());
+        !row.has("event_year")
+            ? event.hour()
+            : Stream.of("year", "month", "day", "hour")
+                .map(key -> row.get("event_" + key).asText())
+                .collect(joining());
     return row.get("process_time").asText() + " " + hour + " " + event;
   }
 }

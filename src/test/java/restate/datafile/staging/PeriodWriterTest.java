@@ -1,6 +1,7 @@
 package restate.datafile.staging;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import java.io.IOException;
@@ -19,10 +20,13 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import restate.datafile.DataFormat;
 import restate.datafile.FileSchema;
+import restate.error.Refusal;
 import restate.model.Column;
 import restate.model.ColumnType;
 import restate.model.EventHour;
 import restate.model.Grain;
+import restate.model.PartitionKey;
+import restate.model.PartitionSpec;
 import restate.model.PeriodId;
 import restate.model.Row;
 import restate.model.RowShape;
@@ -68,6 +72,21 @@ class PeriodWriterTest {
         .extracting(file -> file.rows().size())
         .hasSize(34)
         .endsWith(1, 10, 6);
+  }
+
+  @Test
+  void periodIsRefusedAtItsFirstPartitionOverTheLimit() {
+    Column country = new Column("country", ColumnType.STRING);
+    PartitionSpec keys = new PartitionSpec(List.of(new PartitionKey(country, null)));
+    RowShape shape = new RowShape(List.of(country), "", Grain.HOUR, keys, StorageLimits.of(null));
+
+    try (PeriodWriter writer = StagingFiles.nowhere(shape).begin(PERIOD, 0)) {
+      IntStream.range(0, 10_000).forEach(value -> writer.open("/" + value));
+      assertThatThrownBy(() -> writer.open("/one-more"))
+          .isInstanceOf(Refusal.class)
+          .hasMessageContaining("more than 10,000 partitions")
+          .hasMessageContaining("country");
+    }
   }
 
   public static void main(String[] args) throws IOException {

@@ -29,6 +29,7 @@ import restate.table.hive.sql.TableSql;
 /** Replaces a batch of periods in a Hive table of any layout, by any route. */
 public final class HiveReplacement implements Replacement {
   private final HiveTable table;
+  private final String attempt;
   private final LoadRoute route;
   private final StagingArea staging;
   private final RejectsTable rejects;
@@ -39,6 +40,7 @@ public final class HiveReplacement implements Replacement {
 
   public HiveReplacement(HiveTable table, Attempt attempt, Rejects rejects) {
     this.table = table;
+    this.attempt = attempt.id();
     this.route =
         table.writesOwnFiles()
             ? new DirectRoute(table, attempt)
@@ -129,7 +131,7 @@ public final class HiveReplacement implements Replacement {
     // The footers can only confirm. If they differ, Hive's count decides.
     if (wanted.isEmpty()
         || PlannedFiles.find(table, counted, periods, route.sharedFolder())
-            .filter(files -> files.counts().match(wanted))
+            .filter(files -> files.confirm(wanted, attempt))
             .isEmpty()) {
       PeriodHour.checkCounts(table.queries().count(counted, periods), wanted);
     }

@@ -8,9 +8,11 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.function.BiPredicate;
 import java.util.function.Function;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
+import restate.datafile.Footer;
 import restate.error.ErrorCode;
 import restate.error.Failure;
 import restate.error.Pause;
@@ -91,23 +93,24 @@ public final class PlannedFiles {
     return table.stored().filter(found -> found.whyNotDirect().isEmpty()).isPresent();
   }
 
-  /** Counts the periods' rows. A {@code count(*)} reads no more than the files' footers. */
-  public TimeCounts counts() {
+  /**
+   * Returns true if the periods have these rows. A {@code count(*)} reads no more than the files'
+   * footers, and only those of this attempt's files are read here, as names give the others.
+   */
+  public boolean confirm(Map<PeriodHour, Long> wanted, String attempt) {
     TimeCounts counts = new TimeCounts(shape.keys());
     files.forEach(file -> counts.add(file.partition(), file.rows()));
-    return counts;
+    return counts.match(wanted)
+        && haveFooters(
+            files.stream().filter(file -> file.entry().name().contains(attempt)).toList(),
+            (file, footer) -> footer.rows() == contents.rows(file));
   }
 
   /**
    * Returns true unless Hive would convert a file's values, or match its columns in another way.
    */
   boolean areExact() {
-    try {
-      return !Workers.map(files, file -> contents.footer(file.entry()).isExact()).contains(false);
-    } catch (Failure e) {
-      LOG.debug("A footer cannot be read", e);
-      return false;
-    }
+    return haveFooters(files, (file, footer) -> footer.isExact());
   }
 
   /** Passes on the rows, which must be {@link #areExact exact}. */
@@ -122,6 +125,16 @@ public final class PlannedFiles {
             ? new Failure(ErrorCode.HIVE_FAILED, e.getMessage(), e)
             : e;
       }
+    }
+  }
+
+  private boolean haveFooters(List<Part> some, BiPredicate<FileEntry, Footer> test) {
+    try {
+      return !Workers.map(some, file -> test.test(file.entry(), contents.footer(file.entry())))
+          .contains(false);
+    } catch (Failure e) {
+      LOG.debug("A footer cannot be read", e);
+      return false;
     }
   }
 

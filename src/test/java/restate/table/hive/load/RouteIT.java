@@ -65,8 +65,7 @@ public class RouteIT {
     CommandResult plan = pipeline.ok("reprocess", "--process-time", "2017011200", "--dry-run");
 
     assertThat(plan.each("periods", "rows")).containsExactly("6");
-    assertThat(String.join("\n", plan.texts("sql")))
-        .contains(setup == RouteAndLayout.DIRECT ? "LOCATION" : setup.statement());
+    assertThat(String.join("\n", plan.texts("sql"))).contains(setup.statement());
     assertThat(TestFiles.files(pipeline.path(""))).isEqualTo(before);
     pipeline.expect(Map.of(0, first));
   }

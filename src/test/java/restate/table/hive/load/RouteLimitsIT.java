@@ -32,7 +32,7 @@ class RouteLimitsIT {
   @CsvSource(
       delimiter = '|',
       value = {
-        "|STORED AS PARQUET|not stored as ORC",
+        "|STORED AS TEXTFILE|not stored as ORC or Parquet",
         "|CLUSTERED BY (id) INTO 2 BUCKETS STORED AS ORC|buckets",
         "NOT NULL|STORED AS ORC TBLPROPERTIES ('transactional'='true')|transactional",
       })
