@@ -30,6 +30,14 @@ public record RowShape(
     return columns.subList(0, columns.size() - keys.columnKeys().size());
   }
 
+  /** Returns all that a query can select: the data columns, the keys and the process time. */
+  public List<Column> queryColumns() {
+    List<Column> all = new ArrayList<>(dataColumns());
+    keys.keys().forEach(key -> all.add(key.column()));
+    all.add(new Column(PartitionKeys.PROCESS_TIME, ColumnType.STRING));
+    return all;
+  }
+
   public boolean hasUsualKeys() {
     return keys.equals(PartitionSpec.of(grain));
   }

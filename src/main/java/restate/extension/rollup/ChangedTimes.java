@@ -1,9 +1,11 @@
 package restate.extension.rollup;
 
 import com.google.common.collect.Comparators;
+import com.google.common.collect.Lists;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
 import java.util.SortedMap;
@@ -17,6 +19,7 @@ import restate.ledger.Version;
 import restate.model.EventHour;
 import restate.model.Grain;
 import restate.model.PeriodId;
+import restate.model.PeriodRange;
 
 /** The changes to the table that affect a rollup, since that rollup was last up to date. */
 final class ChangedTimes {
@@ -109,7 +112,14 @@ final class ChangedTimes {
         cutoffs.put(period.summary().processTime(), cutoff);
       }
     }
-    return new WindowSql.Input(read, cutoffs, retainedFrom());
+    return new WindowSql.Input(read, loaded(), cutoffs, retainedFrom());
+  }
+
+  private Optional<PeriodRange> loaded() {
+    List<PeriodId> all = Lists.transform(periods, period -> period.summary().processTime());
+    return all.isEmpty()
+        ? Optional.empty()
+        : Optional.of(new PeriodRange(Collections.min(all), Collections.max(all)));
   }
 
   /**

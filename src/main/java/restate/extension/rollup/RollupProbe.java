@@ -14,7 +14,6 @@ import restate.error.Failure;
 import restate.error.Wording;
 import restate.model.Column;
 import restate.model.ColumnType;
-import restate.model.PartitionKeys;
 import restate.model.RowShape;
 import restate.model.TableName;
 import restate.sql.Quoting;
@@ -49,8 +48,7 @@ record RollupProbe(SqlEngine sql, RollupSettings rollup, String probe) {
       throw probe.refusal(
           "its event time has a local time zone. It takes a timestamp, date or string column.");
     }
-    List<String> columns = new ArrayList<>(Lists.transform(shape.columns(), Quoting::column));
-    PartitionKeys.of(shape.grain()).forEach(key -> columns.add(key + " string"));
+    List<String> columns = Lists.transform(shape.queryColumns(), Quoting::column);
     Template create = Template.named("rollup/create-probe").with("table", name);
     probe.sql.executeOnScratch(create.with("columns", String.join(", ", columns)).render());
     return new Typed(probe.columns(), probe.isPerRow());

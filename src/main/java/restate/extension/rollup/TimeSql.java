@@ -1,16 +1,25 @@
 package restate.extension.rollup;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
+import com.google.common.collect.Lists;
 import java.time.Instant;
 import java.time.LocalDate;
 import java.time.ZoneOffset;
+import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.BiFunction;
+import restate.model.ColumnType;
 import restate.model.Grain;
 import restate.model.HiveTime;
+import restate.model.PartitionKey;
 import restate.model.PartitionKeys;
+import restate.model.PeriodRange;
+import restate.model.RowShape;
+import restate.sql.KeySql;
 import restate.sql.Quoting;
 
 /**
@@ -54,30 +63,76 @@ final class TimeSql {
   }
 
   /**
-   * Returns a partition filter for these spans, in plain comparisons that the metastore can use.
+   * Returns a condition for the rows in these spans, which are whole event hours. It has plain
+   * comparisons of the time keys, which the metastore can use, and goes on to the event time only
+   * if those keys do not tell the hour.
    */
-  static String partitions(Spans spans, Grain grain) {
-    List<String> keys = PartitionKeys.ofEventTime(grain);
+  static String rows(Spans spans, RowShape shape, String eventTime) {
+    String partitions = partitions(spans, shape);
+    if (shape.keysTellHour()) {
+      return partitions;
+    }
+    String time = "CAST(" + eventTime + " AS string)";
+    return partitions
+        + " AND "
+        + anyOf(
+            spans,
+            (start, end) -> time + " >= " + text(start) + " AND " + time + " < " + text(end));
+  }
+
+  /** Returns a condition for the rows of these periods. A null process time is in no period. */
+  static String periods(Optional<PeriodRange> periods) {
+    return periods
+        .map(
+            range ->
+                PartitionKeys.PROCESS_TIME
+                    + " BETWEEN "
+                    + Quoting.literal(range.first().digits())
+                    + " AND "
+                    + Quoting.literal(range.last().digits()))
+        .orElse("false");
+  }
+
+  private static String partitions(Spans spans, RowShape shape) {
+    // In this order, their values sort as the times do.
+    List<PartitionKey> keys =
+        shape.keys().timeKeys().stream()
+            .sorted(Comparator.comparing(key -> requireNonNull(key.time()).fields().get(0)))
+            .toList();
+    if (keys.isEmpty()) {
+      return "true";
+    }
+    List<String> names = Lists.transform(keys, new KeySql(shape)::name);
     return anyOf(
         spans,
         (start, end) ->
-            between(
-                keys,
-                grain.hourAt(grain.index(start)).keys(),
-                grain.hourAt(grain.index(end.minusSeconds(1))).keys(),
-                0));
+            between(names, literals(keys, start), literals(keys, end.minusSeconds(1)), 0));
+  }
+
+  /**
+   * Returns the keys' values at a time, each in its key's type so that none is compared as text.
+   */
+  private static List<String> literals(List<PartitionKey> keys, Instant time) {
+    String digits = Grain.HOUR.hourAt(Grain.HOUR.index(time)).digits();
+    List<String> literals = new ArrayList<>();
+    for (PartitionKey key : keys) {
+      String value = key.format(digits);
+      String prefix = key.type().kind() == ColumnType.Kind.DATE ? "DATE " : "";
+      literals.add(key.type().isNumber() ? value : prefix + Quoting.literal(value));
+    }
+    return literals;
   }
 
   private static String between(List<String> keys, List<String> first, List<String> last, int at) {
     if (first.get(at).equals(last.get(at))) {
-      String equal = keys.get(at) + " = " + Quoting.literal(first.get(at));
+      String equal = keys.get(at) + " = " + first.get(at);
       return at == keys.size() - 1 ? equal : equal + " AND " + between(keys, first, last, at + 1);
     }
     return beyond(keys, first, at, " >") + " AND " + beyond(keys, last, at, " <");
   }
 
   private static String beyond(List<String> keys, List<String> bound, int at, String sign) {
-    String value = Quoting.literal(bound.get(at));
+    String value = bound.get(at);
     String key = keys.get(at);
     if (at == keys.size() - 1) {
       return key + sign + "= " + value;

@@ -10,7 +10,9 @@ import java.util.StringJoiner;
 import java.util.stream.LongStream;
 import restate.model.HiveTime;
 import restate.model.PeriodId;
+import restate.model.PeriodRange;
 import restate.model.RowShape;
+import restate.sql.KeySql;
 import restate.sql.Quoting;
 import restate.sql.Template;
 
@@ -25,10 +27,15 @@ record WindowSql(RollupSettings rollup, RollupTables tables, RollupState state) 
   /**
    * The rows to read.
    *
+   * @param periods the first to the last period of the ledger, or empty if it has none
    * @param cutoffs the lateness cut-offs of the periods that may have, or have had, late rows
    * @param retainedFrom the retention cut-off; windows that start before it are frozen
    */
-  record Input(Spans times, SortedMap<PeriodId, Cutoff> cutoffs, Optional<Instant> retainedFrom) {
+  record Input(
+      Spans times,
+      Optional<PeriodRange> periods,
+      SortedMap<PeriodId, Cutoff> cutoffs,
+      Optional<Instant> retainedFrom) {
     boolean hasMoved() {
       return cutoffs.values().stream().anyMatch(cutoff -> !cutoff.now().equals(cutoff.before()));
     }
@@ -132,7 +139,9 @@ record WindowSql(RollupSettings rollup, RollupTables tables, RollupState state) 
         tables
             .template("rollup/rows")
             .with("time", eventTime())
-            .with("partitions", TimeSql.partitions(input.times(), tables.events().shape().grain()))
+            .with("columns", columns())
+            .with("times", TimeSql.rows(input.times(), tables.events().shape(), eventTime()))
+            .with("periods", TimeSql.periods(input.periods()))
             .with("where", rollup.where().orElse("true"))
             .render();
     if (!input.cutoffs().isEmpty()) {
@@ -159,6 +168,17 @@ record WindowSql(RollupSettings rollup, RollupTables tables, RollupState state) 
         .with("step", slides ? "CAST(restate_step AS bigint)" : "0")
         .with("steps", slides ? Template.named("rollup/steps").with("steps", steps).render() : "")
         .render();
+  }
+
+  /** Returns the table's columns and keys, so that a rollup sees a null key as null. */
+  private String columns() {
+    RowShape shape = tables.events().definition().storedShape();
+    if (shape.keys().columnKeys().isEmpty()) {
+      return "*";
+    }
+    return shape.queryColumns().stream()
+        .map(column -> new KeySql(shape).value(column) + " AS " + Quoting.name(column.name()))
+        .collect(joining(", "));
   }
 
   private String unfrozen(String rows, Input input) {

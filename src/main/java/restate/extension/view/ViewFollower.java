@@ -1,22 +1,15 @@
 package restate.extension.view;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.stream.Collectors.joining;
 
 import java.util.Arrays;
-import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.stream.Stream;
 import restate.commit.Run;
 import restate.error.ErrorCode;
 import restate.error.Failure;
 import restate.extension.Follower;
 import restate.extension.RunContext;
-import restate.model.Column;
-import restate.model.Grain;
-import restate.model.PartitionKeys;
-import restate.model.RowShape;
 import restate.model.TableName;
 import restate.sql.Quoting;
 import restate.sql.Template;
@@ -33,7 +26,6 @@ import restate.table.StoredTable;
 record ViewFollower(TableName name) implements Follower {
   private static final String OWNER = "restate.view-of";
   private static final String DEFINITION = "restate.definition";
-  private static final List<String> ADDED = List.of("event_date", "event_hour_start");
 
   @Override
   public void beforeLoad(RunContext context) {
@@ -53,7 +45,7 @@ record ViewFollower(TableName name) implements Follower {
     }
     EventTable table = context.table();
     String owner = run.settings().name().toString();
-    String query = query(run.settings().name(), table.shape());
+    String query = new ViewQuery(table.shape()).sql(run.settings().name());
     String definition = Checksum.of(query);
     Optional<? extends StoredTable> found = table.definition().describe(name);
     if (found.isPresent() && !found.get().property(OWNER).equals(Optional.of(owner))) {
@@ -74,22 +66,5 @@ record ViewFollower(TableName name) implements Follower {
     if (!noted) {
       run.unlessDryRun(() -> FileWrites.replace(note, written));
     }
-  }
-
-  private static String query(TableName table, RowShape shape) {
-    Grain grain = shape.grain();
-    Stream<String> columns =
-        Stream.concat(shape.columns().stream().map(Column::name), PartitionKeys.of(grain).stream());
-    return Template.named("view/select")
-        .with("columns", columns.map(ViewFollower::selected).collect(joining(", ")))
-        .with("hour", grain == Grain.HOUR ? "event_hour" : Quoting.literal("00"))
-        .with("table", Quoting.name(table))
-        .render();
-  }
-
-  /** A column that has the name of one of the view's own gets another. */
-  private static String selected(String column) {
-    String alias = ADDED.contains(column) ? " AS " + Quoting.name("source_" + column) : "";
-    return Quoting.name(column) + alias;
   }
 }

@@ -2,12 +2,17 @@ package restate.extension.view;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import java.util.List;
-import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
+import restate.storage.Json;
 import restate.testing.Event;
+import restate.testing.TestFiles;
 import restate.testing.TestPipeline;
 
 class ViewIT {
@@ -39,6 +44,64 @@ class ViewIT {
     assertThat(pipeline.query("SELECT source_event_date, event_date FROM $T_by_time")).hasSize(31);
   }
 
+  /** The partitions are those that a filter on 12 January, and then on its first hour, reads. */
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      value = {
+        "{name: hr, time: HH, type: int}, {name: event_date, time: yyyy-MM-dd, type: date} | 2 | 1",
+        "{name: event_hour_start, time: yyyyMMdd, type: int}                               | 1 | 2",
+        "event_type                                                                        | 2 | 2"
+      })
+  void anyKeysGiveTheDateAndHourAndPruneAsFarAsTheyTell(String keys, int ofDay, int ofHour) {
+    pipeline.configure(
+        TestPipeline.COLUMNS
+            + "layout: files\nstored-as: orc\npartition-by: ["
+            + keys
+            + "]\nview: "
+            + pipeline.table()
+            + "_by_time");
+    pipeline.land(2, Event.of(2, 30, 1, 2, 3, 4));
+    pipeline.ok("load");
+
+    assertThat(pipeline.query("SELECT * FROM $T_by_time"))
+        .hasSize(30)
+        .allSatisfy(
+            row -> {
+              String time = row.get("event_time").asText();
+              assertThat(row.get("event_date").asText()).isEqualTo(time.substring(0, 10));
+              assertThat(row.get("event_hour_start").asText())
+                  .isEqualTo(time.substring(0, 13) + ":00:00Z");
+            });
+    assertThat(partitionsRead("event_date = '2017-01-12'")).hasSize(ofDay);
+    assertThat(partitionsRead("event_hour_start = '2017-01-12 00:00:00'")).hasSize(ofHour);
+  }
+
+  @Test
+  @Tag("slow")
+  void instantGivesItsHourInUtcAndARenamedColumnTakesNoOthersName() {
+    pipeline.configure(
+        """
+        columns: {event_time: timestamp with local time zone, event_date: string, source_event_date: string, k: int}
+        stored-as: textfile
+        partition-by: [k]
+        view:\s"""
+            + pipeline.table()
+            + "_by_time");
+    pipeline.land("2017011200-1.txt", "2017-01-12T01:30:00+02:00\ta\tb\t1\n");
+    pipeline.ok("load");
+
+    JsonNode row = pipeline.query("SELECT * FROM $T_by_time").get(0);
+    assertThat(
+            Stream.of(
+                    "source_source_event_date",
+                    "source_event_date",
+                    "event_date",
+                    "event_hour_start")
+                .map(name -> row.get(name).asText()))
+        .containsExactly("a", "b", "2017-01-11", "2017-01-11T23:00:00Z");
+  }
+
   @Test
   void somebodyElsesViewIsLeftAlone() {
     pipeline.configure(TestPipeline.COLUMNS + "route: direct\nview: " + pipeline.table() + "_mine");
@@ -51,15 +114,19 @@ class ViewIT {
   }
 
   private List<String> hoursRead(String filter) {
+    return partitionsRead(filter).stream()
+        .map(name -> name.replaceFirst(".*event_hour=(\\d\\d).*", "$1"))
+        .sorted()
+        .toList();
+  }
+
+  private List<String> partitionsRead(String filter) {
     String plan =
         pipeline
             .query("EXPLAIN DEPENDENCY SELECT count(device_id) FROM $T_by_time WHERE " + filter)
-            .toString();
-    return Pattern.compile("event_hour=(\\d\\d)")
-        .matcher(plan)
-        .results()
-        .map(found -> found.group(1))
-        .sorted()
-        .toList();
+            .get(0)
+            .get("explain")
+            .asText();
+    return TestFiles.unchecked(() -> Json.MAPPER.readTree(plan)).findValuesAsText("partitionName");
   }
 }
