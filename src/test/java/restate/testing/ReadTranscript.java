@@ -21,6 +21,7 @@ import restate.model.Dialect;
 import restate.model.Grain;
 import restate.model.MaskKey;
 import restate.model.PackedRows;
+import restate.model.PartitionSpec;
 import restate.model.PeriodId;
 import restate.model.ReadSpec;
 import restate.model.Reject;
@@ -69,7 +70,9 @@ public final class ReadTranscript implements RowSink {
     ReadSpec readSpec = change.apply(settings.readSpec(settings.columns()));
     StorageLimits limits =
         StorageLimits.of(null).withMicroseconds(settings.storedAs() == StorageFormat.PARQUET);
-    RowShape shape = new RowShape(readSpec.columns(), "event_time", Grain.HOUR, limits);
+    PartitionSpec keys = settings.partitionBy().orElse(PartitionSpec.of(Grain.HOUR));
+    RowShape shape =
+        new RowShape(keys.arrange(readSpec.columns()), "event_time", Grain.HOUR, keys, limits);
     ReadTranscript fast = read(input, readSpec, shape, true);
     List<String> general = read(input, readSpec, shape, false).items;
     for (int at = 0; at < Math.min(general.size(), fast.items.size()); at++) {

@@ -188,6 +188,7 @@ public final class BatchConverter {
       columns.add(vector != null ? vector : new PackedRows.Vector(column.type(), eventNanos, all));
     }
     byte[] bytes = batch.arena().bytes();
+    file.keys().apply(columns, batch);
     long cells = (long) eventNanos.length * columns.size() * Long.BYTES;
     return new PackedRows(
         columns, eventNanos, bytes, objects, bytes.length + cells + PackedRows.weight(objects));

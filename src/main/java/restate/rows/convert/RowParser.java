@@ -34,6 +34,7 @@ public final class RowParser {
   private final FieldMatcher matcher;
   private final TimeParser times;
   private final ValueParser values;
+  private final KeyValues keys;
   private final int[] positions;
   private final int eventColumn;
 
@@ -75,6 +76,7 @@ public final class RowParser {
             new NumberParser(
                 readSpec.read().decimalMark(), detects ? marks::mark : marks::knownMark),
             fromText);
+    this.keys = new KeyValues(shape);
     this.positions = readSpec.names().stream().mapToInt(shape::indexOf).toArray();
     this.eventColumn = readSpec.names().indexOf(readSpec.eventTime());
 
@@ -188,6 +190,7 @@ public final class RowParser {
       throw new BadValueException(
           readSpec.eventTime() + " is missing, and a row needs an event time");
     }
+    keys.apply(row);
     truncatedTimes += values.truncatedTimes() - truncatedBefore;
     Instant stored = row[positions[eventColumn]] instanceof Instant time ? time : eventTime;
     sink.rows(RowBatch.of(record.line(), stored, row));
@@ -237,6 +240,10 @@ public final class RowParser {
 
   RowShape shape() {
     return shape;
+  }
+
+  KeyValues keys() {
+    return keys;
   }
 
   int eventColumn() {
