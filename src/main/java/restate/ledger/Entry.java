@@ -27,6 +27,7 @@ import restate.storage.Checksum;
 @JsonSubTypes({
   @JsonSubTypes.Type(value = Entry.Opened.class, name = "opened"),
   @JsonSubTypes.Type(value = Entry.Bound.class, name = "bound"),
+  @JsonSubTypes.Type(value = Entry.Since.class, name = "since"),
   @JsonSubTypes.Type(value = Entry.Intent.class, name = "intent"),
   @JsonSubTypes.Type(value = Entry.Commit.class, name = "commit"),
   @JsonSubTypes.Type(value = Entry.Adoption.class, name = "adoption"),
@@ -90,6 +91,9 @@ public sealed interface Entry {
       keys = Objects.requireNonNullElse(keys, PartitionSpec.of(grain));
     }
   }
+
+  /** Records that the periods before this one are another job's, and must never be loaded. */
+  record Since(PeriodId period) implements Standing {}
 
   /** Announces a change. It is written before the first statement that changes rows. */
   record Intent(RunStamp run, String attempt, List<PeriodChange> changes) implements OfRun {}

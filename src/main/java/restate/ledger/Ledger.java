@@ -153,6 +153,16 @@ public final class Ledger {
     return standing.find(Entry.Bound.class);
   }
 
+  /** Returns the first period that restate may load, if the earlier ones are another job's. */
+  public Optional<PeriodId> since() {
+    return standing.find(Entry.Since.class).map(Entry.Since::period);
+  }
+
+  /** Returns false if rows with this process time, which is empty for none, are another job's. */
+  public boolean isOwn(String processTime) {
+    return PeriodRange.allows(since().map(PeriodRange::from), processTime);
+  }
+
   /** Returns the periods that have a version or an unfinished change, within the range if given. */
   public NavigableSet<PeriodId> periods(Optional<PeriodRange> range) {
     NavigableSet<PeriodId> all = periods.all();

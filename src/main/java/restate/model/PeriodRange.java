@@ -18,6 +18,12 @@ public record PeriodRange(PeriodId first, PeriodId last) {
             length.period(text.substring(0, dots)), length.period(text.substring(dots + 2)));
   }
 
+  /** Returns the range of this period and all later ones. */
+  public static PeriodRange from(PeriodId first) {
+    return new PeriodRange(
+        first, new PeriodId("999912312359".substring(0, first.digits().length())));
+  }
+
   /** Returns true if the range contains the period, or if no range is given. */
   public static boolean allows(Optional<PeriodRange> range, String digits) {
     return range.isEmpty() || range.get().contains(digits);

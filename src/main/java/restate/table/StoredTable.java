@@ -14,6 +14,7 @@ import restate.model.EventHour;
 import restate.model.Grain;
 import restate.model.LayoutName;
 import restate.model.PartitionKeys;
+import restate.model.PeriodId;
 import restate.model.StorageLimits;
 
 /** A table as its catalog describes it. */
@@ -26,6 +27,9 @@ public interface StoredTable {
 
   /** The table property that holds the retention cut-off, so that a new ledger can read it. */
   String CUTOFF = "restate.floor";
+
+  /** The table property that holds the first period that is not another job's. */
+  String SINCE = "restate.since";
 
   /** Returns the names and types of the columns in table order, as the catalog spells them. */
   Map<String, String> columns();
@@ -87,6 +91,15 @@ public interface StoredTable {
   /** Returns the position of the table's last change, which release 0.1.0 did not store. */
   default Optional<LedgerPosition> position() {
     return property(POSITION).map(LedgerPosition::parse);
+  }
+
+  /** Returns the period from which restate has taken the table on, if another job had filled it. */
+  default Optional<PeriodId> since() {
+    try {
+      return property(SINCE).map(PeriodId::new);
+    } catch (IllegalArgumentException e) {
+      return Optional.empty();
+    }
   }
 
   /** Returns the table's retention cut-off, if that is an event hour of its grain. */

@@ -11,6 +11,7 @@ import restate.error.Failure;
 import restate.ledger.Entry;
 import restate.ledger.LedgerPosition;
 import restate.model.Column;
+import restate.model.PeriodId;
 import restate.model.ReadSpec;
 import restate.model.RowShape;
 import restate.model.TableName;
@@ -95,7 +96,7 @@ public abstract class TableDefinition<T extends StoredTable> {
 
   /** Returns whether the table exists, names this ledger, and has the configured columns. */
   public final boolean isClaimed() {
-    return known().claimed() || (namesThisLedger() && !schema().needsAltering());
+    return known().claimed() || (hasLedgersProperties() && !schema().needsAltering());
   }
 
   /** Creates the table, or gives it this ledger and the new columns, and binds the ledger to it. */
@@ -175,11 +176,12 @@ public abstract class TableDefinition<T extends StoredTable> {
   private void createOrAlter() {
     Map<String, String> properties = new TreeMap<>(schema().partitioning().properties());
     properties.put(StoredTable.OWNER, ownership.owner());
+    access.ledger().since().ifPresent(first -> properties.put(StoredTable.SINCE, first.digits()));
     if (stored().isEmpty()) {
       create(properties);
       return;
     }
-    if (!namesThisLedger()) {
+    if (!hasLedgersProperties()) {
       if (access.ledger().binding().isEmpty() && lostPosition().isPresent()) {
         // A new ledger has no versions that could undo the old one's.
         properties.put(
@@ -197,8 +199,10 @@ public abstract class TableDefinition<T extends StoredTable> {
     known = new Known<>(claimed, schema(), true);
   }
 
-  private boolean namesThisLedger() {
-    return stored().flatMap(StoredTable::owner).equals(Optional.of(ownership.owner()));
+  private boolean hasLedgersProperties() {
+    Optional<PeriodId> since = access.ledger().since();
+    return stored().flatMap(StoredTable::owner).equals(Optional.of(ownership.owner()))
+        && (since.isEmpty() || since.equals(stored().flatMap(StoredTable::since)));
   }
 
   private Known<T> known() {

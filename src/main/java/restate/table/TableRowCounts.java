@@ -25,12 +25,15 @@ public final class TableRowCounts {
   private final Optional<SortedMap<PeriodHour, Long>> scanned;
   private final SortedSet<PeriodHour> partitions;
 
-  public TableRowCounts(TableScan rows, Optional<PeriodRange> range) {
+  /** Counts the periods in the range, and leaves out those that the ledger has as another job's. */
+  public TableRowCounts(TableScan rows, Ledger ledger, Optional<PeriodRange> range) {
+    Optional<PeriodRange> counted = range.or(() -> ledger.since().map(PeriodRange::from));
     this.rows = rows;
     this.scanned =
-        rows.isPartitionedByPeriod() ? Optional.empty() : Optional.of(rows.countAll(range));
+        rows.isPartitionedByPeriod() ? Optional.empty() : Optional.of(rows.countAll(counted));
     this.partitions = new TreeSet<>(scanned.map(Map::keySet).orElseGet(this::listed));
-    partitions.removeIf(partition -> !PeriodRange.allows(range, partition.period()));
+    partitions.removeIf(
+        one -> !PeriodRange.allows(range, one.period()) || !ledger.isOwn(one.period()));
   }
 
   /** Returns the counts that the table must have of a period, according to the ledger. */

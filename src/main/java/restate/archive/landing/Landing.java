@@ -33,7 +33,7 @@ import restate.storage.FileEntry;
 import restate.storage.Location;
 import restate.storage.ObjectStore;
 
-/** A folder's files at one moment, sorted into periods. */
+/** A folder's files at one moment, sorted into periods. It lacks those of another job's periods. */
 public final class Landing {
 
   private final Location folder;
@@ -209,6 +209,9 @@ public final class Landing {
     }
     if (digits.isEmpty()) {
       unfit.add(LandingFile.given(name, file));
+      return;
+    }
+    if (!ledger.isOwn(digits.get())) {
       return;
     }
     PeriodId period;

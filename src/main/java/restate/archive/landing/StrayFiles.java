@@ -187,7 +187,7 @@ public final class StrayFiles {
   }
 
   private void examine(LandingFile file, Optional<String> digits, String fault, String remedy) {
-    if (states.isSkipped(file)) {
+    if (!digits.map(ledger::isOwn).orElse(true) || states.isSkipped(file)) {
       return;
     }
     String advice =

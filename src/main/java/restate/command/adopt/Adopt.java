@@ -67,7 +67,7 @@ public final class Adopt {
     boolean behind = takeOver && mayBeBehind();
     Reconciliation reconciliation =
         new Reconciliation(context, lost.map(LedgerPosition::at), behind);
-    TableRowCounts found = new TableRowCounts(table.newScan(), Optional.empty());
+    TableRowCounts found = new TableRowCounts(table.newScan(), ledger, Optional.empty());
     Set<PeriodId> inHive = periodsOf(found);
     if (behind) {
       lost.ifPresent(position -> run.numberAfter(position.run()));

@@ -81,8 +81,8 @@ public final class TableImport {
     this.reconciliation = new Reconciliation(context, old.lastChange(), false);
     this.old = old;
     this.from = old.newScan(table);
-    this.source = new TableRowCounts(from, Optional.empty());
-    this.present = new TableRowCounts(table.newScan(), Optional.empty());
+    this.source = new TableRowCounts(from, ledger, Optional.empty());
+    this.present = new TableRowCounts(table.newScan(), ledger, Optional.empty());
   }
 
   /** Runs the import. A second run copies only the periods that are new or differ. */

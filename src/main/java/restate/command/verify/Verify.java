@@ -112,7 +112,7 @@ public final class Verify {
   private VerifyResult verify(Optional<PeriodRange> range, boolean deep) {
     List<Version> versions = new ArrayList<>();
     Set<String> counted = new TreeSet<>();
-    TableRowCounts rowCounts = new TableRowCounts(table.newScan(), range);
+    TableRowCounts rowCounts = new TableRowCounts(table.newScan(), ledger, range);
     rowCounts.partitions().stream().map(PeriodHour::period).forEach(counted::add);
     for (Entry.MaintenanceIntent intent : ledger.maintenance().unfinishedWork()) {
       String fault = "an interrupted " + intent.kind() + " is unfinished";

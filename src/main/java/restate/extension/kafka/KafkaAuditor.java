@@ -25,6 +25,7 @@ record KafkaAuditor(TableFolders folders) {
             .toList();
     // A promoted mirror has inherited its first offsets, without a list of their files.
     Map<String, PeriodId> inherited = new TreeMap<>(offsets.waiting());
+    inherited.values().removeIf(period -> !ledger.isOwn(period.digits()));
     long loaded = 0;
     long waiting = 0;
     for (KafkaOffsets.File file : landed) {
@@ -35,7 +36,8 @@ record KafkaAuditor(TableFolders folders) {
         if (read.get().records() != file.records()) {
           found.add(miscounted(file, read.get().records()));
         }
-      } else if (offsets.waiting().containsKey(file.name())) {
+      } else if (offsets.waiting().containsKey(file.name())
+          && ledger.isOwn(file.period().digits())) {
         waiting += file.records();
         if (!offsets.last().contains(file) || !LandingBatch.draftOf(landing(), file).exists()) {
           missing(file).ifPresent(found::add);
@@ -44,7 +46,7 @@ record KafkaAuditor(TableFolders folders) {
     }
     String fault = "was landed by the former primary, and is neither loaded nor in landing";
     inherited.forEach((name, period) -> missing(name, period, fault).ifPresent(found::add));
-    found.add(balance(KafkaOffsets.records(landed), loaded, waiting));
+    found.add(balance(ledger, KafkaOffsets.records(landed), loaded, waiting));
     if (!offsets.lost().isEmpty()) {
       String lost = Wording.some(offsets.lost());
       found.add(Discrepancy.note("Lost to retention or truncation: offsets " + lost + "."));
@@ -52,7 +54,8 @@ record KafkaAuditor(TableFolders folders) {
     return found;
   }
 
-  private static Discrepancy balance(long consumed, long loaded, long waiting) {
+  private static Discrepancy balance(Ledger ledger, long consumed, long loaded, long waiting) {
+    String others = ledger.since().map(first -> ", or are from before " + first).orElse("");
     long aside = consumed - loaded - waiting;
     return Discrepancy.note(
         "Of "
@@ -63,7 +66,10 @@ record KafkaAuditor(TableFolders folders) {
             + (waiting == 0 ? "" : ", and " + Wording.number(waiting) + " have yet to be loaded")
             + (aside <= 0
                 ? ""
-                : ", and " + Wording.number(aside) + " were skipped, rolled back or withdrawn")
+                : ", and "
+                    + Wording.number(aside)
+                    + " were skipped, rolled back or withdrawn"
+                    + others)
             + ".");
   }
 

@@ -100,7 +100,10 @@ public final class KafkaExtension implements Source, Auditor, Gate, Reporter {
     return Streams.concat(
             offsets.losses().stream().map(loss -> lost(loss, delay)),
             offsets.behind().stream().map(cursor -> partitionBehind(offsets, cursor, delay)),
-            new TreeSet<>(offsets.waiting().values()).stream().map(one -> notLoaded(one, table)))
+            new TreeSet<>(offsets.waiting().values())
+                .stream()
+                    .filter(one -> ledger.isOwn(one.digits()))
+                    .map(one -> notLoaded(one, table)))
         .toList();
   }
 

@@ -22,6 +22,7 @@ import restate.extension.RunContext;
 import restate.extension.Source;
 import restate.ledger.Entry;
 import restate.ledger.FileFingerprint;
+import restate.ledger.Ledger;
 import restate.ledger.PeriodHistory;
 import restate.ledger.PrivacyHistory;
 import restate.ledger.Version;
@@ -154,6 +155,7 @@ final class MirrorLoad implements FileSelector {
 
   /** Records what a promotion will need besides the periods, and then the mirror's new state. */
   static void begin(Run run, Extensions extensions, MirrorPlan plan) {
+    plan.source().since().ifPresent(first -> inheritSince(run, first));
     extensions.in(Source.class).forEach(source -> source.inherit(plan.source(), run));
     plan.source().files().allSkipped().forEach((name, sums) -> inheritSkips(run, name, sums));
     plan.source()
@@ -162,6 +164,16 @@ final class MirrorLoad implements FileSelector {
         .asMap()
         .forEach((period, taken) -> inheritCopies(run, plan, period, taken));
     plan.state().awaiting(plan.behind(), run.ledger()).recordIn(run);
+  }
+
+  /** A promoted mirror must leave the other job's landing files alone, as its primary did. */
+  private static void inheritSince(Run run, PeriodId first) {
+    Ledger ledger = run.ledger();
+    if (ledger.since().isEmpty() && ledger.periods(Optional.empty()).lower(first) == null) {
+      // The entry would pass for the adoption of a table that has another job's rows.
+      run.table().definition().stored();
+      run.record(new Entry.Since(first));
+    }
   }
 
   private static void inheritSkips(Run run, String name, Set<String> checksums) {

@@ -81,9 +81,12 @@ record MirrorPlan(Primary primary, Ledger own, MirrorState state, TableSettings 
         .toList();
   }
 
-  /** Returns the primary's last committed version of the period. The mirror erases by itself. */
+  /**
+   * Returns the primary's last committed version of the period, unless another job has filled that
+   * period here. The mirror erases by itself.
+   */
   Optional<Version> wanted(PeriodId period) {
-    return source().period(period).beforeErasures();
+    return source().period(period).beforeErasures().filter(any -> own.isOwn(period.digits()));
   }
 
   boolean isBehind(PeriodId period) {
