@@ -217,7 +217,9 @@ class DistributedReadTest {
               found::add);
       Version version = reader.read(request, 1, staging, any -> {});
       found.add(version.toString());
-      found.add(reader.truncatedTimes() + " truncated");
+      if (limits.microseconds()) {
+        found.add(reader.truncatedTimes() + " truncated");
+      }
       stores.rejects().forEach(version, reject -> found.add(reject + reject.raw()));
       TestFiles.files(state.resolve("staged")).stream()
           .flatMap(DistributedReadTest::rows)
