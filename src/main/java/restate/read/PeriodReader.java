@@ -245,6 +245,8 @@ public final class PeriodReader {
       if (elsewhere != null) {
         elsewhere.moveFilesTo(staging);
       }
+      // A recovery or an erasure must be able to write the whole period again.
+      staging.checkPartitions(period, samples.addPartitions(staging.eventKeys(period)));
       found.accept(version, pass.forStragglers());
       if (pass.forStragglers()) {
         samples.store(version, rules, stores.samples());

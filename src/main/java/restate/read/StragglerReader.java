@@ -49,7 +49,7 @@ public final class StragglerReader {
   /**
    * Stages the rows of the added files, for a request that {@link #mayKeepRows}, and returns the
    * period's version. Returns empty, and leaves nothing staged, if the whole period must be read
-   * after all. A {@link Refusal} leaves nothing staged either.
+   * after all. After a {@link Refusal}, the staged files must not be used.
    */
   public Optional<Version> read(
       PeriodRequest request, int number, StagingFiles staging, Consumer<Version> approval) {

@@ -2,9 +2,11 @@ package restate.table;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import com.google.common.collect.Lists;
 import com.google.common.collect.Maps;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
@@ -26,6 +28,7 @@ import restate.model.PeriodRange;
 import restate.model.PrivacyRules;
 import restate.report.Progress;
 import restate.report.RunReport;
+import restate.testing.CommandResult;
 import restate.testing.Crash;
 import restate.testing.Event;
 import restate.testing.TestFiles;
@@ -78,6 +81,28 @@ class EventTableContractIT {
     assertThat(TestFiles.files(pipeline.path("state/staging"))).isEmpty();
     if (kind.hasOneFileForEachPartition()) {
       assertThat(pipeline.dataFiles()).hasSize(4);
+    }
+  }
+
+  @Test
+  void tableThatCanAppendTakesOnlyTheRowsOfAStraggler() {
+    assumeTrue(kind.appends(), "the table can append");
+    List<Event> first = Event.of(0, 9, 1, 2);
+    List<Event> straggler = Event.of(0, 4, 2, 7);
+    pipeline.land(P0 + "-1.txt", Event.tsv(first) + BAD);
+    pipeline.ok("load", "--max-rejects", "1");
+    List<Path> before = kind == TestedTable.MEMORY ? List.of() : pipeline.dataFiles();
+
+    pipeline.land(P0 + "-0.txt", Event.tsv(straggler) + BAD);
+    CommandResult load = pipeline.ok("load", "--max-rejects", "1");
+
+    assertThat(load.each("periods", "rows")).containsExactly("13");
+    pipeline.expect(Map.of(0, Event.both(first, straggler)));
+    assertThat(pipeline.query("SELECT * FROM $T_rejects")).hasSize(2);
+    if (kind == TestedTable.MEMORY) {
+      assertThat(pipeline.data().appends()).isOne();
+    } else {
+      assertThat(pipeline.dataFiles()).containsAll(before).hasSize(before.size() + 2);
     }
   }
 

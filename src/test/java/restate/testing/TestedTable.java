@@ -19,6 +19,11 @@ public enum TestedTable {
     return RouteAndLayout.valueOf(this == MEMORY ? "STAGED" : name()).configuration();
   }
 
+  /** Returns true if a straggler's rows are added to those of its period. */
+  public boolean appends() {
+    return this != STAGED && this != ACID;
+  }
+
   /** An acid table keeps what it has deleted until it is compacted. */
   public boolean hasOneFileForEachPartition() {
     return this == STAGED || this == DIRECT;

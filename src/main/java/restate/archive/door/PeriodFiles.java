@@ -104,6 +104,11 @@ public record PeriodFiles(
     return PeriodRequest.replay(version, kind, archive, folders.landing());
   }
 
+  /** Returns the request with an input for each of its kept files too. */
+  public PeriodRequest withKeptFiles(PeriodRequest request) {
+    return request.whole(archive, folders.landing());
+  }
+
   /** Returns an input that reads the archived copy of a landing file with today's settings. */
   public PeriodRequest.Input landed(LandingFile file, Archive.ArchivedFile copy) {
     return new PeriodRequest.Input(

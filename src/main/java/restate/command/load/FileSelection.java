@@ -141,16 +141,15 @@ final class FileSelection {
     return place.stat().map(entry -> FileContent.of(name, entry, files.settings().source().read()));
   }
 
-  /** Returns the request that adds the new files, and reads the others as they were read before. */
+  /** Returns the request that adds the new files, and keeps the others as they were read before. */
   PeriodRequest toAddition() {
-    List<PeriodRequest.Input> inputs = new ArrayList<>(added);
-    kept().forEach(file -> inputs.add(files.recorded(base.orElseThrow(), file)));
     Version.Kind kind = Version.Kind.LOAD;
     if (base.isPresent()) {
       kind = base.get().files().size() > kept.size() ? Version.Kind.GROWTH : Version.Kind.STRAGGLER;
     }
-    return new PeriodRequest(
-        period, kind, null, ReplaceMode.OVERWRITE, inputs, base.orElse(null), taken, forgotten);
+    PeriodRequest request =
+        new PeriodRequest(period, kind, null, ReplaceMode.OVERWRITE, added, null, taken, forgotten);
+    return base.map(version -> request.keeping(version, kept().toList())).orElse(request);
   }
 
   /** Returns the request that reads all the files with today's settings. */

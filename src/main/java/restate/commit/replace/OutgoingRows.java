@@ -179,7 +179,8 @@ final class OutgoingRows {
 
   /** A cleaning that has no basis was itself copied from the table. */
   boolean replacesRows(PeriodReplacement one, PeriodRequest request) {
-    return isAtRest(request.period())
+    return !one.appends()
+        && isAtRest(request.period())
         && !checked.contains(request.period())
         && !(request.kind().isCleaning() && request.basis() == null)
         && (table.isPartitionedByPeriod()

@@ -1,12 +1,14 @@
 package restate.commit.replace;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.toMap;
 
 import com.google.common.collect.Maps;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
@@ -17,12 +19,14 @@ import restate.archive.PeriodRequest;
 import restate.archive.door.PeriodFiles;
 import restate.commit.Run;
 import restate.commit.Transaction;
+import restate.datafile.staging.StagingFiles;
 import restate.error.Refusal;
 import restate.ledger.Entry;
 import restate.ledger.PeriodChange;
 import restate.ledger.Version;
 import restate.model.PeriodHour;
 import restate.model.PeriodId;
+import restate.read.StragglerReader;
 import restate.read.unique.Deduplicator;
 import restate.reconcile.RowArchiver;
 import restate.report.PeriodResult;
@@ -60,8 +64,8 @@ final class ReplaceTransaction implements AutoCloseable {
   }
 
   /**
-   * Reads a whole period, checks its rejects and stages its rows, or throws a {@link Refusal}.
-   * Fencing waits for the first call, so an idle run needs no connection.
+   * Reads a period, checks its rejects and stages its rows, or throws a {@link Refusal}. Fencing
+   * waits for the first call, so an idle run needs no connection.
    */
   void fenceAndStage(PeriodRequest given, Consumer<Version> approval) {
     PeriodFiles files = archiver.files();
@@ -69,17 +73,19 @@ final class ReplaceTransaction implements AutoCloseable {
       transaction = run.fenceAndBegin();
       change = run.table().newReplacement(transaction, files.rejects()::forEach);
     }
-    PeriodRequest request =
-        archiver.recovery().withoutRedelivered(files.admit(outgoing.keepingAdoptedRows(given)));
-    ExistingPartitions.Held held = existing.of(request);
-    int number = run.ledger().period(request.period()).versions().size() + 1;
-    Version version = archiver.reader().read(request, number, change.files(), approval);
-    PeriodChange next =
-        new PeriodChange(version, request.replace(), request.taken(), request.forgotten())
-            .affecting(deduplicator.affectedBy(version));
-    replacements.add(PeriodReplacement.of(next, held.partitions(), held.rows(), run.ledger()));
-    requests.put(request.period(), request);
-    deduplicator.noteStaged(request, version);
+    PeriodRequest request = given;
+    StagingFiles staging = change.files();
+    StragglerReader stragglers = archiver.reader().stragglers();
+    if (stragglers.mayKeepRows(request) && change.canAppendTo(requireNonNull(request.basis()))) {
+      request = files.admit(request);
+      ExistingPartitions.Held held = existing.of(request);
+      Optional<Version> appended = stragglers.read(request, nextNumber(request), staging, approval);
+      if (appended.isPresent()) {
+        add(request, replacement(request, appended.get(), held).appending());
+        return;
+      }
+    }
+    stageWhole(files.withKeptFiles(request), staging, approval);
   }
 
   /** Returns whether the batch has reached its limit of periods, partitions or bytes. */
@@ -91,7 +97,7 @@ final class ReplaceTransaction implements AutoCloseable {
           Math.max(
               one.version().hours().size(),
               requireNonNull(change).files().eventKeys(one.period()).size());
-      bytes += one.version().files().stream().mapToLong(Version.SourceFile::size).sum();
+      bytes += request(one).bytes();
     }
     return replacements.size() >= run.platform().periodsPerBatch()
         || partitions >= MOST_PARTITIONS
@@ -150,10 +156,11 @@ final class ReplaceTransaction implements AutoCloseable {
     run.step(Progress.Step.COMMIT, subject);
     run.record(new Entry.Commit(attempt.id(), run.platform().clock().instant()));
     for (PeriodReplacement one : replacements) {
-      Map<String, PeriodRequest.Input> inputs =
-          Maps.uniqueIndex(request(one).inputs(), PeriodRequest.Input::name);
+      Map<String, PeriodResult.Source> origins =
+          request(one).inputs().stream()
+              .collect(toMap(PeriodRequest.Input::name, PeriodRequest.Input::origin));
       PeriodResult result =
-          one.result(recovered, file -> requireNonNull(inputs.get(file)).origin());
+          one.result(recovered, file -> origins.getOrDefault(file, PeriodResult.Source.ARCHIVE));
       run.report().replaced(result, one.changedHours());
     }
   }
@@ -167,6 +174,34 @@ final class ReplaceTransaction implements AutoCloseable {
       deduplicator.forgetStaged();
       change.close();
     }
+  }
+
+  private void stageWhole(PeriodRequest given, StagingFiles staging, Consumer<Version> approval) {
+    PeriodRequest request =
+        archiver
+            .recovery()
+            .withoutRedelivered(archiver.files().admit(outgoing.keepingAdoptedRows(given)));
+    ExistingPartitions.Held held = existing.of(request);
+    Version version = archiver.reader().read(request, nextNumber(request), staging, approval);
+    add(request, replacement(request, version, held));
+  }
+
+  private int nextNumber(PeriodRequest request) {
+    return run.ledger().period(request.period()).versions().size() + 1;
+  }
+
+  private PeriodReplacement replacement(
+      PeriodRequest request, Version version, ExistingPartitions.Held held) {
+    PeriodChange next =
+        new PeriodChange(version, request.replace(), request.taken(), request.forgotten())
+            .affecting(deduplicator.affectedBy(version));
+    return PeriodReplacement.of(next, held.partitions(), held.rows(), run.ledger());
+  }
+
+  private void add(PeriodRequest request, PeriodReplacement staged) {
+    replacements.add(staged);
+    requests.put(request.period(), request);
+    deduplicator.noteStaged(request, staged.version());
   }
 
   private void recordIntent(Transaction attempt) {

@@ -209,7 +209,7 @@ public final class StagingFiles {
   }
 
   /** A table with only time keys is bounded by {@code source.max-event-hours} instead. */
-  void checkPartitions(PeriodId period, int count) {
+  public void checkPartitions(PeriodId period, int count) {
     if (count > MOST_PARTITIONS && !shape.keys().columnKeys().isEmpty()) {
       throw new Refusal(
           "Period "

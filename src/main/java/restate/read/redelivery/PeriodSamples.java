@@ -1,15 +1,18 @@
 package restate.read.redelivery;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toSet;
 
 import com.google.common.collect.Streams;
+import com.google.common.hash.Hashing;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.TreeSet;
 import java.util.function.Consumer;
 import restate.archive.PeriodRequest;
 import restate.config.TableSettings;
@@ -36,6 +39,7 @@ public final class PeriodSamples {
   private final TableSettings settings;
   private final Optional<RowSampler.Plan> plan;
   private final Map<String, FileSample> samples = new TreeMap<>();
+  private final Set<Long> partitions = new TreeSet<>();
 
   public PeriodSamples(PeriodRequest request, TableSettings settings, boolean toBeStored) {
     this.request = request;
@@ -53,14 +57,16 @@ public final class PeriodSamples {
   /** Takes the stored samples of a version's files. Returns false if the store lacks them. */
   public boolean restore(Version version, ReadRules rules, SampleStore store) {
     RowSampler.Plan own = plan.orElseThrow();
-    Optional<List<FileSample>> stored = store.find(version, rules, own);
-    stored.ifPresent(
-        found ->
-            Streams.forEachPair(
-                version.files().stream(),
-                found.stream(),
-                (file, sample) -> add(file.name(), sample.thinnedTo(own.capacity(file.size())))));
-    return stored.isPresent();
+    SampleStore.Stored stored = store.find(version, rules, own).orElse(null);
+    if (stored == null) {
+      return false;
+    }
+    Streams.forEachPair(
+        version.files().stream(),
+        stored.files().stream(),
+        (file, sample) -> add(file.name(), sample.thinnedTo(own.capacity(file.size()))));
+    partitions.addAll(stored.partitions());
+    return true;
   }
 
   /** Stores the samples of a version's files, all of which have been read or restored. */
@@ -68,7 +74,8 @@ public final class PeriodSamples {
     List<FileSample> own =
         version.files().stream().map(file -> requireNonNull(samples.get(file.name()))).toList();
     plan.ifPresentOrElse(
-        used -> store.keep(version, rules, used, own), () -> store.forget(version.processTime()));
+        used -> store.keep(version, rules, used, new SampleStore.Stored(own, partitions)),
+        () -> store.forget(version.processTime()));
   }
 
   /** Returns how to sample the files, or empty if no samples are needed. */
@@ -90,6 +97,13 @@ public final class PeriodSamples {
   /** Adds the sample of a file, or of a part of one. */
   public void add(String file, FileSample sample) {
     samples.merge(file, sample, FileSample::plus);
+  }
+
+  /** Notes the partitions that files have rows in, and returns how many the period has by now. */
+  public int addPartitions(Set<String> eventKeys) {
+    eventKeys.forEach(
+        key -> partitions.add(Hashing.farmHashFingerprint64().hashString(key, UTF_8).asLong()));
+    return partitions.size();
   }
 
   /** Throws a {@link Refusal} if a new file looks like a redelivery, or warns if that is set. */

@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.toSet;
 import com.google.common.collect.Maps;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -38,6 +39,14 @@ public final class SampleStore {
   private final FencedDeleter deleter;
   private final boolean writable;
 
+  /**
+   * What is stored for a version.
+   *
+   * @param files the sample of each of its files
+   * @param partitions a hash for each partition that has its rows
+   */
+  record Stored(List<FileSample> files, Set<Long> partitions) {}
+
   private SampleStore(Archive archive, boolean writable) {
     this.archive = archive;
     this.folder = archive.folder().parent().child("samples");
@@ -70,8 +79,8 @@ public final class SampleStore {
             });
   }
 
-  /** Returns the sample of each of the version's files, or empty if they are missing or damaged. */
-  Optional<List<FileSample>> find(Version version, ReadRules rules, RowSampler.Plan plan) {
+  /** Returns what is stored for the version, or empty if that is missing or damaged. */
+  Optional<Stored> find(Version version, ReadRules rules, RowSampler.Plan plan) {
     Location file = fileOf(version, rules, plan);
     ByteBuffer in;
     try {
@@ -85,20 +94,26 @@ public final class SampleStore {
       return Optional.empty();
     }
     List<FileSample> samples = new ArrayList<>();
+    version.files().forEach(any -> samples.add(FileSample.readFrom(in)));
+    Set<Long> partitions = new HashSet<>();
     while (in.hasRemaining()) {
-      samples.add(FileSample.readFrom(in));
+      partitions.add(in.getLong());
     }
-    return Optional.of(samples).filter(found -> found.size() == version.files().size());
+    return Optional.of(new Stored(samples, partitions));
   }
 
-  /** Stores the sample of each of the version's files, in place of the period's earlier ones. */
-  void keep(Version version, ReadRules rules, RowSampler.Plan plan, List<FileSample> samples) {
+  /** Stores a version's samples in place of the period's earlier ones. */
+  void keep(Version version, ReadRules rules, RowSampler.Plan plan, Stored stored) {
     if (!writable) {
       return;
     }
-    int size = Integer.BYTES + samples.stream().mapToInt(FileSample::storedSize).sum();
+    int size =
+        Integer.BYTES
+            + stored.files().stream().mapToInt(FileSample::storedSize).sum()
+            + Long.BYTES * stored.partitions().size();
     ByteBuffer bytes = ByteBuffer.allocate(size).position(Integer.BYTES);
-    samples.forEach(sample -> sample.writeTo(bytes));
+    stored.files().forEach(sample -> sample.writeTo(bytes));
+    stored.partitions().forEach(bytes::putLong);
     bytes.putInt(0, checksum(bytes.array()));
 
     Location file = fileOf(version, rules, plan);

@@ -29,6 +29,7 @@ import restate.table.TableKind;
 public final class MemoryCatalog implements TableKind, TableCatalog {
   private final Map<TableName, MemoryData> tables = new ConcurrentHashMap<>();
   private boolean reachable = true;
+  private boolean appends = true;
   private volatile boolean answersQueries = true;
 
   /** Returns one that fails at once, as a server that is down does after all retries. */
@@ -36,6 +37,17 @@ public final class MemoryCatalog implements TableKind, TableCatalog {
     MemoryCatalog catalog = new MemoryCatalog();
     catalog.reachable = false;
     return catalog;
+  }
+
+  /** Returns one whose tables, like those that Hive writes, replace a period for each straggler. */
+  public static MemoryCatalog rewritingOnly() {
+    MemoryCatalog catalog = new MemoryCatalog();
+    catalog.appends = false;
+    return catalog;
+  }
+
+  boolean appends() {
+    return appends;
   }
 
   /** Leaves {@code restate query} to the default of a catalog, so a test can read no rows. */

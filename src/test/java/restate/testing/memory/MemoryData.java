@@ -17,6 +17,7 @@ import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentSkipListMap;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 import restate.model.Column;
@@ -38,6 +39,7 @@ public final class MemoryData {
   private final NavigableMap<PeriodHour, List<List<Object>>> partitions =
       new ConcurrentSkipListMap<>();
   private final Set<String> touched = ConcurrentHashMap.newKeySet();
+  private final AtomicInteger appends = new AtomicInteger();
 
   MemoryData(List<Column> columns, List<String> keys) {
     this.columns = new CopyOnWriteArrayList<>(columns);
@@ -69,8 +71,12 @@ public final class MemoryData {
   /** Adds rows to a partition, which need not exist. */
   public void insert(PeriodHour partition, List<List<Object>> rows) {
     touched.add(partition.period());
-    partitions.merge(
-        partition, rows, (old, more) -> Stream.concat(old.stream(), more.stream()).toList());
+    add(partition, rows);
+  }
+
+  /** Returns how many times a period has been added to, and not replaced. */
+  public int appends() {
+    return appends.get();
   }
 
   public void drop(Predicate<PeriodHour> which) {
@@ -109,6 +115,12 @@ public final class MemoryData {
     touched.remove(period);
   }
 
+  /** Adds rows to a period, which stays untouched. */
+  void append(Map<PeriodHour, List<List<Object>>> rows) {
+    appends.incrementAndGet();
+    Maps.filterValues(rows, some -> !some.isEmpty()).forEach(this::add);
+  }
+
   /** Returns true if anything has changed the period's rows since they were last replaced. */
   boolean isTouched(String period) {
     return touched.contains(period);
@@ -118,6 +130,11 @@ public final class MemoryData {
     Map<String, String> types = new LinkedHashMap<>();
     columns.forEach(column -> types.put(column.name(), column.type().toString()));
     return new Description(types, Maps.toMap(keys, key -> "string"), Map.copyOf(properties));
+  }
+
+  private void add(PeriodHour partition, List<List<Object>> rows) {
+    partitions.merge(
+        partition, rows, (old, more) -> Stream.concat(old.stream(), more.stream()).toList());
   }
 
   private List<Object> altered(List<Object> row, int at) {

@@ -30,6 +30,10 @@ final class MemoryDefinition extends TableDefinition<StoredTable> {
   /** One step of a change, with the words in which a dry run lists it. */
   record Step(String description, Runnable action) {}
 
+  boolean appends() {
+    return catalog.appends();
+  }
+
   /** Returns a table's contents, or no rows if it does not exist. */
   MemoryData data(TableName name) {
     return catalog.tables().getOrDefault(name, new MemoryData(List.of(), List.of()));

@@ -17,6 +17,7 @@ import restate.datafile.staging.StagedFile;
 import restate.datafile.staging.StagingFiles;
 import restate.datafile.staging.TableFileForm;
 import restate.ledger.LedgerPosition;
+import restate.ledger.Version;
 import restate.model.PeriodHour;
 import restate.model.PeriodId;
 import restate.storage.Location;
@@ -24,6 +25,7 @@ import restate.storage.TableFolders;
 import restate.table.Attempt;
 import restate.table.PeriodReplacement;
 import restate.table.Replacement;
+import restate.table.TableRowCounts;
 
 /** Replaces periods with the rows of the ORC files that the run has written. */
 final class MemoryReplacement implements Replacement {
@@ -54,11 +56,16 @@ final class MemoryReplacement implements Replacement {
   }
 
   @Override
+  public boolean canAppendTo(Version current) {
+    PeriodId period = current.processTime();
+    return table.appends()
+        && isUntouched(period, TableRowCounts.recorded(table.access().ledger(), period));
+  }
+
+  @Override
   public Set<PeriodId> untouched(List<PeriodReplacement> candidates, Set<PeriodHour> near) {
     return candidates.stream()
-        .filter(
-            one ->
-                !table.data().isTouched(one.period().digits()) && count(one).equals(one.before()))
+        .filter(one -> isUntouched(one.period(), one.before()))
         .map(PeriodReplacement::period)
         .collect(toSet());
   }
@@ -77,7 +84,8 @@ final class MemoryReplacement implements Replacement {
             new MemoryDefinition.Step(
                 "DROP " + period, () -> table.data().drop(hour -> hour.period().equals(period))));
       }
-      steps.add(new MemoryDefinition.Step("REPLACE " + period, () -> replaceRows(one)));
+      String verb = one.appends() ? "APPEND " : "REPLACE ";
+      steps.add(new MemoryDefinition.Step(verb + period, () -> replaceRows(one)));
     }
   }
 
@@ -91,7 +99,7 @@ final class MemoryReplacement implements Replacement {
     table
         .access()
         .unlessDryRun(
-            () -> periods.forEach(one -> PeriodHour.checkCounts(count(one), one.after())));
+            () -> periods.forEach(one -> PeriodHour.checkCounts(count(one.period()), one.after())));
   }
 
   /** The attempt deletes the staged files, and there are no others. */
@@ -100,7 +108,12 @@ final class MemoryReplacement implements Replacement {
 
   private void replaceRows(PeriodReplacement one) {
     String period = one.period().digits();
-    table.data().replace(period, Maps.toMap(one.after().keySet(), this::staged));
+    Map<PeriodHour, List<List<Object>>> rows = Maps.toMap(one.after().keySet(), this::staged);
+    if (one.appends()) {
+      table.data().append(rows);
+    } else {
+      table.data().replace(period, rows);
+    }
 
     List<List<Object>> rejected = new ArrayList<>();
     if (one.version().rejected() > 0) {
@@ -134,8 +147,12 @@ final class MemoryReplacement implements Replacement {
     return rows;
   }
 
-  private SortedMap<PeriodHour, Long> count(PeriodReplacement one) {
+  private boolean isUntouched(PeriodId period, Map<PeriodHour, Long> committed) {
+    return !table.data().isTouched(period.digits()) && count(period).equals(committed);
+  }
+
+  private SortedMap<PeriodHour, Long> count(PeriodId period) {
     return new MemoryScan(table::data, table.schema().shape(), Optional.empty())
-        .count(List.of(one.period().digits()));
+        .count(List.of(period.digits()));
   }
 }
