@@ -22,11 +22,11 @@ public final class PrivateFolders {
           "keys",
           "ledger",
           "lock",
-          "placed",
           "rejects",
           "samples",
           "scratch",
-          "sessions");
+          "sessions",
+          "swaps");
 
   private static final String MODE = "unix:mode";
   private static final int ALL_BITS = 07777;

@@ -2,6 +2,7 @@ package restate.testing;
 
 import static java.util.stream.Collectors.joining;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.ZoneOffset;
@@ -65,5 +66,24 @@ public record Event(String device, String kind, Instant time, long play, long bu
 
   public String hour() {
     return HOUR.format(time);
+  }
+
+  /** Returns a row of a query as its process time, the hour of its partition, and its event. */
+  static String describe(JsonNode row) {
+    String time = row.get("event_time").asText();
+    Event event =
+        new Event(
+            row.get("device_id").asText(),
+            row.get("event_type").asText(),
+            Instant.parse(time.endsWith("Z") ? time : time.replace(' ', 'T') + "Z"),
+            row.get("play_time_ms").asLong(),
+            row.get("buffer_time_ms").asLong());
+    String hour =
+        !row.has("event_year")
+            ? event.hour()
+            : Stream.of("year", "month", "day", "hour")
+                .map(key -> row.get("event_" + key).asText())
+                .collect(joining());
+    return row.get("process_time").asText() + " " + hour + " " + event;
   }
 }

@@ -329,25 +329,7 @@ public final class TestPipeline {
     periods.forEach(
         (index, events) ->
             events.forEach(e -> wanted.add(Event.period(index) + " " + e.hour() + " " + e)));
-    assertThat(query("SELECT * FROM $T").valueStream().map(TestPipeline::describe).sorted())
+    assertThat(query("SELECT * FROM $T").valueStream().map(Event::describe).sorted())
         .containsExactlyElementsOf(wanted.stream().sorted().toList());
-  }
-
-  private static String describe(JsonNode row) {
-    String time = row.get("event_time").asText();
-    Event event =
-        new Event(
-            row.get("device_id").asText(),
-            row.get("event_type").asText(),
-            Instant.parse(time.endsWith("Z") ? time : time.replace(' ', 'T') + "Z"),
-            row.get("play_time_ms").asLong(),
-            row.get("buffer_time_ms").asLong());
-    String hour =
-        !row.has("event_year")
-            ? event.hour()
-            : Stream.of("year", "month", "day", "hour")
-                .map(key -> row.get("event_" + key).asText())
-                .collect(joining());
-    return row.get("process_time").asText() + " " + hour + " " + event;
   }
 }

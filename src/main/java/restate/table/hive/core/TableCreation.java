@@ -8,16 +8,20 @@ import java.util.Map;
 import java.util.Optional;
 import restate.error.ErrorCode;
 import restate.error.Failure;
+import restate.error.Wording;
 import restate.model.LayoutName;
 import restate.model.PartitionKeys;
 import restate.model.StorageFormat;
 import restate.sql.Quoting;
 import restate.sql.Template;
 import restate.table.TableSchema;
+import restate.table.hive.client.HiveSession;
 import restate.table.hive.sql.TableSql;
 
 /** Creates the event table, with its layout, keys and folder. */
 record TableCreation(HiveTable table) {
+  private static final String MANAGED_ONLY = "managed table's location should be located within";
+
   /** Fails if a new table of this layout cannot be stored in this format. */
   static void checkFormat(LayoutName layout, StorageFormat format) {
     if (layout == LayoutName.ACID && format != StorageFormat.ORC) {
@@ -42,7 +46,23 @@ record TableCreation(HiveTable table) {
     if (!(table.schema().layout().hasOwnFiles() && table.ledger().binding().isPresent())) {
       table.unlessDryRun(() -> folder.ifPresent(new TableFolder(table)::checkVacant));
     }
-    table.execute(statement(folder, properties));
+    try {
+      table.execute(statement(folder, properties));
+    } catch (Failure e) {
+      if (HiveSession.serverError(e)
+          .filter(error -> error.message().contains(MANAGED_ONLY))
+          .isEmpty()) {
+        throw e;
+      }
+      throw new Failure(
+          ErrorCode.CONFIG,
+          "Hive keeps a transactional table only below its database's managed location, and "
+              + Wording.printable(folder.orElse("location"))
+              + " is not.\nLeave location out, use layout: files, or give the database a folder above it: ALTER DATABASE "
+              + table.settings().name().database()
+              + " SET MANAGEDLOCATION 'FOLDER'",
+          e);
+    }
   }
 
   private String statement(Optional<String> folder, Map<String, String> properties) {

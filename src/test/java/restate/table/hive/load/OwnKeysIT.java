@@ -65,15 +65,23 @@ class OwnKeysIT {
   @Test
   @Tag("slow")
   void acidTableHasItsOwnKeysToo() {
-    configure("layout: acid\npartition-by: [{name: month, time: yyyyMM, type: int}, event_type]");
-    pipeline.land(0, Event.of(0, 8, 0, 1, 400));
+    String database = pipeline.table();
+    pipeline.query("CREATE DATABASE " + database);
+    pipeline.named(database + ".events").land(0, Event.of(0, 8, 0, 1, 400));
+    pipeline.configure(
+        TestPipeline.COLUMNS
+            + "location: lake/events\nlayout: acid\npartition-by: [{name: month, time: yyyyMM, type: int}, event_type]");
+    pipeline.run("load").exits(2).says("SET MANAGEDLOCATION");
+    pipeline.query(
+        "ALTER DATABASE " + database + " SET MANAGEDLOCATION 'file:" + pipeline.path("lake") + "'");
     List<Event> other = pipeline.land(1, Event.of(1, 4, 2));
     pipeline.ok("load");
     List<Event> fixed = pipeline.land(0, Event.of(0, 3, 3));
     pipeline.ok(REPROCESS);
 
     pipeline.expect(Map.of(0, fixed, 1, other));
-    assertThat(pipeline.partitions()).contains("month=201701/event_type=" + fixed.get(0).kind());
+    assertThat(pipeline.path("lake/events/month=201701/event_type=" + fixed.get(0).kind()))
+        .isDirectory();
     pipeline.ok("verify", "--deep");
   }
 
@@ -81,7 +89,8 @@ class OwnKeysIT {
   @Tag("slow")
   @ValueSource(strings = {"route: staged", "layout: files", "layout: acid"})
   void periodMayHaveMorePartitionsThanOneInsertOrTheOpenFiles(String way) {
-    configure(way + "\npartition-by: [{name: dt, type: date}, buffer_time_ms]");
+    pipeline.configure(
+        TestPipeline.COLUMNS + way + "\npartition-by: [{name: dt, type: date}, buffer_time_ms]");
     List<Event> events = pipeline.land(0, Event.of(0, 150, 0, 1));
     pipeline.ok("load");
 
