@@ -77,36 +77,6 @@ public final class FolderRights {
     }
   }
 
-  /** Lets the server write in a new folder, and lets restate move away what the server writes. */
-  public static void shareWithServer(Location folder, Location table) {
-    try {
-      if (!hasAcls(folder) || owner(folder).equals(nearestOwner(table))) {
-        return;
-      }
-      List<AclEntry> entries = new ArrayList<>();
-      for (String user : List.of(owner(folder), nearestOwner(table))) {
-        for (AclEntryScope scope : AclEntryScope.values()) {
-          entries.add(entry(scope, AclEntryType.USER, user, FsAction.ALL));
-        }
-      }
-      folder.fileSystem().modifyAclEntries(folder.path(), entries);
-    } catch (IOException e) {
-      // If the rights that it has inherited do not serve either, the server's failure names them.
-      LOG.debug("{} gets no ACL", folder, e);
-    }
-  }
-
-  /**
-   * Only the direct route needs a way into the warehouse, so restate may see no more than its top.
-   */
-  private static String nearestOwner(Location table) throws IOException {
-    try {
-      return owner(table);
-    } catch (org.apache.hadoop.security.AccessControlException e) {
-      return nearestOwner(table.parent());
-    }
-  }
-
   public static boolean haveTwoOwners(Location one, Location other) {
     return !ObjectStore.holds(one)
         && one.attempt("look at", () -> !owner(one).equals(owner(other)));

@@ -1,13 +1,11 @@
 package restate.table;
 
-import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.SortedMap;
 import restate.model.ErasedValues;
 import restate.model.Partition;
-import restate.model.PeriodHour;
 import restate.model.TableName;
 import restate.sql.Quoting;
 import restate.sql.Template;
@@ -50,12 +48,6 @@ public interface SqlDatabase {
 
   /** Moves a new table to a folder of its own, if a renamed table has kept the usual one. */
   void separateFolder(TableName table);
-
-  /**
-   * Returns a template that reads these partitions of the event table, with {@code table}, {@code
-   * keys}, {@code periods} and {@code partitions} filled.
-   */
-  Template reading(String template, Collection<PeriodHour> partitions);
 
   ValueHashes stage(ErasedValues values);
 

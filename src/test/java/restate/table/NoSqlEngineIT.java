@@ -16,11 +16,7 @@ class NoSqlEngineIT {
 
   @ParameterizedTest
   @ValueSource(
-      strings = {
-        "view: by_time",
-        "rollups: {r: {window: fixed 1h, measures: {n: count(*)}}}",
-        "delta: {location: lake}"
-      })
+      strings = {"view: by_time", "rollups: {r: {window: fixed 1h, measures: {n: count(*)}}}"})
   void loadIsRefusedUntilTheFeatureLeavesTheConfiguration(String feature) {
     List<Event> events = pipeline.land(0, Event.of(0, 3, 1));
 

@@ -40,7 +40,12 @@ public final class ParquetFiles implements DataFormat {
    * @param int96 whether times are INT96, and not INT64 microseconds
    */
   public ParquetFiles(FileSchema schema, Map<String, String> tableProperties, boolean int96) {
-    this(schema, tableProperties, ParquetSchemas.of(schema.inFileOrder(), int96));
+    this(
+        schema,
+        tableProperties,
+        ParquetSchemas.of(
+            schema.inFileOrder(),
+            int96 ? ParquetSchemas.TimeType.INT96 : ParquetSchemas.TimeType.LOCAL));
   }
 
   /**

@@ -24,17 +24,27 @@ import restate.model.Column;
 import restate.model.ColumnType;
 
 /** Gives columns the Parquet types that Hive 3 and 4, Spark, Trino and DuckDB all read. */
-final class ParquetSchemas {
-  private final boolean int96;
+public final class ParquetSchemas {
+  private final TimeType times;
   private int lastId;
 
-  private ParquetSchemas(boolean int96) {
-    this.int96 = int96;
+  /** How a timestamp is stored. */
+  public enum TimeType {
+    /** Microseconds on a clock with no zone, which every engine shows as they are. */
+    LOCAL,
+    /** Microseconds of an instant, which Hive and DuckDB shift into their own zone. */
+    UTC,
+    /** The only form that Hive 3 reads. */
+    INT96
+  }
+
+  private ParquetSchemas(TimeType times) {
+    this.times = times;
   }
 
   /** Numbers the fields as Iceberg does in a new table: a group's own first, and then theirs. */
-  static MessageType of(List<Column> columns, boolean int96) {
-    return new MessageType("table", new ParquetSchemas(int96).fields(columns));
+  public static MessageType of(List<Column> columns, TimeType times) {
+    return new MessageType("table", new ParquetSchemas(times).fields(columns));
   }
 
   private List<Type> fields(List<Column> columns) {
@@ -97,14 +107,13 @@ final class ParquetSchemas {
           Types.primitive(BINARY, repetition).as(LogicalTypeAnnotation.stringType());
       case BINARY -> Types.primitive(BINARY, repetition);
       case DATE -> Types.primitive(INT32, repetition).as(LogicalTypeAnnotation.dateType());
-      // Hive and DuckDB would shift a time that is adjusted to UTC into their own zone.
       case TIMESTAMP ->
-          int96
+          times == TimeType.INT96
               ? Types.primitive(INT96, repetition)
               : Types.primitive(INT64, repetition)
                   .as(
                       LogicalTypeAnnotation.timestampType(
-                          false, LogicalTypeAnnotation.TimeUnit.MICROS));
+                          times == TimeType.UTC, LogicalTypeAnnotation.TimeUnit.MICROS));
       case ARRAY, MAP, STRUCT -> throw new IllegalArgumentException(type + " is not primitive");
     };
   }

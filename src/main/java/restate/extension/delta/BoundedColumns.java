@@ -17,7 +17,7 @@ import java.util.Map;
 final class BoundedColumns {
   private BoundedColumns() {}
 
-  /** Returns the properties of a Delta copy. Hive 3's timestamps have no bounds. */
+  /** Returns the properties of a Delta copy. Those that Hive 3 wrote have no bounds for times. */
   static Map<String, String> ofCopy(StructType schema, String eventTime) {
     return properties(
         schema.indexOf(eventTime) < 0

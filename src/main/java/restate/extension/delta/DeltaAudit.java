@@ -60,7 +60,7 @@ final class DeltaAudit {
           Discrepancy.of("the Delta table is not as restate left it", SYNC + " --take-over")
               .holdingReaders());
     }
-    StructType schema = DeltaComparison.schema(table.shape(), table);
+    StructType schema = DeltaComparison.schema(table.shape(), log);
     if (!state.isUpToDate(ledger) || !log.schema().equals(Optional.of(schema))) {
       return List.of(
           Discrepancy.of(

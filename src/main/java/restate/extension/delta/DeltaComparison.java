@@ -3,6 +3,8 @@ package restate.extension.delta;
 import com.google.common.collect.Maps;
 import io.delta.kernel.types.StructField;
 import io.delta.kernel.types.StructType;
+import io.delta.kernel.types.TimestampNTZType;
+import io.delta.kernel.types.TimestampType;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
@@ -26,7 +28,6 @@ import restate.model.PeriodHour;
 import restate.model.PeriodId;
 import restate.model.RowShape;
 import restate.storage.FileEntry;
-import restate.table.EventTable;
 
 /** Compares the files in a Delta table's log with the ledger, and with the files on disk. */
 final class DeltaComparison {
@@ -61,13 +62,23 @@ final class DeltaComparison {
     stale.values().forEach(some -> some.forEach(file -> removed.add(file.path())));
   }
 
-  /** Returns the Delta schema: the columns and then the partition keys, alike on both layouts. */
-  static StructType schema(RowShape shape, EventTable table) {
+  /**
+   * Returns the Delta schema: the table's columns, and then the usual partition keys whatever the
+   * table's are. A copy whose times have a zone, as those that Hive 3 wrote do, keeps that type.
+   */
+  static StructType schema(RowShape shape, DeltaLog log) {
+    boolean isZoned = log.schema().filter(DeltaSchemas::hasZonedTimes).isPresent();
     List<Column> columns = new ArrayList<>(shape.columns());
     PartitionKeys.of(shape.grain()).forEach(key -> columns.add(new Column(key, ColumnType.STRING)));
     try {
+      for (String key : PartitionKeys.of(shape.grain())) {
+        if (shape.indexOf(key) >= 0) {
+          throw new IllegalArgumentException(
+              "its column " + key + " has the name of one of the copy's partition keys");
+        }
+      }
       return DeltaSchemas.of(
-          columns, ParquetExport.timestamps(table.requireSqlEngine(DeltaFollower.ENGINE_USER)));
+          columns, isZoned ? TimestampType.TIMESTAMP : TimestampNTZType.TIMESTAMP_NTZ);
     } catch (IllegalArgumentException e) {
       throw new Failure(
           ErrorCode.CONFIG,

@@ -28,6 +28,7 @@ import restate.report.Checkup;
 import restate.report.Diagnosis;
 import restate.report.Remainder;
 import restate.report.ReportSection;
+import restate.storage.FolderRights;
 import restate.storage.Location;
 import restate.table.EventTable;
 
@@ -140,14 +141,9 @@ public final class DeltaExtension implements Auditor, Gate, Purgeable, Reporter 
       return;
     }
     Location root = context.open(settings.get().location());
-    try (ParquetExport export =
-        new ParquetExport(table, ledger, table.shape(), root, "_restate_staging_probe")) {
-      export.tryOneRow();
-    }
-    checkup.add(
-        name(),
-        Diagnosis.Result.OK,
-        "Hive writes files in " + root + ", and restate can move them.");
+    FolderRights.makeOwnFolder(root);
+    root.draft(out -> {}).delete();
+    checkup.add(name(), Diagnosis.Result.OK, "restate can write files in " + root + ".");
   }
 
   private static Status status(DeltaState state, Ledger ledger) {

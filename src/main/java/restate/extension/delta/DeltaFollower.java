@@ -12,7 +12,6 @@ import restate.ledger.Ledger;
 /** Brings the Delta table up to date at the end of one run. */
 final class DeltaFollower implements Follower {
   static final String SUBJECT = "the Delta copy";
-  static final String ENGINE_USER = "The Delta copy";
 
   private Task requested = Task.FOLLOW;
 
@@ -36,12 +35,6 @@ final class DeltaFollower implements Follower {
   /** Asks for a task that does more than catch up, at the end of this run. */
   void request(Task wanted) {
     requested = wanted;
-  }
-
-  @Override
-  public void beforeLoad(RunContext context) {
-    DeltaSettings.of(context.settings())
-        .ifPresent(any -> context.table().requireSqlEngine(ENGINE_USER));
   }
 
   @Override
@@ -95,7 +88,7 @@ final class DeltaFollower implements Follower {
     } catch (Failure e) {
       throw Follower.leftBehind(
           e,
-          "The Delta copy failed, and Hive's table keeps what was loaded.",
+          "The Delta copy failed, and the table keeps what was loaded.",
           "Once that is mended, restate delta sync or the next load catches up.");
     }
   }

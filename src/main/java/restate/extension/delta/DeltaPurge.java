@@ -74,7 +74,7 @@ record DeltaPurge(Run run, Location folder) {
       history.trim(deleter);
     }
     history.deleteDrafts(deleter);
-    run.deleteLeftovers(folder, entry -> entry.name().startsWith(ParquetExport.FOLDER));
+    run.deleteLeftovers(folder, entry -> entry.name().startsWith(CopyWriter.FOLDER));
   }
 
   /** Returns the copies, present or former, whose files may have these clear values. */

@@ -59,6 +59,22 @@ final class DeltaSchemas {
   }
 
   /**
+   * Returns whether the type is or contains a {@code timestamp}, as opposed to one with no zone.
+   */
+  static boolean hasZonedTimes(DataType type) {
+    if (type instanceof StructType struct) {
+      return struct.fields().stream()
+          .map(StructField::getDataType)
+          .anyMatch(DeltaSchemas::hasZonedTimes);
+    } else if (type instanceof MapType map) {
+      return hasZonedTimes(map.getKeyType()) || hasZonedTimes(map.getValueType());
+    }
+    return type instanceof ArrayType array
+        ? hasZonedTimes(array.getElementType())
+        : type instanceof TimestampType;
+  }
+
+  /**
    * Merges two schemas. A field that is in both must have the same type, or be a struct in both.
    */
   static StructType merge(StructType one, StructType other) {
@@ -107,7 +123,7 @@ final class DeltaSchemas {
       case DATE -> DateType.DATE;
       case TIMESTAMP -> timestamps;
       case TIMESTAMP_WITH_LOCAL_TIME_ZONE ->
-          throw new IllegalArgumentException("Hive cannot write a " + type + " as Parquet");
+          throw new IllegalArgumentException("a " + type + " cannot be written as Parquet");
       case ARRAY -> new ArrayType(of(type.part(0), timestamps), true);
       case MAP -> new MapType(of(type.part(0), timestamps), of(type.part(1), timestamps), true);
       case STRUCT -> of(type.parts(), timestamps);

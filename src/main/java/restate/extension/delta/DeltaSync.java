@@ -53,10 +53,11 @@ final class DeltaSync {
 
   void perform(DeltaFollower.Task task) {
     DeltaState state = claim(task);
+    run.unlessDryRun(() -> dropLeftoverTables(state, task));
     // In a dry run, Hive's description lacks the columns that the run would have added.
     RowShape shape =
         table.definition().isClaimed() ? table.shape() : table.definition().storedShape();
-    StructType schema = DeltaComparison.schema(shape, table);
+    StructType schema = DeltaComparison.schema(shape, log);
     DeltaComparison comparison = compare(state, schema, task);
     SortedMap<PeriodHour, Long> wanted = comparison.partitions(comparison.periods().keySet());
     boolean purges = willPurge(state, task);
@@ -68,17 +69,14 @@ final class DeltaSync {
             || !log.properties().entrySet().containsAll(properties(schema).entrySet());
     long version = log.version();
     List<DeltaFile> written = List.of();
-    if (run.report().isDryRun()) {
-      if (!wanted.isEmpty()) {
-        export(shape).statements(wanted.keySet()).forEach(run.report()::planned);
-      }
-    } else if (commits) {
+    if (commits && !run.report().isDryRun()) {
       log.transaction(id).ifPresent(run::numberAfter);
       state.beginning(version, run.stamp().number()).recordIn(run);
-      written = wanted.isEmpty() ? List.of() : write(shape, wanted, comparison);
+      written = wanted.isEmpty() ? List.of() : write(schema, wanted, comparison);
       version = commit(schema, written, comparison.removed(), purges);
       recordSync(version, run.stamp().number(), ledger.cutoffs().table());
-    } else if (!state.isUpToDate(ledger) || state.version() != version) {
+    } else if (!run.report().isDryRun()
+        && (!state.isUpToDate(ledger) || state.version() != version)) {
       recordSync(version, run.stamp().number(), ledger.cutoffs().table());
     }
     run.unlessDryRun(this::purge);
@@ -93,6 +91,12 @@ final class DeltaSync {
             deletes ? deleteUnreferencedFiles(task) : 0,
             findings);
     run.report().put(result.section(run.report().isDryRun()));
+  }
+
+  private void dropLeftoverTables(DeltaState state, DeltaFollower.Task task) {
+    if (state.begun() != null || task.repairs()) {
+      table.sqlEngine().ifPresent(sql -> CopyWriter.dropLeftoverTables(run, sql));
+    }
   }
 
   private boolean willPurge(DeltaState state, DeltaFollower.Task task) {
@@ -148,42 +152,39 @@ final class DeltaSync {
   }
 
   /**
-   * Exports the partitions and moves their files into place. An existing file with the same name is
+   * Writes the partitions and moves their files into place. An existing file with the same name is
    * from an attempt that never committed, so it is replaced.
    */
   private List<DeltaFile> write(
-      RowShape shape, SortedMap<PeriodHour, Long> wanted, DeltaComparison comparison) {
-    Grain grain = shape.grain();
+      StructType schema, SortedMap<PeriodHour, Long> wanted, DeltaComparison comparison) {
+    Grain grain = ledger.grain();
     List<DeltaFile> files = new ArrayList<>();
-    try (ParquetExport export = export(shape)) {
+    try (CopyWriter writer = new CopyWriter(run, folder, schema)) {
       run.progress().step(Progress.Step.INTENT, DeltaFollower.SUBJECT);
-      export.deleteLeftovers(run);
-      Map<PeriodHour, List<ParquetExport.Written>> exported = export.write(wanted, run.progress());
+      CopyWriter.deleteLeftovers(run, folder);
+      Map<PeriodHour, CopyWriter.Written> drafts = writer.write(wanted);
       if (new DeltaLog(folder).version() != log.version()) {
         throw log.conflict(null);
       }
-      exported.forEach(
+      drafts.forEach(
           (partition, written) -> {
             PeriodId period = new PeriodId(partition.period());
             int version = requireNonNull(comparison.periods().get(period)).version();
-            for (int number = 0; number < written.size(); number++) {
-              String path = DeltaFile.path(partition, grain, version, log.version() + 1, number);
-              files.add(move(written.get(number), path, DeltaFile.keys(partition, grain)));
-            }
+            String path = DeltaFile.path(partition, grain, version, log.version() + 1, 0);
+            files.add(move(written, path, DeltaFile.keys(partition, grain)));
           });
     }
     return files;
   }
 
-  private DeltaFile move(ParquetExport.Written written, String path, Map<String, String> keys) {
+  private DeltaFile move(CopyWriter.Written written, String path, Map<String, String> keys) {
     Location place = folder.child(path);
     place.parent().makeFolder();
     run.checkLock();
     while (!written.file().location().renameUnlessTaken(place)) {
       run.deleter().delete(place);
     }
-    ParquetFooter footer = written.footer().withBoundsOf(run.settings().eventTime());
-    return footer.describe(path, keys, written.file());
+    return written.footer().describe(path, keys, written.file());
   }
 
   private long commit(
@@ -202,10 +203,6 @@ final class DeltaSync {
     long version = purges ? log.commitWithoutCheckpoint(commit).getVersion() : log.commit(commit);
     run.progress().step(Progress.Step.COMMIT, DeltaFollower.SUBJECT + " version " + version);
     return version;
-  }
-
-  private ParquetExport export(RowShape shape) {
-    return new ParquetExport(table, ledger, shape, folder, ParquetExport.FOLDER);
   }
 
   /** Records that this Delta version shows the table as that run left it. */

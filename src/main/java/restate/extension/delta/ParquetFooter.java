@@ -43,7 +43,10 @@ record ParquetFooter(StructType schema, DataFileStatistics statistics, Optional<
    * file cannot be in a Delta table, an {@link IllegalArgumentException} says why.
    */
   static ParquetFooter read(FileEntry file, List<String> keys) {
-    ParquetMetadata footer = ParquetFooters.read(file);
+    return of(ParquetFooters.read(file), keys);
+  }
+
+  static ParquetFooter of(ParquetMetadata footer, List<String> keys) {
     StructType schema =
         new StructType(
             DeltaSchemas.of(footer.getFileMetaData().getSchema()).fields().stream()
@@ -67,8 +70,8 @@ record ParquetFooter(StructType schema, DataFileStatistics statistics, Optional<
         schema,
         new DataFileStatistics(
             statistics.getNumRecords(),
-            Maps.filterKeys(statistics.getMinValues(), column::equals),
-            Maps.filterKeys(statistics.getMaxValues(), column::equals),
+            Map.copyOf(Maps.filterKeys(statistics.getMinValues(), column::equals)),
+            Map.copyOf(Maps.filterKeys(statistics.getMaxValues(), column::equals)),
             statistics.getNullCount(),
             Optional.empty()),
         shiftedBy);

@@ -1,4 +1,7 @@
-/** The Delta Lake copy. Hive writes its Parquet files, and Delta Kernel writes its log. */
+/**
+ * The Delta Lake copy. restate writes its Parquet files from the table's rows, and Delta Kernel
+ * writes its log.
+ */
 @NullMarked
 package restate.extension.delta;
 

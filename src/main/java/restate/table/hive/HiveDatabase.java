@@ -1,12 +1,10 @@
 package restate.table.hive;
 
-import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import restate.model.ErasedValues;
 import restate.model.Partition;
-import restate.model.PeriodHour;
 import restate.model.TableName;
 import restate.sql.Quoting;
 import restate.sql.Template;
@@ -14,7 +12,6 @@ import restate.table.SqlDatabase;
 import restate.table.hive.core.ErasedValuesTable;
 import restate.table.hive.core.HiveTable;
 import restate.table.hive.core.TableFolder;
-import restate.table.hive.sql.ScratchTable;
 import restate.table.hive.sql.TableSql;
 
 /** The Hive database that has the event table. */
@@ -55,11 +52,6 @@ record HiveDatabase(HiveTable events) implements SqlDatabase {
   @Override
   public void separateFolder(TableName table) {
     new TableFolder(events).separate(table);
-  }
-
-  @Override
-  public Template reading(String template, Collection<PeriodHour> partitions) {
-    return ScratchTable.choosing(events.sql(), template, partitions);
   }
 
   @Override

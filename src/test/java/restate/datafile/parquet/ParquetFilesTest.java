@@ -164,7 +164,7 @@ class ParquetFilesTest {
     List<Column> columns =
         ColumnType.parse("struct<a:map<int,struct<x:int>>,b:array<int>,c:int>").parts();
 
-    String schema = ParquetSchemas.of(columns, false).toString();
+    String schema = ParquetSchemas.of(columns, ParquetSchemas.TimeType.LOCAL).toString();
 
     assertThat(
             Pattern.compile("(\\w+)( \\(\\w+\\))? = (\\d+)")
@@ -263,7 +263,11 @@ class ParquetFilesTest {
     FileSchema schema = schema("struct<text:string>", FileSchema.NO_PERIOD);
     int budget = 100_000;
     ParquetFiles files =
-        new ParquetFiles(schema, Map.of(), ParquetSchemas.of(schema.columns(), false), budget);
+        new ParquetFiles(
+            schema,
+            Map.of(),
+            ParquetSchemas.of(schema.columns(), ParquetSchemas.TimeType.LOCAL),
+            budget);
     RowBatch rows = RowBatch.of(List.of(row("x".repeat(budget / 3))));
     List<ParquetDataWriter> writers =
         IntStream.range(0, 12).mapToObj(at -> files.create(place("f" + at), false)).toList();

@@ -6,7 +6,6 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Set;
-import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -24,11 +23,9 @@ class DeltaHistoryIT {
   };
 
   private final TestPipeline pipeline =
-      TestPipeline.create()
-          .configure(TestPipeline.COLUMNS + "route: direct\ndelta: {location: lake}\n");
+      TestPipeline.inMemory().configure(TestPipeline.COLUMNS + "delta: {location: lake}\n");
 
   @Test
-  @Tag("slow")
   void replacedFileStaysForAsLongAsItIsKeptThoughCheckpointsForgetIt() {
     pipeline.land(0, Event.of(0, 2, 1));
     pipeline.ok("load");
@@ -64,7 +61,6 @@ class DeltaHistoryIT {
   }
 
   @Test
-  @Tag("slow")
   void logThatHasErasedValuesAsBoundsBeginsAgainAtACheckpoint() {
     loadAndReplacePersonWithBounds();
 
@@ -80,7 +76,6 @@ class DeltaHistoryIT {
 
   @ParameterizedTest
   @ValueSource(booleans = {false, true})
-  @Tag("slow")
   void logBeginsAgainThoughItsNewestVersionHasACheckpoint(boolean erasureMakesTheTenth) {
     loadAndReplacePersonWithBounds();
     if (erasureMakesTheTenth) {
@@ -98,7 +93,6 @@ class DeltaHistoryIT {
   }
 
   @Test
-  @Tag("slow")
   void logThatWasLeftHalfTrimmedKeepsItsOnlyCheckpoint() {
     loadAndReplacePersonWithBounds();
     String second = TestFiles.read(commit(1));
@@ -111,8 +105,7 @@ class DeltaHistoryIT {
   }
 
   @Test
-  @Tag("slow")
-  void runWithoutTheLockLeavesItsSuccessorsExportAlone() {
+  void runWithoutTheLockLeavesItsSuccessorsFilesAlone() {
     pipeline.land(0, Event.of(0, 2, 1));
     pipeline.ok("load");
     Path successors =

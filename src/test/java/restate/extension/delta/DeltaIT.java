@@ -3,26 +3,38 @@ package restate.extension.delta;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import com.fasterxml.jackson.databind.JsonNode;
+import io.delta.kernel.types.StructType;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
-import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
+import restate.datafile.DataFileWriter;
+import restate.datafile.FileSchema;
+import restate.datafile.parquet.ParquetFiles;
+import restate.model.Column;
+import restate.model.ColumnType;
+import restate.model.PeriodId;
+import restate.model.RowBatch;
 import restate.report.Progress;
-import restate.testing.ChildProcess;
+import restate.storage.FileEntry;
 import restate.testing.Crash;
 import restate.testing.Event;
+import restate.testing.HandMadeTable;
 import restate.testing.TestFiles;
+import restate.testing.TestLocations;
 import restate.testing.TestPipeline;
 
 /** What restate itself can tell of the copy. {@link DeltaSparkIT} has another reader judge it. */
 class DeltaIT {
   private static final String DELTA = TestPipeline.COLUMNS + "delta: {location: lake}\n";
 
-  private final TestPipeline pipeline = TestPipeline.create().configure(DELTA);
+  private final TestPipeline pipeline = TestPipeline.inMemory().configure(DELTA);
 
   @Test
   void eachRunIsOneCommitAndACrashOnEitherSideOfItAddsNothingTwice() {
@@ -30,8 +42,9 @@ class DeltaIT {
     pipeline.configure(TestPipeline.COLUMNS).ok("load");
     assertThat(pipeline.configure(DELTA).ok("status").texts("next"))
         .containsExactly("restate delta sync");
-    assertThat(pipeline.ok("delta", "sync", "--dry-run").texts("sql"))
-        .anyMatch(sql -> sql.contains("STORED AS PARQUET"));
+    assertThat(pipeline.ok("delta", "sync", "--dry-run").json().at("/delta/periods"))
+        .extracting(JsonNode::asText)
+        .containsExactly(Event.period(0));
     assertThat(pipeline.path("lake")).doesNotExist();
     pipeline.ok("delta", "sync");
 
@@ -48,21 +61,13 @@ class DeltaIT {
             "21/2017011200-v2-c2-0.parquet 3", "00/2017011201-v1-c1-0.parquet 4");
     assertThat(pipeline.ok("history").each("runs", "delta_version"))
         .containsExactly("null", "0", "null", "1", "2", "null");
-    assertThat(pipeline.query("SHOW TBLPROPERTIES $T('restate.delta.version')").toString())
-        .contains("\"2\"");
-    assertThat(pipeline.query("SHOW TABLES LIKE 'restate_delta_*'")).isEmpty();
+    assertThat(pipeline.data().properties()).containsEntry("restate.delta.version", "2");
+    assertThat(pipeline.path("lake/" + CopyWriter.FOLDER)).doesNotExist();
     assertThat(pipeline.ok("delta", "sync").json().get("run").isNull()).isTrue();
     pipeline.ok("verify", "--deep");
-    try (ChildProcess child =
-        pipeline.with("RESTATE_OPTS", "-Xlog:class+load:stderr").start("load")) {
-      assertThat(child.end().exits(0).err())
-          .contains("restate.extension.delta.DeltaFollower")
-          .doesNotContain("io.delta", "org.apache.kafka");
-    }
   }
 
   @Test
-  @Tag("slow")
   void syncMendsTheFilesAndLeavesAnotherWritersWorkAlone() {
     pipeline.land(0, Event.of(0, 6, 1, 2));
     pipeline.ok("load");
@@ -107,12 +112,10 @@ class DeltaIT {
   }
 
   @Test
-  @Tag("slow")
   void expiryIsACommitAndItsFilesGoWhenNoRetainedVersionNeedsThem() {
     pipeline.configure(
-        TestPipeline.COLUMNS
-            + "layout: acid\ndelta: {location: lake, keep: 2d}\nretention: {table: 3h}");
-    pipeline.land(0, Event.of(0, 6, 1, 9));
+        TestPipeline.COLUMNS + "delta: {location: lake, keep: 2d}\nretention: {table: 3h}");
+    List<Event> events = pipeline.land(0, Event.of(0, 6, 1, 9));
     pipeline.ok("load");
 
     pipeline.ok("expire");
@@ -126,7 +129,14 @@ class DeltaIT {
     assertThat(parquet()).hasSize(1);
     pipeline.ok("verify");
 
-    pipeline.query("UPDATE $T SET play_time_ms = 1");
+    HandMadeTable.dropPeriod(pipeline, 0);
+    HandMadeTable.insert(
+        pipeline,
+        0,
+        Event.withOtherValues(
+            events.stream()
+                .filter(event -> event.time().isAfter(Event.start(0).minusSeconds(7200)))
+                .toList()));
     assertThat(pipeline.json("verify", "--deep").exits(6).each("differences", "check"))
         .contains("delta");
   }
@@ -139,12 +149,66 @@ class DeltaIT {
     pipeline.run("load").exits(2).says("notes.txt", "a folder of its own");
 
     assertThat(pipeline.ok("status").json().get("rows").asInt()).isEqualTo(2);
-    pipeline.configure(
-        TestPipeline.COLUMNS
-            + "delta: {location: "
-            + pipeline.dataFiles().get(0).getParent()
-            + "}");
-    pipeline.run("delta", "sync", "--take-over").exits(2).says("Hive would read its files");
+  }
+
+  @Test
+  void tableThatDiffersFromTheLedgerIsNotCopied() {
+    List<Event> events = pipeline.land(0, Event.of(0, 4, 1));
+    pipeline.configure(TestPipeline.COLUMNS).ok("load");
+    HandMadeTable.insert(pipeline, 0, events.subList(0, 1));
+
+    pipeline
+        .configure(DELTA)
+        .run("delta", "sync")
+        .exits(4)
+        .says("5 rows instead of 4", "restate verify");
+    HandMadeTable.dropPeriod(pipeline, 0);
+    pipeline.run("delta", "sync").exits(4).says("0 rows instead of 4");
+
+    assertThat(TestFiles.files(pipeline.path("lake"))).isEmpty();
+  }
+
+  @Test
+  void copyWhoseTimesHaveAZoneKeepsThatTypeAndItsFiles() {
+    pipeline.land(0, Event.of(0, 2, 1));
+    pipeline.ok("load");
+    makeAsHive3Did();
+
+    pipeline.land(1, Event.of(1, 3, 1));
+    pipeline.ok("load");
+
+    assertThat(live())
+        .containsExactlyInAnyOrder(
+            "23/2017011200-v1-c0-0.parquet 2", "00/2017011201-v1-c1-0.parquet 3");
+    StructType added =
+        ParquetFooter.read(TestLocations.of(parquet().get(1)).statExisting(), List.of()).schema();
+    assertThat(List.of(added, DeltaLogs.open(pipeline).schema().orElseThrow()))
+        .allMatch(DeltaSchemas::hasZonedTimes);
+    pipeline.ok("verify", "--deep");
+  }
+
+  /** Gives the copy's one file INT96 times, and its first commit their type. */
+  private void makeAsHive3Did() {
+    List<Column> columns =
+        ColumnType.parse(
+                "struct<device_id:string,event_type:string,event_time:timestamp,play_time_ms:bigint,buffer_time_ms:bigint>")
+            .parts();
+    ParquetFiles int96 =
+        new ParquetFiles(new FileSchema(columns, FileSchema.NO_PERIOD), Map.of(), true);
+    FileEntry file = TestLocations.of(parquet().get(0)).statExisting();
+    List<RowBatch> rows = new ArrayList<>();
+    int96.read(file, Instant.EPOCH, rows::add);
+    file.location().delete();
+    DataFileWriter writer = int96.create(file.location(), true);
+    rows.forEach(some -> writer.write(some, new PeriodId(Event.period(0))));
+    String size = "\"size\":" + writer.finish().size();
+    Path commit = pipeline.path("lake/_delta_log/" + "0".repeat(20) + ".json");
+    TestFiles.write(
+        commit,
+        TestFiles.read(commit)
+            .replace("timestamp_ntz", "timestamp")
+            .replace("\"size\":" + file.size(), size));
+    TestFiles.delete(commit.resolveSibling("." + commit.getFileName() + ".crc"));
   }
 
   private void crash(String at, String... args) {
