@@ -17,7 +17,6 @@ class Hive3OnHdfsIT {
   @BeforeAll
   static void start() {
     hdfs = new Hdfs(Map.of());
-    // Hive 3 writes Parquet times in its own zone, so the Delta copy needs a server in UTC.
     hive =
         new Hive3(
             Map.of(
