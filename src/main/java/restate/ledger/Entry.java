@@ -1,5 +1,6 @@
 package restate.ledger;
 
+import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.annotation.JsonSubTypes;
 import com.fasterxml.jackson.annotation.JsonTypeInfo;
 import java.time.Instant;
@@ -74,6 +75,7 @@ public sealed interface Entry {
    *
    * @param layout the oldest ledgers have none, and mean the default
    * @param keys older ledgers have none, and mean the usual keys
+   * @param microseconds whether the table holds no finer digits of a time
    */
   record Bound(
       TableName table,
@@ -81,7 +83,8 @@ public sealed interface Entry {
       Grain grain,
       PeriodLength period,
       @Omittable LayoutName layout,
-      @Omittable PartitionSpec keys)
+      @Omittable PartitionSpec keys,
+      @Omittable @JsonInclude(JsonInclude.Include.NON_DEFAULT) boolean microseconds)
       implements Standing {
     /** The value of {@code server} for the local Hive, whose port may change. */
     public static final String LOCAL = "local";

@@ -9,9 +9,11 @@ import restate.config.TableSettings;
 import restate.model.Column;
 import restate.model.Grain;
 import restate.model.MaskKey;
+import restate.model.PartitionSpec;
 import restate.model.PeriodId;
 import restate.model.ReadSpec;
 import restate.model.RowShape;
+import restate.model.StorageFormat;
 import restate.model.StorageLimits;
 
 /** Compares a table's present settings with those that its ledger has recorded. */
@@ -43,8 +45,13 @@ public record PresentSettings(TableSettings settings, Ledger ledger) {
    * table.
    */
   public RowShape shape(ReadSpec spec) {
-    return new RowShape(
-        spec.columns(), spec.eventTime(), grain(), StorageLimits.of(settings.storedAs()));
+    Optional<Entry.Bound> bound = ledger.binding();
+    PartitionSpec keys =
+        bound.map(Entry.Bound::keys).or(settings::partitionBy).orElse(PartitionSpec.of(grain()));
+    boolean microseconds =
+        bound.map(Entry.Bound::microseconds).orElse(settings.storedAs() == StorageFormat.PARQUET);
+    StorageLimits limits = StorageLimits.of(settings.storedAs()).withMicroseconds(microseconds);
+    return new RowShape(keys.arrange(spec.columns()), spec.eventTime(), grain(), keys, limits);
   }
 
   /** Returns the periods that were last read with other settings, and can be read again. */

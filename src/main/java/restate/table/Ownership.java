@@ -109,7 +109,8 @@ record Ownership(TableFolders folders, Ledger ledger, String server) {
             shape.grain(),
             settings.source().period(),
             schema.layout(),
-            shape.keys());
+            shape.keys(),
+            shape.limits().microseconds());
     if (!ledger.binding().equals(Optional.of(bound))) {
       ledger.append(bound);
     }

@@ -51,6 +51,16 @@ public abstract class TableDefinition<T extends StoredTable> {
   /** Fails if this kind of table cannot serve the settings. The table may not exist yet. */
   protected void checkSupported(Optional<T> stored, TableSchema schema) {}
 
+  /** Returns true if the table's times end at microseconds. The table may not exist yet. */
+  protected boolean holdsMicroseconds(Optional<T> stored, TableSchema schema) {
+    return schema.shape().limits().microseconds();
+  }
+
+  /** Returns the properties about its data files that a claim is to give the table. */
+  protected Map<String, String> lackingProperties() {
+    return Map.of();
+  }
+
   /** Returns true if the catalog is known to have no tables, without asking it. */
   protected boolean isKnownEmpty() {
     return false;
@@ -116,6 +126,9 @@ public abstract class TableDefinition<T extends StoredTable> {
       createOrAlter();
       known = new Known<>(stored(), schema(), true);
       access.unlessDryRun(this::confirmClaim);
+    } else if (!known().claimed() && !lackingProperties().isEmpty()) {
+      setProperties(lackingProperties());
+      known = new Known<>(describe(), schema(), true);
     }
     if (!hasPosition() && separateFolder()) {
       known = new Known<>(describe(), schema(), true);
@@ -175,6 +188,7 @@ public abstract class TableDefinition<T extends StoredTable> {
 
   private void createOrAlter() {
     Map<String, String> properties = new TreeMap<>(schema().partitioning().properties());
+    properties.putAll(lackingProperties());
     properties.put(StoredTable.OWNER, ownership.owner());
     access.ledger().since().ifPresent(first -> properties.put(StoredTable.SINCE, first.digits()));
     if (stored().isEmpty()) {
@@ -189,6 +203,8 @@ public abstract class TableDefinition<T extends StoredTable> {
             access.ledger().position(access.platform().clock().instant()).toString());
       }
       setProperties(properties);
+    } else if (!lackingProperties().isEmpty()) {
+      setProperties(lackingProperties());
     }
     alter(schema().appended(), schema().widened());
   }
@@ -214,7 +230,8 @@ public abstract class TableDefinition<T extends StoredTable> {
               ? TableSchema.ofExisting(settings(), stored.get(), access.claim() != ClaimPolicy.NONE)
               : TableSchema.ofNew(settings(), access.ledger().binding());
       checkSupported(stored, schema);
-      known = new Known<>(stored, schema, false);
+      known =
+          new Known<>(stored, schema.withMicroseconds(holdsMicroseconds(stored, schema)), false);
     }
     return known;
   }

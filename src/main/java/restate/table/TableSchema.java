@@ -104,6 +104,12 @@ public record TableSchema(
     return new Partitioning(shape.keys(), shape.grain());
   }
 
+  TableSchema withMicroseconds(boolean microseconds) {
+    StorageLimits limits = shape.limits().withMicroseconds(microseconds);
+    RowShape limited = partitioning().shape(shape.columns(), shape.eventTime(), limits);
+    return new TableSchema(limited, readSpec, appended, widened, layout, periodColumn);
+  }
+
   boolean needsAltering() {
     return !appended.isEmpty() || !widened.isEmpty();
   }

@@ -95,7 +95,8 @@ record IdleBenchmarks(BenchmarkRunner bench, int runs, PrintWriter out) {
             Grain.HOUR,
             PeriodLength.HOUR,
             LayoutName.PARTITIONED,
-            PartitionSpec.of(Grain.HOUR)));
+            PartitionSpec.of(Grain.HOUR),
+            false));
     Random random = new Random(1);
     for (int index = 0; index < periods; index++) {
       long[] rows =

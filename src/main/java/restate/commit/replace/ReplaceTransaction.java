@@ -50,6 +50,7 @@ final class ReplaceTransaction implements AutoCloseable {
   private final OutgoingRows outgoing;
   private final List<PeriodReplacement> replacements = new ArrayList<>();
   private final Map<PeriodId, PeriodRequest> requests = new HashMap<>();
+  private final Map<PeriodId, Long> truncatedTimes = new HashMap<>();
   private @Nullable Transaction transaction;
   private @Nullable Replacement change;
   private boolean intentRecorded;
@@ -162,6 +163,7 @@ final class ReplaceTransaction implements AutoCloseable {
       PeriodResult result =
           one.result(recovered, file -> origins.getOrDefault(file, PeriodResult.Source.ARCHIVE));
       run.report().replaced(result, one.changedHours());
+      run.report().truncatedTimes(truncatedTimes.getOrDefault(one.period(), 0L));
     }
   }
 
@@ -200,6 +202,7 @@ final class ReplaceTransaction implements AutoCloseable {
 
   private void add(PeriodRequest request, PeriodReplacement staged) {
     replacements.add(staged);
+    truncatedTimes.put(request.period(), archiver.reader().truncatedTimes());
     requests.put(request.period(), request);
     deduplicator.noteStaged(request, staged.version());
   }

@@ -34,7 +34,8 @@ class SmallFilesTest {
             Grain.HOUR,
             PeriodLength.HOUR,
             layout,
-            PartitionSpec.of(Grain.HOUR)));
+            PartitionSpec.of(Grain.HOUR),
+            false));
     for (int index = 0; index < 48; index++) {
       TestLedgers.commit(
           ledger,

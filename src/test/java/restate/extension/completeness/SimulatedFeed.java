@@ -59,7 +59,8 @@ public final class SimulatedFeed {
             grain,
             PeriodLength.parse(period),
             LayoutName.PARTITIONED,
-            PartitionSpec.of(grain)));
+            PartitionSpec.of(grain),
+            false));
   }
 
   /** Periods from one index to before another, each with these rows at lags 1, 2, ... */

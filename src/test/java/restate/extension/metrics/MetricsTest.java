@@ -101,7 +101,8 @@ class MetricsTest {
             Grain.HOUR,
             PeriodLength.HOUR,
             LayoutName.PARTITIONED,
-            PartitionSpec.of(Grain.HOUR)));
+            PartitionSpec.of(Grain.HOUR),
+            false));
     TestLedgers.commit(
         ledger,
         IntStream.of(0, 3)

@@ -29,6 +29,11 @@ public record TableDescription(
     Map<String, String> properties)
     implements StoredTable {
 
+  /** The table property that says how a Parquet table stores times: {@link #INT64} or INT96. */
+  public static final String TIMES = "restate.parquet.times";
+
+  public static final String INT64 = "int64";
+
   private static final String CONSTRAINTS = "# Constraints";
   private static final String DEEPER_DELIMITERS = "\4\5\6\7\10";
 
@@ -114,13 +119,13 @@ public record TableDescription(
   @Override
   public StorageLimits limits() {
     if (!fact("InputFormat").endsWith(".TextInputFormat")) {
-      return StorageLimits.of(
+      StorageFormat format =
           Stream.of(StorageFormat.ORC, StorageFormat.PARQUET)
-              .filter(
-                  format ->
-                      fact("InputFormat").toUpperCase(Locale.ROOT).contains("." + format + "."))
+              .filter(one -> fact("InputFormat").toUpperCase(Locale.ROOT).contains("." + one + "."))
               .findFirst()
-              .orElse(null));
+              .orElse(null);
+      return StorageLimits.of(format)
+          .withMicroseconds(format == StorageFormat.PARQUET && INT64.equals(properties.get(TIMES)));
     }
     if (!fact("SerDe Library").endsWith(".LazySimpleSerDe")) {
       return new StorageLimits(

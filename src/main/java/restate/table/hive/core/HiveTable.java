@@ -6,6 +6,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.SortedSet;
+import java.util.TreeMap;
 import java.util.TreeSet;
 import org.jspecify.annotations.Nullable;
 import restate.config.Address;
@@ -17,6 +18,7 @@ import restate.model.LayoutName;
 import restate.model.Partition;
 import restate.model.PeriodId;
 import restate.model.RowShape;
+import restate.model.StorageFormat;
 import restate.model.TableName;
 import restate.report.RunReport;
 import restate.storage.Location;
@@ -97,7 +99,7 @@ public final class HiveTable extends TableDefinition<TableDescription> {
 
   /** Returns true if restate writes the data files, and Hive is only their catalog. */
   public boolean writesOwnFiles() {
-    return schema().layout().hasOwnFiles() || settings().route() == RouteName.DIRECT;
+    return writesOwnFiles(schema().layout());
   }
 
   /** Returns how the table's data files are written. */
@@ -238,6 +240,29 @@ public final class HiveTable extends TableDefinition<TableDescription> {
   }
 
   @Override
+  protected boolean holdsMicroseconds(Optional<TableDescription> stored, TableSchema schema) {
+    return isParquet(schema) && new ParquetTimes(this, schema).areMicroseconds(stored);
+  }
+
+  @Override
+  protected Map<String, String> lackingProperties() {
+    Map<String, String> lacking = new TreeMap<>();
+    if (isParquet(schema())) {
+      lacking.put(
+          TableDescription.TIMES,
+          shape().limits().microseconds() ? TableDescription.INT64 : "int96");
+      if (!writesOwnFiles()) {
+        // Unlike a session's setting, a property is allowed under any authorization.
+        lacking.put(
+            ParquetWrites.COMPRESSION,
+            isOffline() ? ParquetWrites.SNAPPY : new ParquetWrites(session()).defaultCompression());
+      }
+      stored().ifPresent(found -> lacking.keySet().removeAll(found.properties().keySet()));
+    }
+    return lacking;
+  }
+
+  @Override
   protected boolean isKnownEmpty() {
     return connector.isKnownEmpty();
   }
@@ -255,12 +280,22 @@ public final class HiveTable extends TableDefinition<TableDescription> {
       return 0;
     }
     checkLedger();
-    return session().execute(statement);
+    return TableSql.insertsInto(settings().name(), statement) && isParquet(schema())
+        ? new ParquetWrites(session()).execute(statement, shape().limits().microseconds())
+        : session().execute(statement);
+  }
+
+  boolean writesOwnFiles(LayoutName layout) {
+    return layout.hasOwnFiles() || settings().route() == RouteName.DIRECT;
   }
 
   /** Returns the statements that empty these partitions, if a drop would leave their files. */
   List<String> emptyingStatements(Set<Partition> partitions, StagingTable staging) {
     return keepsDroppedFiles() ? sql().empty(partitions, staging) : List.of();
+  }
+
+  private static boolean isParquet(TableSchema schema) {
+    return schema.shape().limits().format() == StorageFormat.PARQUET;
   }
 
   private TableSql sql(RowShape shape) {

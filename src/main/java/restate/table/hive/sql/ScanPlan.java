@@ -2,6 +2,8 @@ package restate.table.hive.sql;
 
 import static java.util.stream.Collectors.joining;
 
+import com.google.common.base.Splitter;
+import com.google.common.collect.Iterables;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -21,7 +23,8 @@ public record ScanPlan(Map<Partition, String> folders, long rows) {
       Pattern.compile("Statistics: Num rows: ([0-9]{1,18}) .*Basic stats: COMPLETE.*");
 
   static ScanPlan parse(List<String> plan, List<String> keys) {
-    List<String> lines = plan.stream().map(String::strip).toList();
+    // White space after the indentation may be part of a key's value.
+    List<String> lines = plan.stream().map(String::stripLeading).toList();
     Map<Partition, String> folders = new HashMap<>();
     Map<String, String> values = new HashMap<>();
     int partitions = 0;
@@ -31,8 +34,8 @@ public record ScanPlan(Map<Partition, String> folders, long rows) {
         partitions++;
         values.clear();
         for (String pair : lines.subList(at + 1, Math.min(at + 1 + keys.size(), lines.size()))) {
-          int space = Math.max(pair.indexOf(' '), 0);
-          values.put(pair.substring(0, space), pair.substring(space).strip());
+          List<String> parts = Splitter.on(' ').limit(2).splitToList(pair);
+          values.put(parts.get(0), Iterables.get(parts, 1, ""));
         }
       } else if (line.startsWith("location ") && values.keySet().containsAll(keys)) {
         // The table's own location follows the partition's.

@@ -1,5 +1,4 @@
 package restate.table.hive.sql;
-import restate.sql.KeySql;
 
 import static java.util.stream.Collectors.joining;
 
@@ -27,6 +26,7 @@ import restate.model.PeriodHour;
 import restate.model.PeriodRange;
 import restate.model.RowShape;
 import restate.model.TableName;
+import restate.sql.KeySql;
 import restate.sql.Quoting;
 import restate.sql.Template;
 import restate.table.PeriodReplacement;
@@ -140,6 +140,11 @@ public record TableSql(
         .with("partition", keys().spec(partition))
         .with("location", Quoting.literal(folder))
         .render();
+  }
+
+  /** Returns true if the statement has Hive write data files of this table, or explains how. */
+  public static boolean insertsInto(TableName table, String statement) {
+    return statement.contains("INSERT OVERWRITE TABLE " + Quoting.name(table));
   }
 
   public static String explain(String statement) {

@@ -44,6 +44,7 @@ class KeyValuesIT {
           "de",
           "null",
           "007",
+          "x\u3000",
           " a+b,c\td",
           "é日本😀\u2028\u0085",
           "x".repeat(253));
