@@ -12,6 +12,7 @@ import restate.ledger.Ledger;
 import restate.ledger.RetentionCutoffs;
 import restate.ledger.Version;
 import restate.model.PeriodId;
+import restate.model.UniqueKey;
 
 /**
  * The mirror's part of {@code verify}: its ledger against the primary's. The rest of {@code verify}
@@ -113,7 +114,20 @@ final class MirrorAudit {
         || !hiddenPaths(mine).equals(hiddenPaths(theirs))
         || primary.settings().unchecked().contains(theirs.processTime())
         || primary.maintenance().unfinished(Entry.ErasureIntent.class).isPresent()
+        || hasOtherKeyTimes(plan, theirs)
         || both.kept(mine).equals(both.kept(theirs));
+  }
+
+  /** Times that differ only after their microseconds are one key in a table that ends there. */
+  private static boolean hasOtherKeyTimes(MirrorPlan plan, Version theirs) {
+    List<String> key = theirs.uniqueKey().map(UniqueKey::columns).orElse(List.of());
+    return !plan.own()
+            .binding()
+            .map(Entry.Bound::microseconds)
+            .equals(plan.source().binding().map(Entry.Bound::microseconds))
+        && theirs.readSpecs().stream()
+            .flatMap(spec -> spec.columns().stream())
+            .anyMatch(column -> key.contains(column.name()) && column.type().isTime());
   }
 
   private static List<List<String>> hiddenPaths(Version version) {

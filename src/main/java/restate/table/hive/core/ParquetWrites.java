@@ -26,7 +26,8 @@ record ParquetWrites(HiveSession session) {
 
   /** Returns true if the server lets this session write INT64 times of microseconds. */
   boolean mayWriteMicroseconds() {
-    return SessionOverrides.during(session, settings(true), this::writesMicroseconds);
+    Map<String, String> int64 = Map.of(INT64, "true", UNIT, MICROS);
+    return SessionOverrides.during(session, int64, this::writesMicroseconds);
   }
 
   /** Returns the codec for a table that names none. */
@@ -41,13 +42,13 @@ record ParquetWrites(HiveSession session) {
   long execute(String statement, boolean microseconds) {
     return SessionOverrides.during(
         session,
-        settings(microseconds),
+        settings(microseconds && mayWriteMicroseconds()),
         () -> {
           if (session.isOn(INT64) && !(microseconds && writesMicroseconds())) {
             throw new Failure(
                 ErrorCode.CONFIG,
                 "Hive would write times with other digits than the table has, and refuses to change "
-                    + (microseconds ? UNIT : INT64)
+                    + INT64
                     + ".\nAllow that setting, or use route: direct.");
           }
           return session.execute(statement);

@@ -91,6 +91,19 @@ class HiveParquetIT {
     pipeline.ok("verify", "--deep");
   }
 
+  @Test
+  @Tag("slow")
+  void mirrorOfATableWithNanosecondsHasItsOwnDuplicates() {
+    TestPipeline primary = pipeline.neighbour().configure(COLUMNS + "unique: {key: event_time}");
+    primary.land("2017011200-1.jsonl", NANOS + NANOS.replace("789Z", "788Z"));
+    assertThat(primary.ok("load").each("periods", "rows")).containsExactly("3");
+    pipeline.configure("mirror: {of: '" + primary.path("state") + "'}\nstored-as: parquet");
+
+    assertThat(pipeline.ok("load").each("periods", "rows")).containsExactly("2");
+
+    pipeline.ok("verify", "--deep");
+  }
+
   private void createByHand(String properties) {
     pipeline.query(
         "CREATE TABLE $T (event_time timestamp, a array<timestamp>) PARTITIONED BY (event_year"
