@@ -151,11 +151,11 @@ public final class Folders {
   }
 
   /** Tries a rename, which fails across disks or across HDFS encryption zones. */
-  private static boolean renamed(Location from, Location to) {
+  public static boolean renamed(Location from, Location to) {
     try {
       return from.renameUnlessTaken(to);
     } catch (Failure e) {
-      LoggerFactory.getLogger(Folders.class).debug("Copying instead", e);
+      LoggerFactory.getLogger(Folders.class).debug("Cannot rename {}", from, e);
       return false;
     }
   }

@@ -1,12 +1,9 @@
 package restate.table.files;
 
-import static java.util.Objects.requireNonNull;
-
 import com.google.common.collect.Lists;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
-import java.util.stream.Collectors;
 import restate.config.Address;
 import restate.storage.FileEntry;
 import restate.storage.FolderRights;
@@ -21,19 +18,27 @@ import restate.table.TableAccess;
  * Makes swaps in plain folders, so that an interrupted one is finished or undone.
  *
  * <p>An attempt notes its swaps in the state folder, and then moves each partition's new files in
- * before it deletes the old ones. The next attempt first deletes the folder from which those files
- * come, so that no more can land. It then looks at each partition. If all new files are there, the
- * old ones go. If not, the new ones go.
+ * from its work folder before it deletes the old ones. The next attempt first deletes that folder,
+ * so that no more can land. It then looks at each partition. If all new files are there, the old
+ * ones go. If not, the new ones go.
+ *
+ * <p>A swap that only adds files or only removes them is not noted. It concerns no rows but those
+ * of its intent, which the next attempt repeats.
  */
 public final class SwapJournal {
   /** Few partitions at a time have both their old and their new files. */
   private static final int SWAPS_AT_ONCE = 32;
 
+  /** How long an object store gets to finish a copy that it has begun. */
+  private static final Duration COPY_GRACE = Duration.ofSeconds(5);
+
+  private static final String WORK_FOLDER = "_restate-";
+
   private final TableAccess access;
   private final Location notes;
 
   /** What an attempt is about to do. All places are URIs. */
-  private record Note(String source, List<Swap> swaps) {}
+  private record Note(String table, String source, List<Swap> swaps) {}
 
   private record Swap(List<String> in, List<String> out) {}
 
@@ -66,8 +71,9 @@ public final class SwapJournal {
         access.lockCheck().run();
         some.stream().filter(swap -> !swap.in().isEmpty()).forEach(this::makeFolder);
         Folders.forEach(some, any -> source, this::moveIn);
-        delete(
-            some.stream().flatMap(swap -> swap.out().stream()).map(FileEntry::location).toList());
+        discard(
+            some.stream().flatMap(swap -> swap.out().stream()).map(FileEntry::location).toList(),
+            source);
       }
       source.delete();
       note.delete();
@@ -95,26 +101,34 @@ public final class SwapJournal {
   public Pending begin(
       Attempt attempt, PartitionFolders table, Location staged, List<FileSwap> swaps) {
     Location root = table.root();
+    boolean adds = swaps.stream().anyMatch(swap -> !swap.in().isEmpty());
     boolean stays =
-        swaps.stream().allMatch(swap -> swap.in().isEmpty())
-            || (ObjectStore.holds(root) && Folders.onSameStore(root, staged.uri()).isPresent());
-    Location source = stays ? staged : root.child("_restate-" + attempt.id());
+        ObjectStore.holds(root) && (!adds || Folders.onSameStore(root, staged.uri()).isPresent());
+    Location source = stays ? staged : root.child(WORK_FOLDER + attempt.id());
     Location note = notes.child(attempt.id() + ".json");
     List<Swap> noted = new ArrayList<>();
     for (FileSwap swap : swaps) {
-      noted.add(
-          new Swap(
-              Lists.transform(swap.in(), file -> target(table, swap, file).uri()),
-              Lists.transform(swap.out(), file -> file.location().uri())));
+      if (!swap.in().isEmpty() && !swap.out().isEmpty()) {
+        noted.add(
+            new Swap(
+                Lists.transform(swap.in(), file -> target(table, swap, file).uri()),
+                Lists.transform(swap.out(), file -> file.location().uri())));
+      }
     }
-    note.create(Json.bytes(new Note(source.uri(), noted)));
     attempt.onClose(
         () -> {
           source.deleteQuietly();
           note.deleteQuietly();
         });
+    note.create(Json.bytes(new Note(root.uri(), source.uri(), noted)));
     if (!stays) {
-      Folders.move(staged, source);
+      // A run that woke after its note was settled may have left a folder that no note names.
+      deleteWorkFolders(root);
+      if (adds) {
+        Folders.move(staged, source);
+      } else {
+        source.makeFolder();
+      }
       if (!ObjectStore.holds(root)) {
         FolderRights.copyFrom(root, Folders.tree(source));
       }
@@ -137,8 +151,12 @@ public final class SwapJournal {
   }
 
   private void settle(Note note) {
-    Location source = open(note.source());
-    source.delete();
+    Location root = open(note.table());
+    open(note.source()).delete();
+    deleteWorkFolders(root);
+    if (ObjectStore.holds(root)) {
+      access.platform().sleep(COPY_GRACE);
+    }
     List<Location> unwanted = new ArrayList<>();
     for (Swap swap : note.swaps()) {
       List<Location> landed = existing(swap.in());
@@ -149,18 +167,46 @@ public final class SwapJournal {
         unwanted.addAll(landed);
       }
     }
-    access.lockCheck().run();
-    delete(unwanted);
+    if (!unwanted.isEmpty()) {
+      Location own = root.child(WORK_FOLDER + access.platform().randomId());
+      FolderRights.makeBelow(root, own);
+      try {
+        discard(unwanted, own);
+      } finally {
+        own.deleteQuietly();
+      }
+    }
   }
 
-  /** A later run may use a name that Hive gave again, but never one that restate gave. */
-  private void delete(List<Location> files) {
-    Map<Boolean, List<Location>> byUniqueName =
-        files.stream()
-            .collect(
-                Collectors.partitioningBy(file -> DataFileName.parse(file.name()).isPresent()));
-    Folders.forEach(requireNonNull(byUniqueName.get(true)), file -> file, Location::delete);
-    requireNonNull(byUniqueName.get(false)).forEach(access.deleter()::delete);
+  private void deleteWorkFolders(Location root) {
+    List<String> earlier =
+        root.names().stream().filter(name -> name.startsWith(WORK_FOLDER)).toList();
+    access.lockCheck().run();
+    earlier.forEach(name -> root.child(name).delete());
+  }
+
+  /**
+   * Takes files out of the table. A later run may use a name that Hive gave again, but never one
+   * that restate gave. So Hive's files are moved to the work folder, which fails once a later run
+   * has deleted that.
+   */
+  private void discard(List<Location> files, Location work) {
+    if (files.isEmpty()) {
+      return;
+    }
+    // On an object store, a new file can land after a later run has decided to keep the old ones.
+    access.lockCheck().run();
+    Folders.forEach(
+        files,
+        file -> file,
+        file -> {
+          if (DataFileName.parse(file.name()).isPresent() || ObjectStore.holds(file)) {
+            file.delete();
+          } else if (!Folders.renamed(file, work.child(access.platform().randomId() + ".old"))) {
+            access.lockCheck().run();
+            file.delete();
+          }
+        });
   }
 
   private List<Location> existing(List<String> uris) {

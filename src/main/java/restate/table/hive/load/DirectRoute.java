@@ -41,6 +41,9 @@ final class DirectRoute implements LoadRoute {
   private final StagingArea staging;
   private @Nullable FileChange change;
 
+  /** The shared partitions whose files an interrupted attempt may have changed. */
+  private final Set<Partition> unsettled = new TreeSet<>();
+
   DirectRoute(HiveTable table, Attempt attempt) {
     this.table = table;
     this.attempt = attempt;
@@ -75,6 +78,14 @@ final class DirectRoute implements LoadRoute {
       PartitionFolders folders = table.folders();
       held.putAll(folders.list(PeriodReplacement.touched(whole)));
       held.putAll(folders.listPartitions(Sets.difference(existing, held.keySet())));
+      if (!folders.byPeriod()) {
+        if (whole.stream().anyMatch(this::wasInterrupted)) {
+          unsettled.addAll(held.keySet());
+        } else {
+          // Another job may be about to fill such a folder.
+          held.values().removeIf(List::isEmpty);
+        }
+      }
       Map<Partition, Location> found = existing.isEmpty() ? new TreeMap<>() : foldersOf(whole);
       unplaced.removeAll(found.keySet());
       found.keySet().retainAll(existing);
@@ -114,7 +125,15 @@ final class DirectRoute implements LoadRoute {
 
   @Override
   public void analyze() {
-    requireNonNull(change).analyze();
+    Set<Partition> changed = new TreeSet<>(requireNonNull(change).filled());
+    if (!changed.containsAll(unsettled)) {
+      changed.addAll(Sets.intersection(unsettled, table.partitions(Optional.empty())));
+    }
+    FileChange.analyze(table, changed);
+  }
+
+  private boolean wasInterrupted(PeriodReplacement one) {
+    return !table.ledger().period(one.period()).unfinished().isEmpty();
   }
 
   /**
