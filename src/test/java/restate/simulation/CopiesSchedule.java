@@ -94,11 +94,11 @@ final class CopiesSchedule implements AutoCloseable {
    * false if they all end before it.
    */
   boolean killAt(int step) {
-    SimulatedProcess.Faults kill = new SimulatedProcess.Faults(step, -1, 0);
+    Faults kill = Faults.at(step, Faults.Kind.KILL);
     AtomicInteger survivors = new AtomicInteger();
     primary.land(0);
     primary.runAlone(Operator::load);
-    loadMirror(SimulatedProcess.Faults.NONE, status -> {});
+    loadMirror(Faults.NONE, status -> {});
     scheduler.runUntilQuiet();
     east.land(new FeedFile(0, 0, 1));
     primary.runAlone(operator -> operator.reprocess(0, 0, false));
@@ -134,16 +134,11 @@ final class CopiesSchedule implements AutoCloseable {
   /** A mirror that has read an old backup's entries refuses the newest ledger, as it should. */
   private void finish() {
     AtomicInteger status = new AtomicInteger();
-    loadMirror(SimulatedProcess.Faults.NONE, status::set);
+    loadMirror(Faults.NONE, status::set);
     scheduler.runUntilQuiet();
     if (status.get() == ErrorCode.WRONG_LEDGER.exitStatus() && east.hasBeenRestored()) {
       west.start(
-          "mirror follow",
-          MirrorWork.SPEC,
-          MirrorWork::follow,
-          PATIENCE,
-          SimulatedProcess.Faults.NONE,
-          status::set);
+          "mirror follow", MirrorWork.SPEC, MirrorWork::follow, PATIENCE, Faults.NONE, status::set);
       scheduler.runUntilQuiet();
     }
     assertThat(status).as("the mirror's last load").hasValue(0);
@@ -154,12 +149,7 @@ final class CopiesSchedule implements AutoCloseable {
   private void promoteAndLoad() {
     AtomicInteger status = new AtomicInteger(-1);
     west.start(
-        "mirror promote",
-        MirrorWork.SPEC,
-        MirrorWork::promote,
-        PATIENCE,
-        SimulatedProcess.Faults.NONE,
-        status::set);
+        "mirror promote", MirrorWork.SPEC, MirrorWork::promote, PATIENCE, Faults.NONE, status::set);
     scheduler.runUntilQuiet();
     assertThat(status).as("the promotion").hasValue(0);
     assertThat(files(west)).as("the mirror's files").isEqualTo(files(east));
@@ -175,7 +165,7 @@ final class CopiesSchedule implements AutoCloseable {
         Load.SPEC,
         context -> Load.landing(context, Optional.empty(), false),
         PATIENCE,
-        SimulatedProcess.Faults.NONE,
+        Faults.NONE,
         status::set);
     scheduler.runUntilQuiet();
     assertThat(status).as("the load after the promotion").hasValue(0);
@@ -184,7 +174,7 @@ final class CopiesSchedule implements AutoCloseable {
     west.checkTable();
   }
 
-  private void loadMirror(SimulatedProcess.Faults faults, IntConsumer exit) {
+  private void loadMirror(Faults faults, IntConsumer exit) {
     Map<PeriodId, Integer> committed =
         Maps.toMap(east.model().periods(), period -> east.model().versions(period).size());
     boolean staleAtStart = east.isLedgerStale();

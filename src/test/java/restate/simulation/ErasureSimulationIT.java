@@ -42,7 +42,7 @@ class ErasureSimulationIT {
       new Operator(
               world,
               Duration.ofMinutes(10),
-              new SimulatedProcess.Faults(step, -1, 0),
+              Faults.at(step, Faults.Kind.KILL),
               status -> killed.set(status != 0))
           .erase(id);
       scheduler.runUntilQuiet();

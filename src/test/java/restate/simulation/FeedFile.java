@@ -3,6 +3,9 @@ package restate.simulation;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 
+import com.google.common.base.CharMatcher;
+import com.google.common.base.Splitter;
+import com.google.common.collect.Lists;
 import com.google.common.hash.Hashing;
 import java.util.List;
 import java.util.stream.IntStream;
@@ -32,7 +35,7 @@ record FeedFile(int period, int number, int revision) {
   }
 
   /** One row. Files of one period share some event hours, and any two files may share a key. */
-  record Row(PeriodHour partition, String id, int key) {}
+  record Row(PeriodHour partition, String id, String key) {}
 
   List<Row> rows() {
     return IntStream.range(0, 2)
@@ -45,8 +48,15 @@ record FeedFile(int period, int number, int revision) {
         .toList();
   }
 
-  private int key(int row) {
-    return (number + revision + row * (number % 3)) % 5;
+  /** Returns a row's value of {@code k}, which must be escaped in a folder's name. */
+  String key(int row) {
+    return "k/" + (number + revision + row * (1 + number % 3)) % 4;
+  }
+
+  static String keyOf(String id) {
+    List<Integer> parts =
+        Lists.transform(Splitter.on(CharMatcher.anyOf(".#")).splitToList(id), Integer::valueOf);
+    return new FeedFile(parts.get(0), parts.get(1), parts.get(3)).key(parts.get(2));
   }
 
   @Override

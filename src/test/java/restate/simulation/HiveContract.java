@@ -1,12 +1,9 @@
 package restate.simulation;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
-import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.nio.file.Path;
 import java.time.Clock;
 import java.util.ArrayList;
@@ -14,10 +11,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
-import org.apache.hadoop.hive.ql.exec.vector.BytesColumnVector;
-import org.apache.hadoop.hive.ql.exec.vector.VectorizedRowBatch;
-import org.apache.orc.OrcFile;
-import org.apache.orc.TypeDescription;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -35,6 +28,8 @@ import restate.model.PeriodId;
 import restate.model.TableName;
 import restate.platform.Platform;
 import restate.report.RunReport;
+import restate.sql.KeySql;
+import restate.storage.FileEntry;
 import restate.storage.HadoopStorage;
 import restate.storage.Location;
 import restate.storage.Storage;
@@ -48,7 +43,7 @@ import restate.table.hive.client.HiveSession;
 import restate.table.hive.core.HiveTable;
 import restate.table.hive.core.StagingArea;
 import restate.table.hive.scan.TableReader;
-import restate.sql.KeySql;
+import restate.table.hive.sql.ScanPlan;
 import restate.table.hive.sql.TableSql;
 import restate.testing.Event;
 import restate.testing.TestPipeline;
@@ -171,36 +166,80 @@ abstract class HiveContract {
   }
 
   @Test
-  void addedPartitionHasTheFilesOfItsFolderUntilItIsDropped() {
-    Partition partition = EARLY.usualPartition();
-    Location folder = place(table.folders().folderOf(partition), List.of("a", "b"));
-    table.sql().add(List.of(partition)).forEach(table.session()::execute);
-    assertThat(counts()).isEqualTo(Map.of(EARLY, 2L));
+  void addedPartitionHasTheVisibleFilesOfItsFolderUntilItIsDropped() {
+    Location folder = table.folders().folderOf(EARLY.usualPartition());
+    place(folder.child("one.orc"), "a", "b");
+    place(folder.child(".hidden.orc"), "c");
+    assertThat(table.partitions(Optional.empty())).isEmpty();
 
-    table.sql().drop(List.of(partition)).forEach(table.session()::execute);
-    assertThat(folder.exists()).isFalse();
+    send(table.sql().add(partitions(EARLY)));
+    assertThat(plan().rows()).as("the statistics of a new partition").isNegative();
+    analyze(EARLY);
+    place(folder.child("two.orc"), "d");
+    send(table.sql().add(partitions(EARLY)));
+
+    assertThat(counts()).isEqualTo(Map.of(EARLY, 3L));
+    assertThat(plan())
+        .as("until the next ANALYZE")
+        .isEqualTo(new ScanPlan(Map.of(EARLY.usualPartition(), folder.uri()), 2));
+    analyze(EARLY);
+    assertThat(plan().rows()).isEqualTo(3);
+
+    send(table.sql().drop(partitions(EARLY)));
+    assertThat(folder.parent().exists()).isFalse();
+    assertThatThrownBy(() -> analyze(EARLY)).isInstanceOf(Failure.class);
+  }
+
+  @Test
+  void insertReplacesTheFilesOfAFolderWithoutAPartitionAndGivesTheSameNameEachTime() {
+    Location folder = table.folders().folderOf(EARLY.usualPartition());
+    place(folder.child("orphan.orc"), "a", "b");
+
+    for (String id : List.of("c", "d")) {
+      insert(Map.of(EARLY, List.of(id)));
+      assertThat(MemoryPartitions.files(folder))
+          .extracting(FileEntry::name)
+          .containsExactly("000000_0");
+    }
+    assertThat(plan().rows()).isEqualTo(1);
+  }
+
+  @Test
+  void addLeavesAPartitionInTheFolderThatItWasGiven() {
+    Location elsewhere = table.folders().root().child("elsewhere");
+    send(table.sql().add(partitions(EARLY)));
+
+    send(List.of(table.sql().move(EARLY.usualPartition(), elsewhere.uri())));
+    send(table.sql().add(partitions(EARLY)));
+
+    assertThat(plan().folders()).containsValue(elsewhere.uri());
+  }
+
+  private void send(List<String> statements) {
+    statements.forEach(table.session()::execute);
+  }
+
+  private void analyze(PeriodHour hour) {
+    table
+        .session()
+        .execute(
+            table
+                .sql()
+                .template("direct/analyze-partitions")
+                .with("partitions", table.sql().keys().spec(hour.usualPartition()))
+                .render());
+  }
+
+  private ScanPlan plan() {
+    return table.queries().plan(table.sql(), List.of(EARLY.period()));
+  }
+
+  private static void place(Location file, String... ids) {
+    OrcRows.write(file, Map.of("id", "string"), Stream.of(ids).map(List::of).toList());
   }
 
   private static List<Partition> partitions(PeriodHour... hours) {
     return Stream.of(hours).map(PeriodHour::usualPartition).toList();
-  }
-
-  /** Writes an ORC file with these ids, in a new folder. */
-  private Location place(Location folder, List<String> ids) {
-    folder.makeFolder();
-    Location file = folder.child("placed.orc");
-    TypeDescription schema = TypeDescription.fromString("struct<id:string>");
-    OrcFile.WriterOptions options =
-        OrcFile.writerOptions(file.fileSystem().getConf()).fileSystem(file.fileSystem());
-    try (org.apache.orc.Writer orc = OrcFile.createWriter(file.path(), options.setSchema(schema))) {
-      VectorizedRowBatch batch = schema.createRowBatch();
-      ids.forEach(
-          id -> ((BytesColumnVector) batch.cols[0]).setVal(batch.size++, id.getBytes(UTF_8)));
-      orc.addRowBatch(batch);
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
-    }
-    return folder;
   }
 
   @CanIgnoreReturnValue

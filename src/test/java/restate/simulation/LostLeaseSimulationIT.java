@@ -17,7 +17,6 @@ import restate.testing.TestSettings;
 /** Freezes a load at each of its steps, while another run takes the lease and the same files. */
 class LostLeaseSimulationIT {
   private static final Duration PATIENCE = Duration.ofMinutes(10);
-  private static final Duration PAST_THE_LEASE = Duration.ofMinutes(1);
 
   @TempDir Path folder;
 
@@ -46,14 +45,10 @@ class LostLeaseSimulationIT {
       schedule.land(0);
       schedule.runAlone(Operator::load);
       schedule.land(0);
-      new Operator(
-              world, PATIENCE, new SimulatedProcess.Faults(-1, step, PAST_THE_LEASE, 0), any -> {})
-          .load();
+      new Operator(world, PATIENCE, Faults.at(step, Faults.Kind.LONG_FREEZE), any -> {}).load();
       scheduler.after(
           10_000,
-          () ->
-              new Operator(world, PATIENCE, SimulatedProcess.Faults.NONE, rival::set)
-                  .reprocess(0, 0, false));
+          () -> new Operator(world, PATIENCE, Faults.NONE, rival::set).reprocess(0, 0, false));
       scheduler.runUntilQuiet();
       assertThat(rival).hasValue(0);
       world.checkTable();

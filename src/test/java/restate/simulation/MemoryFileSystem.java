@@ -1,5 +1,6 @@
 package restate.simulation;
 
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import java.io.ByteArrayOutputStream;
 import java.io.FileNotFoundException;
 import java.io.IOException;
@@ -7,6 +8,7 @@ import java.net.URI;
 import java.nio.ByteBuffer;
 import java.util.EnumSet;
 import java.util.Map;
+import java.util.function.Function;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.CreateFlag;
 import org.apache.hadoop.fs.FSDataInputStream;
@@ -22,18 +24,22 @@ import restate.config.Address;
 import restate.storage.Location;
 import restate.storage.Storage;
 
-/** One process's view of a {@link MemoryStore}. Each call is one of its steps. */
+/** A {@link MemoryStore} as a file system on which nothing goes wrong. */
 class MemoryFileSystem extends FileSystem implements Storage {
   private static final URI ROOT = URI.create("mem://store");
   private static final Configuration NO_SETTINGS = new Configuration(false);
 
   private final MemoryStore store;
-  private final Runnable step;
 
-  MemoryFileSystem(MemoryStore store, Runnable step) {
+  MemoryFileSystem(MemoryStore store) {
     this.store = store;
-    this.step = step;
     setConf(NO_SETTINGS);
+  }
+
+  /** Makes one call to the store. */
+  @CanIgnoreReturnValue
+  <T> T call(Path file, boolean changes, Function<String, T> operation) throws IOException {
+    return operation.apply(file.toUri().getPath());
   }
 
   @Override
@@ -66,17 +72,15 @@ class MemoryFileSystem extends FileSystem implements Storage {
       long blockSize,
       Progressable progress)
       throws IOException {
-    String path = stepTo(file);
-    if (!overwrite && store.get(path).isPresent()) {
-      throw new FileAlreadyExistsException(path);
+    if (!call(file, true, path -> store.begin(path, overwrite))) {
+      throw new FileAlreadyExistsException(file.toString());
     }
-    store.write(path, new byte[0]);
     return new FSDataOutputStream(
         new ByteArrayOutputStream() {
           @Override
           public void close() throws IOException {
-            if (!store.complete(stepTo(file), toByteArray())) {
-              throw new FileNotFoundException(path);
+            if (!call(file, true, path -> store.complete(path, toByteArray()))) {
+              throw new FileNotFoundException(file.toString());
             }
           }
         },
@@ -109,14 +113,14 @@ class MemoryFileSystem extends FileSystem implements Storage {
   }
 
   @Override
-  public boolean rename(Path from, Path to) {
-    return store.rename(stepTo(from), to.toUri().getPath());
+  public boolean rename(Path from, Path to) throws IOException {
+    return call(from, true, path -> store.rename(path, to.toUri().getPath()));
   }
 
   @Override
-  public boolean delete(Path file, boolean recursive) {
-    String path = stepTo(file);
-    return (recursive || store.children(path).isEmpty()) && store.delete(path);
+  public boolean delete(Path file, boolean recursive) throws IOException {
+    return call(
+        file, true, path -> (recursive || store.children(path).isEmpty()) && store.delete(path));
   }
 
   @Override
@@ -135,14 +139,19 @@ class MemoryFileSystem extends FileSystem implements Storage {
   }
 
   @Override
-  public boolean mkdirs(Path folder, FsPermission permission) {
-    store.makeFolder(stepTo(folder));
-    return true;
+  public boolean mkdirs(Path folder, FsPermission permission) throws IOException {
+    return call(
+        folder,
+        true,
+        path -> {
+          store.makeFolder(path);
+          return true;
+        });
   }
 
   @Override
   public void setTimes(Path file, long modified, long accessed) throws IOException {
-    if (!store.touch(stepTo(file), modified)) {
+    if (!call(file, true, path -> store.touch(path, modified))) {
       throw new FileNotFoundException(file.toString());
     }
   }
@@ -155,13 +164,8 @@ class MemoryFileSystem extends FileSystem implements Storage {
     return qualified("/");
   }
 
-  private MemoryStore.Node node(Path file) throws FileNotFoundException {
-    return store.get(stepTo(file)).orElseThrow(Absent::new);
-  }
-
-  private String stepTo(Path file) {
-    step.run();
-    return file.toUri().getPath();
+  private MemoryStore.Node node(Path file) throws IOException {
+    return call(file, false, store::get).orElseThrow(Absent::new);
   }
 
   private static Path qualified(String path) {

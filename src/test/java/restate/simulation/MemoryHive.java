@@ -1,14 +1,11 @@
 package restate.simulation;
 
 import static restate.simulation.SqlText.find;
-import static restate.simulation.SqlText.literals;
-import static restate.simulation.SqlText.matching;
 import static restate.simulation.SqlText.specs;
 import static restate.simulation.SqlText.temporaryTable;
 
+import com.google.common.collect.Iterables;
 import com.google.common.collect.Lists;
-import com.google.common.collect.Maps;
-import com.google.common.collect.Range;
 import com.google.common.primitives.Ints;
 import java.sql.SQLException;
 import java.time.Duration;
@@ -18,11 +15,14 @@ import java.util.List;
 import java.util.Map;
 import java.util.SortedMap;
 import java.util.TreeMap;
+import java.util.function.Predicate;
 import java.util.regex.MatchResult;
 import restate.config.Address;
 import restate.error.ErrorCode;
 import restate.error.Failure;
-import restate.model.PeriodHour;
+import restate.model.EventHour;
+import restate.model.Grain;
+import restate.model.Partition;
 import restate.model.TableName;
 import restate.sql.Quoting;
 import restate.sql.ResultSink;
@@ -33,17 +33,16 @@ import restate.storage.Storage;
 import restate.table.hive.client.HiveSession;
 
 /**
- * A Hive with one partitioned table, which understands the statements of both routes and fails on
- * any other. It takes no locks. A row is known by its first column. {@link HiveContract} keeps it
- * honest.
+ * A Hive with one table of ORC files, which understands the statements of both routes and fails on
+ * any other. It takes no locks. {@link HiveContract} keeps it honest.
  */
 final class MemoryHive {
 
   private final Storage storage;
   private final String table;
-  private final Location folder;
-  private final MemoryPartitions partitions = new MemoryPartitions();
   private final MemoryMetastore metastore;
+  private final MemoryPartitions partitions;
+  private final MemoryQueries queries;
   private final List<Session> sessions = new ArrayList<>();
 
   /** What a statement does to the table, one partition at a time, so that it can be cut short. */
@@ -54,16 +53,17 @@ final class MemoryHive {
   MemoryHive(Storage storage, TableName table, String folder) {
     this.storage = storage;
     this.table = Quoting.name(table);
-    this.folder = open(folder);
-    this.metastore = new MemoryMetastore(this.table, this.folder);
+    this.metastore = new MemoryMetastore(this.table, open(folder));
+    this.partitions = new MemoryPartitions(metastore);
+    this.queries = new MemoryQueries(metastore, partitions);
   }
 
-  SortedMap<PeriodHour, List<String>> partitions() {
-    return partitions.rows();
+  MemoryPartitions partitions() {
+    return partitions;
   }
 
-  Map<String, String> properties() {
-    return metastore.properties();
+  MemoryMetastore metastore() {
+    return metastore;
   }
 
   Session connect() {
@@ -104,19 +104,16 @@ final class MemoryHive {
         return new Effect(List.of(() -> metastore.create(sql)), 0);
       }
       if (sql.startsWith("INSERT OVERWRITE TABLE " + table)) {
-        return insert(sql);
+        return insert(sql, staged(sql));
       }
       if (sql.startsWith("ALTER TABLE " + table)) {
         return alter(sql);
       }
-      if (sql.startsWith("LOAD DATA INPATH")) {
-        return load(sql);
-      }
+
       if (sql.startsWith("ANALYZE TABLE " + table)) {
-        return new Effect(
-            List.of(() -> partitions.analyze(matching(specs(sql).get(0).group(1)))), 0);
+        return new Effect(List.of(() -> partitions.analyze(matching(sql))), 0);
       }
-      throw new AssertionError("The in-memory Hive does not know this statement:\n" + sql);
+      throw unknown(sql);
     }
 
     @Override
@@ -129,8 +126,9 @@ final class MemoryHive {
         return metastore.describe(sql);
       }
       if (sql.startsWith("SHOW PARTITIONS " + table)) {
-        return select(literals(sql)).keySet().stream()
-            .map(partition -> List.of(MemoryPartitions.name(partition)))
+        return partitions.folders().keySet().stream()
+            .filter(matching(sql))
+            .map(partition -> List.of(metastore.nameOf(partition)))
             .toList();
       }
       if (sql.startsWith("SHOW TABLE EXTENDED")) {
@@ -143,35 +141,27 @@ final class MemoryHive {
             List.of("totalFileSize:" + files.stream().mapToLong(FileEntry::size).sum()));
       }
       if (sql.startsWith("EXPLAIN ")) {
-        return Lists.transform(partitions.plan(select(literals(sql)).keySet()), List::of);
-      }
-      if (sql.startsWith("SELECT event_number")) {
-        return kept(
-                select(literals(find("WHERE (.*)", sql).replaceFirst(" AND concat.*", ""))), sql)
-            .entrySet()
-            .stream()
-            .filter(entry -> !entry.getValue().isEmpty())
-            .map(
-                entry ->
-                    List.of(
-                        "1" + entry.getKey().eventKey(),
-                        "1" + entry.getKey().period(),
-                        "" + entry.getValue().size()))
-            .toList();
+        return Lists.transform(partitions.plan(queries.scope(sql)), List::of);
       }
       if (sql.startsWith("SHOW TABLES")) {
         return List.of();
       }
-      return countErased(sql);
+      if (sql.startsWith("SELECT count(file_number)")) {
+        return List.of(List.of("" + staged(sql).size()));
+      }
+      if (sql.contains("count(restate_hash)")) {
+        return queries.countErased(sql, Lists.transform(staged(sql), row -> row.get(0)));
+      }
+      if (sql.lines().findFirst().orElseThrow().endsWith(", count(*)")) {
+        return queries.count(sql);
+      }
+      throw unknown(sql);
     }
 
     @Override
     public void stream(String sql, ResultSink sink) {
       checkOpen();
-      List<String> periods = literals(find("WHERE (.*)", sql).replaceFirst(" AND concat.*", ""));
-      kept(select(periods), sql)
-          .forEach(
-              (partition, ids) -> ids.forEach(id -> sink.row(partitions.select(partition, id))));
+      queries.select(sql, sink);
     }
 
     @Override
@@ -221,45 +211,60 @@ final class MemoryHive {
       }
     }
 
-    /** Answers an erasure's queries, which count its staged hashes and the rows that have one. */
-    private List<List<String>> countErased(String sql) {
-      List<String> hashes =
-          readStaging(sql, Range.all()).values().stream().flatMap(List::stream).toList();
-      return sql.startsWith("SELECT count(")
-          ? List.of(List.of("" + hashes.size()))
-          : MemoryQueries.countErased(
-              partitions(), find("sha2\\(concat\\('(.*?)', CAST\\(`id`", sql), hashes);
+    /** Reads a temporary table. Like Hive, it takes a folder that is gone for one without rows. */
+    private List<List<String>> staged(String sql) {
+      return MemoryPartitions.files(temporary.get(temporaryTable(sql))).stream()
+          .flatMap(file -> OrcRows.read(file.location()).stream())
+          .toList();
     }
+  }
 
-    private Effect insert(String sql) {
-      SortedMap<PeriodHour, List<String>> staged =
-          readStaging(
-              sql,
-              Range.closed(
-                  Long.parseLong(find("BETWEEN (\\d+)", sql)),
-                  Long.parseLong(find("AND (\\d+)", sql))));
-      return new Effect(
-          staged.entrySet().stream()
-              .<Runnable>map(entry -> () -> partitions.overwrite(entry.getKey(), entry.getValue()))
-              .toList(),
-          staged.values().stream().mapToLong(List::size).sum());
+  /** Hive replaces the files of all partitions first, and tells the metastore afterwards. */
+  private Effect insert(String sql, List<List<String>> staged) {
+    SortedMap<Partition, List<List<String>>> written = new TreeMap<>();
+    staged.stream()
+        .filter(row -> isChosen(sql, row))
+        .forEach(
+            row ->
+                written
+                    .computeIfAbsent(partitionOf(row), any -> new ArrayList<>())
+                    .add(row.subList(0, metastore.columns().size())));
+    List<Runnable> parts = new ArrayList<>();
+    written.forEach(
+        (partition, rows) -> {
+          parts.add(() -> partitions.clear(partition));
+          parts.add(() -> partitions.write(partition, rows));
+        });
+    for (Partition partition : written.keySet()) {
+      parts.add(
+          () -> {
+            partitions.add(partition);
+            partitions.analyze(partition::equals);
+          });
     }
+    return new Effect(parts, written.values().stream().mapToLong(List::size).sum());
+  }
 
-    /** Applies a query's retention cut-off, if it has one. */
-    private Map<PeriodHour, List<String>> kept(Map<PeriodHour, List<String>> rows, String sql) {
-      String cutoff =
-          sql.contains("event_hour) >= '") ? find("event_hour\\) >= '(\\d+)'", sql) : "";
-      return Maps.filterKeys(rows, partition -> partition.eventKey().compareTo(cutoff) >= 0);
-    }
+  /** A staged row ends in its event key, its period and the number of its file. */
+  private static boolean isChosen(String sql, List<String> row) {
+    long number = Long.parseLong(Iterables.getLast(row));
+    MatchResult files =
+        SqlText.all("file_number BETWEEN (\\d+) AND (\\d+)", sql).stream()
+            .findFirst()
+            .orElseThrow(() -> unknown(sql));
+    return Long.parseLong(files.group(1)) <= number && number <= Long.parseLong(files.group(2));
+  }
 
-    /** Like Hive, it takes a folder that is gone for a table without rows. */
-    private SortedMap<PeriodHour, List<String>> readStaging(String sql, Range<Long> fileNumbers) {
-      SortedMap<PeriodHour, List<String>> staged = new TreeMap<>();
-      for (FileEntry file : temporary.get(temporaryTable(sql)).list()) {
-        partitions.reader().read(file.location(), fileNumbers, staged);
-      }
-      return staged;
+  private Partition partitionOf(List<String> staged) {
+    int eventKey = staged.size() - 3;
+    String time = staged.get(eventKey);
+    String period = staged.get(eventKey + 1);
+    if (!metastore.keys().contains("dt")) {
+      return new Partition(new EventHour(time).keys(), period);
     }
+    List<String> values = new ArrayList<>(staged.subList(metastore.columns().size(), eventKey));
+    values.add(0, String.join("-", new EventHour(time.substring(0, Grain.DAY.digits())).keys()));
+    return new Partition(values, period);
   }
 
   private Effect alter(String sql) {
@@ -267,40 +272,37 @@ final class MemoryHive {
       return new Effect(List.of(() -> metastore.setProperties(sql)), 0);
     }
     List<Runnable> parts = new ArrayList<>();
-    for (MatchResult spec : specs(sql)) {
+    for (Map<String, String> spec : specs(sql)) {
       if (sql.contains("DROP IF EXISTS")) {
-        parts.add(() -> partitions.drop(matching(spec.group(1))));
+        parts.add(() -> partitions.drop(matching(spec)));
       } else if (sql.contains("ADD IF NOT EXISTS")) {
-        parts.add(() -> partitions.add(new PeriodHour(literals(spec.group(1)))));
+        parts.add(() -> partitions.add(metastore.partition(spec)));
       } else {
-        parts.add(
-            () -> partitions.attach(new PeriodHour(literals(spec.group(1))), open(spec.group(2))));
+        Location folder = open(find("SET LOCATION '(.*)'", sql));
+        parts.add(() -> partitions.move(metastore.partition(spec), folder));
       }
+    }
+    if (parts.isEmpty()) {
+      throw unknown(sql);
     }
     return new Effect(parts, 0);
   }
 
-  private Effect load(String sql) {
-    Location source = open(find("INPATH '(.*?)'", sql));
-    PeriodHour partition = new PeriodHour(literals(specs(sql).get(0).group(1)));
-    MemoryPartitions.filesToLoad(source);
-    Location usual = folder.child(MemoryPartitions.name(partition));
-    // Hive deletes the old files before it moves the new ones in.
-    return new Effect(
-        List.of(
-            () -> partitions.overwrite(partition, List.of()),
-            () -> partitions.load(partition, source, usual)),
-        0);
+  /** Matches the partitions of a statement's only PARTITION clause, or all if it has none. */
+  private Predicate<Partition> matching(String sql) {
+    return matching(Iterables.getOnlyElement(specs(sql), Map.of()));
+  }
+
+  private Predicate<Partition> matching(Map<String, String> spec) {
+    return partition -> metastore.keysOf(partition).entrySet().containsAll(spec.entrySet());
   }
 
   private Location open(String uri) {
     return storage.open(Address.ofUri(uri));
   }
 
-  /** Returns the partitions of these periods, or all if none is named. */
-  private Map<PeriodHour, List<String>> select(List<String> periods) {
-    return Maps.filterKeys(
-        partitions(), partition -> periods.isEmpty() || periods.contains(partition.period()));
+  private static AssertionError unknown(String sql) {
+    return new AssertionError("The in-memory Hive does not know this statement:\n" + sql);
   }
 
   static Failure serverError(String message, int code) {

@@ -1,138 +1,155 @@
 package restate.simulation;
 
 import com.google.common.collect.Maps;
+import com.google.common.collect.Sets;
 import com.google.common.collect.Streams;
-import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 import restate.model.Grain;
+import restate.model.Partition;
 import restate.model.PartitionKeys;
-import restate.model.PeriodHour;
 import restate.storage.FileEntry;
+import restate.storage.Folders;
 import restate.storage.Location;
 
 /**
- * The partitions of a {@link MemoryHive}. An INSERT keeps its rows in memory. A partition that was
- * attached with a location has the rows of whichever files are in that folder when it is read.
+ * The partitions of a {@link MemoryHive}. Each has the rows of whichever files are in its folder
+ * when it is read, and statistics that only a statement changes.
  */
 final class MemoryPartitions {
-  private final SortedMap<PeriodHour, List<String>> inserted = new TreeMap<>();
-  private final Map<PeriodHour, Location> folders = new HashMap<>();
-  private final Map<PeriodHour, Integer> statistics = new HashMap<>();
-  private final Map<String, List<String>> rowsOfFile = new HashMap<>();
+  private final MemoryMetastore table;
+  private final SortedMap<Partition, Location> folders = new TreeMap<>();
+  private final Map<Partition, Integer> statistics = new HashMap<>();
 
-  private final StagedRows reader = new StagedRows();
+  /** A row, with the values of its data file and of its partition by their names. */
+  record Row(Partition partition, Map<String, String> values) {
+    String id() {
+      return values.get("id");
+    }
 
-  StagedRows reader() {
-    return reader;
+    /** Returns null for a row that another job has written. */
+    String period() {
+      return values.get(PartitionKeys.PROCESS_TIME);
+    }
+
+    /** Returns the digits of the row's own event hour. */
+    String hour() {
+      return SqlText.digits(values.get("event_time")).substring(0, Grain.HOUR.digits());
+    }
   }
 
-  /** Returns a row as a SELECT gives it: its values, and then its partition's keys. */
-  List<Object> select(PeriodHour partition, String id) {
-    return Stream.<Object>concat(reader.valuesOf(id).stream(), partition.values().stream())
+  MemoryPartitions(MemoryMetastore table) {
+    this.table = table;
+  }
+
+  /** Returns each partition's folder, as the metastore has it. */
+  SortedMap<Partition, Location> folders() {
+    return Collections.unmodifiableSortedMap(folders);
+  }
+
+  Optional<Integer> statistics(Partition partition) {
+    return Optional.ofNullable(statistics.get(partition));
+  }
+
+  List<Row> rows(Predicate<Partition> which) {
+    return folders.keySet().stream()
+        .filter(which)
+        .flatMap(partition -> rows(partition, folders.get(partition)).stream())
         .toList();
   }
 
-  Set<PeriodHour> names() {
-    return inserted.keySet();
-  }
-
-  SortedMap<PeriodHour, List<String>> rows() {
-    return new TreeMap<>(Maps.transformEntries(inserted, (partition, any) -> rows(partition)));
-  }
-
-  void add(PeriodHour partition) {
-    inserted.putIfAbsent(partition, List.of());
-  }
-
-  void attach(PeriodHour partition, Location folder) {
-    if (inserted.putIfAbsent(partition, List.of()) != null) {
-      throw MemoryHive.serverError("PeriodHour already exists", 1);
+  /** Returns the rows that a folder has, whether or not it is that partition's. */
+  List<Row> rows(Partition partition, Location folder) {
+    List<Row> rows = new ArrayList<>();
+    for (FileEntry file : files(folder)) {
+      for (List<String> fields : OrcRows.read(file.location())) {
+        Map<String, String> values = new HashMap<>();
+        Streams.forEachPair(table.columns().keySet().stream(), fields.stream(), values::put);
+        values.putAll(table.keysOf(partition));
+        rows.add(new Row(partition, values));
+      }
     }
-    folder.makeFolder();
+    return rows;
+  }
+
+  /** Adds a partition with its usual folder, unless it exists. */
+  void add(Partition partition) {
+    folders.computeIfAbsent(partition, table::usualFolder).makeFolder();
+  }
+
+  void move(Partition partition, Location folder) {
+    checkExists(partition::equals);
     folders.put(partition, folder);
+    statistics.remove(partition);
   }
 
-  void overwrite(PeriodHour partition, List<String> rows) {
-    files(partition).forEach(file -> file.location().delete());
-    inserted.put(partition, rows);
+  /** Deletes the files that an INSERT OVERWRITE replaces. The partition need not exist yet. */
+  void clear(Partition partition) {
+    files(folderOf(partition)).forEach(file -> file.location().delete());
   }
 
-  /** Moves the source's files into the partition, in place of its own. */
-  void load(PeriodHour partition, Location source, Location usualFolder) {
-    List<FileEntry> incoming = filesToLoad(source);
-    overwrite(partition, List.of());
-    Location folder = folders.computeIfAbsent(partition, any -> usualFolder);
-    folder.makeFolder();
-    incoming.forEach(file -> file.location().renameUnlessTaken(folder.child(file.name())));
+  /** Writes a task's file, whose name is the same each time. */
+  void write(Partition partition, List<List<String>> rows) {
+    OrcRows.write(folderOf(partition).child("000000_0"), table.columns(), rows);
   }
 
-  @CanIgnoreReturnValue
-  static List<FileEntry> filesToLoad(Location source) {
-    List<FileEntry> files = source.list();
-    if (files.isEmpty()) {
-      throw MemoryHive.serverError("No files matching path " + source, 40_000);
+  void drop(Predicate<Partition> which) {
+    if (table.purges()) {
+      for (Location folder : Maps.filterKeys(folders, which::test).values()) {
+        folder.delete();
+        if (folder.uri().startsWith(table.folder().uri() + "/")) {
+          Folders.removeEmptyBelow(table.folder(), folder.parent());
+        }
+      }
     }
-    return files;
+    Stream.of(folders, statistics).forEach(map -> map.keySet().removeIf(which));
   }
 
-  /** Drops partitions, and deletes their folders. */
-  void drop(Predicate<PeriodHour> which) {
-    Maps.filterKeys(folders, which::test).values().forEach(Location::delete);
-    Stream.of(inserted, folders, statistics).forEach(map -> map.keySet().removeIf(which));
+  void analyze(Predicate<Partition> which) {
+    checkExists(which);
+    Maps.filterKeys(folders, which::test)
+        .forEach((partition, folder) -> statistics.put(partition, rows(partition, folder).size()));
   }
 
-  void analyze(Predicate<PeriodHour> which) {
-    names().stream().filter(which).forEach(one -> statistics.put(one, rows(one).size()));
-  }
-
-  /** Returns the lines of a query plan, or none unless all the partitions have folders. */
-  List<String> plan(Set<PeriodHour> partitions) {
-    if (!folders.keySet().containsAll(partitions)) {
-      return List.of();
-    }
+  /** Returns the lines of the plan of a query that reads these partitions. */
+  List<String> plan(Predicate<Partition> which) {
+    Set<Partition> partitions = Sets.filter(folders.keySet(), which::test);
     List<String> lines = new ArrayList<>();
     int rows = partitions.stream().mapToInt(one -> statistics.getOrDefault(one, 0)).sum();
     boolean complete = statistics.keySet().containsAll(partitions);
     lines.add(
         "Statistics: Num rows: " + rows + " Basic stats: " + (complete ? "COMPLETE" : "NONE"));
-    for (PeriodHour partition : partitions) {
+    for (Partition partition : partitions) {
       lines.add("partition values:");
-      lines.addAll(keys(partition, " "));
+      table.keysOf(partition).forEach((key, value) -> lines.add(key + " " + value));
       lines.add("location " + folders.get(partition).uri());
     }
     return lines;
   }
 
-  static String name(PeriodHour partition) {
-    return String.join("/", keys(partition, "="));
-  }
-
-  private static List<String> keys(PeriodHour partition, String separator) {
-    return Streams.zip(
-            PartitionKeys.of(Grain.HOUR).stream(),
-            partition.values().stream(),
-            (key, value) -> key + separator + value)
+  /** Lists a folder without the names that every reader passes over. */
+  static List<FileEntry> files(Location folder) {
+    return folder.list().stream()
+        .filter(entry -> !entry.name().startsWith(".") && !entry.name().startsWith("_"))
         .toList();
   }
 
-  private List<String> rows(PeriodHour partition) {
-    List<String> rows = new ArrayList<>(inserted.get(partition));
-    for (FileEntry file : files(partition)) {
-      rows.addAll(
-          rowsOfFile.computeIfAbsent(file.location().uri(), any -> reader.ids(file.location())));
-    }
-    return rows;
+  private Location folderOf(Partition partition) {
+    return folders.getOrDefault(partition, table.usualFolder(partition));
   }
 
-  private List<FileEntry> files(PeriodHour partition) {
-    return folders.containsKey(partition) ? folders.get(partition).list() : List.of();
+  private void checkExists(Predicate<Partition> which) {
+    if (folders.keySet().stream().noneMatch(which)) {
+      throw MemoryHive.serverError("Partition not found", 10_006);
+    }
   }
 }

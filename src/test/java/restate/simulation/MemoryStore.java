@@ -15,6 +15,7 @@ import org.jspecify.annotations.Nullable;
 /** Files in memory, with HDFS's promises: a rename is atomic, and never overwrites. */
 final class MemoryStore {
   private final LongSupplier clock;
+  private final boolean renamesByCopying;
   private final Map<String, Consumer<byte[]>> ledgerListeners = new HashMap<>();
   private final NavigableMap<String, Node> nodes = new TreeMap<>();
 
@@ -23,7 +24,17 @@ final class MemoryStore {
   record Node(byte @Nullable [] bytes, long modified) {}
 
   MemoryStore(LongSupplier clock) {
+    this(clock, false);
+  }
+
+  MemoryStore(LongSupplier clock, boolean renamesByCopying) {
     this.clock = clock;
+    this.renamesByCopying = renamesByCopying;
+  }
+
+  /** Returns true if a file is moved into a partition as on S3, by a copy and then a delete. */
+  boolean renamesByCopying() {
+    return renamesByCopying;
   }
 
   /** The listener hears of each entry of that ledger at the moment when it comes to exist. */
@@ -45,6 +56,15 @@ final class MemoryStore {
     nodes.put(path, new Node(bytes, clock.getAsLong()));
   }
 
+  /** Creates an empty file, and returns false if it exists and may not be overwritten. */
+  synchronized boolean begin(String path, boolean overwrite) {
+    boolean free = overwrite || !nodes.containsKey(path);
+    if (free) {
+      write(path, new byte[0]);
+    }
+    return free;
+  }
+
   /** Fills a file that is being written, unless it has been deleted meanwhile. */
   synchronized boolean complete(String path, byte[] bytes) {
     return nodes.replace(path, new Node(bytes, clock.getAsLong())) != null;
@@ -58,6 +78,15 @@ final class MemoryStore {
 
   synchronized boolean touch(String path, long time) {
     return nodes.computeIfPresent(path, (key, node) -> new Node(node.bytes(), time)) != null;
+  }
+
+  /** Copies a file, unless it is missing or the target exists. No folder need exist. */
+  synchronized boolean copy(String from, String to) {
+    boolean possible = nodes.containsKey(from) && !nodes.containsKey(to);
+    if (possible) {
+      write(to, nodes.get(from).bytes());
+    }
+    return possible;
   }
 
   synchronized boolean rename(String from, String to) {

@@ -8,6 +8,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.IntConsumer;
+import restate.command.compact.Compact;
 import restate.command.erase.Erase;
 import restate.command.erase.ErasureRequest;
 import restate.command.expire.Expire;
@@ -22,7 +23,7 @@ import restate.model.PeriodRange;
 import restate.testing.Event;
 
 /** Starts commands as cron or a person would, and checks that each exit 0 was true. */
-record Operator(World world, Duration lockWait, SimulatedProcess.Faults faults, IntConsumer exits) {
+record Operator(World world, Duration lockWait, Faults faults, IntConsumer exits) {
   void load() {
     List<FeedFile> waiting = world.landed();
     start(
@@ -80,14 +81,15 @@ record Operator(World world, Duration lockWait, SimulatedProcess.Faults faults, 
 
   void expire() {
     RetentionCutoffs before = world.model().cutoffs();
+    start("expire", Expire.SPEC, Expire::perform, () -> world.table().checkExpired(before));
+  }
+
+  void compact(boolean all) {
     start(
-        "expire",
-        Expire.SPEC,
-        Expire::perform,
-        () ->
-            assertThat(world.partitions())
-                .as("the partitions after expire")
-                .allMatch(partition -> before.keeps(partition.hour().orElseThrow())));
+        all ? "compact --all" : "compact",
+        Compact.SPEC,
+        context -> Compact.perform(context, all),
+        () -> {});
   }
 
   static PeriodId period(int index) {
@@ -104,7 +106,7 @@ record Operator(World world, Duration lockWait, SimulatedProcess.Faults faults, 
         lockWait,
         faults,
         status -> {
-          world.checkTable();
+          world.checkBetweenRuns();
           // A command with nothing to do does not connect, and so cannot know that its ledger is
           // stale.
           if (status == 0 && !world.isLedgerStale()) {

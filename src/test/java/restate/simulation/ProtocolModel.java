@@ -49,6 +49,9 @@ final class ProtocolModel {
   private long entries;
   private final List<ErasedValues> erased = new ArrayList<>();
 
+  /** The kinds of maintenance that are unfinished. */
+  private final Set<String> maintenance = new HashSet<>();
+
   /** The number of entries before the oldest erasure that is unfinished. */
   private @Nullable Long erasingSince;
 
@@ -111,6 +114,11 @@ final class ProtocolModel {
         || outdated.values().stream().anyMatch(since -> since < entry);
   }
 
+  /** Returns true if every change that has begun is finished. */
+  boolean isAtRest() {
+    return pending.isEmpty() && maintenance.isEmpty() && erasingSince == null;
+  }
+
   boolean isErased(String id) {
     return erased.stream().anyMatch(values -> values.contains(id));
   }
@@ -140,12 +148,20 @@ final class ProtocolModel {
     } else if (entry instanceof Entry.Erased) {
       erasingSince = null;
     }
+    if (entry instanceof Entry.ExpiryIntent || entry instanceof Entry.CompactionIntent) {
+      maintenance.add(((Entry.MaintenanceIntent) entry).kind());
+    } else if (entry instanceof Entry.Finished finished) {
+      maintenance.remove(finished.kind());
+    }
     outdated.keySet().removeIf(period -> SettingsHistory.checked(period).equals(entry));
     entries++;
   }
 
-  /** Fails unless every period with no change under way has exactly its present version's rows. */
-  void checkTable(Map<PeriodHour, List<String>> table) {
+  /**
+   * Fails unless every period with no change under way has exactly its present version's rows.
+   * While a file that it shares is being swapped, it may have some of them twice.
+   */
+  void checkTable(Map<PeriodHour, List<String>> table, boolean periodsShareFiles) {
     // Until an erasure is finished its rows may linger, and with them their duplicates' absence.
     if (window.isPresent()
         && (erasingSince != null
@@ -171,6 +187,12 @@ final class ProtocolModel {
                     .filter(id -> erasingSince == null || !isErased(id))
                     .filter(id -> !isErasedOnlyOnPrimary(id))
                     .forEach(id -> found.add(partition + " " + id)));
+    boolean swapping =
+        maintenance.contains(Entry.CompactionIntent.KIND)
+            || (periodsShareFiles && !pending.isEmpty());
+    if (swapping && Set.copyOf(found).equals(Set.copyOf(wanted))) {
+      return;
+    }
     if (!ImmutableMultiset.copyOf(found).equals(ImmutableMultiset.copyOf(wanted))) {
       assertThat(found).as("the table's rows").containsExactlyInAnyOrderElementsOf(wanted);
     }
@@ -183,7 +205,7 @@ final class ProtocolModel {
 
   /** Returns a period's rows: those whose key no earlier record has, in it or in its window. */
   private Stream<FeedFile.Row> rows(PeriodId period) {
-    Set<Integer> seen = new HashSet<>();
+    Set<String> seen = new HashSet<>();
     versions.keySet().stream()
         .filter(earlier -> isInWindow(earlier, period))
         .flatMap(this::records)

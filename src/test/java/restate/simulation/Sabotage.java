@@ -7,6 +7,8 @@ enum Sabotage {
   NO_FENCE,
   /** A process that lists landing again sees what it saw the first time. */
   STALE_LISTING,
-  /** The table forgets its ledger's position. */
-  NO_POSITION
+  /** The table keeps the first position of its ledger, and forgets the later ones. */
+  NO_POSITION,
+  /** The fence leaves the folder from which an earlier attempt moves its files in. */
+  SOURCE_STAYS
 }

@@ -2,15 +2,18 @@ package restate.simulation;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.google.common.base.Throwables;
 import com.google.common.hash.Hashing;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import java.time.Duration;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Random;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import java.util.function.IntConsumer;
 import java.util.stream.IntStream;
 import restate.config.TableSettings;
@@ -26,27 +29,58 @@ final class Schedule {
    */
   private static final int USUAL_STEPS = 220;
 
+  /** The same, for the steps that change the table. */
+  private static final int USUAL_STEPS_ON_TABLE = 25;
+
+  private final List<TableSettings> routes;
   private final Scheduler scheduler;
   private final Random random;
   private final World world;
   private int filesLanded;
 
-  Schedule(long seed, List<TableSettings> settings, Sabotage sabotage) {
+  Schedule(long seed, Function<Random, List<TableSettings>> settings, Sabotage sabotage) {
     this.scheduler = new Scheduler(Hashing.murmur3_128().hashLong(seed).asLong());
     this.random = scheduler.random();
-    this.world =
-        new World(
-            scheduler,
-            new MemoryStore(scheduler::now),
-            settings.get(random.nextInt(settings.size())),
-            sabotage,
-            List.of());
+    this.routes = settings.apply(random);
+    MemoryStore store = new MemoryStore(scheduler::now, random.nextInt(3) == 0);
+    this.world = new World(scheduler, store, routes.get(0), sabotage, List.of());
   }
 
   Schedule(Scheduler scheduler, World world) {
     this.scheduler = scheduler;
     this.random = scheduler.random();
     this.world = world;
+    this.routes = List.of(world.settings());
+  }
+
+  World world() {
+    return world;
+  }
+
+  Scheduler scheduler() {
+    return scheduler;
+  }
+
+  /** Has the commands that start from now on take one of the table's routes. */
+  void takeRoute(int number) {
+    world.configure(routes.get(number % routes.size()));
+  }
+
+  /** Plays a part of a schedule, and returns the whole trace if the protocol breaks a promise. */
+  Optional<String> failureOf(Consumer<Schedule> play) {
+    try {
+      play.accept(this);
+      return Optional.empty();
+    } catch (AssertionError | RuntimeException e) {
+      return Optional.of(
+          String.join("\n", trace())
+              + "\n"
+              + (e instanceof AssertionError
+                  ? e.getMessage()
+                  : Throwables.getStackTraceAsString(e)));
+    } finally {
+      scheduler.killAll();
+    }
   }
 
   List<String> trace() {
@@ -63,6 +97,7 @@ final class Schedule {
     try {
       IntStream.range(0, PERIODS).filter(period -> random.nextInt(5) > 0).forEach(this::land);
       for (int round = 0; round < ROUNDS; round++) {
+        world.table().shareWithAnotherJob();
         Map<String, MemoryStore.Node> backup = world.backUpState();
         int versions = world.model().versionCount();
         race(2 + random.nextInt(2), eachRace);
@@ -86,9 +121,15 @@ final class Schedule {
     return file;
   }
 
-  SimulatedProcess.Faults randomFaults() {
-    return new SimulatedProcess.Faults(
-        stepOneTimeIn(4), stepOneTimeIn(4), random.nextInt(3) == 0 ? 0.25 : 0);
+  Faults randomFaults() {
+    boolean onTable = random.nextBoolean();
+    Map<Integer, Faults.Kind> atStep = new HashMap<>();
+    for (Faults.Kind kind : Faults.Kind.values()) {
+      if (random.nextInt(kind == Faults.Kind.KILL || kind == Faults.Kind.FREEZE ? 4 : 10) == 0) {
+        atStep.put(1 + random.nextInt(onTable ? USUAL_STEPS_ON_TABLE : USUAL_STEPS), kind);
+      }
+    }
+    return new Faults(atStep, onTable, random.nextInt(3) == 0 ? 0.25 : 0);
   }
 
   private void race(int commands, IntConsumer eachRace) {
@@ -101,7 +142,7 @@ final class Schedule {
       scheduler.after(random.nextInt(window), this::startCommand);
     }
     scheduler.runUntilQuiet();
-    world.checkTable();
+    world.checkBetweenRuns();
   }
 
   private void landOrCorrect() {
@@ -115,14 +156,17 @@ final class Schedule {
   }
 
   private void startCommand() {
-    SimulatedProcess.Faults faults = randomFaults();
+    takeRoute(random.nextInt(routes.size()));
+    Faults faults = randomFaults();
     Operator operator =
         new Operator(
             world, Duration.ofMinutes(random.nextInt(5) == 0 ? 0 : 10), faults, status -> {});
     int period = random.nextInt(PERIODS);
     int versions = world.model().versions(Operator.period(period)).size();
-    int choice = random.nextInt(11);
-    if (choice < 2 && versions > 0) {
+    int choice = random.nextInt(world.writesOwnFiles() ? 14 : 11);
+    if (choice > 10) {
+      operator.compact(choice > 11);
+    } else if (choice < 2 && versions > 0) {
       operator.rollback(
           period,
           random.nextBoolean() ? Optional.empty() : Optional.of(1 + random.nextInt(versions)));
@@ -149,7 +193,7 @@ final class Schedule {
    * Whatever has happened, a load without faults mends it. Only a corrected file needs a reprocess
    * first.
    */
-  private void finish() {
+  void finish() {
     int status = runAlone(Operator::load);
     if (status == ErrorCode.INPUT_REFUSED.exitStatus()) {
       assertThat(runAlone(operator -> operator.reprocess(0, PERIODS - 1, false)))
@@ -160,21 +204,34 @@ final class Schedule {
     assertThat(status).as("the last load").isZero();
     world.checkErased();
     world.checkArchive();
-    assertThat(world.partitions())
-        .as("the partitions at the end")
-        .allMatch(partition -> world.model().cutoffs().keeps(partition.hour().orElseThrow()));
+    world.table().checkExpired(world.model().cutoffs());
+    assertThat(world.model().isAtRest()).as("every change is finished").isTrue();
+    takeRoute(0);
+    if (world.writesOwnFiles()) {
+      // A run with nothing to do does not look at the table, so only one that changes it tidies up.
+      land(PERIODS);
+      succeed(Operator::load);
+      world.checkNothingIsLeft();
+    }
+  }
+
+  /** A run with nothing to do does not look at the table, so only one that changes it tidies up. */
+  void checkNextChangeLeavesNothing() {
+    takeRoute(0);
+    land(PERIODS);
+    assertThat(runAlone(Operator::load)).as("the load of a new period").isZero();
+    world.checkNothingIsLeft();
+  }
+
+  void succeed(Consumer<Operator> command) {
+    assertThat(runAlone(command)).as("the status of a command without faults").isZero();
   }
 
   @CanIgnoreReturnValue
   int runAlone(Consumer<Operator> command) {
     AtomicInteger status = new AtomicInteger(-1);
-    command.accept(
-        new Operator(world, Duration.ofMinutes(10), SimulatedProcess.Faults.NONE, status::set));
+    command.accept(new Operator(world, Duration.ofMinutes(10), Faults.NONE, status::set));
     scheduler.runUntilQuiet();
     return status.get();
-  }
-
-  private int stepOneTimeIn(int times) {
-    return random.nextInt(times) == 0 ? 1 + random.nextInt(USUAL_STEPS) : -1;
   }
 }

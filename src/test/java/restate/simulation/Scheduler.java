@@ -31,6 +31,7 @@ final class Scheduler {
   private final List<String> trace = new ArrayList<>();
   private volatile long now = START;
   private long timersSet;
+  private Runnable afterFault = () -> {};
 
   private record Timer(long time, long order, Runnable action) {}
 
@@ -53,6 +54,24 @@ final class Scheduler {
 
   void add(SimulatedProcess process) {
     processes.add(process);
+  }
+
+  /** Returns true if a process has frozen, and so may have lost its lock. */
+  boolean hasFrozen() {
+    return trace.stream().anyMatch(line -> line.contains(" freezes for "));
+  }
+
+  /**
+   * Has the action run once, when a process next meets a fault that was set for one of its steps.
+   */
+  void afterNextFault(Runnable action) {
+    afterFault = action;
+  }
+
+  void noteFault() {
+    Runnable action = afterFault;
+    afterFault = () -> {};
+    action.run();
   }
 
   void log(String event) {

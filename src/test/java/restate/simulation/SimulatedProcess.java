@@ -1,12 +1,14 @@
 package restate.simulation;
 
 import com.google.common.base.Throwables;
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.InstantSource;
 import java.time.ZoneOffset;
 import java.util.HexFormat;
+import java.util.Random;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -20,6 +22,8 @@ import restate.platform.Platform;
 final class SimulatedProcess implements Platform {
   private static final ThreadLocal<SimulatedProcess> CURRENT = new ThreadLocal<>();
 
+  private static final Duration LONG_FREEZE = Duration.ofMinutes(5);
+
   private final String name;
   private final Scheduler scheduler;
   private final Faults faults;
@@ -32,19 +36,6 @@ final class SimulatedProcess implements Platform {
   private boolean frozen;
   private int steps;
   private int quantum;
-
-  /**
-   * What goes wrong for a process. A step of -1 never comes.
-   *
-   * @param statementFaults the chance that a statement which changes the table goes wrong
-   */
-  record Faults(int killAtStep, int freezeAtStep, Duration shortestFreeze, double statementFaults) {
-    static final Faults NONE = new Faults(-1, -1, 0);
-
-    Faults(int killAtStep, int freezeAtStep, double statementFaults) {
-      this(killAtStep, freezeAtStep, Duration.ofSeconds(5), statementFaults);
-    }
-  }
 
   /** Unwinds a killed process. Whatever its handlers try throws again, so they tidy nothing. */
   static final class Killed extends Error {
@@ -95,25 +86,42 @@ final class SimulatedProcess implements Platform {
    * Marks a point at which anything can happen. Timers and worker threads pass straight through.
    */
   void step() {
+    step(false);
+  }
+
+  /** Does the same, and returns the fault that the caller must act out, if there is one. */
+  @CanIgnoreReturnValue
+  Faults.@Nullable Kind step(boolean changesTable) {
     if (!Thread.currentThread().equals(thread)) {
-      return;
+      return null;
     }
     checkAlive();
-    steps++;
-    if (steps == faults.killAtStep()) {
+    Faults.Kind fault = changesTable || !faults.onTable() ? faults.atStep().get(++steps) : null;
+    if (fault != null) {
       Scheduler.awaitWorkers();
+      scheduler.noteFault();
+    }
+    if (fault == Faults.Kind.KILL) {
       log("is killed");
       kill();
-    } else if (steps == faults.freezeAtStep()) {
+    } else if (fault == Faults.Kind.FREEZE) {
       freeze();
+    } else if (fault == Faults.Kind.LONG_FREEZE) {
+      freeze(LONG_FREEZE.toMillis());
     } else if (--quantum <= 0) {
       pause();
     }
     checkAlive();
+    return fault;
   }
 
+  /** Half of the freezes end just after the lease, while a rival that has taken it is at work. */
   void freeze() {
-    long millis = faults.shortestFreeze().toMillis() + scheduler.random().nextInt(90_000);
+    Random random = scheduler.random();
+    freeze(random.nextBoolean() ? 20_000 + random.nextInt(8_000) : 5_000 + random.nextInt(90_000));
+  }
+
+  private void freeze(long millis) {
     log("freezes for " + millis + " ms");
     frozen = true;
     sleep(Duration.ofMillis(millis));
@@ -137,10 +145,12 @@ final class SimulatedProcess implements Platform {
     return !waiting;
   }
 
-  /** Throws again whatever the process died of, unless it was killed. */
+  /** Throws again, once, whatever the process died of, unless it was killed. */
   boolean hasEnded() {
-    if (bug != null && !killed) {
-      Throwables.throwIfUnchecked(bug);
+    Throwable thrown = bug;
+    bug = null;
+    if (thrown != null && !killed) {
+      Throwables.throwIfUnchecked(thrown);
     }
     return ended;
   }

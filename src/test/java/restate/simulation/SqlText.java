@@ -1,48 +1,56 @@
 package restate.simulation;
 
+import static java.util.stream.Collectors.toMap;
+
+import com.google.common.base.CharMatcher;
+import com.google.common.collect.Lists;
 import java.util.List;
-import java.util.function.Predicate;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
-import restate.model.PartitionKeys;
-import restate.model.PeriodHour;
 
 /** Picks the parts out of the statements that restate sends. */
 final class SqlText {
-  private static final Pattern LITERAL = Pattern.compile("'([^']*)'");
-  private static final Pattern SPEC =
-      Pattern.compile("PARTITION \\((.*?)\\)(?: LOCATION '(.*?)')?");
+  private static final Map<String, Pattern> PATTERNS = new ConcurrentHashMap<>();
 
   private SqlText() {}
 
+  static List<MatchResult> all(String regex, String sql) {
+    return PATTERNS.computeIfAbsent(regex, Pattern::compile).matcher(sql).results().toList();
+  }
+
+  /** Returns the first group of each match. */
+  static List<String> groups(String regex, String sql) {
+    return Lists.transform(all(regex, sql), match -> match.group(1));
+  }
+
   /** Returns the first group of the first match, and fails if there is none. */
   static String find(String regex, String sql) {
-    return Pattern.compile(regex)
-        .matcher(sql)
-        .results()
+    return groups(regex, sql).stream()
         .findFirst()
-        .orElseThrow(() -> new AssertionError(regex + " is not in " + sql))
-        .group(1);
+        .orElseThrow(() -> new AssertionError(regex + " is not in " + sql));
   }
 
   static List<String> literals(String sql) {
-    return LITERAL.matcher(sql).results().map(found -> found.group(1)).toList();
+    return groups("'([^']*)'", sql);
+  }
+
+  static String digits(String text) {
+    return CharMatcher.inRange('0', '9').retainFrom(text);
   }
 
   static String temporaryTable(String sql) {
     return find("`(restate_(?:staging|probe)_\\w+)`", sql);
   }
 
-  /** Returns each partition spec, with its keys in group 1 and any location in group 2. */
-  static List<MatchResult> specs(String sql) {
-    return SPEC.matcher(sql).results().toList();
-  }
-
-  /** Matches the partitions of a spec, which has a period or the first few keys. */
-  static Predicate<PeriodHour> matching(String spec) {
-    List<String> values = literals(spec);
-    return spec.startsWith(PartitionKeys.PROCESS_TIME)
-        ? partition -> values.contains(partition.period())
-        : partition -> partition.values().subList(0, values.size()).equals(values);
+  /** Returns the values that each PARTITION clause gives, by their keys. */
+  static List<Map<String, String>> specs(String sql) {
+    return groups("PARTITION \\((.*?)\\)", sql).stream()
+        .map(
+            spec ->
+                all("(\\w+)`? ?= ?'(.*?)'", spec).stream()
+                    .collect(toMap(pair -> pair.group(1), pair -> pair.group(2))))
+        .toList();
   }
 }

@@ -5,6 +5,7 @@ import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import java.time.Duration;
 import java.util.List;
 import java.util.Random;
+import org.jspecify.annotations.Nullable;
 import restate.error.ErrorCode;
 import restate.error.Failure;
 import restate.sql.ResultSink;
@@ -48,13 +49,21 @@ final class UnreliableConnection implements HiveSession {
 
   @Override
   public long execute(String sql) {
-    travel();
+    Faults.Kind planned =
+        travel(sql.startsWith("ALTER ") || sql.startsWith("INSERT ") || sql.startsWith("ANALYZE "));
     MemoryHive.Effect effect = server.compile(sql);
     Random random = scheduler.random();
-    if (effect.parts().isEmpty() || random.nextDouble() >= process.faults().statementFaults()) {
+    Fault fault = null;
+    if (planned == Faults.Kind.REFUSAL || planned == Faults.Kind.LOST_REPLY) {
+      fault = planned == Faults.Kind.REFUSAL ? Fault.FAILS_HALFWAY : Fault.REPLY_LOST;
+    } else if (random.nextDouble() < process.faults().statementFaults()) {
+      fault = Fault.values()[random.nextInt(Fault.values().length)];
+    }
+    if (fault == null
+        || (fault == Fault.FAILS_HALFWAY && sql.startsWith("ANALYZE "))
+        || effect.parts().isEmpty()) {
       return apply(sql, effect, effect.parts().size());
     }
-    Fault fault = Fault.values()[random.nextInt(Fault.values().length)];
     process.log("meets " + fault);
     switch (fault) {
       case FAILS_HALFWAY -> {
@@ -80,7 +89,7 @@ final class UnreliableConnection implements HiveSession {
   @Override
   public List<List<String>> rows(String sql) {
     if (!sql.startsWith("SET ")) {
-      travel();
+      travel(false);
     }
     return server.rows(sql);
   }
@@ -118,7 +127,7 @@ final class UnreliableConnection implements HiveSession {
   /** A handle whose file was still empty when its writer died ends nothing, as on a real server. */
   @Override
   public boolean endSession(byte[] handle) {
-    travel();
+    travel(false);
     return !endsSessions || (handle.length > 0 && server.endSession(handle));
   }
 
@@ -154,12 +163,14 @@ final class UnreliableConnection implements HiveSession {
         });
   }
 
-  private void travel() {
-    process.step();
+  @CanIgnoreReturnValue
+  private Faults.@Nullable Kind travel(boolean changesTable) {
+    Faults.Kind fault = process.step(changesTable);
     if (broken) {
       throw connectionBroke();
     }
     process.sleep(ROUND_TRIP);
+    return fault;
   }
 
   private static Failure connectionBroke() {

@@ -10,15 +10,16 @@ import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.function.Consumer;
 import java.util.function.IntConsumer;
-import org.apache.hadoop.fs.FileStatus;
 import org.jspecify.annotations.Nullable;
 import restate.command.CommandRunner;
+import restate.config.RouteName;
 import restate.config.TableSettings;
 import restate.error.Failure;
 import restate.extension.Extension;
@@ -28,11 +29,10 @@ import restate.extension.RunSpec;
 import restate.extension.TableContext;
 import restate.ledger.Entry;
 import restate.ledger.LedgerExtension;
-import restate.model.PeriodHour;
+import restate.model.PartitionKeys;
 import restate.model.PeriodId;
 import restate.model.UniqueKey;
 import restate.storage.Json;
-import restate.storage.Storage;
 import restate.storage.TableFolders;
 import restate.table.StoredTable;
 import restate.table.hive.HiveCatalog;
@@ -45,9 +45,9 @@ import restate.testing.TestFiles;
  */
 final class World {
   static final String LANDING = "/landing";
+  static final String WAREHOUSE = "/warehouse";
 
   private final Scheduler scheduler;
-  private final TableSettings settings;
   private final Sabotage sabotage;
   private final MemoryStore store;
   private final MemoryHive hive;
@@ -55,9 +55,13 @@ final class World {
   private final SortedMap<String, FeedFile> landed = new TreeMap<>();
   private final String state;
   private final Extensions extensions;
+  private final TableChecks table;
+  private TableSettings settings;
+
   private Runnable afterEntry = () -> {};
   private IntConsumer afterExit = status -> {};
   private boolean ledgerIsStale;
+  private @Nullable String firstPosition;
   private boolean restored;
   private int processes;
 
@@ -77,9 +81,8 @@ final class World {
     store.listenToLedger(state, this::observe);
     this.hive =
         new MemoryHive(
-            new MemoryFileSystem(store, () -> {}),
-            settings.name(),
-            "mem://store/warehouse" + state);
+            new MemoryFileSystem(store), settings.name(), "mem://store" + WAREHOUSE + state);
+    this.table = new TableChecks(store, hive);
     store.makeFolder(LANDING);
   }
 
@@ -91,8 +94,21 @@ final class World {
     return List.copyOf(landed.values());
   }
 
-  Set<PeriodHour> partitions() {
-    return hive.partitions().keySet();
+  TableChecks table() {
+    return table;
+  }
+
+  TableSettings settings() {
+    return settings;
+  }
+
+  /** Gives the commands that start from now on other settings for the same table. */
+  void configure(TableSettings other) {
+    settings = other;
+  }
+
+  boolean writesOwnFiles() {
+    return hasFilesLayout() || settings.route() == RouteName.DIRECT;
   }
 
   boolean isLedgerStale() {
@@ -159,8 +175,24 @@ final class World {
     }
   }
 
+  /** Checks what must hold at any moment. */
   void checkTable() {
-    model.checkTable(hive.partitions());
+    model.checkTable(table.rows(), hasFilesLayout());
+    table.checkFilesAreImmutable();
+  }
+
+  /** Checks, besides, what must hold whenever no change is under way. */
+  void checkBetweenRuns() {
+    checkTable();
+    if (model.isAtRest()) {
+      // A run that wakes may create a partition's folder before it finds that it has lost its
+      // files.
+      table.checkMetastoreAgrees(scheduler.hasFrozen());
+    }
+  }
+
+  void checkNothingIsLeft() {
+    table.checkNothingIsLeft(state);
   }
 
   /** Starts a process, which runs one command and hands its exit status to the callback. */
@@ -169,12 +201,13 @@ final class World {
       RunSpec spec,
       Consumer<RunContext> work,
       Duration lockWait,
-      SimulatedProcess.Faults faults,
+      Faults faults,
       IntConsumer exit) {
     SimulatedProcess process = new SimulatedProcess(state + "-" + ++processes, scheduler, faults);
     TableContext context =
         new TableContext(
-            new TableFolders(settings, fileSystem(process)),
+            new TableFolders(
+                settings, new UnreliableFileSystem(store, process, sabotage, this::checkTable)),
             new HiveCatalog(connector(process)),
             process,
             (step, subject) -> {},
@@ -233,27 +266,20 @@ final class World {
     return Json.MAPPER.treeToValue(entry, Entry.class);
   }
 
-  private void afterChange() {
-    if (sabotage == Sabotage.NO_POSITION) {
-      hive.properties().remove(StoredTable.POSITION);
-    }
-    checkTable();
+  private boolean hasFilesLayout() {
+    return hive.metastore().columns().containsKey(PartitionKeys.PROCESS_TIME);
   }
 
-  private Storage fileSystem(SimulatedProcess process) {
-    return new MemoryFileSystem(store, process::step) {
-      private FileStatus @Nullable [] firstListing;
-
-      @Override
-      public FileStatus[] listStatus(org.apache.hadoop.fs.Path folder) throws IOException {
-        FileStatus[] listing = super.listStatus(folder);
-        if (sabotage != Sabotage.STALE_LISTING || !folder.toString().endsWith(LANDING)) {
-          return listing;
-        }
-        firstListing = firstListing == null ? listing : firstListing;
-        return firstListing;
-      }
-    };
+  private void afterChange() {
+    if (sabotage == Sabotage.NO_POSITION) {
+      hive.metastore()
+          .properties()
+          .computeIfPresent(
+              StoredTable.POSITION,
+              (key, position) ->
+                  firstPosition = Objects.requireNonNullElse(firstPosition, position));
+    }
+    checkTable();
   }
 
   private Connector connector(SimulatedProcess process) {
