@@ -6,6 +6,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
+import java.util.regex.Pattern;
 import restate.error.ErrorCode;
 import restate.error.Failure;
 import restate.error.Wording;
@@ -20,7 +21,7 @@ import restate.table.hive.sql.TableSql;
 
 /** Creates the event table, with its layout, keys and folder. */
 record TableCreation(HiveTable table) {
-  private static final String MANAGED_ONLY = "managed table's location should be located within";
+  private static final Pattern MANAGED_ONLY = Pattern.compile("within .*database's managed ?[lL]ocation");
 
   /** Fails if a new table of this layout cannot be stored in this format. */
   static void checkFormat(LayoutName layout, StorageFormat format) {
@@ -42,6 +43,13 @@ record TableCreation(HiveTable table) {
             .settings()
             .location()
             .map(address -> table.access().folders().storage().open(address).uri());
+    if (table.isAcid() && folder.filter(HiddenFolders::hides).isPresent()) {
+      throw new Failure(
+          ErrorCode.CONFIG,
+          "Hive would read no rows of an acid table in "
+              + Wording.printable(folder.get())
+              + ", since a folder in that path starts with . or _.\nChoose another location.");
+    }
     // A table of own files leaves them when it is dropped, and its ledger replaces them.
     if (!(table.schema().layout().hasOwnFiles() && table.ledger().binding().isPresent())) {
       table.unlessDryRun(() -> folder.ifPresent(new TableFolder(table)::checkVacant));
@@ -49,15 +57,13 @@ record TableCreation(HiveTable table) {
     try {
       table.execute(statement(folder, properties));
     } catch (Failure e) {
-      if (HiveSession.serverError(e)
-          .filter(error -> error.message().contains(MANAGED_ONLY))
-          .isEmpty()) {
+      if (folder.isEmpty() || HiveSession.serverError(e).filter(error -> MANAGED_ONLY.matcher(error.message()).find()).isEmpty()) {
         throw e;
       }
       throw new Failure(
           ErrorCode.CONFIG,
           "Hive keeps a transactional table only below its database's managed location, and "
-              + Wording.printable(folder.orElse("location"))
+              + Wording.printable(folder.get())
               + " is not.\nLeave location out, use layout: files, or give the database a folder above it: ALTER DATABASE "
               + table.settings().name().database()
               + " SET MANAGEDLOCATION 'FOLDER'",

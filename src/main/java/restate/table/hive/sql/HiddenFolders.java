@@ -11,4 +11,9 @@ public final class HiddenFolders {
   public static final String READ_ANYWAY = "_not_tmp_space.db";
 
   private HiddenFolders() {}
+
+  /** Returns true if Hive would skip the ORC files in this folder. */
+  public static boolean hides(String folder) {
+    return (folder.contains("/.") || folder.contains("/_")) && !folder.contains("_tmp_space.db");
+  }
 }

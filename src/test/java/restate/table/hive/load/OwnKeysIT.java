@@ -68,19 +68,20 @@ class OwnKeysIT {
     String database = pipeline.table();
     pipeline.query("CREATE DATABASE " + database);
     pipeline.named(database + ".events").land(0, Event.of(0, 8, 0, 1, 400));
-    pipeline.configure(
-        TestPipeline.COLUMNS
-            + "location: lake/events\nlayout: acid\npartition-by: [{name: month, time: yyyyMM, type: int}, event_type]");
+    String yaml = TestPipeline.COLUMNS + "layout: acid\npartition-by: [{name: month, time: yyyyMM, type: int}, event_type]\nlocation: ";
+    pipeline.configure(yaml + ".lake/events").run("load").exits(2).says("starts with . or _");
+    Path lake = pipeline.path("lake" + HiddenFolders.READ_ANYWAY);
+    pipeline.configure(yaml + lake.resolve("events"));
     pipeline.run("load").exits(2).says("SET MANAGEDLOCATION");
     pipeline.query(
-        "ALTER DATABASE " + database + " SET MANAGEDLOCATION 'file:" + pipeline.path("lake") + "'");
+        "ALTER DATABASE " + database + " SET MANAGEDLOCATION 'file:" + lake + "'");
     List<Event> other = pipeline.land(1, Event.of(1, 4, 2));
     pipeline.ok("load");
     List<Event> fixed = pipeline.land(0, Event.of(0, 3, 3));
     pipeline.ok(REPROCESS);
 
     pipeline.expect(Map.of(0, fixed, 1, other));
-    assertThat(pipeline.path("lake/events/month=201701/event_type=" + fixed.get(0).kind()))
+    assertThat(lake.resolve("events/month=201701/event_type=" + fixed.get(0).kind()))
         .isDirectory();
     pipeline.ok("verify", "--deep");
   }
