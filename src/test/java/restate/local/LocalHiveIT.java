@@ -178,6 +178,20 @@ class LocalHiveIT {
     assertThat(start("load", "--json").end().exits(0).each("periods", "rows")).containsExactly("3");
   }
 
+  @Test
+  void queryThatFailsToReadAFileDoesNotEmptyTheNextOnes() {
+    TestFiles.write(SITE.path("damaged/rows"), "1\n");
+    TestFiles.write(SITE.path("damaged/rows.gz"), "not gzip");
+    SITE.query(
+        "CREATE EXTERNAL TABLE damaged (a int) LOCATION 'file:" + SITE.path("damaged") + "'");
+
+    SITE.run("query", "SELECT sum(a) FROM damaged").exits(4);
+
+    TestFiles.delete(SITE.path("damaged/rows.gz"));
+    assertThat(SITE.query("SELECT sum(a) AS total FROM damaged").findValuesAsText("total"))
+        .containsExactly("1");
+  }
+
   private static ChildProcess start(String... args) {
     List<String> command = new ArrayList<>(List.of("./link"));
     command.addAll(List.of(args));

@@ -17,11 +17,13 @@ import restate.sql.Quoting;
 import restate.sql.Template;
 import restate.table.TableSchema;
 import restate.table.hive.client.HiveSession;
+import restate.table.hive.sql.HiddenFolders;
 import restate.table.hive.sql.TableSql;
 
 /** Creates the event table, with its layout, keys and folder. */
 record TableCreation(HiveTable table) {
-  private static final Pattern MANAGED_ONLY = Pattern.compile("within .*database's managed ?[lL]ocation");
+  private static final Pattern MANAGED_ONLY =
+      Pattern.compile("within .*database's managed ?[lL]ocation");
 
   /** Fails if a new table of this layout cannot be stored in this format. */
   static void checkFormat(LayoutName layout, StorageFormat format) {
@@ -57,7 +59,10 @@ record TableCreation(HiveTable table) {
     try {
       table.execute(statement(folder, properties));
     } catch (Failure e) {
-      if (folder.isEmpty() || HiveSession.serverError(e).filter(error -> MANAGED_ONLY.matcher(error.message()).find()).isEmpty()) {
+      if (folder.isEmpty()
+          || HiveSession.serverError(e)
+              .filter(error -> MANAGED_ONLY.matcher(error.message()).find())
+              .isEmpty()) {
         throw e;
       }
       throw new Failure(

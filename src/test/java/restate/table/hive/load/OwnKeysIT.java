@@ -14,6 +14,7 @@ import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
+import restate.table.hive.sql.HiddenFolders;
 import restate.testing.Event;
 import restate.testing.TestFiles;
 import restate.testing.TestPipeline;
@@ -68,21 +69,21 @@ class OwnKeysIT {
     String database = pipeline.table();
     pipeline.query("CREATE DATABASE " + database);
     pipeline.named(database + ".events").land(0, Event.of(0, 8, 0, 1, 400));
-    String yaml = TestPipeline.COLUMNS + "layout: acid\npartition-by: [{name: month, time: yyyyMM, type: int}, event_type]\nlocation: ";
+    String yaml =
+        TestPipeline.COLUMNS
+            + "layout: acid\npartition-by: [{name: month, time: yyyyMM, type: int}, event_type]\nlocation: ";
     pipeline.configure(yaml + ".lake/events").run("load").exits(2).says("starts with . or _");
     Path lake = pipeline.path("lake" + HiddenFolders.READ_ANYWAY);
     pipeline.configure(yaml + lake.resolve("events"));
     pipeline.run("load").exits(2).says("SET MANAGEDLOCATION");
-    pipeline.query(
-        "ALTER DATABASE " + database + " SET MANAGEDLOCATION 'file:" + lake + "'");
+    pipeline.query("ALTER DATABASE " + database + " SET MANAGEDLOCATION 'file:" + lake + "'");
     List<Event> other = pipeline.land(1, Event.of(1, 4, 2));
     pipeline.ok("load");
     List<Event> fixed = pipeline.land(0, Event.of(0, 3, 3));
     pipeline.ok(REPROCESS);
 
     pipeline.expect(Map.of(0, fixed, 1, other));
-    assertThat(lake.resolve("events/month=201701/event_type=" + fixed.get(0).kind()))
-        .isDirectory();
+    assertThat(lake.resolve("events/month=201701/event_type=" + fixed.get(0).kind())).isDirectory();
     pipeline.ok("verify", "--deep");
   }
 
