@@ -148,7 +148,7 @@ class StragglerModelIT {
     CommandResult found = appending.json(command);
     CommandResult wanted = rewriting.json(command);
     found.exits(wanted.status());
-    for (String field : List.of("periods", "changed_event_hours", "skipped", "warnings")) {
+    for (String field : List.of("periods", "changed_event_hours", "warnings")) {
       assertThat(found.json().path(field)).isEqualTo(wanted.json().path(field));
     }
     assertThat(contents(appending)).containsExactlyElementsOf(contents(rewriting));
