@@ -3,5 +3,5 @@
 -- too, so it keeps to functions that they have.
 SELECT {{columns}},
   CAST({{day}} AS date) AS event_date,
-  CAST(concat({{day}}, ' ', {{hour}}, ':00:00') AS timestamp) AS event_hour_start
+  CAST(concat({{hour}}, ':00:00') AS timestamp) AS event_hour_start
 FROM {{table}}

@@ -41,13 +41,14 @@ record ViewQuery(RowShape shape) {
         .collect(joining(", '-', ", "concat(", ")"));
   }
 
+  /** Returns the arguments of a concat that spells the day and the hour. */
   private String hour() {
     if (shape.keys().fields().contains(Field.HOUR)) {
-      return new KeySql(shape).field(Field.HOUR);
+      return day() + ", ' ', " + new KeySql(shape).field(Field.HOUR);
     }
     return shape.grain() == Grain.DAY || eventTimeKind() == ColumnType.Kind.DATE
-        ? "'00'"
-        : "substr(" + eventTime() + ", 12, 2)";
+        ? day() + ", ' 00'"
+        : "replace(substr(" + eventTime() + ", 1, 13), 'T', ' ')";
   }
 
   /** Returns the event time in UTC, as text that starts with its date and hour. */
