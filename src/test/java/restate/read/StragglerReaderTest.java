@@ -2,6 +2,7 @@ package restate.read;
 
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import java.nio.file.Path;
 import java.util.Arrays;
@@ -14,6 +15,7 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
@@ -27,6 +29,8 @@ import restate.datafile.staging.TableFileForm;
 import restate.ledger.Ledger;
 import restate.ledger.Version;
 import restate.model.Grain;
+import restate.model.PartitionKey;
+import restate.model.PartitionSpec;
 import restate.model.PeriodId;
 import restate.model.RowShape;
 import restate.model.StorageLimits;
@@ -90,6 +94,26 @@ class StragglerReaderTest {
       assertThat(found).isEqualTo(Optional.of(wanted).filter(any -> !displaces));
       current = displaces ? adding.read(all, number, staging(), any -> {}) : found.orElseThrow();
       assertThat(adding.deduplicator().isUpToDate(current)).isTrue();
+    }
+  }
+
+  @Test
+  void partitionsAreCountedAcrossStragglersAlsoOnceTheSamplesAreLost() {
+    keys = Integer.MAX_VALUE;
+    configure("");
+    PartitionKey play = new PartitionKey(shape.columns().get(shape.indexOf("play_time_ms")), null);
+    PartitionSpec byPlay = new PartitionSpec(List.of(play));
+    shape =
+        new RowShape(
+            byPlay.arrange(shape.columns()), "event_time", Grain.HOUR, byPlay, shape.limits());
+    PeriodReader reader = reader("adding", Optional.empty());
+    Version first = reader.read(request(PERIOD, "1", 10_500), 1, staging(), any -> {});
+    PeriodRequest more = request(PERIOD, "2", 1_000).keeping(first, first.files());
+
+    for (int round = 0; round < 2; round++) {
+      assertThatThrownBy(() -> reader.stragglers().read(more, 2, staging(), any -> {}))
+          .hasMessageContaining("more than 10,000 partitions");
+      TestFiles.delete(folder.resolve("adding/samples"));
     }
   }
 

@@ -33,11 +33,11 @@ import restate.testing.memory.MemoryCatalog;
  * Their reports, versions, rejects and rows must be the same after each command.
  */
 class StragglerModelIT {
-  private static final int SEEDS = Integer.getInteger("seeds", 4);
+  private static final int SEEDS = Integer.getInteger("seeds", 3);
   private static final int MOVES = 14;
   private static final int PERIODS = 2;
   private static final List<String> UNIQUE =
-      List.of("", "unique: {key: [id], within: 1h}", "", "unique: {key: [id, kind], within: 0s}");
+      List.of("", "unique: {key: [id], within: 1h}", "unique: {key: [id, kind], within: 0s}", "");
 
   private final TestPipeline appending = TestPipeline.inMemory();
   private final TestPipeline rewriting = TestPipeline.inMemory(MemoryCatalog.rewritingOnly());
