@@ -1,2 +1,2 @@
--- Without CASCADE, a partition that is overwritten later would still read the column as null.
-ALTER TABLE {{table}} ADD COLUMNS ({{columns}}) CASCADE
+-- Without CASCADE, an existing partition reads the column as null even from files that have it.
+ALTER TABLE {{table}} ADD COLUMNS ({{columns}}) {{reach}}

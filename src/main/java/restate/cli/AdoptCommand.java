@@ -1,5 +1,6 @@
 package restate.cli;
 
+import java.util.Optional;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -13,15 +14,17 @@ import restate.config.Configuration;
 import restate.error.ErrorCode;
 import restate.error.Failure;
 import restate.extension.RunContext;
+import restate.extension.Upstream;
 import restate.ledger.Ledger;
 import restate.ledger.RetentionCutoffs;
+import restate.model.PeriodLength;
 import restate.model.TableName;
 import restate.report.RunReport;
 
 @CommandGroup(CommandGroup.Job.SET_UP)
 @Command(
     name = "adopt",
-    description = "Builds the ledger from a table that was filled by other means.")
+    description = "Takes on a table that was filled by other means, or rebuilds its ledger.")
 final class AdoptCommand extends WritingCommand {
   @Option(
       names = "--take-over",
@@ -31,14 +34,46 @@ final class AdoptCommand extends WritingCommand {
   @Option(
       names = "--from-table",
       paramLabel = "OLD",
-      description = "First fills the table from that one, of either layout, keeping process times.")
+      description = "First fills the table from that one, of any layout, keeping process times.")
   private @Nullable String fromTable;
 
+  @Option(
+      names = "--since",
+      paramLabel = "P",
+      description = "Leaves the periods before P, and their rows, to the job that has loaded them.")
+  private @Nullable String since;
+
+  @Option(
+      names = "--force",
+      description =
+          "Even if the keys follow another time, or rows seem to be there. It needs --reason.")
+  private boolean force;
+
   @Override
-  protected RunReport perform(Restate restate, CommandRunner runner) {
+  protected RunReport perform(Restate restate, CommandRunner configured) {
+    if (force) {
+      requireReason("--force");
+    }
+    if (takeOver && since != null) {
+      throw new Failure(ErrorCode.USAGE, "--take-over cannot go with --since. Run it first.");
+    }
+    CommandRunner runner =
+        configured
+            .tableContext()
+            .upstream()
+            .map(Upstream::refreshedSettings)
+            .map(configured::with)
+            .orElse(configured);
+    PeriodLength length = runner.tableContext().settings().source().period();
+    Adopt.Request request =
+        new Adopt.Request(
+            takeOver,
+            Optional.ofNullable(since)
+                .map(text -> Configuration.flag("--since", text, length::period)),
+            force);
     if (fromTable == null) {
       return runner.run(
-          Adopt.spec(takeOver), expiringAfter(context -> Adopt.perform(context, takeOver)));
+          Adopt.spec(takeOver), expiringAfter(context -> Adopt.perform(context, request)));
     }
     if (takeOver) {
       throw new Failure(ErrorCode.USAGE, "--take-over cannot go with --from-table. Run it first.");
@@ -48,7 +83,8 @@ final class AdoptCommand extends WritingCommand {
         .with(
             SourceTable.settingsFor(
                 runner.tableContext().settings(), runner.tableContext().catalog(), old))
-        .run(TableImport.SPEC, expiringAfter(context -> TableImport.perform(context, old)));
+        .run(
+            TableImport.SPEC, expiringAfter(context -> TableImport.perform(context, old, request)));
   }
 
   /**

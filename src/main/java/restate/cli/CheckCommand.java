@@ -84,6 +84,13 @@ final class CheckCommand implements CliCommand {
             + (file.eventHours().isEmpty()
                 ? ""
                 : " from " + file.eventHours().firstKey() + " to " + file.eventHours().lastKey()));
+    if (!file.partitions().isEmpty()) {
+      lines.add(
+          "  "
+              + Wording.count(file.partitions().size(), "partition")
+              + ": "
+              + Wording.some(file.partitions()));
+    }
     if (withRows) {
       file.firstRows().stream()
           .map(row -> Ascii.truncate(Json.text(row), LONGEST_ROW, "..."))

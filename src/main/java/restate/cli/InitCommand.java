@@ -12,6 +12,7 @@ import restate.config.Address;
 import restate.config.Configuration;
 import restate.error.Failure;
 import restate.model.Grain;
+import restate.model.LayoutName;
 import restate.model.ReadSettings;
 
 @CommandGroup(CommandGroup.Job.SET_UP)
@@ -30,6 +31,12 @@ final class InitCommand implements CliCommand {
       paramLabel = "hour|day",
       description = "How finely to partition by event time.")
   private @Nullable Grain grain;
+
+  @Option(
+      names = "--layout",
+      paramLabel = "partitioned|acid|files",
+      description = "Where the process time is kept, and who writes the data files.")
+  private @Nullable LayoutName layout;
 
   @Option(
       names = "--encoding",
@@ -54,7 +61,9 @@ final class InitCommand implements CliCommand {
       keys.put("encoding", Configuration.flag("--encoding", encoding, ReadSettings::encodingNamed));
     }
     output.result(
-        restate.applicationWithoutFile().init(sample, Optional.ofNullable(grain), keys, dryRun),
+        restate
+            .applicationWithoutFile()
+            .init(sample, Optional.ofNullable(grain), Optional.ofNullable(layout), keys, dryRun),
         result -> print(result, output));
     return Optional.empty();
   }
@@ -67,6 +76,6 @@ final class InitCommand implements CliCommand {
     output.line("Wrote " + result.file() + ".");
     result.guesses().forEach(guess -> output.line("Guessed " + guess));
     result.warnings().forEach(warning -> output.line("Warning: " + warning));
-    output.line("Next: look it over, try it with restate check PATH, then restate load");
+    output.line("Next: look it over, try it with restate check PATH, then " + result.next());
   }
 }

@@ -14,6 +14,7 @@ import restate.extension.Extensions;
 import restate.extension.TableContext;
 import restate.local.LocalHive;
 import restate.model.Grain;
+import restate.model.LayoutName;
 import restate.model.TableName;
 import restate.platform.Platform;
 import restate.report.Progress;
@@ -69,7 +70,11 @@ public final class Application {
 
   /** Drafts a configuration from a sample file, or else from the table that the flags name. */
   public ConfigurationDraft.Result init(
-      Optional<Address> sample, Optional<Grain> grain, Map<String, String> source, boolean dryRun) {
+      Optional<Address> sample,
+      Optional<Grain> grain,
+      Optional<LayoutName> layout,
+      Map<String, String> source,
+      boolean dryRun) {
     CommandLineOverrides flags = configuration.flags();
     Init.Request request =
         new Init.Request(
@@ -77,6 +82,7 @@ public final class Application {
             flags.table().map(name -> Configuration.flag("--table", name, TableName::parse)),
             flags.eventTime(),
             grain,
+            layout,
             source,
             configuration.address("landing", flags.landing()),
             configuration.address("state", flags.state()),

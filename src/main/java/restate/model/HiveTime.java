@@ -2,12 +2,14 @@ package restate.model;
 
 import java.time.DateTimeException;
 import java.time.Instant;
+import java.time.LocalDate;
 import java.time.ZoneOffset;
 import java.time.format.DateTimeFormatter;
 import java.time.format.DateTimeFormatterBuilder;
 import java.time.temporal.ChronoField;
 import java.util.Locale;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /** Hive's own spelling of a timestamp. */
 public final class HiveTime {
@@ -32,5 +34,13 @@ public final class HiveTime {
     } catch (DateTimeException e) {
       return Optional.empty();
     }
+  }
+
+  /** Returns the time that a table's event-time column holds, as a timestamp, a date or text. */
+  public static Optional<Instant> ofEventTime(@Nullable Object value) {
+    if (value instanceof LocalDate day) {
+      return Optional.of(day.atStartOfDay().toInstant(ZoneOffset.UTC));
+    }
+    return value instanceof String text ? parse(text) : Optional.ofNullable((Instant) value);
   }
 }

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 
 import com.google.common.base.Splitter;
 import com.google.common.collect.Lists;
+import com.google.common.collect.Maps;
 import com.google.common.collect.Range;
 import java.net.URLDecoder;
 import java.net.URLEncoder;
@@ -15,6 +16,7 @@ import java.util.ArrayList;
 import java.util.EnumSet;
 import java.util.Iterator;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.IntStream;
@@ -71,6 +73,18 @@ public record PartitionSpec(List<PartitionKey> keys) {
   /** Returns how many digits a partition's time has: 10 for an hour, and 0 with no time key. */
   public int precision() {
     return fields().stream().mapToInt(field -> field.end).max().orElse(0);
+  }
+
+  /** Gives each column key the type that its column has among these. */
+  public PartitionSpec withTypesOf(List<Column> columns) {
+    Map<String, Column> byName = Maps.uniqueIndex(columns, Column::name);
+    return new PartitionSpec(
+        Lists.transform(
+            keys,
+            key ->
+                key.isTime()
+                    ? key
+                    : key.withType(byName.getOrDefault(key.name(), key.column()).type())));
   }
 
   /** Returns the other columns in their order, and then those that are keys. */

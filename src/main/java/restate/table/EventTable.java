@@ -1,9 +1,7 @@
 package restate.table;
 
 import java.util.Optional;
-import java.util.Set;
 import restate.ledger.RetentionCutoffs;
-import restate.model.PeriodHour;
 import restate.model.ReadSpec;
 import restate.model.RowShape;
 import restate.model.TableName;
@@ -34,14 +32,6 @@ public interface EventTable extends AutoCloseable {
 
   /** Plans the removal of the rows and rejects before the cut-offs. */
   Expiry newExpiry(Attempt attempt, RetentionCutoffs cutoffs);
-
-  /**
-   * Plans to copy these partitions from another table, in place of the stale ones.
-   *
-   * @param source a scan from {@link #newScan(TableName, RowShape)}
-   */
-  TableChange newImport(
-      Attempt attempt, TableScan source, Set<PeriodHour> wanted, Set<PeriodHour> stale);
 
   /** Returns a change that stores the ledger's position and nothing else. */
   TableChange newPositionChange();

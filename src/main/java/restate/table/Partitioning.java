@@ -3,6 +3,7 @@ package restate.table;
 import static com.google.common.base.Preconditions.checkArgument;
 import static java.util.Objects.requireNonNull;
 
+import com.google.common.collect.Lists;
 import com.google.common.collect.Maps;
 import java.util.ArrayList;
 import java.util.List;
@@ -68,25 +69,26 @@ public record Partitioning(PartitionSpec keys, Grain grain) {
   static Partitioning ofNew(TableSettings settings, Optional<Entry.Bound> recorded) {
     Grain grain = settings.grain().or(() -> recorded.map(Entry.Bound::grain)).orElse(Grain.HOUR);
     PartitionSpec keys =
-        settings
-            .partitionBy()
+        configured(settings)
             .or(() -> recorded.filter(bound -> bound.grain() == grain).map(Entry.Bound::keys))
             .orElse(PartitionSpec.of(grain));
     return new Partitioning(keys, grain).checked(settings);
   }
 
-  /** Fails unless the configured keys and grain, where set, are the table's. */
-  static Partitioning ofExisting(TableSettings settings, StoredTable table) {
+  /**
+   * Fails unless the configured keys and grain, where set, are the table's. Keys that neither the
+   * configuration nor the table explains are worked out from its partitions.
+   */
+  static Partitioning ofExisting(TableSettings settings, TableSurvey survey) {
+    StoredTable table = survey.description();
     Optional<Partitioning> stored = of(table);
     Grain grain = settings.grain().or(() -> stored.map(Partitioning::grain)).orElse(Grain.HOUR);
-    Partitioning wanted =
-        new Partitioning(
-            settings
-                .partitionBy()
-                .or(() -> stored.filter(own -> !own.isUsual()).map(Partitioning::keys))
-                .orElse(PartitionSpec.of(grain)),
-            grain);
-    if (!wanted.hasNamesOf(table) || (stored.isEmpty() && settings.partitionBy().isEmpty())) {
+    PartitionSpec keys =
+        configured(settings)
+            .or(() -> stored.map(own -> own.isUsual() ? PartitionSpec.of(grain) : own.keys()))
+            .orElseGet(() -> inferred(settings, survey));
+    Partitioning wanted = new Partitioning(keys, grain);
+    if (!wanted.hasNamesOf(table)) {
       throw wanted.otherKeys(settings, table);
     }
     Partitioning typed = wanted.withTypesOf(table, settings);
@@ -120,6 +122,35 @@ public record Partitioning(PartitionSpec keys, Grain grain) {
 
   public boolean isUsual() {
     return keys.equals(PartitionSpec.of(grain));
+  }
+
+  /** The columns may have come from another table since the keys were read. */
+  private static Optional<PartitionSpec> configured(TableSettings settings) {
+    List<String> columns = Lists.transform(settings.columns(), Column::name);
+    try {
+      for (PartitionKey key : settings.partitionBy().map(PartitionSpec::keys).orElse(List.of())) {
+        checkArgument(
+            columns.isEmpty() || key.isTime() != columns.contains(key.name()),
+            key.isTime() ? "%s is also a column" : "there is no column %s",
+            key.name());
+      }
+      return settings.partitionBy().map(keys -> keys.withTypesOf(settings.columns()));
+    } catch (IllegalArgumentException e) {
+      throw new Failure(ErrorCode.CONFIG, "partition-by cannot be used: " + e.getMessage() + ".");
+    }
+  }
+
+  private static PartitionSpec inferred(TableSettings settings, TableSurvey table) {
+    try {
+      return KeyInference.of(table.description(), table.partitions(), settings.columns()).certain();
+    } catch (IllegalArgumentException e) {
+      throw TableSchema.mismatch(
+          settings,
+          "its partition keys are "
+              + Wording.printable(table.description().keys() + ", and " + e.getMessage())
+              + ".\nSet partition-by, or have it drafted: restate init --table "
+              + settings.name());
+    }
   }
 
   private boolean hasNamesOf(StoredTable table) {

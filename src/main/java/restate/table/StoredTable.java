@@ -54,6 +54,11 @@ public interface StoredTable {
     return Partitioning.of(this).map(Partitioning::grain);
   }
 
+  /** Returns true if {@code process_time} is a key or a column. */
+  default boolean hasProcessTime() {
+    return keys().containsKey(PartitionKeys.PROCESS_TIME) || periodColumn() >= 0;
+  }
+
   /** Returns where {@code process_time} is among the columns, or -1 if it is not one. */
   default int periodColumn() {
     return List.copyOf(columns().keySet()).indexOf(PartitionKeys.PROCESS_TIME);

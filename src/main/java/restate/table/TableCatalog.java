@@ -1,8 +1,7 @@
 package restate.table;
 
-import java.util.List;
 import java.util.Optional;
-import restate.model.RowShape;
+import java.util.function.Function;
 import restate.model.TableName;
 import restate.sql.ResultSink;
 import restate.storage.Storage;
@@ -14,10 +13,8 @@ public interface TableCatalog {
   /** Returns the hosts of the catalog's server, or empty if it is on this machine. */
   Optional<String> server();
 
-  Optional<StoredTable> describe(TableName name);
-
-  /** Returns the periods in which an existing table has partitions, once for each partition. */
-  List<String> periodsOf(TableName name, RowShape shape);
+  /** Does some work with a look into the table. Returns empty if there is no such table. */
+  <R> Optional<R> survey(TableName name, Function<TableSurvey, R> work);
 
   /** Tries the direct route, once. Returns why it would not work, or empty if it would. */
   Optional<String> whyNotDirect(TableName name, Storage storage);
@@ -29,4 +26,8 @@ public interface TableCatalog {
 
   /** Cancels the running change from another thread, and prevents any other from starting. */
   default void cancel() {}
+
+  default Optional<StoredTable> describe(TableName name) {
+    return survey(name, TableSurvey::description);
+  }
 }

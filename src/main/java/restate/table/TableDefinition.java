@@ -40,6 +40,9 @@ public abstract class TableDefinition<T extends StoredTable> {
   /** Asks the catalog about any of its tables. */
   public abstract Optional<T> describe(TableName name);
 
+  /** Looks into any table that the catalog has described. */
+  protected abstract TableSurvey survey(TableName name, T description);
+
   /** Sets properties of the table, and leaves its others. */
   public abstract void setProperties(Map<String, String> properties);
 
@@ -86,6 +89,28 @@ public abstract class TableDefinition<T extends StoredTable> {
 
   public final TableSchema schema() {
     return known().schema();
+  }
+
+  /** Looks into the table, which must exist. */
+  public final TableSurvey survey() {
+    return survey(settings().name(), stored().orElseThrow());
+  }
+
+  /** Looks into another table of the catalog, if that exists. */
+  public final Optional<TableSurvey> survey(TableName name) {
+    return describe(name).map(found -> survey(name, found));
+  }
+
+  /** Returns true if the table exists, and neither it nor the ledger says whose its rows are. */
+  public final boolean isUnadopted() {
+    return isUnadopted(stored());
+  }
+
+  /** Fails if a load could double rows that another job has written. */
+  public final void checkMayLoad() {
+    if (isUnadopted()) {
+      OtherJobs.checkMayLoad(settings(), schema(), survey());
+    }
   }
 
   /** Returns the table's shape without the columns that a claim would append or widen. */
@@ -221,15 +246,24 @@ public abstract class TableDefinition<T extends StoredTable> {
         && (since.isEmpty() || since.equals(stored().flatMap(StoredTable::since)));
   }
 
+  private boolean isUnadopted(Optional<T> stored) {
+    return stored.filter(found -> found.owner().isEmpty()).isPresent()
+        && access.ledger().since().isEmpty();
+  }
+
   private Known<T> known() {
     if (known == null) {
       Optional<T> stored = describe();
       ownership.check(stored, access.claim());
+      Optional<TableSurvey> survey = stored.map(found -> survey(settings().name(), found));
       TableSchema schema =
-          stored.isPresent()
-              ? TableSchema.ofExisting(settings(), stored.get(), access.claim() != ClaimPolicy.NONE)
+          survey.isPresent()
+              ? TableSchema.ofExisting(settings(), survey.get(), access.claim())
               : TableSchema.ofNew(settings(), access.ledger().binding());
       checkSupported(stored, schema);
+      if (access.claim() == ClaimPolicy.USUAL && isUnadopted(stored)) {
+        OtherJobs.checkMayLoad(settings(), schema, survey.orElseThrow());
+      }
       known =
           new Known<>(stored, schema.withMicroseconds(holdsMicroseconds(stored, schema)), false);
     }

@@ -63,13 +63,21 @@ public record TableSchema(
   }
 
   /** Returns an existing table's schema, with appended and widened columns if it may be altered. */
-  static TableSchema ofExisting(TableSettings settings, StoredTable table, boolean mayAlter) {
+  static TableSchema ofExisting(TableSettings settings, TableSurvey survey, ClaimPolicy claim) {
+    StoredTable table = survey.description();
+    boolean mayAlter = claim != ClaimPolicy.NONE;
     LayoutName layout = table.layout();
-    checkLayout(settings, table);
-    Partitioning partitioning = Partitioning.ofExisting(settings, table);
-    boolean lacksPeriod = !layout.isPartitionedByPeriod() && table.periodColumn() < 0;
-    if (lacksPeriod) {
-      checkMayGetPeriod(settings, layout);
+    checkWritable(settings, table);
+    Partitioning partitioning = Partitioning.ofExisting(settings, survey);
+    checkLayout(settings, layout);
+    boolean lacksPeriod = !table.hasProcessTime();
+    if (lacksPeriod && settings.layout().isEmpty() && claim != ClaimPolicy.REBUILD) {
+      throw mismatch(
+          settings,
+          "process_time is neither its last partition key nor a column.\nTo have that column appended, set layout: "
+              + layout
+              + ". If another job has filled the table: "
+              + OtherJobs.NEXT_STEP);
     }
     List<Column> inHive =
         partitioning.keys().arrange(table.typedColumns(why -> mismatch(settings, why)));
@@ -114,28 +122,21 @@ public record TableSchema(
     return !appended.isEmpty() || !widened.isEmpty();
   }
 
-  private static void checkLayout(TableSettings settings, StoredTable table) {
-    LayoutName layout = table.layout();
+  private static void checkWritable(TableSettings settings, StoredTable table) {
     Optional<String> objection = table.whyNotWritable();
     if (objection.isPresent()) {
       throw mismatch(settings, objection.get() + ".\nLoad into a plain table.");
     }
-    if (settings.layout().filter(wanted -> wanted != layout).isPresent()
-        && table.grain().isPresent()) {
+  }
+
+  private static void checkLayout(TableSettings settings, LayoutName layout) {
+    if (settings.layout().filter(wanted -> wanted != layout).isPresent()) {
       throw mismatch(
           settings,
           "its layout is "
               + layout
               + ", which cannot change.\nSet layout back, or name a new table and state, and fill it: restate adopt --from-table "
               + settings.name());
-    }
-  }
-
-  private static void checkMayGetPeriod(TableSettings settings, LayoutName layout) {
-    if (!(layout.hasOwnFiles() && settings.layout().equals(Optional.of(layout)))) {
-      throw mismatch(
-          settings,
-          "process_time is neither its last partition key nor a column.\nWith layout: files, restate appends that column to a table that is not transactional.");
     }
   }
 

@@ -26,7 +26,9 @@ import restate.model.PeriodHour;
 import restate.model.PeriodId;
 import restate.table.ClaimPolicy;
 import restate.table.EventTable;
+import restate.table.OtherJobs;
 import restate.table.StoredTable;
+import restate.table.TableDefinition;
 import restate.table.TableRowCounts;
 
 /** Records the periods that Hive has and the ledger lacks. It replaces none of the table's rows. */
@@ -35,6 +37,14 @@ public final class Adopt {
   private final Ledger ledger;
   private final EventTable table;
   private final SourceSettings source;
+
+  /**
+   * The command's flags.
+   *
+   * @param since the first period that is not another job's
+   * @param forced whether to go on although the table does not seem safe to load into
+   */
+  public record Request(boolean takeOver, Optional<PeriodId> since, boolean forced) {}
 
   Adopt(RunContext context) {
     this.run = context.run();
@@ -51,15 +61,30 @@ public final class Adopt {
   }
 
   /** Adopts the table's periods. In a take-over, Hive also wins where it contradicts the ledger. */
-  public static void perform(RunContext context, boolean takeOver) {
-    if (!context.table().exists() && context.run().ledger().binding().isEmpty()) {
+  public static void perform(RunContext context, Request request) {
+    TableDefinition<?> table = context.table().definition();
+    Ledger ledger = context.run().ledger();
+    if (table.stored().isEmpty() && ledger.binding().isEmpty()) {
       throw new Failure(
           ErrorCode.CONFIG,
-          "Hive has no table "
-              + context.run().settings().name()
-              + " to adopt. To create it: restate load");
+          "Hive has no table " + table.settings().name() + " to adopt. To create it: restate load");
     }
-    new Adopt(context).adopt(context, takeOver);
+    // A ledger that is new, or older than the table, learns from it whose the periods are.
+    table
+        .stored()
+        .flatMap(StoredTable::since)
+        .filter(first -> ledger.since().isEmpty() || table.lostPosition().isPresent())
+        .filter(first -> !ledger.since().equals(Optional.of(first)))
+        .ifPresent(first -> context.run().record(new Entry.Since(first)));
+    Handover handover = Handover.of(context, request.forced());
+    request.since().ifPresent(handover::beginAt);
+    if (table.isUnadopted()) {
+      OtherJobs.checkAllHavePeriods(table.settings(), table.survey());
+      if (!context.table().shape().hasUsualKeys()) {
+        handover.checkKeys();
+      }
+    }
+    new Adopt(context).adopt(context, request.takeOver());
   }
 
   private void adopt(RunContext context, boolean takeOver) {
@@ -72,7 +97,7 @@ public final class Adopt {
     if (behind) {
       lost.ifPresent(position -> run.numberAfter(position.run()));
     }
-    claim();
+    claimWithSince(lost.isEmpty() && !behind);
     table.definition().stored().ifPresent(this::takeCutoff);
     if (ledger.maintenance().unfinished(Entry.ImportIntent.class).isPresent()) {
       run.report()
@@ -112,6 +137,15 @@ public final class Adopt {
     PeriodReplacer replacer = context.replacer();
     replacer.finishInterrupted();
     replacer.replaceWithoutYielding(gone, period -> Optional.of(reload(context.files(), period)));
+  }
+
+  /** Keeps out older copies of an up-to-date ledger, which would load the other job's periods. */
+  private void claimWithSince(boolean upToDate) {
+    Optional<PeriodId> before = table.definition().stored().flatMap(StoredTable::since);
+    claim();
+    if (upToDate && !before.equals(ledger.since())) {
+      run.storePosition();
+    }
   }
 
   /** Returns true if another ledger, or a newer copy of this one, may have changed the table. */

@@ -49,8 +49,7 @@ record CountedVersions(Ledger ledger, EventTable table, SourceSettings source) {
     return hours;
   }
 
-  private Version version(
-      PeriodId period, SortedMap<EventHour, Long> hours, List<Instant> newestTimes) {
+  Version version(PeriodId period, SortedMap<EventHour, Long> hours, List<Instant> newestTimes) {
     Instant end = source.period().end(period, source.nameZone());
     return new Version(
         period,

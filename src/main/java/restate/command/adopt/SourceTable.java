@@ -1,5 +1,7 @@
 package restate.command.adopt;
 
+import static com.google.common.base.Preconditions.checkArgument;
+
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
@@ -13,17 +15,22 @@ import restate.model.Column;
 import restate.model.ColumnType;
 import restate.model.EventHour;
 import restate.model.Grain;
+import restate.model.PartitionSpec;
+import restate.model.PeriodId;
 import restate.model.RowShape;
 import restate.model.TableName;
 import restate.table.EventTable;
+import restate.table.KeyInference;
+import restate.table.OtherJobs;
+import restate.table.Partitioning;
 import restate.table.StoredTable;
 import restate.table.TableCatalog;
 import restate.table.TableScan;
+import restate.table.TableSurvey;
 
 /** The table that {@code --from-table} names. It is only read. */
 public record SourceTable(
-    TableName name, StoredTable description, List<Column> columns, Grain grain) {
-
+    TableName name, StoredTable description, List<Column> columns, Partitioning partitioning) {
   /** Connects, and returns the settings with the source table's columns and grain as defaults. */
   public static TableSettings settingsFor(
       TableSettings settings, TableCatalog catalog, TableName name) {
@@ -32,23 +39,31 @@ public record SourceTable(
           ErrorCode.USAGE,
           "--from-table names the table that it is to fill. Give the new one another name, and its own state folder.");
     }
-    SourceTable old = of(name, catalog.describe(name));
+    SourceTable old =
+        catalog
+            .survey(name, table -> of(name, table, settings.grain().orElse(Grain.HOUR)))
+            .orElseThrow(() -> absent(name));
     return catalog.describe(settings.name()).isPresent()
         ? settings
-        : settings.orElse(old.columns(), old.grain());
+        : settings.orElse(old.columns(), old.partitioning().grain());
   }
 
-  static SourceTable of(TableName name, Optional<? extends StoredTable> found) {
-    StoredTable description = found.orElseThrow(() -> absent(name));
-    if (description.grain().isEmpty()) {
-      String keys = Wording.printable(description.keys().toString());
-      throw unfit(name, "it has neither layout. Its partition keys are " + keys + ".");
+  /** The grain is taken for a table that does not say what its keys mean. */
+  static SourceTable of(TableName name, TableSurvey table, Grain grain) {
+    StoredTable description = table.description();
+    if (!description.hasProcessTime()) {
+      throw unfit(
+          name,
+          "it has no process_time, so its rows belong to no period.\nTo load into it where it is, "
+              + OtherJobs.NEXT_STEP);
     }
+    Partitioning partitioning =
+        Partitioning.of(description).orElseGet(() -> inferred(name, table, grain));
     List<Column> columns = description.typedColumns(why -> unfit(name, why));
-    return new SourceTable(name, description, columns, description.grain().get());
+    return new SourceTable(name, description, partitioning.keys().arrange(columns), partitioning);
   }
 
-  /** Fails unless each column keeps its type or is widened. Hive's other casts are not reliable. */
+  /** Fails unless each column keeps its type or is widened. */
   void checkFits(RowShape shape) {
     List<String> faults = new ArrayList<>();
     for (Column column : columns) {
@@ -56,22 +71,32 @@ public record SourceTable(
       ColumnType wanted = at < 0 ? null : shape.columns().get(at).type();
       if (wanted == null) {
         faults.add("the new table lacks " + column.name());
-      } else if (!column.type().equals(wanted) && !column.type().widensTo(wanted)) {
+      } else if (!column.type().equals(wanted)
+          && !column.type().widensTo(wanted)
+          && !column.type().growsTo(wanted)) {
         faults.add(column.name() + " is " + column.type() + " there and " + wanted + " here");
       }
     }
-    shape.columns().stream()
-        .filter(column -> columns.stream().noneMatch(old -> old.name().equals(column.name())))
-        .filter(
-            column -> column.name().equals(shape.eventTime()) || !column.type().parts().isEmpty())
-        .forEach(column -> faults.add("it lacks " + column.name()));
-    if (grain != shape.grain()) {
-      faults.add("its grain is " + grain);
+    if (columns.stream().noneMatch(old -> old.name().equals(shape.eventTime()))) {
+      faults.add("it lacks " + shape.eventTime());
+    }
+    if (partitioning.grain() != shape.grain()) {
+      faults.add("its grain is " + partitioning.grain());
     }
     if (!faults.isEmpty()) {
       throw unfit(
           name,
           Wording.some(faults) + ".\nMake columns and grain agree with it, or leave them out.");
+    }
+  }
+
+  /** Fails if the copy would silently lack another job's rows. */
+  void checkAllHavePeriods(TableSurvey table) {
+    if (description.layout().hasOwnFiles() && table.processTimes().contains("")) {
+      throw unfit(
+          name,
+          "it has another job's rows, which have no process time and cannot be copied.\nTo copy only the periods from P on, add --since "
+              + description.since().map(PeriodId::digits).orElse("P"));
     }
   }
 
@@ -86,10 +111,25 @@ public record SourceTable(
 
   TableScan newScan(EventTable beside) {
     return beside.newScan(
-        name, new RowShape(columns, beside.shape().eventTime(), grain, description.limits()));
+        name, partitioning.shape(columns, beside.shape().eventTime(), description.limits()));
   }
 
-  private static Failure absent(TableName name) {
+  private static Partitioning inferred(TableName name, TableSurvey table, Grain grain) {
+    StoredTable description = table.description();
+    try {
+      PartitionSpec keys = KeyInference.of(description, table.partitions(), List.of()).certain();
+      checkArgument(keys.precision() <= grain.digits(), "they are finer than grain: %s", grain);
+      checkArgument(
+          description.layout().partitionKeys(keys).equals(List.copyOf(description.keys().keySet())),
+          "process_time is not the last");
+      return new Partitioning(keys, grain);
+    } catch (IllegalArgumentException e) {
+      String keys = description.keys() + ", and " + e.getMessage();
+      throw unfit(name, "its partition keys are " + Wording.printable(keys) + ".");
+    }
+  }
+
+  static Failure absent(TableName name) {
     return new Failure(
         ErrorCode.USAGE, "Hive has no table " + name + " to copy from. Check --from-table.");
   }

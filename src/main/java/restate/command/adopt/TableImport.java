@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.toSet;
 
 import com.google.common.collect.Iterables;
+import com.google.common.collect.Lists;
 import com.google.common.collect.Maps;
 import com.google.common.collect.Sets;
 import java.util.ArrayDeque;
@@ -30,7 +31,6 @@ import restate.extension.RunSpec;
 import restate.ledger.Entry;
 import restate.ledger.Ledger;
 import restate.ledger.PeriodHistory;
-import restate.ledger.RetentionCutoffs;
 import restate.ledger.Version;
 import restate.model.EventHour;
 import restate.model.PeriodHour;
@@ -39,16 +39,16 @@ import restate.model.TableName;
 import restate.reconcile.ArchiveComparison;
 import restate.reconcile.RowArchiver;
 import restate.report.Progress;
-import restate.rows.compare.RowChecksums;
-import restate.rows.compare.RowHasher;
 import restate.table.EventTable;
+import restate.table.PeriodReplacement;
+import restate.table.Replacement;
 import restate.table.TableRowCounts;
-import restate.table.TableScan;
+import restate.table.TableSurvey;
 
 /**
- * Fills the table from another one, period by period, and adopts each batch once Hive's counts of
- * the two agree. The import stays unfinished in the ledger until every period is done, so the next
- * writing command resumes it.
+ * Fills the table from another one, period by period, and adopts each batch once the table has
+ * proved its rows. The import stays unfinished in the ledger until every period is done, so the
+ * next writing command resumes it.
  */
 public final class TableImport {
   public static final RunSpec SPEC =
@@ -56,6 +56,7 @@ public final class TableImport {
 
   private static final int MOST_PERIODS = 48;
   private static final int MOST_PARTITIONS = 1_000;
+  private static final long MOST_BYTES = 4L << 30;
 
   private final Run run;
   private final Ledger ledger;
@@ -66,7 +67,7 @@ public final class TableImport {
   private final Adopt adopt;
   private final Reconciliation reconciliation;
   private final SourceTable old;
-  private final TableScan from;
+
   private final TableRowCounts source;
   private final TableRowCounts present;
 
@@ -80,16 +81,24 @@ public final class TableImport {
     this.adopt = new Adopt(context);
     this.reconciliation = new Reconciliation(context, old.lastChange(), false);
     this.old = old;
-    this.from = old.newScan(table);
-    this.source = new TableRowCounts(from, ledger, Optional.empty());
+    this.source = new TableRowCounts(old.newScan(table), ledger, Optional.empty());
     this.present = new TableRowCounts(table.newScan(), ledger, Optional.empty());
   }
 
   /** Runs the import. A second run copies only the periods that are new or differ. */
-  public static void perform(RunContext context, TableName name) {
-    SourceTable old = SourceTable.of(name, context.table().definition().describe(name));
-    old.checkFits(context.table().shape());
+  public static void perform(RunContext context, TableName name, Adopt.Request request) {
+    EventTable table = context.table();
+    TableSurvey survey =
+        table.definition().survey(name).orElseThrow(() -> SourceTable.absent(name));
+    SourceTable old = SourceTable.of(name, survey, table.shape().grain());
+    old.checkFits(table.shape());
+    request.since().ifPresent(Handover.of(context, request.forced())::beginAt);
+    if (context.run().ledger().since().isEmpty()) {
+      old.checkAllHavePeriods(survey);
+    }
     context.replacer().finishInterrupted();
+    // The rows are counted only once an interrupted copy has been settled.
+    context.run().fence();
     new TableImport(context, old).copy();
   }
 
@@ -101,7 +110,7 @@ public final class TableImport {
               + begun.source()
               + " was interrupted, and that table is gone. Some periods may be short of rows.\nRestore it, or accept what is here: restate adopt --take-over");
     }
-    perform(context, begun.source());
+    perform(context, begun.source(), new Adopt.Request(false, Optional.empty(), false));
   }
 
   private void copy() {
@@ -117,30 +126,30 @@ public final class TableImport {
     }
     SortedSet<PeriodId> periods = new TreeSet<>(adopt.periodsOf(source));
     periods.addAll(copiedBefore());
+    old.description()
+        .since()
+        .filter(first -> recorded.isEmpty() && periods.headSet(first).isEmpty())
+        .filter(first -> ledger.since().isEmpty())
+        .ifPresent(first -> run.record(new Entry.Since(first)));
     adopt.claim();
     if (recorded.isEmpty()) {
       // Only the first import takes the source's cut-off. Later, this table has its own.
       adopt.takeCutoff(old.description());
     }
-    Set<PeriodId> same = same(Sets.filter(periods, period -> recorded.contains(period.digits())));
+    PeriodCopier copier = new PeriodCopier(run, source, present, floor());
+    Set<PeriodId> same =
+        new TreeSet<>(Sets.filter(periods, period -> recorded.contains(period.digits())));
+    for (List<PeriodId> some :
+        Lists.partition(List.copyOf(same), ArchiveComparison.PERIODS_PER_SCAN)) {
+      same.removeAll(copier.differing(Lists.transform(some, PeriodId::digits)));
+    }
     periods.removeAll(same);
     if (!periods.isEmpty()
         && begun.filter(intent -> intent.source().equals(old.name())).isEmpty()) {
       run.record(new Entry.ImportIntent(run.stamp(), old.name()));
     }
     reconciliation.perform(Sets.filter(same, reconciliation::lacksFiles), present::count);
-    Map<String, Long> sizes =
-        source.partitions().stream().collect(groupingBy(PeriodHour::period, counting()));
-    Deque<PeriodId> queue = new ArrayDeque<>(periods);
-    while (!queue.isEmpty()) {
-      List<PeriodId> batch = new ArrayList<>();
-      for (long partitions = 0;
-          !queue.isEmpty() && batch.size() < MOST_PERIODS && partitions < MOST_PARTITIONS; ) {
-        partitions += sizes.getOrDefault(queue.element().digits(), 0L);
-        batch.add(queue.remove());
-      }
-      copy(batch);
-    }
+    copyInBatches(periods, copier);
     // The import stays unfinished after a refusal, or a load would take the refused file.
     if ((run.report().isDryRun() || reconciliation.refuseFilesThatWereLeftOut())
         && ledger.maintenance().unfinished(Entry.ImportIntent.class).isPresent()) {
@@ -168,65 +177,90 @@ public final class TableImport {
     return copied;
   }
 
-  /** Returns the periods that have the same rows in both tables, in the hours that both keep. */
-  private Set<PeriodId> same(Set<PeriodId> periods) {
-    Set<PeriodId> same = new TreeSet<>(periods);
-
-    TableScan own = table.newScan();
-    for (List<PeriodId> some : Iterables.partition(periods, ArchiveComparison.PERIODS_PER_SCAN)) {
-      List<String> names = some.stream().map(PeriodId::digits).toList();
-      same.removeAll(
-          sums(own.within(partitionsOf(names)), names)
-              .differingFrom(sums(source.scan(names), names)));
+  private void copyInBatches(Set<PeriodId> periods, PeriodCopier copier) {
+    Map<String, Long> sizes =
+        source.partitions().stream().collect(groupingBy(PeriodHour::period, counting()));
+    Deque<PeriodId> queue = new ArrayDeque<>(periods);
+    while (!queue.isEmpty()) {
+      List<PeriodId> batch = new ArrayList<>();
+      for (long partitions = 0;
+          !queue.isEmpty() && batch.size() < MOST_PERIODS && partitions < MOST_PARTITIONS; ) {
+        partitions += sizes.getOrDefault(queue.element().digits(), 0L);
+        batch.add(queue.remove());
+      }
+      copy(batch, copier);
     }
-    return same;
   }
 
-  private RowChecksums<PeriodId> sums(TableScan rows, List<String> periods) {
-    RowChecksums<PeriodId> sums = new RowChecksums<>();
-    RowHasher hasher = RowHasher.byHour(rows.shape());
-    rows.from(floor())
-        .read(periods, partition -> hasher.into(sums.of(new PeriodId(partition.period()))));
-    return sums;
-  }
-
-  private void copy(List<PeriodId> batch) {
-    List<String> names = batch.stream().map(PeriodId::digits).toList();
-    SortedMap<PeriodHour, Long> wanted = new TreeMap<>(source.count(names));
-    wanted.keySet().removeIf(partition -> !isCopied(partition));
-    SortedMap<PeriodHour, Long> after = new TreeMap<>(wanted);
-    Map<PeriodId, SortedMap<EventHour, Long>> hours = new TreeMap<>();
+  private void copy(List<PeriodId> batch, PeriodCopier copier) {
+    List<String> names = Lists.transform(batch, PeriodId::digits);
+    SortedMap<PeriodHour, Long> after = new TreeMap<>(source.count(names));
+    after.keySet().removeIf(hour -> !copier.isCopied(hour));
+    Deque<Version> queue = new ArrayDeque<>();
     for (PeriodId period : batch) {
-      after.putAll(Maps.filterKeys(TableRowCounts.recorded(ledger, period), key -> !isCopied(key)));
+      after.putAll(
+          Maps.filterKeys(TableRowCounts.recorded(ledger, period), key -> !copier.isCopied(key)));
       reconciliation.unlessRefused(
           period,
           () -> {
             SortedMap<EventHour, Long> found = counted.hours(period, after);
-            saveRows(period);
-            hours.put(period, found);
+            saveRows(period, copier.hoursOf(List.of(period.digits())));
+            queue.add(counted.version(period, found, List.of()));
           });
     }
-    List<String> periods = hours.keySet().stream().map(PeriodId::digits).toList();
-    wanted.keySet().removeIf(partition -> !periods.contains(partition.period()));
-    // A period that is here already gets its version first. If the run ends after the copy, the
-    // tables are equal, and nothing else would show that its files no longer give its rows.
-    reconciliation.recordCounts(
-        Maps.filterKeys(
-            hours,
-            period -> run.report().isDryRun() || ledger.period(period).current().isPresent()),
-        source.scan(periods));
-    Set<PeriodHour> stale = new TreeSet<>(Sets.filter(partitionsOf(periods), this::isCopied));
-    if (!wanted.isEmpty() || !stale.isEmpty()) {
-      send(periods, wanted.keySet(), stale);
-      TableScan written = table.newScan().within(Sets.union(wanted.keySet(), stale)).from(floor());
-      run.unlessDryRun(() -> PeriodHour.checkCounts(written.count(periods), wanted));
+    SortedMap<PeriodHour, Long> before =
+        copier.hoursOf(names).isEmpty() ? new TreeMap<>() : present.count(names);
+    while (!queue.isEmpty()) {
+      List<PeriodId> copied = send(queue, before, copier);
+      run.unlessDryRun(() -> reconciliation.perform(copied, any -> after));
     }
-    run.unlessDryRun(() -> reconciliation.perform(hours.keySet(), any -> after));
+  }
+
+  /**
+   * Replaces the next periods of the queue in one change, and returns those that were not refused.
+   */
+  private List<PeriodId> send(
+      Deque<Version> queue, SortedMap<PeriodHour, Long> before, PeriodCopier copier) {
+    List<PeriodReplacement> staged = new ArrayList<>();
+    try (Transaction transaction = run.fenceAndBegin();
+        Replacement change = table.newReplacement(transaction, (version, rejects) -> {})) {
+      while (!queue.isEmpty() && change.files().bytes() < MOST_BYTES) {
+        Version next = queue.remove();
+        String period = next.processTime().digits();
+        SortedMap<PeriodHour, Long> own =
+            new TreeMap<>(Maps.filterKeys(before, hour -> hour.period().equals(period)));
+        reconciliation.unlessRefused(
+            next.processTime(), () -> staged.add(copier.stage(next, own, change)));
+      }
+      recordCountsFirst(staged);
+      List<PeriodReplacement> changing =
+          staged.stream()
+              .filter(one -> !one.touched().isEmpty() || !one.partitions().isEmpty())
+              .toList();
+      if (!changing.isEmpty()) {
+        change.replace(changing);
+        transaction.publish(Progress.span(PeriodReplacement.periods(changing)), change);
+      }
+    }
+    return Lists.transform(staged, PeriodReplacement::period);
+  }
+
+  /**
+   * A period that is here already gets its version before the copy. If the run ends after the copy,
+   * the tables are equal, and nothing else would show that its files no longer give its rows.
+   */
+  private void recordCountsFirst(List<PeriodReplacement> staged) {
+    Map<PeriodId, SortedMap<EventHour, Long>> hours = new TreeMap<>();
+    for (PeriodReplacement one : staged) {
+      if (run.report().isDryRun() || ledger.period(one.period()).current().isPresent()) {
+        hours.put(one.period(), one.version().hours());
+      }
+    }
+    reconciliation.recordCounts(hours, source.scan(PeriodReplacement.periods(staged)));
   }
 
   /** Archives what only this table has of a period that is to be copied again. */
-  private void saveRows(PeriodId period) {
-    Set<PeriodHour> where = partitionsOf(List.of(period.digits()));
+  private void saveRows(PeriodId period, Set<PeriodHour> where) {
     if (!run.report().isDryRun()
         && !where.isEmpty()
         && ledger.period(period).current().isPresent()) {
@@ -234,27 +268,9 @@ public final class TableImport {
     }
   }
 
-  private Set<PeriodHour> partitionsOf(List<String> periods) {
-    return Sets.filter(present.partitions(), partition -> periods.contains(partition.period()));
-  }
-
-  private boolean isCopied(PeriodHour partition) {
-    return partition
-        .hour()
-        .map(new RetentionCutoffs(floor().orElse(null), null, null)::keeps)
-        .orElse(true);
-  }
-
   /** Returns the first event hour that both tables keep, if either has expired any. */
   private Optional<EventHour> floor() {
     return Stream.concat(Stream.ofNullable(ledger.cutoffs().table()), old.cutoff().stream())
         .max(Comparator.naturalOrder());
-  }
-
-  private void send(List<String> periods, Set<PeriodHour> wanted, Set<PeriodHour> stale) {
-    try (Transaction transaction = run.fenceAndBegin()) {
-      transaction.publish(
-          Progress.span(periods), table.newImport(transaction, from, wanted, stale));
-    }
   }
 }

@@ -1,20 +1,27 @@
 package restate.command.check;
 
+import static java.util.stream.Collectors.toCollection;
+
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
+import java.util.TreeSet;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import restate.config.Address;
 import restate.config.SourceSettings;
 import restate.config.TableSettings;
+import restate.datafile.staging.StagingFiles;
 import restate.error.ErrorCode;
 import restate.error.Failure;
 import restate.error.Refusal;
@@ -26,6 +33,7 @@ import restate.ledger.Ledger;
 import restate.ledger.PresentSettings;
 import restate.model.Column;
 import restate.model.EventHour;
+import restate.model.PartitionSpec;
 import restate.model.ReadSpec;
 import restate.model.Reject;
 import restate.model.RowBatch;
@@ -52,6 +60,7 @@ public final class Check implements RowSink {
   private final SourceSettings source;
   private final Optional<Consumer<Map<String, @Nullable Object>>> printer;
   private final Map<Long, Long> hours = new HashMap<>();
+  private final Set<String> eventKeys = new HashSet<>();
   private final List<Reject> rejects = new ArrayList<>();
   private final List<Map<String, @Nullable Object>> firstRows = new ArrayList<>();
   private long rows;
@@ -101,13 +110,32 @@ public final class Check implements RowSink {
       ReadHints hints = ReadHints.fresh(file.period()).withMaskKey(settings.shaping().maskKey());
       Check check = new Check(file.path(), shape, settings.source(), printer);
       findings.add(
-          check.read(file, file.isRead() ? null : strays.get(file.path()), hints, readSpec));
+          check.read(
+              file,
+              file.isRead() ? null : strays.get(file.path()),
+              hints,
+              readSpec,
+              warnings(file, ledger)));
     }
     return new CheckResult(findings);
   }
 
+  private static List<String> warnings(CheckedFile file, Ledger ledger) {
+    if (!file.isRead()) {
+      return List.of(NO_PERIOD);
+    }
+    return file.period().stream()
+        .filter(period -> !ledger.isOwn(period.digits()))
+        .map(period -> "its period is another job's, so it is not loaded")
+        .toList();
+  }
+
   private CheckResult.FileFindings read(
-      CheckedFile checked, @Nullable String strayRefusal, ReadHints hints, ReadSpec readSpec) {
+      CheckedFile checked,
+      @Nullable String strayRefusal,
+      ReadHints hints,
+      ReadSpec readSpec,
+      List<String> warnings) {
     InputFile file = InputFile.of(name, checked.entry(), hints);
     ReadResult result = null;
     String refusal = strayRefusal;
@@ -130,10 +158,13 @@ public final class Check implements RowSink {
         rejected,
         dropped,
         eventHours,
+        eventKeys.stream()
+            .map(key -> shape.keys().path(shape.keys().partition(key, "")))
+            .collect(toCollection(TreeSet::new)),
         firstRows,
         rejects,
         result == null ? List.of() : result.absent(),
-        checked.isRead() ? List.of() : List.of(NO_PERIOD),
+        warnings,
         refusal);
   }
 
@@ -158,10 +189,27 @@ public final class Check implements RowSink {
               + Wording.number(source.maxEventHours())
               + " that source.max-event-hours allows.");
     }
+    if (!shape.hasUsualKeys()) {
+      countPartition(eventTime, values);
+    }
     if (rows <= ROWS_LISTED && Stream.of(values).noneMatch(Check::isLarge)) {
       firstRows.add(named(values));
     }
     printer.ifPresent(print -> print.accept(named(values)));
+  }
+
+  private void countPartition(Instant eventTime, @Nullable Object[] values) {
+    String time = shape.keys().timeOf(shape.grain().hourAt(shape.grain().index(eventTime)));
+    List<@Nullable Object> keys =
+        Arrays.asList(values).subList(shape.dataColumns().size(), values.length);
+    eventKeys.add(PartitionSpec.eventKey(time, keys));
+    if (eventKeys.size() > StagingFiles.MOST_PARTITIONS && !keys.isEmpty()) {
+      throw new Refusal(
+          Wording.printable(name)
+              + " would make more than "
+              + Wording.count(StagingFiles.MOST_PARTITIONS, "partition")
+              + ". Give partition-by keys that have fewer values.");
+    }
   }
 
   @Override

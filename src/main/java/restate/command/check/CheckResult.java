@@ -6,6 +6,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.SortedMap;
+import java.util.SortedSet;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import restate.error.ErrorCode;
@@ -21,6 +22,7 @@ public record CheckResult(List<FileFindings> files) {
    *
    * @param processTime the period that a load would give it, or null if its name gives none
    * @param format a description of its format, or null if it could not be read to its end
+   * @param partitions the folders that its rows go to, if the table has its own keys
    * @param rejects its first few rejects
    * @param absentColumns the columns and struct fields that the file never names
    * @param refusal why a period of only this file would be refused
@@ -33,6 +35,7 @@ public record CheckResult(List<FileFindings> files) {
       long rejected,
       long dropped,
       SortedMap<EventHour, Long> eventHours,
+      SortedSet<String> partitions,
       List<Map<String, @Nullable Object>> firstRows,
       List<Reject> rejects,
       List<String> absentColumns,

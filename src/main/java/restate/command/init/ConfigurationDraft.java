@@ -10,6 +10,7 @@ import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.regex.Pattern;
 import restate.error.ErrorCode;
 import restate.error.Failure;
@@ -26,9 +27,16 @@ public final class ConfigurationDraft {
   private final List<String> guesses = new ArrayList<>();
   private final List<String> warnings = new ArrayList<>();
 
-  /** The configuration, with the guesses and warnings that its comments repeat. */
+  /**
+   * The configuration, with the guesses and warnings that its comments repeat, and the next step.
+   */
   public record Result(
-      String file, boolean written, List<String> guesses, List<String> warnings, String text) {}
+      String file,
+      boolean written,
+      List<String> guesses,
+      List<String> warnings,
+      String text,
+      String next) {}
 
   String text() {
     return text.toString();
@@ -66,12 +74,18 @@ public final class ConfigurationDraft {
         isGuess ? "guessed: " + remark : remark);
   }
 
+  /** Adds an item, already written as YAML, to the list that the last section is. */
+  void item(String yaml, Optional<String> whyGuessed) {
+    whyGuessed.ifPresent(why -> guesses.add(Wording.printable(yaml + " (" + why + ")")));
+    line("  - " + yaml, whyGuessed.map(why -> "guessed: " + why).orElse(""));
+  }
+
   /** An optional key, shown with its default. */
   void offer(String line, String remark) {
     line(line.replaceFirst("^( *)", "$1# "), remark);
   }
 
-  Result save(Path file, boolean dryRun) {
+  Result save(Path file, boolean dryRun, String next) {
     try {
       if (!dryRun) {
         Files.createDirectories(requireNonNull(file.getParent()));
@@ -82,7 +96,12 @@ public final class ConfigurationDraft {
           ErrorCode.STORAGE_FAILED, "Cannot write " + file + ": " + Failure.reason(e) + ".", e);
     }
     return new Result(
-        file.toString(), !dryRun, List.copyOf(guesses), List.copyOf(warnings), text.toString());
+        file.toString(),
+        !dryRun,
+        List.copyOf(guesses),
+        List.copyOf(warnings),
+        text.toString(),
+        next);
   }
 
   private void line(String setting, String remark) {

@@ -21,6 +21,7 @@ import restate.error.Wording;
 import restate.format.Format;
 import restate.format.catalog.Formats;
 import restate.model.Grain;
+import restate.model.LayoutName;
 import restate.model.ReadSpec;
 import restate.rows.folder.FolderFields;
 import restate.storage.FileEntry;
@@ -83,7 +84,14 @@ final class FeedInit {
     writeTable(landing);
     writeEventTime(columns.eventColumn(), time, candidates, !asked.isEmpty());
     columns.writeTo(draft);
-    init.writeTableKeys(request.grain().orElse(Grain.HOUR), false);
+    if (request.layout().filter(LayoutName::hasOwnFiles).isPresent()) {
+      draft.offer("location: table", "the table's folder; by default, Hive chooses it");
+      draft.offer(
+          "partition-by: [{name: dt, time: yyyy-MM-dd}]",
+          "by default, four keys that spell the event hour");
+    }
+    init.writeTableKeys(
+        request.grain().orElse(Grain.HOUR), request.layout().orElse(LayoutName.DEFAULT), false);
     SourceKeys found =
         parts.addZoneTo(naming.addTo(FormatSurvey.pinned(keys, sample), time.medians()), time);
     writeSource(

@@ -2,35 +2,29 @@ package restate.command.init;
 
 import static java.util.Objects.requireNonNull;
 
-import com.google.common.collect.Lists;
 import java.nio.file.Files;
 import java.nio.file.LinkOption;
 import java.nio.file.Path;
-import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.function.Function;
 import restate.config.Address;
 import restate.config.Configuration;
 import restate.error.ErrorCode;
 import restate.error.Failure;
 import restate.error.Wording;
-import restate.format.record.FieldNames;
 import restate.model.Column;
 import restate.model.ColumnType;
 import restate.model.Grain;
-import restate.model.PartitionKeys;
-import restate.model.PeriodLength;
-import restate.model.RowShape;
+import restate.model.LayoutName;
 import restate.model.TableName;
 import restate.storage.Storage;
-import restate.table.StoredTable;
 import restate.table.TableCatalog;
 
 /** Writes a commented configuration. It never overwrites one. */
 public final class Init {
   static final String EVENT_TIME = "event_time";
+  static final String LOAD = "restate load";
   static final TableName USUAL_TABLE = new TableName("default", "events");
 
   private static final List<List<String>> OFFERS =
@@ -58,6 +52,7 @@ public final class Init {
       Optional<TableName> table,
       Optional<String> eventTime,
       Optional<Grain> grain,
+      Optional<LayoutName> layout,
       Map<String, String> source,
       Optional<Address> landing,
       Optional<Address> state,
@@ -96,15 +91,13 @@ public final class Init {
           ErrorCode.USAGE,
           file + " exists, and init overwrites nothing. Name another file with --config.");
     }
-    if (sample.isPresent()) {
-      new FeedInit(this, request, draft).write(storage, sample.get());
-    } else {
-      draftFromTable();
-    }
-    return draft.save(file, request.dryRun());
+    sample.ifPresent(path -> new FeedInit(this, request, draft).write(storage, path));
+    String next = sample.isPresent() ? LOAD : draftFromTable();
+    return draft.save(file, request.dryRun(), next);
   }
 
-  private void draftFromTable() {
+  /** Returns the next step. */
+  private String draftFromTable() {
     if (request.table().isEmpty()) {
       throw new Failure(
           ErrorCode.USAGE,
@@ -115,61 +108,8 @@ public final class Init {
         new Failure(
             ErrorCode.CONFIG,
             "Hive has no table " + name + ". To describe a new one, name a sample file.");
-    StoredTable table = catalog.describe(name).orElseThrow(() -> absent);
-    Function<String, Failure> mismatch =
-        why -> new Failure(ErrorCode.TABLE_MISMATCH, name + " does not fit: " + why);
-    Grain grain = table.grain().orElse(null);
-    if (grain == null || request.grain().orElse(grain) != grain) {
-      List<String> keys = PartitionKeys.of(request.grain().orElse(Grain.HOUR));
-      throw mismatch.apply(
-          "its partition keys must be the strings " + String.join(", ", keys) + ".");
-    }
-    List<Column> columns = table.typedColumns(mismatch);
-    String eventTime = eventColumn(columns);
-    RowShape shape = new RowShape(columns, eventTime, grain, table.limits());
-    List<String> periods = catalog.periodsOf(name, shape);
-
-    draft.comment(
-        "From the table as Hive describes it."
-            + (periods.isEmpty() ? "" : " To record the rows that it has: restate adopt"));
-    draft.set("table", name, "");
-    if (request.landing().isPresent()) {
-      draft.set("landing", request.relative(request.landing().get()), "");
-    } else {
-      draft.guess("landing", "landing", "--landing was not given");
-    }
-    if (request.eventTime().isPresent() || eventTime.equals(EVENT_TIME)) {
-      draft.set("event-time", eventTime, "");
-    } else {
-      draft.guess("event-time", eventTime, "the likeliest time of the event itself");
-    }
-    draft.section("columns", "files without a header must have them in this order");
-    columns.forEach(column -> draft.set("  " + column.name(), column.type(), ""));
-    writeTableKeys(grain, catalog.server().isPresent());
-    writeSource(withPeriodOf(periods));
-  }
-
-  private SourceKeys withPeriodOf(List<String> periods) {
-    SourceKeys given = request.sourceKeys();
-    return periods.isEmpty()
-        ? given.guessed("period", PeriodLength.HOUR, "the table has no partitions")
-        : FileNaming.withPeriod(given, FileNaming.lengthOf(periods));
-  }
-
-  /** Returns the column that is asked for, or one named event_time, or else the likeliest time. */
-  private String eventColumn(List<Column> columns) {
-    List<String> names = Lists.transform(columns, Column::name);
-    int position = new FieldNames(names).columnOf(request.eventTime().orElse(EVENT_TIME));
-    if (position >= 0) {
-      return names.get(position);
-    }
-    return columns.stream()
-        .filter(column -> column.type().isTime() && request.eventTime().isEmpty())
-        .min(
-            Comparator.comparing((Column column) -> column.type().kind() == ColumnType.Kind.DATE)
-                .thenComparing(column -> -FieldWords.rank(List.of(column.name()))))
-        .map(Column::name)
-        .orElseThrow(() -> noEventTime(request.eventTime(), names, ""));
+    TableInit drafter = new TableInit(this, request, draft, name, catalog.server().isPresent());
+    return catalog.survey(name, drafter::write).orElseThrow(() -> absent);
   }
 
   static Failure noEventTime(Optional<String> asked, List<String> fields, String advice) {
@@ -183,14 +123,12 @@ public final class Init {
             + advice);
   }
 
-  void writeTableKeys(Grain grain, boolean remote) {
+  void writeTableKeys(Grain grain, LayoutName layout, boolean remote) {
     draft.set("grain", grain, "hour or day; it cannot change after the first load");
-    Optional<String> obstacle = catalog.whyNotDirect(request.table().orElse(USUAL_TABLE), storage);
-    if (obstacle.isPresent()) {
-      String why = obstacle.get().replaceFirst("(?s)\\. .*", "; see restate doctor");
-      draft.offer("route: direct", "is faster, but " + why);
+    if (layout.isPartitionedByPeriod()) {
+      writeRoute();
     } else {
-      draft.set("route", "direct", "the fastest; acid or Parquet tables need staged");
+      draft.set("layout", layout, "process_time is a column, and no partition key");
     }
     if (request.state().isPresent()) {
       draft.set("state", request.relative(request.state().get()), "");
@@ -200,6 +138,16 @@ public final class Init {
     if (request.url().isPresent()) {
       draft.section("hive", "");
       draft.set("  url", request.url().get(), "");
+    }
+  }
+
+  private void writeRoute() {
+    Optional<String> obstacle = catalog.whyNotDirect(request.table().orElse(USUAL_TABLE), storage);
+    if (obstacle.isPresent()) {
+      String why = obstacle.get().replaceFirst("(?s)\\. .*", "; see restate doctor");
+      draft.offer("route: direct", "is faster, but " + why);
+    } else {
+      draft.set("route", "direct", "the fastest; a text table needs staged");
     }
   }
 

@@ -65,6 +65,7 @@ public final class Load extends Intake {
 
   /** Loads what is new in the landing folder. */
   public static void landing(RunContext context, Optional<PeriodRange> range, boolean forced) {
+    range.map(PeriodRange::last).ifPresent(context.replacer()::checkIsOwn);
     context.replacer().finishInterrupted();
     Load load = new Load(context.run(), context.files(), List.of(), forced);
     Landing landing = load.awaitAndScan();

@@ -43,6 +43,7 @@ import restate.report.Progress;
 import restate.storage.Location;
 import restate.storage.TableFolders;
 import restate.table.EventTable;
+import restate.table.RemovalByHand;
 import restate.table.TableAccess;
 import restate.table.TableRowCounts;
 
@@ -250,7 +251,7 @@ public final class Verify {
             period, Check.COUNT, "Hive has rows that the ledger does not know", "restate adopt");
         findings.keep(period, Check.COUNT, hours, "restate adopt", Until.REPLACED);
       } else if (!unequal.isEmpty()) {
-        // On the acid layout, a reprocess reaches only the recorded event hours.
+        // Where periods share partitions, a reprocess reaches only the recorded event hours.
         boolean outOfReach =
             !table.isPartitionedByPeriod() && !wanted.keySet().containsAll(found.keySet());
         String remedy = remedy(period, hours, outOfReach);
@@ -265,14 +266,7 @@ public final class Verify {
     if (!differing.stream().allMatch(ledger.cutoffs()::keeps)) {
       return "restate expire";
     }
-    return outOfReach
-        ? "restate query \"DELETE FROM "
-            + settings.name()
-            + " WHERE process_time = '"
-            + period
-            + "'\" && "
-            + reprocess(period)
-        : reprocess(period);
+    return outOfReach ? RemovalByHand.thenReprocess(table, period) : reprocess(period);
   }
 
   private void checkRows(TableRowCounts rowCounts, List<Version> versions) {

@@ -23,10 +23,10 @@ import restate.ledger.Ledger;
 import restate.ledger.Version;
 import restate.model.PeriodHour;
 import restate.model.PeriodId;
-import restate.model.TableName;
 import restate.reconcile.RowArchiver;
 import restate.table.EventTable;
 import restate.table.PeriodReplacement;
+import restate.table.RemovalByHand;
 import restate.table.TableRowCounts;
 import restate.table.TableScan;
 
@@ -198,16 +198,11 @@ final class OutgoingRows {
   }
 
   private Refusal cannotBeRead(PeriodId period, Failure cause) {
-    TableName name = run.settings().name();
-    String chosen = "process_time = '" + period + "'";
+
     return new Refusal(
         "Its rows in the table cannot be read, and may include some that no archived file gives. "
             + cause.getMessage()
-            + "\nIf that has passed, run the command again. If a data file is damaged, save the others yourself, and take them out: restate query \""
-            + (table.isPartitionedByPeriod()
-                ? "ALTER TABLE " + name + " DROP PARTITION (" + chosen + ")"
-                : "DELETE FROM " + name + " WHERE " + chosen)
-            + "\"\nThen put all its files in landing: restate reprocess --process-time "
-            + period);
+            + "\nIf that has passed, run the command again. If a data file is damaged, save the others yourself, put all its files in landing, and: "
+            + RemovalByHand.thenReprocess(table, period.digits()));
   }
 }

@@ -48,6 +48,7 @@ public final class PeriodReplacer {
    * yielded to any waiting run. The selector is then refreshed, since what it saw may be stale.
    */
   public void replace(Collection<PeriodId> periods, FileSelector selector) {
+    periods.forEach(this::checkIsOwn);
     Pass pass = new Pass(selector, false);
     Deque<PeriodId> queue = new ArrayDeque<>(periods);
     // If Hive fails on every period of a batch, going on would only leave more periods dropped.
@@ -55,6 +56,19 @@ public final class PeriodReplacer {
       if (!queue.isEmpty() && yieldLock()) {
         selector.refresh();
       }
+    }
+  }
+
+  /** Fails if the period is before the one from which the table was adopted. */
+  public void checkIsOwn(PeriodId period) {
+    if (!run.ledger().isOwn(period.digits())) {
+      throw new Failure(
+          ErrorCode.USAGE,
+          "Period "
+              + period
+              + " is another job's, since the table was adopted from "
+              + run.ledger().since().orElseThrow()
+              + " on. restate never loads or changes it.\nTo add a file that the other job has missed, load it into a later period: restate load FILE --process-time P");
     }
   }
 

@@ -41,7 +41,8 @@ public final class StagingFiles {
   /** Below this much input, opening and closing files takes longer than writing their rows. */
   private static final long SMALL_PERIOD_BYTES = 4 * 1024 * 1024;
 
-  private static final int MOST_PARTITIONS = 10_000;
+  /** The most partitions that one period may have in a table with column keys. */
+  public static final int MOST_PARTITIONS = 10_000;
 
   private final RowShape shape;
   private final int partitionsPerFile;

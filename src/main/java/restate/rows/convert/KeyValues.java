@@ -22,7 +22,7 @@ import restate.rows.step.BadValueException;
  * Makes the values of a row's key columns what its partition will give back. A text that reads back
  * as null becomes null. A value that a folder's name or the metastore cannot keep is refused.
  */
-final class KeyValues {
+public final class KeyValues {
   /** The longest name of a folder, on a disk and on HDFS. */
   private static final int FOLDER_BYTES = 255;
 
@@ -48,7 +48,7 @@ final class KeyValues {
   /** No text of up to this many bytes is too long, however it is escaped. */
   private final int shortBytes;
 
-  KeyValues(RowShape shape) {
+  public KeyValues(RowShape shape) {
     PartitionSpec keys = shape.keys();
     List<PartitionKey> own = keys.columnKeys();
     String time = LONGEST_HOUR.substring(0, keys.precision());
@@ -63,7 +63,7 @@ final class KeyValues {
   }
 
   /** Changes the row in place, or throws what its reject is to say. */
-  void apply(@Nullable Object[] row) throws BadValueException {
+  public void apply(@Nullable Object[] row) throws BadValueException {
     int spare = spareBytes;
     for (int at = firstKey; at < row.length; at++) {
       Column column = columns.get(at);

@@ -6,7 +6,6 @@ import com.google.common.primitives.Bytes;
 import com.google.common.primitives.ImmutableIntArray;
 import java.time.Instant;
 import java.time.LocalDate;
-import java.time.ZoneOffset;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
@@ -54,7 +53,8 @@ final class PartitionRows {
     int column = shape.indexOf(shape.eventTime());
     Map<Optional<Long>, ImmutableIntArray.Builder> byHour = new HashMap<>();
     for (int row = 0; row < rows.size(); row++) {
-      Optional<Long> index = timeOf(rows.value(row, column)).map(shape.grain()::index);
+      Optional<Long> index =
+          HiveTime.ofEventTime(rows.value(row, column)).map(shape.grain()::index);
       byHour.computeIfAbsent(index, any -> ImmutableIntArray.builder()).add(row);
     }
     byHour.forEach(
@@ -64,15 +64,6 @@ final class PartitionRows {
                 index.map(one -> shape.grain().hourAt(one).digits()).orElse(""),
                 rows,
                 chosen.build().toArray()));
-  }
-
-  private static Optional<Instant> timeOf(@Nullable Object value) {
-    if (value instanceof LocalDate day) {
-      return Optional.of(day.atStartOfDay().toInstant(ZoneOffset.UTC));
-    }
-    return value instanceof String text
-        ? HiveTime.parse(text)
-        : Optional.ofNullable((Instant) value);
   }
 
   private void send(String period, String ownHour, RowBatch rows, int[] chosen) {

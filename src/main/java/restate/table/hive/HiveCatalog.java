@@ -1,28 +1,24 @@
 package restate.table.hive;
 
-import java.util.List;
 import java.util.Optional;
+import java.util.function.Function;
 import org.slf4j.LoggerFactory;
 import restate.error.ErrorCode;
 import restate.error.Failure;
 import restate.error.Pause;
-import restate.model.Partition;
-import restate.model.PeriodHour;
-import restate.model.RowShape;
 import restate.model.TableName;
 import restate.sql.ResultSink;
 import restate.storage.Storage;
 import restate.table.EventTable;
-import restate.table.StoredTable;
 import restate.table.TableAccess;
 import restate.table.TableCatalog;
+import restate.table.TableSurvey;
 import restate.table.hive.client.Catalog;
 import restate.table.hive.client.Connector;
 import restate.table.hive.client.HiveSession;
 import restate.table.hive.core.HiveTable;
 import restate.table.hive.load.DirectRouteProbe;
-import restate.table.hive.sql.TableQueries;
-import restate.table.hive.sql.TableSql;
+import restate.table.hive.sql.HiveSurvey;
 
 /** The tables of one HiveServer2. */
 public record HiveCatalog(Connector connector) implements TableCatalog {
@@ -37,25 +33,14 @@ public record HiveCatalog(Connector connector) implements TableCatalog {
   }
 
   @Override
-  public Optional<StoredTable> describe(TableName name) {
+  public <R> Optional<R> survey(TableName name, Function<TableSurvey, R> work) {
     if (connector.isKnownEmpty()) {
       return Optional.empty();
     }
     try (HiveSession session = connector.connectForQuery()) {
-      return new Catalog(session).describe(name).map(StoredTable.class::cast);
-    }
-  }
-
-  @Override
-  public List<String> periodsOf(TableName name, RowShape shape) {
-    try (HiveSession session = connector.connectForQuery()) {
-      TableSql sql = TableSql.of(name, shape, new Catalog(session).describe(name).orElseThrow());
-      TableQueries queries = new TableQueries(session);
-      return sql.layout().isPartitionedByPeriod()
-          ? queries.partitions(sql, Optional.empty()).stream().map(Partition::period).toList()
-          : queries.countAll(sql, Optional.empty()).keySet().stream()
-              .map(PeriodHour::period)
-              .toList();
+      return new Catalog(session)
+          .describe(name)
+          .map(found -> work.apply(new HiveSurvey(session, name, found)));
     }
   }
 
@@ -66,7 +51,7 @@ public record HiveCatalog(Connector connector) implements TableCatalog {
       return Optional.empty();
     }
     try (HiveSession session = connector.withoutRetries().connectForQuery()) {
-      return new DirectRouteProbe(storage, session, name).objection();
+      return new DirectRouteProbe(storage, session, name).objection(Optional.empty());
     } catch (Failure e) {
       Pause.checkInterrupted();
       LoggerFactory.getLogger(HiveCatalog.class).debug("The direct route was not tried", e);

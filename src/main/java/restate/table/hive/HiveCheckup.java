@@ -3,6 +3,7 @@ package restate.table.hive;
 import java.util.Optional;
 import restate.config.TableSettings;
 import restate.datafile.staging.PeriodWriter;
+import restate.error.ErrorCode;
 import restate.error.Failure;
 import restate.error.MissingRight;
 import restate.error.Wording;
@@ -13,11 +14,13 @@ import restate.model.TableName;
 import restate.report.Checkup;
 import restate.report.Diagnosis;
 import restate.storage.FolderRights;
+import restate.storage.Location;
 import restate.table.hive.client.HiveSession;
 import restate.table.hive.client.ServerTraits;
 import restate.table.hive.core.HiveTable;
 import restate.table.hive.core.RouteRequirements;
 import restate.table.hive.core.StagingArea;
+import restate.table.hive.core.TableFolder;
 import restate.table.hive.load.DirectRouteProbe;
 import restate.table.hive.sql.FolderProbe;
 import restate.table.hive.sql.TableSql;
@@ -67,12 +70,31 @@ record HiveCheckup(HiveTable table, Checkup checkup) {
     RouteRequirements.check(table.settings(), table.stored(), table.schema().layout());
     checkServerMayWrite();
     if (!table.exists()) {
-      return name + " does not exist; the first load creates it.";
+      if (!table.lacksDatabase() && table.ledger().binding().isEmpty()) {
+        location().ifPresent(new TableFolder(table)::checkVacant);
+      }
+      return name
+          + " does not exist; the first load creates it"
+          + location().map(uri -> " in " + Wording.printable(uri)).orElse("")
+          + ".";
     }
-    if (table.ledger().binding().isEmpty() && !table.partitions(Optional.empty()).isEmpty()) {
+    table.checkMayLoad();
+    if (table.isUnadopted() && !table.partitions(Optional.empty()).isEmpty()) {
       checkup.warn("table", "It has partitions and no ledger. To record them: restate adopt");
     }
-    return name + " has the expected columns and keys.";
+    return name
+        + " has the expected columns and keys"
+        + (table.shape().hasUsualKeys() ? "" : ", " + table.shape().keys())
+        + ".";
+  }
+
+  /** Returns the folder that the configuration gives the table. */
+  private Optional<String> location() {
+    return table
+        .settings()
+        .location()
+        .map(table.access().folders().storage()::open)
+        .map(Location::uri);
   }
 
   /** Any other failure of the probe may be over a right that only the probe needs. */
@@ -81,6 +103,7 @@ record HiveCheckup(HiveTable table, Checkup checkup) {
     try {
       table
           .location()
+          .or(this::location)
           .or(() -> table.catalog().databaseLocation(name))
           .filter(uri -> uri.matches("(hdfs|viewfs):.*"))
           .ifPresent(new FolderProbe(table.session(), name)::checkServerMayWriteIn);
@@ -116,15 +139,25 @@ record HiveCheckup(HiveTable table, Checkup checkup) {
         new DirectRouteProbe(table.access().folders().storage(), table.session(), settings.name());
     Optional<String> objection =
         RouteRequirements.whyNotDirect(settings, table.stored(), table.schema().layout())
-            .or(probe::objection);
+            .or(() -> probe.objection(location()));
     if (!table.writesOwnFiles()) {
       return objection
           .map(why -> "The faster direct route is not open to this table: " + Wording.sentence(why))
           .orElse("The direct route would work, and is faster. To use it, set route: direct");
     }
+    boolean isLayout = table.schema().layout().hasOwnFiles();
+    if (objection.isPresent() && isLayout) {
+      throw new Failure(
+          ErrorCode.CONFIG,
+          "layout: files needs a folder that restate and the server share: "
+              + Wording.sentence(objection.get())
+              + (table.exists() ? "" : "\nSet location to such a folder."));
+    }
     if (objection.isPresent()) {
       throw RouteRequirements.notDirect(settings, objection.get());
     }
-    return "Hive sees what restate writes in the table's folder, as the direct route needs.";
+    return "Hive sees what restate writes in the table's folder, as "
+        + (isLayout ? "layout: files" : "the direct route")
+        + " needs.";
   }
 }

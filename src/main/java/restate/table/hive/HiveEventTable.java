@@ -10,7 +10,6 @@ import java.util.TreeSet;
 import restate.ledger.RetentionCutoffs;
 import restate.model.EventHour;
 import restate.model.Partition;
-import restate.model.PeriodHour;
 import restate.model.RowShape;
 import restate.model.TableName;
 import restate.report.Checkup;
@@ -35,7 +34,6 @@ import restate.table.hive.core.StatementChange;
 import restate.table.hive.load.HiveReplacement;
 import restate.table.hive.purge.HiveOldFiles;
 import restate.table.hive.sql.RejectsSql;
-import restate.table.hive.sql.ScratchTable;
 import restate.table.hive.sql.TableSql;
 
 /** The event table in Hive, with all of its layouts and routes. */
@@ -43,7 +41,10 @@ record HiveEventTable(HiveTable definition) implements EventTable {
 
   @Override
   public TableScan newScan() {
-    return new HiveScan(definition, definition.storedSql(), exists());
+    return new HiveScan(
+        definition,
+        definition.storedSql(),
+        definition.stored().filter(StoredTable::hasProcessTime).isPresent());
   }
 
   @Override
@@ -87,27 +88,6 @@ record HiveEventTable(HiveTable definition) implements EventTable {
         .forEach(some -> statements.add(rejects.drop(some)));
     TableChange change = new StatementChange(definition, statements);
     return new Expiry(change, statements.isEmpty(), partitions.size(), rejectPeriods.size());
-  }
-
-  @Override
-  public TableChange newImport(
-      Attempt attempt, TableScan source, Set<PeriodHour> wanted, Set<PeriodHour> stale) {
-    String database = definition.settings().name().database();
-    ScratchTable copy =
-        new ScratchTable(
-            new TableName(database, "restate_copy_" + attempt.id()), shape().columns());
-    definition.execute(copy.create(false, false));
-    if (!wanted.isEmpty()) {
-      definition.execute(copy.fill(((HiveScan) source).sql(), wanted));
-    }
-    StagingArea staging = StagingArea.of(definition, attempt);
-    List<String> statements = definition.layout().planImport(staging, copy, wanted, stale);
-    return new StatementChange(definition, statements) {
-      @Override
-      public void prove() {
-        definition.execute(copy.drop());
-      }
-    };
   }
 
   @Override

@@ -7,23 +7,22 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Function;
 import restate.config.Configuration;
 import restate.error.ErrorCode;
 import restate.error.Failure;
 import restate.model.Column;
 import restate.model.Grain;
 import restate.model.PartitionKeys;
-import restate.model.PeriodHour;
-import restate.model.RowShape;
 import restate.model.TableName;
 import restate.sql.ResultSink;
 import restate.storage.Login;
 import restate.storage.Storage;
 import restate.table.EventTable;
-import restate.table.StoredTable;
 import restate.table.TableAccess;
 import restate.table.TableCatalog;
 import restate.table.TableKind;
+import restate.table.TableSurvey;
 
 /** Tables in memory. It is its own kind of table, which serves every configuration. */
 public final class MemoryCatalog implements TableKind, TableCatalog {
@@ -89,16 +88,11 @@ public final class MemoryCatalog implements TableKind, TableCatalog {
   }
 
   @Override
-  public Optional<StoredTable> describe(TableName name) {
+  public <R> Optional<R> survey(TableName name, Function<TableSurvey, R> work) {
     if (!reachable) {
       throw new Failure(ErrorCode.HIVE_UNREACHABLE, "The catalog is down.");
     }
-    return Optional.ofNullable(tables.get(name)).map(MemoryData::describe);
-  }
-
-  @Override
-  public List<String> periodsOf(TableName name, RowShape shape) {
-    return tables.get(name).partitions().keySet().stream().map(PeriodHour::period).toList();
+    return Optional.ofNullable(tables.get(name)).map(MemorySurvey::new).map(work);
   }
 
   @Override

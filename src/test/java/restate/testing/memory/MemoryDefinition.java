@@ -17,6 +17,7 @@ import restate.table.TableAccess;
 import restate.table.TableChange;
 import restate.table.TableDefinition;
 import restate.table.TableSchema;
+import restate.table.TableSurvey;
 
 /** A table's place in a {@link MemoryCatalog}. Every change of the table passes through here. */
 final class MemoryDefinition extends TableDefinition<StoredTable> {
@@ -73,6 +74,11 @@ final class MemoryDefinition extends TableDefinition<StoredTable> {
   @Override
   public Optional<StoredTable> describe(TableName name) {
     return catalog.describe(name);
+  }
+
+  @Override
+  protected TableSurvey survey(TableName name, StoredTable description) {
+    return new MemorySurvey(data(name));
   }
 
   @Override

@@ -1,13 +1,10 @@
 package restate.testing.memory;
 
-import com.google.common.collect.Maps;
 import com.google.common.collect.Sets;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.TreeMap;
 import restate.ledger.RetentionCutoffs;
 import restate.model.EventHour;
 import restate.model.PeriodHour;
@@ -83,20 +80,6 @@ record MemoryTable(MemoryDefinition definition) implements EventTable {
     }
     TableChange change = (position, progress) -> definition.publish(position, progress, steps);
     return new Expiry(change, steps.isEmpty(), rows.size(), rejects.size());
-  }
-
-  @Override
-  public TableChange newImport(
-      Attempt attempt, TableScan source, Set<PeriodHour> wanted, Set<PeriodHour> stale) {
-    Map<PeriodHour, List<List<Object>>> copy =
-        new TreeMap<>(Maps.filterKeys(((MemoryScan) source).rows(), wanted::contains));
-    List<MemoryDefinition.Step> steps =
-        List.of(
-            new MemoryDefinition.Step(
-                "DROP " + stale, () -> definition.data().drop(Sets.union(stale, wanted)::contains)),
-            new MemoryDefinition.Step(
-                "COPY " + wanted, () -> copy.forEach(definition.data()::insert)));
-    return (position, progress) -> definition.publish(position, progress, steps);
   }
 
   @Override

@@ -1,6 +1,5 @@
 package restate.table.hive.core;
 
-import com.google.common.collect.Sets;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
@@ -17,7 +16,6 @@ import restate.sql.Quoting;
 import restate.sql.Template;
 import restate.table.PeriodReplacement;
 import restate.table.hive.client.HiveSession;
-import restate.table.hive.sql.ScratchTable;
 import restate.table.hive.sql.StagingTable;
 import restate.table.hive.sql.TableSql;
 
@@ -63,18 +61,6 @@ record AcidLayout(HiveTable table) implements Layout {
   @Override
   public boolean rewritesInPlace(PeriodReplacement replacement) {
     return true;
-  }
-
-  @Override
-  public List<String> planImport(
-      StagingArea staging, ScratchTable rows, Set<PeriodHour> wanted, Set<PeriodHour> stale) {
-    Set<PeriodHour> touched = Sets.union(wanted, stale);
-    List<String> periods = touched.stream().map(PeriodHour::period).distinct().sorted().toList();
-    staging.files().mark(periods);
-    staging.attach();
-    table.execute(rows.take(staging.table()));
-    allowPartitions(touched, 0);
-    return List.of(merge(rows.name(), periods, touched, null));
   }
 
   @Override

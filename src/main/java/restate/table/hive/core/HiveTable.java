@@ -28,12 +28,14 @@ import restate.table.StoredTable;
 import restate.table.TableAccess;
 import restate.table.TableDefinition;
 import restate.table.TableSchema;
+import restate.table.TableSurvey;
 import restate.table.files.PartitionFolders;
 import restate.table.hive.client.Catalog;
 import restate.table.hive.client.Connector;
 import restate.table.hive.client.HiveSession;
 import restate.table.hive.client.ServerTraits;
 import restate.table.hive.client.TableDescription;
+import restate.table.hive.sql.HiveSurvey;
 import restate.table.hive.sql.StagingTable;
 import restate.table.hive.sql.TableQueries;
 import restate.table.hive.sql.TableSql;
@@ -197,6 +199,11 @@ public final class HiveTable extends TableDefinition<TableDescription> {
   }
 
   @Override
+  protected TableSurvey survey(TableName name, TableDescription description) {
+    return new HiveSurvey(session(), name, description);
+  }
+
+  @Override
   public void setProperties(Map<String, String> properties) {
     execute(sql().setProperties(properties));
   }
@@ -220,7 +227,9 @@ public final class HiveTable extends TableDefinition<TableDescription> {
 
   @Override
   protected void alter(List<Column> appended, List<Column> widened) {
-    sql().alter(appended, widened).forEach(this::execute);
+    // Another job's table may have years of partitions. Each gets new columns with its next file.
+    boolean cascades = !(schema().layout().hasOwnFiles() && ledger().since().isPresent());
+    sql().alter(appended, widened, cascades).forEach(this::execute);
   }
 
   @Override
@@ -230,6 +239,7 @@ public final class HiveTable extends TableDefinition<TableDescription> {
       TableCreation.checkFormat(schema.layout(), settings().storedAs());
     } else {
       new TableFolder(this).checkIsConfigured(stored.get());
+      new TableFolder(this).checkHasPartitions(stored.get());
     }
     if (access().claim() == ClaimPolicy.USUAL) {
       RouteRequirements.check(settings(), stored, schema.layout());

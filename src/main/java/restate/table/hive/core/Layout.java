@@ -1,11 +1,8 @@
 package restate.table.hive.core;
 
 import java.util.List;
-import java.util.Set;
 import java.util.function.Supplier;
-import restate.model.PeriodHour;
 import restate.table.PeriodReplacement;
-import restate.table.hive.sql.ScratchTable;
 import restate.table.hive.sql.StagingTable;
 
 /**
@@ -36,14 +33,6 @@ public sealed interface Layout permits PartitionedLayout, AcidLayout {
 
   /** Returns true if the period would keep old rows if the plan's loads read nothing. */
   boolean rewritesInPlace(PeriodReplacement replacement);
-
-  /**
-   * Prepares the import of another table's rows, and returns the statements that publish them.
-   *
-   * @param stale partitions that an interrupted import left behind
-   */
-  List<String> planImport(
-      StagingArea staging, ScratchTable rows, Set<PeriodHour> wanted, Set<PeriodHour> stale);
 
   /** Returns a statement that loads staged rows, which {@code doctor} asks Hive to compile. */
   String trialLoad(StagingTable staging);

@@ -1,9 +1,7 @@
 package restate.table.hive.core;
 
-import static java.util.stream.Collectors.toCollection;
 import static java.util.stream.Collectors.toSet;
 
-import com.google.common.collect.Iterables;
 import com.google.common.collect.Sets;
 import java.util.ArrayList;
 import java.util.List;
@@ -16,9 +14,7 @@ import restate.datafile.staging.StagingFiles;
 import restate.error.Failure;
 import restate.model.Partition;
 import restate.model.PartitionSpec;
-import restate.model.PeriodHour;
 import restate.table.PeriodReplacement;
-import restate.table.hive.sql.ScratchTable;
 import restate.table.hive.sql.StagingTable;
 import restate.table.hive.sql.TableSql;
 
@@ -57,18 +53,6 @@ record PartitionedLayout(HiveTable table) implements Layout {
   @Override
   public boolean rewritesInPlace(PeriodReplacement replacement) {
     return replacement.change().replace() != ReplaceMode.DROP;
-  }
-
-  @Override
-  public List<String> planImport(
-      StagingArea staging, ScratchTable rows, Set<PeriodHour> wanted, Set<PeriodHour> stale) {
-    Set<Partition> old =
-        stale.stream().map(PeriodHour::usualPartition).collect(toCollection(TreeSet::new));
-    List<String> statements = new ArrayList<>(staging.attachForEmptying(old));
-    statements.addAll(table.sql().drop(old));
-    Iterables.partition(wanted, table.traits().partitionsPerInsert())
-        .forEach(some -> statements.add(rows.insertInto(table.sql(), some)));
-    return statements;
   }
 
   @Override

@@ -11,7 +11,9 @@ import restate.error.Wording;
 import restate.model.TableName;
 import restate.sql.Quoting;
 import restate.sql.Template;
+import restate.table.OtherJobs;
 import restate.table.SqlDatabase;
+import restate.table.files.PartitionFolders;
 import restate.table.hive.client.HiveSession;
 import restate.table.hive.client.TableDescription;
 import restate.table.hive.sql.StagingTable;
@@ -51,13 +53,13 @@ public record TableFolder(HiveTable hive) {
   }
 
   /** Fails if the folder that a new table is to have already holds files. */
-  void checkVacant(String folder) {
+  public void checkVacant(String folder) {
     if (hasFiles(hive.settings().name(), folder)) {
       throw new Failure(
           ErrorCode.CONFIG,
           "The location "
               + Wording.printable(folder)
-              + " already holds files, which may be another table's.\nChoose an empty folder. To load into the table that has those files, name it in table, and see: restate adopt --help");
+              + " already holds files, which may be another table's.\nChoose an empty folder. To load into the table that has those files, name it in table, and take it on: restate adopt --since P");
     }
   }
 
@@ -82,8 +84,27 @@ public record TableFolder(HiveTable hive) {
     }
   }
 
+  /** Fails if a table that is new to restate has files, and Hive has not been told of any. */
+  void checkHasPartitions(TableDescription table) {
+    TableName name = hive.settings().name();
+    if (table.layout().hasOwnFiles()
+        && table.owner().isEmpty()
+        && hive.catalog().partitions(name, "").isEmpty()
+        && !PartitionFolders.dataFiles(hive.open(table.location()).list()).isEmpty()) {
+      throw new Failure(
+          ErrorCode.TABLE_MISMATCH,
+          name
+              + " has no partitions, and "
+              + Wording.printable(table.location())
+              + " holds files.\nIf they are this table's, tell Hive: restate query \"MSCK REPAIR TABLE "
+              + name
+              + "\"\nThen "
+              + OtherJobs.NEXT_STEP);
+    }
+  }
+
   /** See {@link TableSql#ownedFiles}. Hive moves the folder of a managed table with its name. */
-  private static boolean isCreatedByRestate(TableDescription table) {
+  public static boolean isCreatedByRestate(TableDescription table) {
     return table.property("discover.partitions").filter("false"::equals).isPresent()
         && (table.layout().hasOwnFiles()
             || table.property("external.table.purge").filter("true"::equalsIgnoreCase).isPresent());

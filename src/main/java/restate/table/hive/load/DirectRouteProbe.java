@@ -30,13 +30,18 @@ public record DirectRouteProbe(Storage storage, HiveSession session, TableName t
   /** Hadoop would try an address that does not answer for a quarter of an hour. */
   private static final Duration LIMIT = Duration.ofSeconds(20);
 
-  /** Returns why the route would not work, or empty if it would. */
-  public Optional<String> objection() {
+  /**
+   * Returns why the route would not work, or empty if it would. A new table may have a location.
+   */
+  public Optional<String> objection(Optional<String> location) {
     Catalog catalog = new Catalog(session);
     Optional<TableDescription> existing = catalog.describe(table);
     Optional<String> unfit = existing.flatMap(TableDescription::whyNotDirect);
     Optional<String> parent =
-        existing.map(TableDescription::location).or(() -> catalog.databaseLocation(table));
+        existing
+            .map(TableDescription::location)
+            .or(() -> location)
+            .or(() -> catalog.databaseLocation(table));
     if (unfit.isPresent() || parent.isEmpty()) {
       return unfit.or(() -> Optional.of("its database does not exist yet"));
     }

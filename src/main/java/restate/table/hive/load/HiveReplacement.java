@@ -65,6 +65,7 @@ public final class HiveReplacement implements Replacement {
   @Override
   public void checkReplaceable(PeriodReplacement period) {
     if (table.schema().layout().hasOwnFiles() && table.exists()) {
+      new SharedPartitions(table).checkReadable(period, files());
       committedFiles().checkAllAreOurs(period);
     }
   }
@@ -107,7 +108,10 @@ public final class HiveReplacement implements Replacement {
   @Override
   public void prepare() {
     rejects.attach();
-    List<StatementChange.Step> steps = new ArrayList<>(route.prepare(replacements));
+    List<StatementChange.Step> steps =
+        new ArrayList<>(
+            StatementChange.Step.of(new SharedPartitions(table).addColumns(replacements)));
+    steps.addAll(route.prepare(replacements));
     steps.addAll(StatementChange.Step.of(rejects.statements()));
     statements = StatementChange.of(table, steps);
   }

@@ -13,6 +13,7 @@ import java.util.function.Function;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import restate.datafile.Footer;
+import restate.datafile.staging.TableFileForm;
 import restate.error.ErrorCode;
 import restate.error.Failure;
 import restate.error.Pause;
@@ -27,6 +28,7 @@ import restate.storage.Workers;
 import restate.table.files.FileContents;
 import restate.table.files.PartitionFolders;
 import restate.table.files.TimeCounts;
+import restate.table.hive.client.TableDescription;
 import restate.table.hive.core.HiveTable;
 import restate.table.hive.sql.ScanPlan;
 import restate.table.hive.sql.TableSql;
@@ -63,12 +65,14 @@ public final class PlannedFiles {
    */
   public static Optional<PlannedFiles> find(
       HiveTable table, TableSql sql, Collection<String> periods, Location shared) {
-    if (!hasPlainFiles(table)
-        || !sql.name().equals(table.settings().name())
-        || table.location().flatMap(uri -> Folders.onSameStore(shared, uri)).isEmpty()) {
+    Optional<TableDescription> stored =
+        sql.name().equals(table.settings().name()) ? table.stored() : table.describe(sql.name());
+    TableDescription found = stored.filter(one -> one.whyNotDirect().isEmpty()).orElse(null);
+    if (found == null || Folders.onSameStore(shared, found.location()).isEmpty()) {
       return Optional.empty();
     }
-    FileContents contents = new FileContents(sql.shape(), table.fileForm().format(sql.shape()));
+    TableFileForm form = new TableFileForm(sql.periodColumn(), found.properties());
+    FileContents contents = new FileContents(sql.shape(), form.format(sql.shape()));
     Set<String> wanted = Set.copyOf(periods);
     return plan(table, sql, periods)
         .flatMap(plan -> list(plan, shared, contents, wanted))

@@ -16,12 +16,13 @@ import restate.model.Row;
 import restate.model.RowBatch;
 import restate.model.RowSink;
 import restate.model.TableName;
+import restate.sql.KeySql;
 import restate.sql.Quoting;
 import restate.sql.ResultSink;
 import restate.table.SqlDatabase;
 import restate.table.hive.client.HiveSession;
 import restate.table.hive.core.HiveTable;
-import restate.sql.KeySql;
+import restate.table.hive.sql.HiveValues;
 import restate.table.hive.sql.StagingTable;
 import restate.table.hive.sql.TableSql;
 

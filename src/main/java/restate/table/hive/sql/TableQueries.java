@@ -91,11 +91,26 @@ public record TableQueries(HiveSession session) {
 
   /** Asks Hive what it would read to count these periods' rows. */
   public ScanPlan plan(TableSql table, Collection<String> periods) {
-    String explain =
-        table.template("table/plan-count").with("periods", table.chosen(periods)).render();
-    return ScanPlan.parse(
-        Lists.transform(session.rows(explain), row -> row.get(0)),
-        table.layout().partitionKeys(table.shape().keys()));
+    return ScanPlan.parse(explain(table, table.chosen(periods)), keysOf(table));
+  }
+
+  /**
+   * Returns the properties by which Hive reads each partition that may have rows of these hours.
+   */
+  public Map<Partition, Map<String, String>> describe(
+      TableSql table, Collection<PeriodHour> hours) {
+    return hours.isEmpty()
+        ? Map.of()
+        : ScanPlan.partitions(explain(table, table.keys().inHours(hours)), keysOf(table));
+  }
+
+  private List<String> explain(TableSql table, String condition) {
+    String query = table.template("table/plan-count").with("periods", condition).render();
+    return Lists.transform(session.rows(query), row -> row.get(0));
+  }
+
+  private static List<String> keysOf(TableSql table) {
+    return table.layout().partitionKeys(table.shape().keys());
   }
 
   private SortedMap<PeriodHour, Long> counts(TableSql table, String query) {

@@ -92,7 +92,7 @@ public record TableSql(
         : "'transactional' = 'false'";
   }
 
-  public List<String> alter(List<Column> appended, List<Column> widened) {
+  public List<String> alter(List<Column> appended, List<Column> widened, boolean cascades) {
     List<String> statements = new ArrayList<>();
     for (Column column : widened) {
       statements.add(
@@ -104,6 +104,7 @@ public record TableSql(
     if (!appended.isEmpty()) {
       statements.add(
           template("table/add-columns")
+              .with("reach", cascades ? "CASCADE" : "RESTRICT")
               .with("columns", appended.stream().map(Quoting::column).collect(joining(", ")))
               .render());
     }

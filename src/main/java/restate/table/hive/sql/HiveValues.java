@@ -1,4 +1,4 @@
-package restate.table.hive.scan;
+package restate.table.hive.sql;
 
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.core.json.JsonReadFeature;
@@ -24,7 +24,7 @@ import restate.model.HiveTime;
 import restate.sql.Quoting;
 
 /** Has Hive print values exactly, and turns what it prints into the values of a row. */
-final class HiveValues {
+public final class HiveValues {
   private static final Pattern JSON_TOKEN =
       Pattern.compile("\"[^\"\\\\]*+(?:\\\\.[^\"\\\\]*+)*+\"|null(?!:)|([^\"{}\\[\\],:]++)");
   private static final JsonMapper JSON =
@@ -33,12 +33,12 @@ final class HiveValues {
   private HiveValues() {}
 
   /** Returns false if the column has a binary value inside another type, which Hive garbles. */
-  static boolean isPrintable(Column column) {
+  public static boolean isPrintable(Column column) {
     return column.type().parts().isEmpty() || column.equals(withBytesAsText(column));
   }
 
   /** Returns the column as which an ORC file's binary values read as hexadecimal text. */
-  static Column withBytesAsText(Column column) {
+  public static Column withBytesAsText(Column column) {
     ColumnType type = column.type();
     List<Column> parts = type.parts().stream().map(HiveValues::withBytesAsText).toList();
     return new Column(
@@ -49,7 +49,7 @@ final class HiveValues {
   }
 
   /** Casts a time to text, because the driver would move it to its own zone and calendar. */
-  static String expression(Column column) {
+  public static String expression(Column column) {
     String name = Quoting.name(column.name());
     return switch (column.type().kind()) {
       case DATE, TIMESTAMP -> "CAST(" + name + " AS string)";
@@ -58,7 +58,7 @@ final class HiveValues {
   }
 
   /** Converts what a {@link ResultSink} gets for the {@link #expression} of a column. */
-  static @Nullable Object parse(@Nullable Object field, ColumnType type) {
+  public static @Nullable Object parse(@Nullable Object field, ColumnType type) {
     return field instanceof String text && type.kind() == ColumnType.Kind.BINARY
         ? Base64.getDecoder().decode(text)
         : convert(

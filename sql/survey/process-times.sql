@@ -1,0 +1,1 @@
+SELECT DISTINCT nvl(process_time, '') FROM {{table}}

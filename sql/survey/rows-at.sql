@@ -1,0 +1,3 @@
+SELECT {{values}}, {{period}}
+FROM {{table}}
+WHERE {{hours}} AND {{digits}} IN ({{seconds}})
