@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import restate.testing.TestPipeline;
@@ -54,6 +55,29 @@ class OwnKeysRollupIT {
             "2017-01-11T23:00:00Z DE 2",
             "2017-01-11T23:00:00Z null 1",
             "2017-01-12T00:00:00Z DE 1");
+    pipeline.ok("verify", "--deep");
+  }
+
+  @Test
+  @Tag("slow")
+  void periodsBeforeTheTableWasTakenOnAreLeftOut() {
+    pipeline.query(
+        "CREATE EXTERNAL TABLE $T (event_time timestamp)"
+            + " PARTITIONED BY (dt string, process_time string) STORED AS ORC");
+    pipeline.query(
+        "INSERT INTO $T PARTITION (dt = '2017-01-11', process_time = '2017011123')"
+            + " VALUES ('2017-01-11 23:30:00')");
+    pipeline.configure(
+        """
+        partition-by: [{name: dt, time: yyyy-MM-dd}]
+        rollups: {r: {window: fixed 1h, measures: {n: count(*)}}}
+        """);
+    pipeline.ok("adopt", "--since", "2017011200");
+
+    pipeline.land("2017011200-1.txt", "2017-01-11T23:10:00Z\n2017-01-11T23:20:00Z\n");
+    pipeline.ok("load");
+
+    assertThat(pipeline.query("SELECT n FROM $T_r").findValuesAsText("n")).containsExactly("2");
     pipeline.ok("verify", "--deep");
   }
 }
