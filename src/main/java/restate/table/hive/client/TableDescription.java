@@ -112,6 +112,15 @@ public record TableDescription(
     return fact("Location");
   }
 
+  /**
+   * Returns true for a Parquet table that may have a list or a map of times or of nested values.
+   */
+  public boolean defeatsVectorizedReader() {
+    return limits().format() == StorageFormat.PARQUET
+        && columns.values().stream()
+            .anyMatch(type -> type.matches("(?s).*(array|map)<.*(timestamp|<).*"));
+  }
+
   public boolean isTransactional() {
     return property("transactional").filter("true"::equalsIgnoreCase).isPresent();
   }

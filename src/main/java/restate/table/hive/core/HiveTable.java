@@ -21,6 +21,7 @@ import restate.model.RowShape;
 import restate.model.StorageFormat;
 import restate.model.TableName;
 import restate.report.RunReport;
+import restate.sql.Template;
 import restate.storage.Location;
 import restate.table.ClaimPolicy;
 import restate.table.SqlDatabase;
@@ -193,9 +194,14 @@ public final class HiveTable extends TableDefinition<TableDescription> {
     }
   }
 
+  /** Also sets the session up to read the table. */
   @Override
   public Optional<TableDescription> describe(TableName name) {
-    return isKnownEmpty() ? Optional.empty() : catalog().describe(name);
+    Optional<TableDescription> found = isKnownEmpty() ? Optional.empty() : catalog().describe(name);
+    if (found.filter(TableDescription::defeatsVectorizedReader).isPresent()) {
+      session().trySet(Template.named("hive/parquet-by-rows").render());
+    }
+    return found;
   }
 
   @Override
