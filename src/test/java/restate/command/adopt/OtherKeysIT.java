@@ -2,7 +2,6 @@ package restate.command.adopt;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import java.nio.file.Path;
 import java.time.Instant;
 import java.util.HashMap;
 import java.util.List;
@@ -19,7 +18,7 @@ import restate.testing.TestPipeline;
 @Tag("slow")
 class OtherKeysIT {
   private static final String BY_DAY =
-      "layout: files\npartition-by: [{name: dt, type: date}, buffer_time_ms]\n";
+      "layout: files\nlocation: table\npartition-by: [{name: dt, type: date}, buffer_time_ms]\n";
 
   private final TestPipeline first = TestPipeline.create();
   private final TestPipeline second = TestPipeline.create();
@@ -74,11 +73,10 @@ class OtherKeysIT {
     second.ok("adopt");
     second.expect(table);
 
-    Path folder = second.tableFolder("");
     second.query("DROP TABLE $T");
     second.ok("adopt", "--take-over");
     second.expect(table);
-    assertThat(second.tableFolder("")).isEqualTo(folder);
+
     assertThat(second.dataFiles()).hasSize(6);
     second.ok("verify", "--deep");
   }

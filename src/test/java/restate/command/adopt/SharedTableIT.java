@@ -80,6 +80,7 @@ class SharedTableIT {
     pipeline.ok("verify", "--deep");
     pipeline
         .neighbour()
+        .configure("")
         .run("adopt", "--from-table", pipeline.table())
         .exits(2)
         .says("--since " + Event.period(1));
@@ -102,6 +103,37 @@ class SharedTableIT {
     assertThat(rows()).hasSize(3);
     assertThat(pipeline.tableFolder("").resolve("dt=2017-01-11/hr=22")).doesNotExist();
     pipeline.ok("verify");
+  }
+
+  @Test
+  @Tag("slow")
+  void defaultPartitionTakesRowsAndAFileByHandGetsARemedy() {
+    pipeline.query(
+        "CREATE EXTERNAL TABLE $T (device_id string, event_time timestamp, play_time_ms bigint, buffer_time_ms bigint)"
+            + " PARTITIONED BY (day date, event_type string) STORED AS PARQUET");
+    pipeline.query(
+        "INSERT INTO $T VALUES ('theirs', '2017-01-11 23:00:00', 1, 1, '2017-01-11', NULL)");
+    pipeline.land(1, List.of(new Event("ours", "", Event.start(-1), 2, 2)));
+    pipeline.ok(ADOPT);
+    pipeline.ok("load");
+    assertThat(rows()).containsExactlyInAnyOrder(THEIRS, Event.period(1) + " ours 2");
+
+    pipeline.query(
+        "INSERT INTO $T VALUES ('by hand', '2017-01-02 03:00:00', 1, 1, '"
+            + Event.period(1)
+            + "', '2017-01-02', 'k')");
+    assertThat(pipeline.run("verify").exits(6).out())
+        .contains("move the files at fault")
+        .doesNotContain("DELETE");
+    assertThat(
+            pipeline.query(
+                "SELECT DISTINCT INPUT__FILE__NAME FROM $T WHERE process_time = '"
+                    + Event.period(1)
+                    + "'"))
+        .hasSize(2);
+    TestFiles.files(pipeline.tableFolder("").resolve("day=2017-01-02")).forEach(TestFiles::delete);
+    pipeline.ok("reprocess", "--process-time", Event.period(1));
+    pipeline.ok("verify", "--deep");
   }
 
   private void checkTakenOn(String kind, String format) {

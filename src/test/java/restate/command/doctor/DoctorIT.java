@@ -63,10 +63,21 @@ class DoctorIT {
     };
     assertThat(pipeline.run(init).exits(0).out()).contains("\nroute: direct");
 
-    pipeline.configure(TestPipeline.COLUMNS + "stored-as: parquet").ok("load");
+    pipeline.configure(TestPipeline.COLUMNS + "stored-as: textfile").ok("load");
     assertThat(pipeline.run(init).exits(0).out())
         .contains("# route: direct", "it is not stored as ORC");
     pipeline.expect(Map.of(0, events));
+  }
+
+  @Test
+  @Tag("slow")
+  void locationOfANewTableIsTried() {
+    pipeline.configure(TestPipeline.COLUMNS + "layout: files\nlocation: lake");
+    assertThat(pipeline.run("doctor").exits(0).out())
+        .contains(pipeline.path("lake").toString(), "as layout: files needs");
+
+    TestFiles.write(pipeline.path("lake/dt=2017-01-11/part-0.parquet"), "theirs");
+    assertThat(pipeline.run("doctor").exits(6).out()).contains("already holds files");
   }
 
   @Test

@@ -2,6 +2,8 @@ package restate.command.init;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import org.junit.jupiter.api.BeforeEach;
@@ -25,6 +27,20 @@ class InitTest {
   void startWithoutAConfiguration() {
     pipeline = new TestPipeline(folder);
     TestFiles.delete(pipeline.path("restate.yaml"));
+  }
+
+  @Test
+  void filesLayoutOffersKeysWhosePartitionsCheckShows() throws IOException {
+    pipeline.land("2017011200-1.csv", "event_time,country\n2017-01-11 21:00:00,d/e\n");
+
+    pipeline.ok("init", "--layout", "files", "landing");
+
+    assertThat(settings()).contains("layout: files").noneMatch(line -> line.startsWith("route"));
+    Path file = pipeline.path("restate.yaml");
+    Files.writeString(
+        file, Files.readString(file).replace("# partition-by: [", "partition-by: [country, "));
+    assertThat(pipeline.run("check", "landing").exits(0).out())
+        .contains("1 partition: country=d%2Fe/dt=2017-01-11");
   }
 
   @Test
