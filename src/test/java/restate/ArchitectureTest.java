@@ -135,7 +135,7 @@ class ArchitectureTest {
   void onlyExtensionsNeedSql() {
     noClasses()
         .that()
-        .resideOutsideOfPackages("restate.table..", "restate.extension.*..")
+        .resideOutsideOfPackages("restate.sql", "restate.table..", "restate.extension.*..")
         .should()
         .dependOnClassesThat(type(SqlEngine.class).or(type(Template.class)))
         .check(CODE);

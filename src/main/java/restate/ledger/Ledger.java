@@ -267,7 +267,12 @@ public final class Ledger {
   }
 
   private void write(Entry entry) {
-    store.append(entry);
+    if (entry instanceof Entry.Intent intent) {
+      ShortIntent stored = ShortIntent.of(intent, this::period, store::read);
+      store.append(stored.intent(), stored.continues());
+    } else {
+      store.append(entry, Map.of());
+    }
     apply(entry, store.length());
   }
 

@@ -3,6 +3,7 @@ package restate.ledger;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
+import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.annotation.JsonTypeName;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.exc.InvalidTypeIdException;
@@ -10,6 +11,7 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.google.common.collect.Lists;
 import java.io.IOException;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -27,6 +29,7 @@ import org.slf4j.LoggerFactory;
 import restate.error.ErrorCode;
 import restate.error.Failure;
 import restate.error.Wording;
+import restate.model.Omittable;
 import restate.storage.FencedDeleter;
 import restate.storage.FileEntry;
 import restate.storage.FileWrites;
@@ -40,9 +43,12 @@ import restate.storage.ObjectStore;
  */
 class LedgerFiles {
   private static final Logger LOG = LoggerFactory.getLogger(LedgerFiles.class);
-  private static final int FORMAT = 1;
+
+  /** Only an entry that needs format 2 has it: an intent that continues an earlier one. */
+  private static final int NEWEST_FORMAT = 2;
+
   private static final int PER_FOLDER = 1_000;
-  private static final int MOST_KEPT = 16;
+  private static final int MOST_KEPT = 64;
   private static final Pattern NAME = Pattern.compile("([0-9]{9})\\.json");
 
   private static final String FIRST_CHECKSUM = "first_checksum";
@@ -51,12 +57,15 @@ class LedgerFiles {
 
   private final Location folder;
   private final Map<String, Class<? extends Entry>> extensionTypes = new HashMap<>();
-  private final Map<Long, Entry> lately = new HashMap<>();
+  private final Map<Long, Entry> lately = new LinkedHashMap<>();
   private long length;
   private boolean endsTorn;
   private boolean redacted;
 
-  private record Stored(int format, Entry entry) {}
+  private record Stored(
+      int format,
+      Entry entry,
+      @Omittable @JsonInclude(JsonInclude.Include.NON_EMPTY) Map<String, Long> continues) {}
 
   LedgerFiles(Location state, List<LedgerExtension<?>> extensions) {
     this.folder = state.child("ledger");
@@ -71,7 +80,7 @@ class LedgerFiles {
   static LedgerFiles readOnly(Location state, List<LedgerExtension<?>> extensions) {
     return new LedgerFiles(state, extensions) {
       @Override
-      void append(Entry entry) {}
+      void append(Entry entry, Map<String, Long> continues) {}
 
       @Override
       void checkpoint(Function<String, Checkpoint.Head> head, Checkpoint.Tables tables) {}
@@ -116,13 +125,11 @@ class LedgerFiles {
 
   /**
    * Returns an entry that was already replayed or skipped. Recent entries are cached, because the
-   * periods of a batch ask for the same ones.
+   * periods of a batch ask for the same ones, and an intent for the one that it continues.
    */
   Entry read(long number) {
-    if (lately.size() > MOST_KEPT) {
-      lately.clear();
-    }
-    return lately.computeIfAbsent(number, key -> decode(file(number), json(number)));
+    Entry known = lately.remove(number);
+    return remember(number, known == null ? decode(file(number), json(number)) : known);
   }
 
   /** Passes each entry that has not been read yet to the reader, with its number. */
@@ -138,18 +145,21 @@ class LedgerFiles {
         endsTorn = true;
         return;
       }
-      reader.accept(decode(file, json.orElseThrow(() -> damaged(file, "is not JSON"))), length + 1);
+      Entry entry = decode(file, json.orElseThrow(() -> damaged(file, "is not JSON")));
+      reader.accept(remember(length + 1, entry), length + 1);
       length++;
     }
   }
 
-  void append(Entry entry) {
+  /** See {@link ShortIntent} for what an entry may continue. */
+  void append(Entry entry, Map<String, Long> continues) {
     Location file = file(length + 1);
     if (endsTorn && file.exists() && parse(file).isEmpty()) {
       file.renameUnlessTaken(file.parent().child(file.name() + ".torn-" + UUID.randomUUID()));
     }
     endsTorn = false;
-    if (!file.create(Json.bytes(new Stored(FORMAT, entry)))) {
+    if (!file.create(
+        Json.bytes(new Stored(continues.isEmpty() ? 1 : NEWEST_FORMAT, entry, continues)))) {
       throw new Failure(
           ErrorCode.LOCK_LOST,
           "Another run has written to the ledger, so this one has lost the lock and stops."
@@ -164,6 +174,7 @@ class LedgerFiles {
    */
   void rewrite(long number, ObjectNode json) {
     redacted = true;
+    lately.remove(number);
     Checkpoint.delete(folder);
     FileWrites.replace(file(number), Json.bytes(json.put(FIRST_CHECKSUM, checksum(number))));
   }
@@ -180,6 +191,14 @@ class LedgerFiles {
         deleter.deleteIn(part.location(), file -> file.name().matches("\\.draft-.*|.*\\.torn-.*"));
       }
     }
+  }
+
+  private Entry remember(long number, Entry entry) {
+    lately.put(number, entry);
+    if (lately.size() > MOST_KEPT) {
+      lately.remove(lately.keySet().iterator().next());
+    }
+    return entry;
   }
 
   private long lastNumber() {
@@ -233,23 +252,27 @@ class LedgerFiles {
 
   private Entry decode(Location file, JsonNode json) {
     int format = json.path("format").asInt();
-    if (format > FORMAT) {
+    if (format > NEWEST_FORMAT) {
       throw new Failure(
           ErrorCode.LEDGER_TOO_NEW,
           file
               + " has format "
               + format
               + ", and this restate reads up to "
-              + FORMAT
+              + NEWEST_FORMAT
               + ". Upgrade it.");
     }
     JsonNode entry = json.path("entry");
 
     Class<? extends Entry> extensionType = extensionTypes.get(entry.path("type").asText());
     try {
-      return extensionType != null
-          ? Json.MAPPER.treeToValue(entry, extensionType)
-          : Json.MAPPER.treeToValue(json, Stored.class).entry();
+      if (extensionType != null) {
+        return Json.MAPPER.treeToValue(entry, extensionType);
+      }
+      Stored stored = Json.MAPPER.treeToValue(json, Stored.class);
+      return json.has("continues") && stored.entry() instanceof Entry.Intent intent
+          ? new ShortIntent(intent, stored.continues()).whole(this::read)
+          : stored.entry();
     } catch (IOException e) {
       if (e instanceof InvalidTypeIdException unknown && unknown.getTypeId() != null) {
         throw new Failure(

@@ -35,6 +35,11 @@ public record PeriodChange(
     return new PeriodChange(version, replace, taken, forgotten, opensRollback, periods);
   }
 
+  PeriodChange withFiles(List<Version.SourceFile> files) {
+    return new PeriodChange(
+        version.withFiles(files), replace, taken, forgotten, opensRollback, affects);
+  }
+
   /** Returns the names of the landing files that it loads, and of its version's files. */
   Stream<String> fileNames() {
     return Stream.concat(

@@ -114,21 +114,26 @@ public record Version(
 
   /** Returns the same contents at another place in the period's history. */
   public Version as(int otherNumber, Kind otherKind) {
-    return copy(otherNumber, otherKind, readSpecs);
+    return copy(otherNumber, otherKind, readSpecs, files);
   }
 
   public Version withReadSpecs(List<ReadSpec> others) {
-    return copy(number, kind, others);
+    return copy(number, kind, others, files);
   }
 
-  private Version copy(int newNumber, Kind newKind, List<ReadSpec> newReadSpecs) {
+  Version withFiles(List<SourceFile> others) {
+    return copy(number, kind, readSpecs, others);
+  }
+
+  private Version copy(
+      int newNumber, Kind newKind, List<ReadSpec> newReadSpecs, List<SourceFile> newFiles) {
     return new Version(
         processTime,
         newNumber,
         newKind,
         restores,
         newReadSpecs,
-        files,
+        newFiles,
         hours,
         rejected,
         rejects,
