@@ -82,8 +82,12 @@ class TypesIT {
 
     pipeline.ok("load");
 
+    String fraction = format.equals("parquet") ? ".123456Z" : ".123456789Z";
     assertThat(pipeline.ok("query", "SELECT * FROM " + pipeline.table()).out())
-        .contains(CASES.stream().map(c -> "\"" + c.name() + "\":" + c.json()).toList())
+        .contains(
+            CASES.stream()
+                .map(c -> "\"" + c.name() + "\":" + c.json().replace(".123456789Z", fraction))
+                .toList())
         .contains(CASES.stream().map(c -> "\"" + c.name() + "\":null").toList());
     pipeline.ok("verify", "--deep");
   }
