@@ -1,9 +1,9 @@
--- Lists the partitions whose rows are in more than one file.
+-- Lists the partitions whose rows are in at least this many files.
 SELECT {{keys}}, count(*)
 FROM (
   SELECT DISTINCT {{keys}}, input__file__name AS file_name
   FROM {{table}}
-  WHERE {{periods}}
+  WHERE {{condition}}
 ) files
 GROUP BY {{keys}}
-HAVING count(*) > 1
+HAVING count(*) >= {{files}}

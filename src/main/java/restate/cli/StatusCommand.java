@@ -161,6 +161,10 @@ final class StatusCommand implements CliCommand {
               + " to an event hour, which slows queries. "
               + small.advice());
     }
+    if (status.hiddenFolder()) {
+      output.line(
+          "Release 0.2.0 has left partitions in a hidden folder, where MSCK REPAIR would lose them.");
+    }
     TextTable files = new TextTable("file", "state", "why");
     for (Status.FileStatus file : newest(status.files(), "file", output)) {
       String why = Strings.nullToEmpty(file.reason()).lines().findFirst().orElse("");

@@ -9,6 +9,14 @@ public record TableFolders(TableSettings settings, Storage storage) {
     return storage.openState(settings.state());
   }
 
+  /**
+   * Returns where the direct route of release 0.2.0 noted the folders that it hid below the table.
+   * It exists for as long as any of those may.
+   */
+  public Location placed() {
+    return state().child("placed");
+  }
+
   public Optional<Location> landing() {
     return settings.landing().map(storage::open);
   }

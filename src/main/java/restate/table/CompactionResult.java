@@ -24,6 +24,8 @@ public record CompactionResult(List<Part> partitions, long filesBefore, @Nullabl
     /** Hive has the request, and has not yet both merged the files and removed the old ones. */
     REQUESTED,
     DONE,
+    /** Its files have left the hidden folder of release 0.2.0. */
+    MOVED,
     /** Hive saw nothing to gain, as with the several files of one large write. */
     DECLINED,
     FAILED

@@ -31,6 +31,11 @@ public interface Compactor {
   List<CompactionResult.Part> compact(
       Committer run, List<PeriodId> written, @Nullable EventHour below, boolean all);
 
+  /** Moves files from where an earlier release kept them to their usual folders. */
+  default List<CompactionResult.Part> relocate(Committer run) {
+    return List.of();
+  }
+
   /** Finishes a compaction that was interrupted. */
   void finish(Committer run, Entry.CompactionIntent begun);
 

@@ -20,6 +20,9 @@ public interface OldFiles {
   interface Cleaner {
     /** If the file is not surely orphaned, it may be live, and has no erased row. */
     void clean(FileEntry file, boolean surelyOrphaned);
+
+    /** Notes another program's file if it has an erased row, and leaves it as it is. */
+    void search(FileEntry file);
   }
 
   /**
@@ -31,7 +34,9 @@ public interface OldFiles {
     public static final Compactions NONE = new Compactions(List.of(), Set.of());
   }
 
-  /** Deletes what interrupted runs have staged or copied. */
+  /**
+   * Deletes what interrupted runs have staged or copied, and partitions named for erased values.
+   */
   void deleteLeftovers();
 
   /**

@@ -8,6 +8,7 @@ import java.util.Optional;
 import java.util.SortedMap;
 import java.util.SortedSet;
 import java.util.function.Function;
+import java.util.function.Predicate;
 import restate.model.ErasedValues;
 import restate.model.EventHour;
 import restate.model.Partition;
@@ -57,6 +58,9 @@ public interface TableScan {
 
   /** Counts each period's rows that have one of these values, in the whole table. */
   Map<String, Long> countRowsWith(ErasedValues values);
+
+  /** Names the partitions in which rows of the chosen process times have one of these values. */
+  SortedSet<String> partitionsWith(ErasedValues values, Predicate<String> periods);
 
   /** Returns those of the periods whose rows may have a clear value that the rules hide. */
   List<PeriodId> periodsWithClearValues(PrivacyRules rules, List<String> periods);

@@ -1,7 +1,9 @@
 package restate.command.compact;
 
 import java.time.Duration;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import restate.commit.Run;
 import restate.error.Failure;
@@ -54,7 +56,12 @@ public final class Compact {
         Watermark.after(periods, run.settings().watermarkDelay())
             .map(time -> grain.hourAt(grain.index(time)))
             .orElse(null);
-    List<CompactionResult.Part> parts = compactor.compact(run, written, below, all);
+    Map<String, CompactionResult.Part> done = new LinkedHashMap<>();
+    if (all) {
+      compactor.relocate(run).forEach(part -> done.put(part.partition(), part));
+    }
+    compactor.compact(run, written, below, all).forEach(part -> done.put(part.partition(), part));
+    List<CompactionResult.Part> parts = List.copyOf(done.values());
     run.report().detail(CompactionResult.of(parts));
     if (!parts.isEmpty() || (!written.isEmpty() && !all)) {
       RunStamp stamp = parts.isEmpty() ? null : run.stamp();

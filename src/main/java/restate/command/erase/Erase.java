@@ -58,6 +58,7 @@ public final class Erase {
 
   private final NavigableSet<PeriodId> periods = new TreeSet<>();
   private OldFiles.Compactions compacting = OldFiles.Compactions.NONE;
+  private boolean hasForeignRows;
 
   /** Erases the request's values. Without one, it looks again for all that were ever erased. */
   public void execute(RunContext context, Optional<ErasureRequest> request) {
@@ -162,7 +163,7 @@ public final class Erase {
       report.stopped(
           new Failure(
               ErrorCode.NOT_COMPLETE,
-              "The rows are erased, but a value may remain in what restate wrote."
+              "The rows that restate loaded are erased, but a value may remain."
                   + remains.stream().map(left -> "\n" + left.line()).collect(joining())));
     }
   }
@@ -174,6 +175,12 @@ public final class Erase {
       remains.add(OLD_ACID_FILES);
     }
     Ledger ledger = context.run().ledger();
+    TablePass table = TablePass.of(context);
+    if (context.run().report().isDryRun() ? table.isShared() : hasForeignRows) {
+      table
+          .foreignRows(request.map(List::of).orElseGet(ledger.erasures()::values))
+          .ifPresent(remains::add);
+    }
     return remains.stream()
         .map(left -> new Remainder(redact(left.what(), ledger), left.until()))
         .distinct()
@@ -266,7 +273,7 @@ public final class Erase {
           ErrorCode.COUNT_MISMATCH,
           "The erasure waits for another change that is unfinished. See: restate status");
     }
-    TablePass.of(context).perform(periods);
+    hasForeignRows = TablePass.of(context).perform(periods);
     // A run that was killed may have replaced a period that the archive does not have.
     long since = ledger.erasures().unfinishedSince();
     ledger.summaries().stream()

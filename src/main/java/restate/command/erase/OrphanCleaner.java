@@ -1,12 +1,15 @@
 package restate.command.erase;
 
+import com.google.common.base.Splitter;
 import java.util.List;
 import java.util.Optional;
+import org.slf4j.LoggerFactory;
 import restate.archive.erasure.DataFileEraser;
 import restate.error.Pause;
 import restate.error.Wording;
 import restate.format.record.BadFileException;
 import restate.model.ErasedValues;
+import restate.model.Partition;
 import restate.model.RowShape;
 import restate.report.Remainder;
 import restate.storage.FencedDeleter;
@@ -42,5 +45,37 @@ record OrphanCleaner(
                 "you delete it"));
       }
     }
+  }
+
+  /** A file that cannot be read may be one that its program is still writing. */
+  @Override
+  public void search(FileEntry file) {
+    Pause.checkInterrupted();
+    try {
+      if (isInErasedFolder(file)
+          || new DataFileEraser(shape, erased, false).cleaned(file).isPresent()) {
+        remains.add(
+            new Remainder(
+                "Rows in "
+                    + Wording.printable(file.location().toString())
+                    + ", which is in no partition, and which restate never touches since another program may have written it",
+                "you delete it"));
+      }
+    } catch (BadFileException e) {
+      LoggerFactory.getLogger(OrphanCleaner.class).debug("Not searched: {}", file.location(), e);
+    }
+  }
+
+  private boolean isInErasedFolder(FileEntry file) {
+    return Splitter.on('/')
+        .splitToStream(file.location().uri())
+        .anyMatch(
+            name ->
+                erased.stream()
+                    .filter(values -> name.startsWith(values.column() + "="))
+                    .anyMatch(
+                        values ->
+                            values.contains(
+                                Partition.unescape(name.substring(name.indexOf('=') + 1)))));
   }
 }

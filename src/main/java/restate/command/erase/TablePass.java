@@ -11,6 +11,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.SortedMap;
+import java.util.SortedSet;
 import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -32,6 +33,7 @@ import restate.model.Reject;
 import restate.reconcile.ArchiveComparison;
 import restate.reconcile.RowArchiver;
 import restate.report.Progress;
+import restate.report.Remainder;
 import restate.table.TableScan;
 
 /**
@@ -43,13 +45,15 @@ record TablePass(Run run, PeriodFiles files, RowArchiver archiver, PeriodReplace
     return new TablePass(context.run(), context.files(), context.rowArchiver(), context.replacer());
   }
 
-  void perform(Set<PeriodId> touched) {
+  /** Returns true if another job's rows, which stay, have erased values. */
+  boolean perform(Set<PeriodId> touched) {
     Set<PeriodId> replaced = new TreeSet<>(Sets.filter(touched, this::hasLostRecords));
     files.rejects().folders().keySet().stream()
         .filter(this::hasRejectsBeyondTheArchive)
         .forEach(replaced::add);
     replace(replaced);
-    SortedMap<String, Long> left = rowsToErase();
+    SortedMap<String, Long> found = rowsWith(run.ledger().erasures().values());
+    SortedMap<String, Long> left = Maps.filterKeys(found, this::isOwn);
     if (!left.isEmpty()) {
       Set<String> known =
           run.ledger().summaries().stream()
@@ -68,25 +72,59 @@ record TablePass(Run run, PeriodFiles files, RowArchiver archiver, PeriodReplace
               + Wording.some(left.keySet())
               + ".\nIf restate did not load them: restate adopt && restate load");
     }
+    return !found.keySet().stream().allMatch(this::isOwn);
   }
 
-  /** Counts the table's rows that have an erased value, by period. */
+  /** Returns the partitions in which another job's rows have these values, as what remains. */
+  Optional<Remainder> foreignRows(List<ErasedValues> wanted) {
+    TableScan scan = run.table().newScan();
+    SortedSet<String> partitions = new TreeSet<>();
+    for (ErasedValues values : wanted) {
+      if (mayHave(scan, values)) {
+        partitions.addAll(scan.partitionsWith(values, period -> !isOwn(period)));
+      }
+    }
+    return Optional.of(partitions)
+        .filter(any -> !any.isEmpty())
+        .map(
+            names ->
+                new Remainder(
+                    "Another job's rows, which restate never touches, in "
+                        + Wording.printable(String.join(", ", names)),
+                    "you remove them. To check that: restate erase --again --reason TEXT"));
+  }
+
+  /** Returns true if the table can have rows that restate must leave alone. */
+  boolean isShared() {
+    return !isOwn("");
+  }
+
+  /** Counts restate's rows that have an erased value, by period. */
   SortedMap<String, Long> rowsToErase() {
-    return rowsWith(run.ledger().erasures().values());
+    return Maps.filterKeys(rowsWith(run.ledger().erasures().values()), this::isOwn);
   }
 
   SortedMap<String, Long> rowsWith(List<ErasedValues> wanted) {
     SortedMap<String, Long> rows = new TreeMap<>();
     TableScan scan = run.table().newScan();
     for (ErasedValues values : wanted) {
-      if (run.table().exists()
-          && !values.hashes().isEmpty()
-          && scan.shape().indexOf(values.column()) >= 0) {
+      if (mayHave(scan, values)) {
         run.progress().step(Progress.Step.COUNT, "the rows to erase");
         scan.countRowsWith(values).forEach((period, count) -> rows.merge(period, count, Long::sum));
       }
     }
     return rows;
+  }
+
+  private boolean mayHave(TableScan scan, ErasedValues values) {
+    return run.table().exists()
+        && !values.hashes().isEmpty()
+        && scan.shape().indexOf(values.column()) >= 0;
+  }
+
+  private boolean isOwn(String period) {
+    boolean sharesFolders = run.table().definition().schema().layout().hasOwnFiles();
+    return run.ledger().isOwn(period) && !(sharesFolders && period.isEmpty());
   }
 
   private PeriodRequest select(PeriodId period, Supplier<Map<String, Long>> rowsToErase) {

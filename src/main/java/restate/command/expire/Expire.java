@@ -32,6 +32,7 @@ import restate.ledger.PeriodSummary;
 import restate.ledger.RetentionCutoffs;
 import restate.ledger.Timeline;
 import restate.model.Grain;
+import restate.model.PartitionSpec;
 import restate.model.PeriodId;
 import restate.read.redelivery.SampleStore;
 import restate.read.unique.KeyStore;
@@ -87,7 +88,8 @@ public final class Expire {
 
   /**
    * Computes the cut-offs, measured back from the newest period or the clock, whichever is earlier.
-   * That way neither a dead feed nor a misnamed file empties the table.
+   * That way neither a dead feed nor a misnamed file empties the table. Only whole partitions
+   * expire.
    */
   private static RetentionCutoffs due(Run run) {
     TableSettings settings = run.settings();
@@ -114,12 +116,16 @@ public final class Expire {
     ZoneId zone = settings.source().nameZone();
     Instant from = Collections.min(List.of(timeline.clock().instant(), newest.get().start(zone)));
     Grain grain = run.ledger().grain();
+    PartitionSpec keys =
+        run.ledger().binding().map(Entry.Bound::keys).orElse(PartitionSpec.of(grain));
     Function<Optional<Duration>, Optional<Instant>> back =
         kept -> kept.map(from::minus).filter(time -> time.atZone(ZoneOffset.UTC).getYear() > 1);
     Retention retention = settings.retention();
     Function<Instant, PeriodId> period = time -> settings.source().period().containing(time, zone);
     return new RetentionCutoffs(
-        back.apply(retention.table()).map(time -> grain.hourAt(grain.index(time))).orElse(null),
+        back.apply(retention.table())
+            .map(time -> keys.roundDown(grain.hourAt(grain.index(time)), grain))
+            .orElse(null),
         back.apply(retention.archive()).map(period).orElse(null),
         back.apply(retention.rejects()).map(period).orElse(null));
   }

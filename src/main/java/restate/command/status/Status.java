@@ -24,6 +24,7 @@ import restate.report.ReportSection;
  * @param files landing files that are neither loaded nor skipped
  * @param ageSeconds the time since the newest period ended, ignoring any period in the future
  * @param stale how many periods were last read with other settings
+ * @param hiddenFolder whether release 0.2.0 has left partitions outside their usual folders
  * @param next the commands to run next, most urgent first
  */
 public record Status(
@@ -42,6 +43,7 @@ public record Status(
     RetentionCutoffs floors,
     List<String> unfinishedUpkeep,
     @Nullable SmallFiles smallFiles,
+    boolean hiddenFolder,
     @JsonIgnore List<Reporter.Status> parts,
     List<String> next)
     implements ReportSection.Holder {

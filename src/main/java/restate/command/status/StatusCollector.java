@@ -75,8 +75,11 @@ public final class StatusCollector {
             .newestEnd(feed)
             .map(end -> Duration.between(end, context.clock().instant()).toSeconds())
             .orElse(null);
-    Optional<SmallFiles> smallFiles = SmallFiles.of(ledger, periods);
-    if (smallFiles.isPresent() && SmallFiles.isMergeable(ledger)) {
+    Optional<SmallFiles> smallFiles = SmallFiles.of(ledger, context.settings(), periods);
+    boolean hiddenFolder = context.folders().placed().exists();
+    if (hiddenFolder) {
+      collector.next.add("restate compact --all");
+    } else if (smallFiles.filter(SmallFiles::mergeable).isPresent()) {
       collector.next.add("restate compact");
     }
     return new Status(
@@ -97,6 +100,7 @@ public final class StatusCollector {
         ledger.cutoffs(),
         ledger.maintenance().unfinishedWork().stream().map(Entry.MaintenanceIntent::kind).toList(),
         smallFiles.orElse(null),
+        hiddenFolder,
         parts,
         List.copyOf(collector.next));
   }

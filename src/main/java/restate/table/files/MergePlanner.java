@@ -45,7 +45,7 @@ public final class MergePlanner {
   /**
    * No change of an earlier attempt may be unsettled.
    *
-   * @param thorough see {@link MergePolicy#groups}
+   * @param thorough whether to rewrite a larger file even for the sake of a few small ones
    * @param batches makes the merges, of which it gets a bounded amount at a time
    */
   public MergePlanner(
@@ -113,7 +113,7 @@ public final class MergePlanner {
 
   private boolean mayMerge(Partition partition, FileEntry file) {
     return DataFileName.parse(file.name())
-        .map(name -> unfinished.stream().noneMatch(name::spans))
+        .map(name -> ledger.isOwn(name.firstPeriod()) && unfinished.stream().noneMatch(name::spans))
         .orElseGet(() -> !partition.period().isEmpty() && isCommitted(partition, file));
   }
 

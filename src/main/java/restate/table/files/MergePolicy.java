@@ -7,7 +7,7 @@ import java.util.List;
 import restate.storage.FileEntry;
 
 /** Chooses which of a partition's files are worth merging, by their sizes. */
-public final class MergePolicy {
+final class MergePolicy {
   private static final long TARGET_BYTES = 128L << 20;
 
   /** A file of half the target is never merged again. */
@@ -26,7 +26,7 @@ public final class MergePolicy {
    *
    * @param thorough whether to rewrite a larger file even for the sake of a few small ones
    */
-  public static List<List<FileEntry>> groups(List<FileEntry> files, boolean thorough) {
+  static List<List<FileEntry>> groups(List<FileEntry> files, boolean thorough) {
     List<FileEntry> small =
         files.stream()
             .filter(file -> file.size() < SMALL_BYTES)
@@ -38,7 +38,7 @@ public final class MergePolicy {
         .toList();
   }
 
-  public static long bytes(List<FileEntry> files) {
+  static long bytes(List<FileEntry> files) {
     return files.stream().mapToLong(FileEntry::size).sum();
   }
 

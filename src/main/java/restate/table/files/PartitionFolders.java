@@ -15,7 +15,9 @@ import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
+import restate.model.EventHour;
 import restate.model.Partition;
 import restate.model.PartitionKey;
 import restate.model.PartitionSpec;
@@ -27,6 +29,8 @@ import restate.storage.Workers;
 
 /** The {@code key=value} folders below a table's own. No catalog is asked about them. */
 public record PartitionFolders(Location root, PartitionSpec keys, boolean byPeriod) {
+  private static final String FIRST_HOUR = "0001010100";
+
   /** A folder on the way to partitions, with those of the wanted times that it may have. */
   private record Branch(Location folder, List<String> values, Optional<Set<String>> times) {}
 
@@ -50,7 +54,14 @@ public record PartitionFolders(Location root, PartitionSpec keys, boolean byPeri
 
   /** Returns the partitions of these times that may have a folder. The period may be empty. */
   List<Partition> partitionsOf(Set<String> times, String period) {
-    return partitions(Optional.of(times), period);
+    return partitions(Optional.of(times), period, any -> true);
+  }
+
+  /** Returns the shared partitions before this event hour that have a folder. */
+  public List<Partition> partitionsBefore(EventHour hour) {
+    return partitions(Optional.empty(), "", values -> mayBeBefore(values, hour)).stream()
+        .filter(partition -> keys.isBefore(partition, hour))
+        .toList();
   }
 
   /** Lists the folders of these partitions, and leaves out those that do not exist. */
@@ -89,14 +100,32 @@ public record PartitionFolders(Location root, PartitionSpec keys, boolean byPeri
     Folders.removeEmptyBelow(root, folderOf(partition));
   }
 
-  /** Returns the partitions that may have a folder. With no times given, those are of any time. */
-  private List<Partition> partitions(Optional<Set<String>> times, String period) {
+  /**
+   * Returns the partitions that may have a folder. With no times given, those are of any time.
+   *
+   * @param wanted is asked about the values of the first keys, before their folder is listed
+   */
+  private List<Partition> partitions(
+      Optional<Set<String>> times, String period, Predicate<List<String>> wanted) {
     List<Branch> level = List.of(new Branch(root, List.of(), times));
     for (PartitionKey key : keys.keys()) {
       level =
-          Workers.map(level, branch -> below(branch, key)).stream().flatMap(List::stream).toList();
+          Workers.map(level, branch -> below(branch, key)).stream()
+              .flatMap(List::stream)
+              .filter(branch -> wanted.test(branch.values()))
+              .toList();
     }
     return Lists.transform(level, leaf -> new Partition(leaf.values(), period));
+  }
+
+  /** Returns false if no partition whose first keys have these values is before the hour. */
+  private boolean mayBeBefore(List<String> firstValues, EventHour hour) {
+    List<String> earliest = new ArrayList<>(firstValues);
+    for (PartitionKey key : keys.keys().subList(firstValues.size(), keys.keys().size())) {
+      earliest.add(key.isTime() ? key.format(FIRST_HOUR) : "");
+    }
+    Partition first = new Partition(earliest, "");
+    return keys.timeOf(first).isEmpty() || keys.isBefore(first, hour);
   }
 
   private static List<Branch> below(Branch branch, PartitionKey key) {

@@ -178,7 +178,8 @@ public final class SwapJournal {
     }
   }
 
-  private void deleteWorkFolders(Location root) {
+  /** Deletes the folders in which earlier attempts kept files, even if their notes are lost. */
+  public void deleteWorkFolders(Location root) {
     List<String> earlier =
         root.names().stream().filter(name -> name.startsWith(WORK_FOLDER)).toList();
     access.lockCheck().run();

@@ -1,15 +1,8 @@
 package restate.table.hive;
 
-import com.google.common.collect.Lists;
-import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
-import java.util.TreeSet;
 import restate.ledger.RetentionCutoffs;
-import restate.model.EventHour;
-import restate.model.Partition;
 import restate.model.RowShape;
 import restate.model.TableName;
 import restate.report.Checkup;
@@ -32,8 +25,8 @@ import restate.table.hive.core.SessionFence;
 import restate.table.hive.core.StagingArea;
 import restate.table.hive.core.StatementChange;
 import restate.table.hive.load.HiveReplacement;
+import restate.table.hive.purge.HiveExpiry;
 import restate.table.hive.purge.HiveOldFiles;
-import restate.table.hive.sql.RejectsSql;
 import restate.table.hive.sql.TableSql;
 
 /** The event table in Hive, with all of its layouts and routes. */
@@ -67,27 +60,7 @@ record HiveEventTable(HiveTable definition) implements EventTable {
 
   @Override
   public Expiry newExpiry(Attempt attempt, RetentionCutoffs cutoffs) {
-    EventHour cutoff = cutoffs.table();
-    Set<Partition> partitions = new TreeSet<>(definition.partitions(Optional.empty()));
-    partitions.removeIf(partition -> cutoff == null || !shape().keys().isBefore(partition, cutoff));
-    RejectsSql rejects = new RejectsSql(definition.settings().name());
-    List<String> rejectPeriods =
-        cutoffs.rejects() == null
-            ? List.of()
-            : rejects.periodsBefore(cutoffs.rejects(), definition.session());
-    List<String> statements = new ArrayList<>();
-    if (cutoff != null) {
-      TableSql sql = definition.sql();
-      if (!definition.stored().flatMap(StoredTable::cutoff).equals(Optional.of(cutoff))) {
-        statements.add(sql.setProperties(Map.of(StoredTable.CUTOFF, cutoff.digits())));
-      }
-      statements.addAll(StagingArea.of(definition, attempt).attachForEmptying(partitions));
-      statements.addAll(sql.dropBelow(cutoff, partitions));
-    }
-    Lists.partition(rejectPeriods, TableSql.PARTITIONS_PER_LIST)
-        .forEach(some -> statements.add(rejects.drop(some)));
-    TableChange change = new StatementChange(definition, statements);
-    return new Expiry(change, statements.isEmpty(), partitions.size(), rejectPeriods.size());
+    return HiveExpiry.plan(definition, attempt, cutoffs);
   }
 
   @Override

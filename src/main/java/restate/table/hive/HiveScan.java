@@ -16,6 +16,7 @@ import java.util.SortedSet;
 import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.function.Function;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 import restate.format.record.FieldNames;
 import restate.model.Column;
@@ -40,6 +41,7 @@ import restate.table.files.PartitionFolders;
 import restate.table.hive.core.ErasedValuesTable;
 import restate.table.hive.core.HiveTable;
 import restate.table.hive.scan.TableReader;
+import restate.table.hive.sql.PartitionSql;
 import restate.table.hive.sql.TableSql;
 
 /** A choice of a Hive table's rows, which the server counts and searches. */
@@ -113,6 +115,22 @@ record HiveScan(HiveTable table, TableSql sql, boolean exists, Optional<Set<Peri
           hashes.count(sql.name(), values.column(), PartitionKeys.PROCESS_TIME),
           SqlDatabase.ValueHashes.Count::erased);
     }
+  }
+
+  @Override
+  public SortedSet<String> partitionsWith(ErasedValues values, Predicate<String> periods) {
+    String last = "/" + PartitionKeys.PROCESS_TIME + "=";
+    SortedSet<String> names = new TreeSet<>();
+    try (ErasedValuesTable hashes = new ErasedValuesTable(table, values)) {
+      for (String pairs :
+          hashes.count(sql.name(), values.column(), new PartitionSql(sql).pairs()).keySet()) {
+        int at = pairs.lastIndexOf(last);
+        if (periods.test(pairs.substring(at + last.length()))) {
+          names.add(isPartitionedByPeriod() ? pairs : pairs.substring(0, at));
+        }
+      }
+    }
+    return names;
   }
 
   @Override

@@ -10,6 +10,8 @@ import java.util.Map;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 import restate.report.Progress;
 import restate.testing.Crash;
 import restate.testing.Event;
@@ -100,6 +102,47 @@ class CompactIT {
     assertThat(pipeline.dataFiles()).hasSize(2);
     assertThat(pipeline.query("SHOW TABLES LIKE 'restate_compact_%'")).isEmpty();
     assertThat(pipeline.run("history").out()).contains("compaction");
+  }
+
+  @ParameterizedTest
+  @Tag("slow")
+  @ValueSource(strings = {"route: staged", "layout: acid"})
+  void partitionsOfOwnKeysAreMergedOneByOne(String way) {
+    String settings =
+        "columns: {id: string, n: int, event_time: timestamp}\nsource: {header: false}\npartition-by: [{name: dt, time: yyyyMMdd, type: int}, id, n]\n";
+    boolean acid = way.contains("acid");
+    pipeline.configure(settings + (acid ? way : "route: direct"));
+    for (int hour = 0; hour < 2; hour++) {
+      String time = "\t2017-01-10T0" + hour + ":00:00Z\n";
+      pipeline.land(
+          Event.period(0) + "-" + hour + ".txt",
+          "a/b\t1"
+              + time
+              + "\t"
+              + time
+              + "only"
+              + hour
+              + "\t2"
+              + time
+              + "z\t3\t2017-01-11T2"
+              + hour
+              + ":00:00Z\n");
+      pipeline.ok("load");
+    }
+    pipeline.configure(settings + way);
+    List<String> partitions = pipeline.partitions();
+
+    if (!acid) {
+      Crash.at(pipeline, Progress.Step.COUNT, 1, "compact");
+    }
+    String out = pipeline.run("compact", "--wait", "4m").exits(0).out();
+
+    assertThat(pipeline.partitions()).isEqualTo(partitions);
+    assertThat(
+            pipeline.dataFiles().stream().filter(file -> file.toString().contains("dt=20170110")))
+        .hasSize(4);
+    assertThat(out).contains(acid ? "dt=20170110/id=a%2Fb/n=1" : "No partition");
+    pipeline.ok("verify", "--deep");
   }
 
   private void fillByHand() {

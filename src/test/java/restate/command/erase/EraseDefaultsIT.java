@@ -13,7 +13,10 @@ import java.util.Optional;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import restate.format.kafka.KafkaFile;
+import restate.model.Grain;
 import restate.model.MaskKey;
+import restate.model.Partition;
+import restate.model.PartitionSpec;
 import restate.table.hive.purge.DataPath;
 import restate.testing.Database;
 import restate.testing.DecodedFiles;
@@ -101,8 +104,10 @@ class EraseDefaultsIT {
     Path table = pipeline.tableFolder("");
     Path live = DecodedFiles.with(PERSON, table).get(0);
     Path attempt = table.resolve(table.relativize(live).subpath(0, 2));
-    assertThat(DataPath.of(table.relativize(live).toString()).map(DataPath::partition))
-        .contains("2017011121/2017011200");
+    assertThat(
+            DataPath.of(PartitionSpec.of(Grain.HOUR), table.relativize(live).toString())
+                .map(DataPath::partition))
+        .contains(new Partition(List.of("2017", "01", "11", "21"), "2017011200"));
     byte[] rows = Files.readAllBytes(live);
     String hour = "event_year=2017/event_month=01/event_day=11/event_hour=21/";
     List<Path> orphans =

@@ -23,7 +23,7 @@ class SmallFilesTest {
   @TempDir Path folder;
 
   @ParameterizedTest
-  @CsvSource({"ACID, restate compact", "PARTITIONED, --from-table"})
+  @CsvSource({"ACID, restate compact", "FILES, restate compact", "PARTITIONED, --from-table"})
   void trickleIsNoticedWithWhatToDo(LayoutName layout, String advice) {
     TestPipeline pipeline = new TestPipeline(folder);
     Ledger ledger = TestLedgers.open(TestLocations.of(pipeline.path("state")));
@@ -54,6 +54,6 @@ class SmallFilesTest {
 
     ledger.append(new Entry.Compacted(null, ledger.lastRun(), null));
     assertThat(pipeline.ok("status").json().get("small_files").isNull())
-        .isEqualTo(layout == LayoutName.ACID);
+        .isEqualTo(layout != LayoutName.PARTITIONED);
   }
 }

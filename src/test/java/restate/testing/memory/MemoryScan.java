@@ -114,6 +114,20 @@ record MemoryScan(Supplier<MemoryData> data, RowShape shape, Optional<EventHour>
   }
 
   @Override
+  public SortedSet<String> partitionsWith(ErasedValues values, Predicate<String> periods) {
+    int column = shape.indexOf(values.column());
+    return rows().entrySet().stream()
+        .filter(entry -> periods.test(entry.getKey().period()))
+        .filter(
+            entry ->
+                entry.getValue().stream()
+                    .map(row -> row.get(column))
+                    .anyMatch(value -> value != null && values.contains(value.toString())))
+        .map(entry -> shape.keys().path(entry.getKey().usualPartition()))
+        .collect(toCollection(TreeSet::new));
+  }
+
+  @Override
   public List<PeriodId> periodsWithClearValues(PrivacyRules rules, List<String> periods) {
     return rows().entrySet().stream()
         .filter(entry -> periods.contains(entry.getKey().period()))

@@ -67,11 +67,28 @@ public final class FileCompaction implements Compactor {
   }
 
   @Override
+  public List<Part> relocate(Committer run) {
+    return new HiddenPartitions(table, run).moveAll();
+  }
+
+  @Override
   public void finish(Committer run, Entry.CompactionIntent begun) {
     if (begun.copy() != null) {
       new PartitionRewrite(table).finish(run, begun);
-      return;
+    } else if (!begun.parts().isEmpty()) {
+      new HiddenPartitions(table, run).finish(begun);
+    } else {
+      finishMerges(run, begun);
     }
+  }
+
+  /** Returns true if some files could not be merged. */
+  @Override
+  public boolean hasPutOff() {
+    return putOff;
+  }
+
+  private void finishMerges(Committer run, Entry.CompactionIntent begun) {
     run.fenceAndBegin().close();
     Set<String> times = Set.copyOf(begun.times());
     FileChange.analyze(
@@ -81,12 +98,6 @@ public final class FileCompaction implements Compactor {
             partition ->
                 table.shape().keys().timeOf(partition).filter(times::contains).isPresent()));
     run.record(new Entry.Finished(Entry.CompactionIntent.KIND));
-  }
-
-  /** Returns true if some files could not be merged. */
-  @Override
-  public boolean hasPutOff() {
-    return putOff;
   }
 
   private void merge(Committer run, DataFormat format, List<Merge> batch) {

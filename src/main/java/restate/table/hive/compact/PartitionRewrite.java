@@ -20,6 +20,8 @@ import restate.ledger.Entry;
 import restate.ledger.PeriodHistory;
 import restate.ledger.Version;
 import restate.model.EventHour;
+import restate.model.Partition;
+import restate.model.PartitionSpec;
 import restate.model.PeriodHour;
 import restate.model.PeriodId;
 import restate.model.TableName;
@@ -28,10 +30,13 @@ import restate.table.Attempt;
 import restate.table.CompactionResult;
 import restate.table.CompactionResult.State;
 import restate.table.Compactor;
+import restate.table.TableRowCounts;
 import restate.table.hive.core.HiveTable;
 import restate.table.hive.core.StatementChange;
+import restate.table.hive.sql.PartitionSql;
 import restate.table.hive.sql.ScratchTable;
 import restate.table.hive.sql.TableQueries;
+import restate.table.hive.sql.TableSql;
 
 /**
  * Compaction of a partitioned table. The rows may not be in the archive, so Hive first copies them
@@ -69,32 +74,38 @@ public record PartitionRewrite(HiveTable table) implements Compactor {
     run.fenceAndBegin().close();
     table.dropStatements(ScratchTable.lastingPrefix(table.ledger())).forEach(table::execute);
 
-    Map<PeriodHour, Long> files = findSmallFiles(periods);
+    Map<Partition, Long> files = findSmallFiles(periods);
     boolean planned = table.report().isDryRun();
     State state = planned ? State.PLANNED : State.DONE;
     List<CompactionResult.Part> parts = new ArrayList<>();
-    for (List<PeriodHour> batch :
-        Iterables.partition(files.keySet(), table.traits().partitionsPerInsert())) {
+    for (List<Partition> batch :
+        Iterables.partition(
+            files.keySet(),
+            Math.min(table.traits().partitionsPerInsert(), TableSql.PARTITIONS_PER_LIST))) {
       rewrite(run, batch);
-      for (PeriodHour partition : batch) {
+      for (Partition partition : batch) {
         long before = requireNonNull(files.get(partition));
-        Long after = planned ? null : table.countFiles(partition.usualPartition());
-        parts.add(
-            CompactionResult.Part.of(
-                table.shape(), partition.usualPartition(), state, before, after));
+        Long after = planned ? null : table.countFiles(partition);
+        parts.add(CompactionResult.Part.of(table.shape(), partition, state, before, after));
       }
     }
     return parts;
   }
 
+  @Override
+  public List<CompactionResult.Part> relocate(Committer run) {
+    return new HiddenPartitions(table, run).moveAll();
+  }
+
   /** Returns the number of files in each of the periods' partitions that is worth a rewrite. */
-  private Map<PeriodHour, Long> findSmallFiles(List<PeriodId> periods) {
-    Map<PeriodHour, Long> files = new TreeMap<>();
+  private Map<Partition, Long> findSmallFiles(List<PeriodId> periods) {
+    Map<Partition, Long> files = new TreeMap<>();
     for (List<String> some :
         Lists.partition(Lists.transform(periods, PeriodId::digits), PERIODS_PER_QUERY)) {
-      for (PeriodHour partition : table.queries().withSeveralFiles(table.sql(), some)) {
-        if (recorded(partition).isPresent()) {
-          TableQueries.Files found = table.queries().files(table.sql(), partition.usualPartition());
+      for (Partition partition :
+          new PartitionSql(table.sql()).withFiles(table.session(), table.sql().chosen(some), 2)) {
+        if (!recorded(partition).isEmpty()) {
+          TableQueries.Files found = table.queries().files(table.sql(), partition);
           if (found.bytes() < Math.min(SMALL_BYTES * found.count(), MOST_BYTES)) {
             files.put(partition, found.count());
           }
@@ -104,23 +115,51 @@ public record PartitionRewrite(HiveTable table) implements Compactor {
     return files;
   }
 
-  private void rewrite(Committer run, List<PeriodHour> batch) {
+  private void rewrite(Committer run, List<Partition> batch) {
     try (Attempt transaction = run.fenceAndBegin()) {
       String name = ScratchTable.lastingPrefix(table.ledger()) + transaction.id();
       ScratchTable copy = scratch(new TableName(table.settings().name().database(), name));
-      List<Entry.CompactionIntent.Part> parts =
-          batch.stream().map(partition -> recorded(partition).orElseThrow()).toList();
+      List<Entry.CompactionIntent.Part> parts = new ArrayList<>();
+      rowsOf(batch)
+          .forEach(
+              (hour, rows) -> {
+                PeriodId period = new PeriodId(hour.period());
+                parts.add(
+                    new Entry.CompactionIntent.Part(
+                        period,
+                        settledVersion(period).orElseThrow(),
+                        hour.hour().orElseThrow(),
+                        rows));
+              });
       Entry.CompactionIntent intent =
           new Entry.CompactionIntent(run.stamp(), copy.name(), parts, List.of());
-      table.execute(copy.create(true, table.traits().wantsExternal()));
+      table.execute(copy.create(table.traits().wantsExternal()));
       table.execute(copy.fill(table.storedSql(), batch));
       overwrite(run, transaction, intent, () -> run.record(intent));
     }
   }
 
+  /**
+   * Returns the rows that a copy of these partitions must have. The ledger counts by event hour, so
+   * with other keys Hive must first show that the periods have the recorded rows, and no others.
+   */
+  private Map<PeriodHour, Long> rowsOf(List<Partition> batch) {
+    Map<PeriodHour, Long> rows = new TreeMap<>();
+    if (table.shape().hasUsualKeys() || table.report().isDryRun()) {
+      batch.forEach(partition -> rows.putAll(recorded(partition)));
+      return rows;
+    }
+    List<String> periods = batch.stream().map(Partition::period).distinct().toList();
+    periods.forEach(
+        period -> rows.putAll(TableRowCounts.recorded(table.ledger(), new PeriodId(period))));
+    TableSql kept = table.sql().from(Optional.ofNullable(table.ledger().cutoffs().table()));
+    checkRows(table.queries().count(kept, periods), rows);
+    return table.queries().count(new PartitionSql(table.sql()).limitedTo(batch), periods);
+  }
+
   /** Abandons a compaction whose copy is gone, and reports the periods that must be reloaded. */
   private void giveUp(Committer run, Entry.CompactionIntent begun) {
-    Map<PeriodHour, Long> wanted = stillWanted(begun);
+    Map<PeriodHour, Long> wanted = recorded(stillWanted(begun).keySet());
     Map<PeriodHour, Long> found =
         wanted.isEmpty() || !table.exists() ? wanted : count(wanted.keySet());
     List<String> damaged =
@@ -146,14 +185,14 @@ public record PartitionRewrite(HiveTable table) implements Compactor {
     }
   }
 
-  /** Returns the row counts of the intent's partitions, except those replaced or expired since. */
+  /** Returns the rows in the intent's copy, except those replaced or expired since. */
   private Map<PeriodHour, Long> stillWanted(Entry.CompactionIntent rewriting) {
     Map<PeriodHour, Long> wanted = new TreeMap<>();
     for (Entry.CompactionIntent.Part part : rewriting.parts()) {
-      PeriodHour partition = PeriodHour.of(part.hour(), part.period());
-      recorded(partition)
-          .filter(part::equals)
-          .ifPresent(same -> wanted.put(partition, part.rows()));
+      if (settledVersion(part.period()).equals(Optional.of(part.version()))
+          && table.ledger().cutoffs().keeps(part.hour())) {
+        wanted.put(PeriodHour.of(part.hour(), part.period()), part.rows());
+      }
     }
     return wanted;
   }
@@ -168,22 +207,23 @@ public record PartitionRewrite(HiveTable table) implements Compactor {
     Map<PeriodHour, Long> wanted = stillWanted(rewriting);
     ScratchTable copy = scratch(requireNonNull(rewriting.copy()));
     if (!wanted.isEmpty()) {
-      table.unlessDryRun(() -> checkCopy(copy, wanted));
+      table.unlessDryRun(
+          () ->
+              checkRows(Maps.filterKeys(copy.count(table.session()), wanted::containsKey), wanted));
       List<String> periods = wanted.keySet().stream().map(PeriodHour::period).distinct().toList();
       transaction.publish(
           Progress.span(periods.stream().sorted().toList()),
           intent,
-          new StatementChange(table, List.of(copy.insertInto(table.sql(), wanted.keySet()))));
-      table.unlessDryRun(() -> PeriodHour.checkCounts(count(wanted.keySet()), wanted));
+          new StatementChange(table, List.of(copy.overwrite(table.storedSql(), wanted.keySet()))));
+      table.unlessDryRun(
+          () -> PeriodHour.checkCounts(count(wanted.keySet()), recorded(wanted.keySet())));
     }
     run.record(new Entry.Finished(Entry.CompactionIntent.KIND));
     table.execute(copy.drop());
   }
 
-  private void checkCopy(ScratchTable copy, Map<PeriodHour, Long> wanted) {
-    List<String> differences =
-        PeriodHour.differences(
-            Maps.filterKeys(copy.count(table.session()), wanted::containsKey), wanted);
+  private static void checkRows(Map<PeriodHour, Long> found, Map<PeriodHour, Long> wanted) {
+    List<String> differences = PeriodHour.differences(found, wanted);
     if (!differences.isEmpty()) {
       throw new Failure(
           ErrorCode.COUNT_MISMATCH,
@@ -193,17 +233,31 @@ public record PartitionRewrite(HiveTable table) implements Compactor {
     }
   }
 
-  /** Returns what the ledger records for a partition, or empty if it must not be rewritten. */
-  private Optional<Entry.CompactionIntent.Part> recorded(PeriodHour partition) {
+  /**
+   * Returns the ledger's rows of a partition's period and time, unless it must not be rewritten.
+   */
+  private Map<PeriodHour, Long> recorded(Partition partition) {
+    PartitionSpec keys = table.shape().keys();
     PeriodId period = new PeriodId(partition.period());
+    return settledVersion(period).isEmpty()
+        ? Map.of()
+        : Maps.filterKeys(
+            TableRowCounts.recorded(table.ledger(), period),
+            hour -> hour.hour().map(keys::timeOf).equals(keys.timeOf(partition)));
+  }
+
+  private Map<PeriodHour, Long> recorded(Set<PeriodHour> hours) {
+    return Maps.toMap(
+        hours,
+        hour ->
+            TableRowCounts.recorded(table.ledger(), new PeriodId(hour.period()))
+                .getOrDefault(hour, 0L));
+  }
+
+  /** Returns the number of the current version, unless a change is unfinished. */
+  private Optional<Integer> settledVersion(PeriodId period) {
     PeriodHistory history = table.ledger().period(period);
-    Version version = history.current().orElse(null);
-    EventHour hour = partition.hour().orElse(null);
-    if (version == null || hour == null || !history.unfinished().isEmpty()) {
-      return Optional.empty();
-    }
-    return Optional.ofNullable(table.ledger().cutoffs().kept(version).get(hour))
-        .map(rows -> new Entry.CompactionIntent.Part(period, version.number(), hour, rows));
+    return history.current().filter(any -> history.unfinished().isEmpty()).map(Version::number);
   }
 
   private ScratchTable scratch(TableName name) {

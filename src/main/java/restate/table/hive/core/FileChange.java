@@ -2,6 +2,7 @@ package restate.table.hive.core;
 
 import com.google.common.collect.Iterables;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -70,8 +71,17 @@ public final class FileChange {
   public List<StatementChange.Step> prepare(Attempt attempt, StagingTable staging) {
     List<StatementChange.Step> steps = new ArrayList<>(swapping(attempt, staging));
     steps.addAll(StatementChange.Step.adding(table, filled));
-    for (List<Partition> some : Iterables.partition(emptied, TableSql.PARTITIONS_PER_LIST)) {
-      steps.add(new StatementChange.Step(table.sql().drop(some).get(0), () -> dropEmpty(some)));
+    steps.addAll(dropping(table, emptied));
+    return steps;
+  }
+
+  /** Returns the steps that drop these partitions, if their usual folders are empty by then. */
+  public static List<StatementChange.Step> dropping(
+      HiveTable table, Collection<Partition> partitions) {
+    List<StatementChange.Step> steps = new ArrayList<>();
+    for (List<Partition> some : Iterables.partition(partitions, TableSql.PARTITIONS_PER_LIST)) {
+      steps.add(
+          new StatementChange.Step(table.sql().drop(some).get(0), () -> dropEmpty(table, some)));
     }
     return steps;
   }
@@ -128,7 +138,7 @@ public final class FileChange {
   }
 
   /** Another job may have written in a partition meanwhile, and a drop may delete the folder. */
-  private void dropEmpty(List<Partition> partitions) {
+  private static void dropEmpty(HiveTable table, List<Partition> partitions) {
     PartitionFolders folders = table.folders();
     List<Partition> empty =
         partitions.stream().filter(one -> folders.folderOf(one).list().isEmpty()).toList();

@@ -39,6 +39,7 @@ final class DirectRoute implements LoadRoute {
   private final HiveTable table;
   private final Attempt attempt;
   private final StagingArea staging;
+  private final Map<Partition, Location> elsewhere = new TreeMap<>();
   private @Nullable FileChange change;
 
   /** The shared partitions whose files an interrupted attempt may have changed. */
@@ -72,7 +73,6 @@ final class DirectRoute implements LoadRoute {
       }
     }
     SortedMap<Partition, List<FileEntry>> held = new TreeMap<>();
-    Map<Partition, Location> elsewhere = new TreeMap<>();
     Set<Partition> unplaced = new TreeSet<>(existing);
     if (table.exists()) {
       PartitionFolders folders = table.folders();
@@ -134,6 +134,11 @@ final class DirectRoute implements LoadRoute {
 
   private boolean wasInterrupted(PeriodReplacement one) {
     return !table.ledger().period(one.period()).unfinished().isEmpty();
+  }
+
+  @Override
+  public void finish(List<PeriodReplacement> replacements, StatementChange statements) {
+    new FormerDirectFolders(table).removeEmptied(elsewhere.values());
   }
 
   /**

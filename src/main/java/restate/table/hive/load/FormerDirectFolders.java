@@ -5,31 +5,66 @@ import static java.util.stream.Collectors.toSet;
 
 import com.google.common.base.Splitter;
 import com.google.common.collect.Lists;
+import java.util.Collection;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
+import restate.config.RouteName;
 import restate.error.Failure;
 import restate.model.PeriodId;
 import restate.storage.FileEntry;
 import restate.storage.Folders;
 import restate.storage.Location;
 import restate.table.hive.core.HiveTable;
+import restate.table.hive.sql.HiddenFolders;
 
 /**
- * Clears what an interrupted run of release 0.2.0 has left. Its {@code direct} route put a hidden
- * folder under the table for each attempt, and named it in a note until Hive had counted its rows.
+ * Clears what release 0.2.0 has left. Its {@code direct} route put a hidden folder under the table
+ * for each attempt, and named it in a note until Hive had counted its rows.
  */
 public final class FormerDirectFolders {
   private static final Logger LOG = LoggerFactory.getLogger(FormerDirectFolders.class);
+
+  private static final String ROOT = "_restate" + HiddenFolders.READ_ANYWAY;
+  private static final String NOTICE = "_README";
 
   private final HiveTable table;
   private final Location notes;
 
   public FormerDirectFolders(HiveTable table) {
     this.table = table;
-    this.notes = table.access().folders().state().child("placed");
+    this.notes = table.access().folders().placed();
+  }
+
+  /** Returns the folder that has all the attempts' folders. The table must exist. */
+  public Location root() {
+    return table.folders().root().child(ROOT);
+  }
+
+  /** Returns true if a partition with this location is in a hidden folder. */
+  public static boolean hides(String location) {
+    return location.contains("/" + ROOT + "/");
+  }
+
+  /** Removes those of these folders of partitions that are hidden and empty. */
+  public void removeEmptied(Collection<Location> folders) {
+    List<Location> hidden =
+        folders.stream().filter(one -> Folders.pathBelow(root(), one).isPresent()).toList();
+    if (!hidden.isEmpty()) {
+      quietly(
+          () -> {
+            hidden.forEach(folder -> Folders.removeEmptyBelow(root(), folder));
+            removeRootIfEmpty();
+          });
+    }
+  }
+
+  public void removeRootIfEmpty() {
+    if (root().names().stream().allMatch(name -> name.contains(NOTICE))) {
+      root().delete();
+    }
   }
 
   /** Leaves an attempt's files for Hive to delete, once they are all in partitions. */
@@ -41,9 +76,23 @@ public final class FormerDirectFolders {
     }
   }
 
-  /** Removes what attempts placed for periods that have no unfinished change any more. */
+  /**
+   * Removes what attempts placed for periods that have no unfinished change any more. The folder of
+   * the notes then shows {@code status} whether the table has a hidden folder.
+   */
   public void deleteUnused() {
-    quietly(() -> table.access().listEarlier(notes).forEach(note -> deleteUnused(note.location())));
+    quietly(
+        () -> {
+          table.access().listEarlier(notes).forEach(note -> deleteUnused(note.location()));
+          boolean noted = notes.exists();
+          if (table.exists() && (noted || table.settings().route() == RouteName.DIRECT)) {
+            if (root().exists()) {
+              notes.makeFolder();
+            } else if (noted) {
+              notes.delete();
+            }
+          }
+        });
   }
 
   private void deleteUnused(Location note) {

@@ -1,6 +1,7 @@
 package restate.table.hive.purge;
 
 import com.google.common.collect.Lists;
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -10,8 +11,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.slf4j.LoggerFactory;
 import restate.error.ErrorCode;
@@ -26,6 +26,7 @@ import restate.storage.FileEntry;
 import restate.storage.Folders;
 import restate.storage.Location;
 import restate.table.OldFiles;
+import restate.table.files.SwapJournal;
 import restate.table.hive.client.TableDescription;
 import restate.table.hive.core.HiveCompactor;
 import restate.table.hive.core.HiveTable;
@@ -37,15 +38,16 @@ import restate.table.hive.sql.ScratchTable;
 /** Hive's old files: orphaned ones, those in its trash, and an acid table's uncompacted ones. */
 public record HiveOldFiles(HiveTable table) implements OldFiles {
   private static final Duration COMPACTION_WAIT = Duration.ofMinutes(5);
-  private static final Pattern PERIOD = Pattern.compile("/process_time=([0-9]+)/");
+
+  /** Acts on a table's folder or a copy of it, with a test for the paths of restate's files. */
+  private interface FolderVisitor {
+    void visit(Location folder, Predicate<String> isOwn);
+  }
 
   @Override
   public void deleteLeftovers() {
-    StagingArea.deleteLeftovers(table);
-    new FormerDirectFolders(table).deleteUnused();
-    if (table.exists()) {
-      table.dropStatements(ScratchTable.lastingPrefix(table.ledger())).forEach(table::execute);
-    }
+    deleteUnfinishedFiles();
+    UnwantedNames.erased(table).dropVacated();
   }
 
   @Override
@@ -55,26 +57,32 @@ public record HiveOldFiles(HiveTable table) implements OldFiles {
     if (folders.isEmpty()) {
       return List.of();
     }
-    OrphanedFiles orphans = new OrphanedFiles(cleaner, table.access().deleter());
+    OrphanedFiles orphans = new OrphanedFiles(table, cleaner);
+    UnwantedNames names = UnwantedNames.erased(table);
     List<Remainder> remains = new ArrayList<>();
     boolean reached =
         canReach(
             () -> {
-              orphans.cleanTable(
-                  table.open(folders.get(0)).statExisting().location(),
-                  table.partitions(Optional.empty()),
-                  table.isAcid());
+              Location root = table.open(folders.get(0)).statExisting().location();
+              Set<Partition> attached = table.partitions(Optional.empty());
+              names.deleteIn(root, attached, new FileOwners(table)::isOwn);
+              orphans.cleanTable(root, attached);
               folders.stream().skip(1).map(table::open).forEach(orphans::deleteWorkFolders);
             });
-    if (!reached && hasHadFailedAttempts()) {
+    if (!reached && (hasHadFailedAttempts() || (!names.isEmpty() && table.keepsDroppedFiles()))) {
       remains.add(
           new Remainder(
-              "Any file that a failed run has left below "
+              "Any file or folder that an earlier run has left below "
                   + Wording.printable(folders.get(0))
                   + ", where this user cannot look",
               "you run this as a user who can: restate erase --again --reason TEXT"));
     }
-    Optional<Instant> until = visitTrash(folders, orphans::cleanAll, lastReplaced);
+    FolderVisitor trash =
+        (copy, isOwn) -> {
+          names.deleteIn(copy, Set.of(), isOwn);
+          orphans.cleanAll(copy, isOwn);
+        };
+    Optional<Instant> until = visitTrash(folders, trash, lastReplaced);
     if (until.isPresent()) {
       remains.add(
           new Remainder(
@@ -102,38 +110,98 @@ public record HiveOldFiles(HiveTable table) implements OldFiles {
     if (!new OldAcidFiles(table).toCompact(periods).isEmpty()) {
       found.add("the acid table has old files with clear values, until Hive has compacted them");
     }
+    UnwantedNames names = UnwantedNames.unmasked(table);
+    Runnable named = () -> found.add("a partition or folder is still named for a clear value");
+    if (!names.vacated().isEmpty()) {
+      named.run();
+    }
+    visitFoldersOf(
+            names,
+            periods,
+            (root, isOwn) ->
+                names
+                    .leftIn(root, table.partitions(Optional.empty()), isOwn)
+                    .forEach(any -> named.run()))
+        .ifPresent(found::add);
     visitTrashOf(
-            periods, derived, file -> found.add("Hive's trash has old files with clear values"))
+            periods,
+            derived,
+            file -> found.add("Hive's trash has old files with clear values"),
+            (copy, isOwn) -> names.leftIn(copy, Set.of(), isOwn).forEach(any -> named.run()))
         .ifPresent(found::add);
     return List.copyOf(found);
   }
 
   @Override
   public Optional<String> removeReplaced(Set<PeriodId> periods, List<TableName> derived) {
+    UnwantedNames names = UnwantedNames.unmasked(table);
+    deleteUnfinishedFiles();
+    names.dropVacated();
     Compactions requested = requestCompactions(periods);
     if (!requested.partitions().isEmpty() && !await(requested, COMPACTION_WAIT)) {
       return Optional.of(
           "Hive has not compacted its old files. To see why: restate query \"SHOW COMPACTIONS\"");
     }
-    return visitTrashOf(periods, derived, Location::delete);
+    Optional<String> unreached =
+        visitFoldersOf(
+            names,
+            periods,
+            (root, isOwn) -> names.deleteIn(root, table.partitions(Optional.empty()), isOwn));
+    return visitTrashOf(
+            periods,
+            derived,
+            Location::delete,
+            (copy, isOwn) -> names.deleteIn(copy, Set.of(), isOwn))
+        .or(() -> unreached);
   }
 
-  /** Visits the trash's files that may be of these periods. Returns a clause if it cannot. */
+  private void deleteUnfinishedFiles() {
+    StagingArea.deleteLeftovers(table);
+    new FormerDirectFolders(table).deleteUnused();
+    if (table.exists()) {
+      table.dropStatements(ScratchTable.lastingPrefix(table.ledger())).forEach(table::execute);
+      canReach(() -> new SwapJournal(table.access()).deleteWorkFolders(table.folders().root()));
+    }
+  }
+
+  /** Visits the table's folder, if a key is masked. Returns a clause if it must and cannot. */
+  private Optional<String> visitFoldersOf(
+      UnwantedNames names, Set<PeriodId> periods, FolderVisitor visitor) {
+    Predicate<String> isOwn = path -> new FileOwners(table).isOwn(path) && mayBeOf(periods, path);
+    return names.isEmpty()
+            || canReach(
+                () -> visitor.visit(table.folders().root().statExisting().location(), isOwn))
+            || !table.keepsDroppedFiles()
+        ? Optional.empty()
+        : Optional.of(
+            "the table's folder may have empty folders that are named for clear values, and this user cannot look there");
+  }
+
+  /**
+   * Visits the trash's files that may be of these periods, and then their folder. Returns a clause
+   * if it cannot.
+   */
   private Optional<String> visitTrashOf(
-      Set<PeriodId> periods, List<TableName> derived, Consumer<Location> visitor) {
+      Set<PeriodId> periods,
+      List<TableName> derived,
+      Consumer<Location> visitor,
+      FolderVisitor then) {
     Optional<Instant> lastReplaced =
         periods.stream()
             .map(
                 period ->
                     Lists.reverse(table.ledger().period(period).versions()).get(0).run().started())
             .max(Comparator.naturalOrder());
-    Consumer<Location> files =
-        folder ->
-            Folders.tree(folder).stream()
-                .filter(entry -> !entry.isFolder())
-                .map(FileEntry::location)
-                .filter(file -> mayBeOf(periods, file))
-                .forEach(visitor);
+    FolderVisitor files =
+        (copy, isOwn) -> {
+          Predicate<String> chosen = isOwn.and(path -> mayBeOf(periods, path));
+          Folders.tree(copy).stream()
+              .filter(entry -> !entry.isFolder())
+              .map(FileEntry::location)
+              .filter(file -> chosen.test(Folders.pathBelow(copy, file).orElse("")))
+              .forEach(visitor);
+          then.visit(copy, chosen);
+        };
     return visitTrash(folders(derived), files, lastReplaced)
         .map(
             until ->
@@ -144,11 +212,24 @@ public record HiveOldFiles(HiveTable table) implements OldFiles {
 
   /** Visits the trash's copies of the folders. If it cannot, returns how long those may stay. */
   private Optional<Instant> visitTrash(
-      List<String> folders, Consumer<Location> visitor, Optional<Instant> lastReplaced) {
+      List<String> folders, FolderVisitor visitor, Optional<Instant> lastReplaced) {
+    if (folders.isEmpty()) {
+      return Optional.empty();
+    }
     HiveTrash trash = new HiveTrash(table);
-    return folders.isEmpty() || canReach(() -> trash.copiesOf(folders).forEach(visitor))
-        ? Optional.empty()
-        : lastReplaced.flatMap(trash::keepsUntil);
+    // Where restate deletes the files itself, Hive drops only empty folders.
+    boolean spared =
+        table.schema().layout().hasOwnFiles() && table.shape().keys().columnKeys().isEmpty();
+    Runnable visit =
+        () -> {
+          trash
+              .copiesOf(folders.subList(0, spared ? 0 : 1))
+              .forEach(copy -> visitor.visit(copy, new FileOwners(table)::isOwnInTrash));
+          trash
+              .copiesOf(folders.subList(1, folders.size()))
+              .forEach(copy -> visitor.visit(copy, any -> true));
+        };
+    return canReach(visit) ? Optional.empty() : lastReplaced.flatMap(trash::keepsUntil);
   }
 
   /**
@@ -167,9 +248,11 @@ public record HiveOldFiles(HiveTable table) implements OldFiles {
     return Stream.concat(table.location().stream(), others).toList();
   }
 
-  private static boolean mayBeOf(Set<PeriodId> periods, Location file) {
-    Matcher period = PERIOD.matcher(file.toString());
-    return !period.find() || periods.contains(new PeriodId(period.group(1)));
+  private static boolean mayBeOf(Set<PeriodId> periods, String path) {
+    return FileOwners.folderPeriod(path)
+        .filter(period -> period.matches("[0-9]+"))
+        .map(period -> periods.contains(new PeriodId(period)))
+        .orElse(true);
   }
 
   private boolean hasHadFailedAttempts() {
@@ -177,6 +260,7 @@ public record HiveOldFiles(HiveTable table) implements OldFiles {
         > table.ledger().scans().readAll(Entry.Commit.class).count();
   }
 
+  @CanIgnoreReturnValue
   private static boolean canReach(Runnable cleaning) {
     try {
       cleaning.run();

@@ -20,7 +20,7 @@ import restate.table.hive.core.HiveTable;
 record HiveTrash(HiveTable table) {
   /** Returns the trash's copies of these folders, or fails if this user cannot see the trash. */
   List<Location> copiesOf(List<String> folders) {
-    return minutes() <= 0
+    return folders.isEmpty() || minutes() <= 0
         ? List.of()
         : folders.stream().flatMap(folder -> copiesIn(table.open(folder)).stream()).toList();
   }

@@ -32,7 +32,10 @@ record OldAcidFiles(HiveTable table) {
     Set<String> times =
         ledger.periods(Optional.empty()).stream()
             .filter(
-                period -> periods.contains(period) || hasVersionsBeyondTheArchive(ledger, period))
+                period ->
+                    periods.contains(period)
+                        || hasVersionsBeyondTheArchive(ledger, period)
+                        || hasRowsDeletedByExpiry(ledger, period))
             .flatMap(period -> ledger.period(period).versions().stream())
             .flatMap(made -> made.version().hours().keySet().stream())
             .map(keys::timeOf)
@@ -77,5 +80,11 @@ record OldAcidFiles(HiveTable table) {
   private static boolean hasVersionsBeyondTheArchive(Ledger ledger, PeriodId period) {
     return ledger.summary(period).filter(summary -> summary.version() > 1).isPresent()
         && !ledger.hasEveryVersionOf(period);
+  }
+
+  /** In a table that another job shares, expiry deletes rows and drops no partition. */
+  private static boolean hasRowsDeletedByExpiry(Ledger ledger, PeriodId period) {
+    return ledger.since().isPresent()
+        && ledger.summary(period).filter(summary -> summary.expired() > 0).isPresent();
   }
 }

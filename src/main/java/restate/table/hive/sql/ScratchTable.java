@@ -2,14 +2,17 @@ package restate.table.hive.sql;
 
 import static java.util.stream.Collectors.joining;
 
+import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
 import java.util.SortedMap;
 import java.util.TreeMap;
+import java.util.stream.IntStream;
 import restate.datafile.orc.StagedTypes;
 import restate.ledger.Ledger;
 import restate.model.Column;
 import restate.model.EventHour;
+import restate.model.Partition;
 import restate.model.PeriodHour;
 import restate.model.PeriodId;
 import restate.model.TableName;
@@ -26,42 +29,48 @@ public record ScratchTable(TableName name, List<Column> columns) {
     return "restate_compact_" + Checksum.of(ledger.id().orElseThrow()).substring(0, 12) + "_";
   }
 
-  /** Returns the CREATE TABLE. A lasting table outlives its connection, for use in recovery. */
-  public String create(boolean lasting, boolean external) {
+  /** Returns the CREATE TABLE. The table outlives its connection, for use in recovery. */
+  public String create(boolean external) {
     return template("scratch/create-copy")
-        .with("kind", lasting ? (external ? "EXTERNAL " : "") : "TEMPORARY ")
+        .with("kind", external ? "EXTERNAL " : "")
         .with("columns", StagingTable.columnList(columns))
-        .with("properties", TableSql.ownedFiles(lasting && external))
+        .with("properties", TableSql.ownedFiles(external))
         .render();
   }
 
-  /** Returns the statement that copies these partitions. A column that the source lacks is null. */
-  public String fill(TableSql from, Collection<PeriodHour> partitions) {
-    return choosing(from, "scratch/fill-copy", partitions)
+  /**
+   * Returns the statement that copies these partitions of a table that has this one's columns. The
+   * event key of each row is its event hour.
+   */
+  public String fill(TableSql from, List<Partition> partitions) {
+    List<String> hourKeys = from.keys().hourKeys();
+    return from.template("scratch/fill-copy")
         .with("copy", Quoting.name(name))
-        .with("values", columns.stream().map(one -> value(from, one)).collect(joining(", ")))
+        .with("values", columns.stream().map(one -> staged(from, one)).collect(joining(", ")))
+        .with(
+            "event_hour",
+            from.shape().keysTellHour() ? from.keys().time() : hourKeys.get(hourKeys.size() - 2))
+        .with(
+            "chosen",
+            new PartitionSql(from)
+                .limitedTo(partitions)
+                .chosen(partitions.stream().map(Partition::period).distinct().toList()))
         .render();
   }
 
-  /** Returns a template that is filled in to read these partitions. */
-  public static Template choosing(
-      TableSql from, String template, Collection<PeriodHour> partitions) {
-    return from.template(template)
-        .with("periods", "(" + from.within(partitions).chosen(periods(partitions)) + ")")
-        .with("partitions", keys(partitions));
-  }
-
-  /** Returns the statement that adds a staging table's rows: the markers that a MERGE needs. */
-  public String take(StagingTable staging) {
-    return template("scratch/copy-staged").with("staging", Quoting.name(staging.name())).render();
-  }
-
-  /** Returns the INSERT that overwrites these partitions of a partitioned table, one file each. */
-  public String insertInto(TableSql table, Collection<PeriodHour> partitions) {
+  /** Returns the INSERT that overwrites the partitions of these hours' rows, one file each. */
+  public String overwrite(TableSql table, Collection<PeriodHour> hours) {
+    List<String> partition =
+        new ArrayList<>(
+            List.of(
+                "substr(event_key, 1, " + table.shape().keys().precision() + ")", "period_key"));
+    IntStream.range(table.shape().dataColumns().size(), columns.size())
+        .forEach(at -> partition.add("c" + at));
     String source =
         template("scratch/copied-rows")
-            .with("periods", Quoting.list(periods(partitions)))
-            .with("partitions", keys(partitions))
+            .with("periods", Quoting.list(periods(hours)))
+            .with("hours", keys(hours))
+            .with("partition", String.join(", ", partition))
             .render();
     return table.insert(source, StagingTable.values(columns), "true");
   }
@@ -80,14 +89,10 @@ public record ScratchTable(TableName name, List<Column> columns) {
     return SqlDatabase.dropStatement(name);
   }
 
-  /** Returns the expression that selects the column as it is staged, or null. */
-  private static String value(TableSql from, Column column) {
+  private static String staged(TableSql from, Column column) {
+    String value = from.keys().value(column);
     String type = StagedTypes.spell(column.type());
-    int at = from.shape().indexOf(column.name());
-    if (at >= 0 && Quoting.type(from.shape().columns().get(at).type()).equals(type)) {
-      return Quoting.name(column.name());
-    }
-    return "CAST(" + (at < 0 ? "NULL" : Quoting.name(column.name())) + " AS " + type + ")";
+    return Quoting.type(column.type()).equals(type) ? value : "CAST(" + value + " AS " + type + ")";
   }
 
   private static List<String> periods(Collection<PeriodHour> partitions) {

@@ -8,7 +8,6 @@ import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 import java.util.SortedMap;
 import java.util.SortedSet;
 import java.util.TreeMap;
@@ -47,13 +46,6 @@ public record TableQueries(HiveSession session) {
     boolean marked =
         !table.layout().isPartitionedByPeriod() && number.applyAsLong("minFileSize") == 1;
     return new Files(marked ? (files + 1) / 2 : files, number.applyAsLong("totalFileSize"));
-  }
-
-  public Set<PeriodHour> withSeveralFiles(TableSql table, Collection<String> periods) {
-    return counts(
-            table,
-            table.template("table/count-files").with("periods", table.chosen(periods)).render())
-        .keySet();
   }
 
   /** Counts the rows in each event hour, of every period or of those in a range. */

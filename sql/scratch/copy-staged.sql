@@ -1,1 +1,0 @@
-INSERT INTO TABLE {{copy}} SELECT * FROM {{staging}}
