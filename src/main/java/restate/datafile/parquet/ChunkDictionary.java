@@ -3,6 +3,7 @@ package restate.datafile.parquet;
 import java.util.Arrays;
 import org.apache.parquet.schema.PrimitiveType;
 import org.jspecify.annotations.Nullable;
+import restate.format.batch.Words;
 
 /** The distinct values of a column chunk, for as long as they are few. */
 final class ChunkDictionary {
@@ -12,6 +13,9 @@ final class ChunkDictionary {
 
   private final PlainValues entries;
   private int[] offsets = new int[4];
+
+  /** The first and the last word of each entry, which are all of a short one. */
+  private long[] ends = new long[2 * offsets.length];
 
   /** An open hash table of each entry's id plus one. It is at most a quarter full. */
   private char[] slots = new char[4 * offsets.length];
@@ -26,7 +30,7 @@ final class ChunkDictionary {
 
   long memory() {
     return entries.bytes().length
-        + (long) Integer.BYTES * offsets.length
+        + (long) Integer.BYTES * offsets.length + (long) Long.BYTES * ends.length
         + (long) Character.BYTES * slots.length;
   }
 
@@ -39,9 +43,13 @@ final class ChunkDictionary {
     int sizeBefore = entries.size();
     char[] ids = new char[values.count()];
     int done = 0;
-    for (int at = 0; done < ids.length && !isFull(); done++) {
+    for (int at = 0; done < ids.length; done++) {
       int length = values.lengthAt(at);
-      ids[done] = idOf(values, at, length);
+      int slot = find(values.bytes(), at, length);
+      if (slots[slot] == 0 && isFull()) {
+        break;
+      }
+      ids[done] = (char) (slots[slot] == 0 ? add(slot, values, at, length) : slots[slot] - 1);
       at += length;
     }
     if (done == ids.length && entries.size() - sizeBefore + 2L * ids.length < values.size()) {
@@ -55,50 +63,52 @@ final class ChunkDictionary {
     return entries.count() == MOST_ENTRIES || entries.size() > MOST_BYTES;
   }
 
-  private char idOf(PlainValues values, int offset, int length) {
-    int slot = find(values.bytes(), offset, length);
-    if (slots[slot] != 0) {
-      return (char) (slots[slot] - 1);
-    }
+
+
+
+
+  private int add(int slot, PlainValues values, int offset, int length) {
     int id = entries.count();
     offsets[id] = entries.size();
+    ends[2 * id] = PlainValues.firstBytes(values.bytes(), offset, length);
+    ends[2 * id + 1] = lastBytes(values.bytes(), offset, length);
     entries.add(values, offset, length);
     slots[slot] = (char) (id + 1);
     if (entries.count() == offsets.length && !isFull()) {
       grow();
     }
-    return (char) id;
+    return id;
   }
 
   /** Returns the slot that has the value, or the empty one where it belongs. */
   private int find(byte[] bytes, int offset, int length) {
-    long hash = 0;
-    for (int at = 0; at < length; at += Long.BYTES) {
-      hash =
-          (Long.rotateLeft(hash, 29) ^ PlainValues.firstBytes(bytes, offset + at, length - at))
-              * MIXER;
+    long first = PlainValues.firstBytes(bytes, offset, length);
+    long last = lastBytes(bytes, offset, length);
+    long hash = (Long.rotateLeft(first * MIXER, 29) ^ last) * MIXER;
+    for (int at = Long.BYTES; at < length - Long.BYTES; at += Long.BYTES) {
+      hash = (Long.rotateLeft(hash, 29) ^ Words.at(bytes, offset + at)) * MIXER;
     }
     int mask = slots.length - 1;
     int slot = (int) (hash >>> Long.numberOfLeadingZeros(mask));
-    while (slots[slot] != 0 && !is(offsets[slots[slot] - 1], bytes, offset, length)) {
-      slot = (slot + 1) & mask;
+    for (; slots[slot] != 0; slot = (slot + 1) & mask) {
+      int id = slots[slot] - 1;
+      // The first word of a text has its length.
+      if (ends[2 * id] == first
+          && ends[2 * id + 1] == last
+          && (length <= 2 * Long.BYTES || Arrays.equals(entries.bytes(), offsets[id], offsets[id] + length, bytes, offset, offset + length))) {
+        break;
+      }
     }
     return slot;
   }
 
-  /** Texts of different lengths differ in their first word, so neither is read past its end. */
-  private boolean is(int entry, byte[] bytes, int offset, int length) {
-    for (int at = 0; at < length; at += Long.BYTES) {
-      if (PlainValues.firstBytes(entries.bytes(), entry + at, length - at)
-          != PlainValues.firstBytes(bytes, offset + at, length - at)) {
-        return false;
-      }
-    }
-    return true;
+  private static long lastBytes(byte[] bytes, int offset, int length) {
+    return PlainValues.firstBytes(bytes, offset + Math.max(0, length - Long.BYTES), length);
   }
 
   private void grow() {
     offsets = Arrays.copyOf(offsets, 4 * offsets.length);
+    ends = Arrays.copyOf(ends, 2 * offsets.length);
     slots = new char[4 * offsets.length];
     for (int id = 0; id < entries.count(); id++) {
       slots[find(entries.bytes(), offsets[id], entries.lengthAt(offsets[id]))] = (char) (id + 1);
