@@ -30,7 +30,8 @@ final class ChunkDictionary {
 
   long memory() {
     return entries.bytes().length
-        + (long) Integer.BYTES * offsets.length + (long) Long.BYTES * ends.length
+        + (long) Integer.BYTES * offsets.length
+        + (long) Long.BYTES * ends.length
         + (long) Character.BYTES * slots.length;
   }
 
@@ -63,10 +64,6 @@ final class ChunkDictionary {
     return entries.count() == MOST_ENTRIES || entries.size() > MOST_BYTES;
   }
 
-
-
-
-
   private int add(int slot, PlainValues values, int offset, int length) {
     int id = entries.count();
     offsets[id] = entries.size();
@@ -95,7 +92,14 @@ final class ChunkDictionary {
       // The first word of a text has its length.
       if (ends[2 * id] == first
           && ends[2 * id + 1] == last
-          && (length <= 2 * Long.BYTES || Arrays.equals(entries.bytes(), offsets[id], offsets[id] + length, bytes, offset, offset + length))) {
+          && (length <= 2 * Long.BYTES
+              || Arrays.equals(
+                  entries.bytes(),
+                  offsets[id],
+                  offsets[id] + length,
+                  bytes,
+                  offset,
+                  offset + length))) {
         break;
       }
     }

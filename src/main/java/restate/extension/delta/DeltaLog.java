@@ -6,6 +6,7 @@ import com.google.common.collect.Maps;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import io.delta.kernel.Operation;
 import io.delta.kernel.Snapshot;
+import io.delta.kernel.SnapshotBuilder;
 import io.delta.kernel.Table;
 import io.delta.kernel.TableManager;
 import io.delta.kernel.Transaction;
@@ -108,6 +109,15 @@ final class DeltaLog {
   Optional<Long> transaction(String id) {
     return attempt(
         "read", () -> snapshot.flatMap(table -> table.getLatestTransactionVersion(engine, id)));
+  }
+
+  /** Returns the transaction that the version before this one had. */
+  Optional<Long> previousTransaction(String id) {
+    if (version() <= 0) {
+      return Optional.empty();
+    }
+    SnapshotBuilder previous = TableManager.loadSnapshot(folder.uri()).atVersion(version() - 1);
+    return attempt("read", () -> previous.build(engine).getLatestTransactionVersion(engine, id));
   }
 
   /** Lists the data files. The row count is -1 if another writer deleted rows or gave no count. */

@@ -22,7 +22,7 @@ record DeltaOwnership(Run run, Location folder, DeltaLog log, DeltaState mark) {
     boolean begun =
         log.version() == state.version() + 1
             && state.begun() != null
-            && log.transaction(id).equals(Optional.of(state.begun()));
+            && isCommitOfAttempt(log, id, state.begun());
     return (log.version() < 0 || id.equals(log.properties().get(OWNER)))
         && (log.version() == state.version() || begun);
   }
@@ -46,6 +46,14 @@ record DeltaOwnership(Run run, Location folder, DeltaLog log, DeltaState mark) {
           conflict(id)
               + "\nTo make it a copy of Hive's table again, with its history kept: restate delta sync --take-over");
     }
+  }
+
+  /** A run that had lost its lock may have committed just before the one that began last. */
+  private static boolean isCommitOfAttempt(DeltaLog log, String id, long lastBegun) {
+    Optional<Long> run = log.transaction(id);
+    return run.equals(Optional.of(lastBegun))
+        || (run.filter(number -> number < lastBegun).isPresent()
+            && !run.equals(log.previousTransaction(id)));
   }
 
   private String conflict(String id) {

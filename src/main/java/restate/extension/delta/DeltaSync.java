@@ -52,13 +52,15 @@ final class DeltaSync {
   }
 
   void perform(DeltaFollower.Task task) {
+    // A later attempt may have replaced the files of a commit that nobody recorded.
+    boolean inspects = task.repairs() || DeltaState.of(ledger, settings).version() < log.version();
     DeltaState state = claim(task);
     run.unlessDryRun(() -> dropLeftoverTables(state, task));
     // In a dry run, Hive's description lacks the columns that the run would have added.
     RowShape shape =
         table.definition().isClaimed() ? table.shape() : table.definition().storedShape();
     StructType schema = DeltaComparison.schema(shape, log);
-    DeltaComparison comparison = compare(state, schema, task);
+    DeltaComparison comparison = compare(state, schema, inspects);
     SortedMap<PeriodHour, Long> wanted = comparison.partitions(comparison.periods().keySet());
     boolean purges = willPurge(state, task);
     boolean commits =
@@ -117,14 +119,14 @@ final class DeltaSync {
     new DeltaOwnership(run, folder, log, state).check(task);
     if (DeltaOwnership.isOwn(log, state, id) && log.version() > state.version()) {
       run.unlessDryRun(
-          () -> recordSync(log.version(), requireNonNull(state.begun()), state.floor()));
+          () -> recordSync(log.version(), log.transaction(id).orElseThrow(), state.floor()));
     }
     return DeltaState.of(ledger, settings);
   }
 
-  private DeltaComparison compare(DeltaState state, StructType schema, DeltaFollower.Task task) {
+  private DeltaComparison compare(DeltaState state, StructType schema, boolean inspects) {
     List<DeltaFile> files = log.files();
-    Set<String> damaged = task.repairs() ? inspect(files) : Set.of();
+    Set<String> damaged = inspects ? inspect(files) : Set.of();
     // With another ledger, or a restored backup of this one, a version's number may stand for other
     // rows.
     boolean usable =

@@ -50,7 +50,9 @@ class ParquetFilesIT {
     Path ours = SharedHive.newFolder("ours");
     Path theirs = SharedHive.newFolder("theirs");
     List<Row> rows =
-        new RandomRows(seed).rows(count).stream().map(row -> new Row(0, row.eventTime(), Arrays.copyOf(row.values(), width)))
+        new RandomRows(seed)
+            .rows(count).stream()
+                .map(row -> new Row(0, row.eventTime(), Arrays.copyOf(row.values(), width)))
                 .filter(row -> suitsHivesWriter(Arrays.asList(row.values())))
                 .toList();
     for (boolean int96 : List.of(false, true)) {
@@ -71,8 +73,12 @@ class ParquetFilesIT {
     hive.query("INSERT INTO " + hive.table() + "_copy SELECT * FROM " + hive.table());
 
     List<Row> twice = Stream.concat(rows.stream(), rows.stream()).toList();
-    assertThat(texts(times, "t")).isEqualTo(column(rows, "at_time").map(time -> HiveTime.spell((Instant) time)).collect(toSet()));
-    assertThat(texts(times, "d")).isEqualTo(column(rows, "on_day").map(Object::toString).collect(toSet())).anyMatch(day -> day.compareTo("1582") < 0);
+    assertThat(texts(times, "t"))
+        .isEqualTo(
+            column(rows, "at_time").map(time -> HiveTime.spell((Instant) time)).collect(toSet()));
+    assertThat(texts(times, "d"))
+        .isEqualTo(column(rows, "on_day").map(Object::toString).collect(toSet()))
+        .anyMatch(day -> day.compareTo("1582") < 0);
     List<Row> copied = new ArrayList<>();
     for (FileEntry file : TestLocations.of(theirs).list()) {
       if (!file.name().startsWith(".")) {
@@ -81,7 +87,7 @@ class ParquetFilesIT {
       }
     }
     assertThat(Multisets.difference(values(twice), values(copied))).isEmpty();
- assertThat(copied).hasSameSizeAs(twice);
+    assertThat(copied).hasSameSizeAs(twice);
   }
 
   /** Hive's own writer makes a null of an empty array or map. */
@@ -100,7 +106,10 @@ class ParquetFilesIT {
   }
 
   private static Set<String> texts(JsonNode result, String name) {
-    return result.findValues(name).stream().filter(JsonNode::isTextual).map(JsonNode::asText).collect(toSet());
+    return result.findValues(name).stream()
+        .filter(JsonNode::isTextual)
+        .map(JsonNode::asText)
+        .collect(toSet());
   }
 
   private static Stream<Object> column(List<Row> rows, String name) {
@@ -109,6 +118,8 @@ class ParquetFilesIT {
   }
 
   private static Multiset<Object> values(List<Row> rows) {
-    return rows.stream().map(row -> requireNonNull(RandomRows.comparable(Arrays.asList(row.values())))).collect(toCollection(HashMultiset::create));
+    return rows.stream()
+        .map(row -> requireNonNull(RandomRows.comparable(Arrays.asList(row.values()))))
+        .collect(toCollection(HashMultiset::create));
   }
 }
