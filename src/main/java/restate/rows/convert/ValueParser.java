@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.common.base.CharMatcher;
 import com.google.common.base.Utf8;
+import com.google.common.collect.Range;
 import java.io.IOException;
 import java.time.Instant;
 import java.time.LocalDate;
@@ -27,6 +28,7 @@ import restate.model.ColumnType;
 import restate.model.HiveTime;
 import restate.model.ReadSettings;
 import restate.model.ReadSpec;
+import restate.model.StorageFormat;
 import restate.model.StorageLimits;
 import restate.rows.step.BadValueException;
 import restate.rows.step.RawValues;
@@ -37,6 +39,9 @@ import restate.rows.step.RawValues;
  * map or struct as a map.
  */
 final class ValueParser {
+  private static final Range<Instant> SKIPPED_DAYS =
+      Range.closedOpen(
+          Instant.parse("1582-10-05T00:00:00Z"), Instant.parse("1582-10-15T00:00:00Z"));
   private static final Set<String> USUAL_NULLS = Set.of("\\N", "NULL", "null");
 
   private final ReadSettings settings;
@@ -134,7 +139,7 @@ final class ValueParser {
   /** Converts a point in time to the value that a column of this type holds. */
   Object ofEventTime(Instant time, ColumnType type) throws BadValueException {
     return switch (type.kind()) {
-      case TIMESTAMP -> storable(limits.microseconds() ? toMicroseconds(time) : time);
+      case TIMESTAMP -> storable(limits.microseconds() ? toMicroseconds(time) : fitInt96(time));
       case TIMESTAMP_WITH_LOCAL_TIME_ZONE -> HiveTime.spell(storable(time)) + " UTC";
       case DATE -> LocalDate.ofInstant(time, ZoneOffset.UTC);
       default -> text(HiveTime.spell(time), type, 0);
@@ -157,6 +162,14 @@ final class ValueParser {
     throw raw instanceof byte[]
         ? new BadValueException("which is not UTF-8 text")
         : BadValueException.notA(type);
+  }
+
+  /** Hive counts the days of an INT96 in the calendar that skips ten days of 1582. */
+  private Instant fitInt96(Instant time) throws BadValueException {
+    if (limits.format() == StorageFormat.PARQUET && SKIPPED_DAYS.contains(time)) {
+      throw new BadValueException("which is on a day that the table's INT96 times do not have");
+    }
+    return time;
   }
 
   private Instant toMicroseconds(Instant time) {

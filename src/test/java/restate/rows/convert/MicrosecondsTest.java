@@ -1,13 +1,29 @@
 package restate.rows.convert;
 
+import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import restate.config.TableSettings;
+import restate.format.InputFile;
+import restate.format.ReadHints;
+import restate.model.Grain;
+import restate.model.RowShape;
+import restate.model.StorageFormat;
+import restate.model.StorageLimits;
+import restate.rows.RowReader;
 import restate.testing.ReadTranscript;
+import restate.testing.TestFiles;
+import restate.testing.TestLocations;
+import restate.testing.TestPipeline;
+import restate.testing.TestSettings;
 
 /** Both readers give times as a table of microseconds holds them, and count what that costs. */
 class MicrosecondsTest {
@@ -50,6 +66,29 @@ class MicrosecondsTest {
 
     assertThat(read.values()).contains("['1960-01-01T00:00:00.999999999Z',null,1]");
     assertThat(read.truncatedTimes()).isZero();
+  }
+
+  @Test
+  void int96HasNoDaysBetweenTheCalendars() {
+    String days =
+        Stream.of("04", "05", "14", "15")
+            .map(day -> "2017-01-11T23:00:00Z\t1582-10-" + day + "T12:00:00Z\n")
+            .collect(joining());
+    Path file = TestFiles.write(folder.resolve("file"), days);
+    new TestPipeline(folder).configure("columns: {event_time: timestamp, t: timestamp}");
+    TableSettings settings = TestSettings.read(folder).table();
+    List<Long> lines = new ArrayList<>();
+
+    for (boolean microseconds : List.of(true, false)) {
+      StorageLimits limits = StorageLimits.of(StorageFormat.PARQUET).withMicroseconds(microseconds);
+      RowReader.read(
+          InputFile.of(TestLocations.of(file).statExisting(), ReadHints.NONE),
+          settings.readSpec(settings.columns()),
+          new RowShape(settings.columns(), "event_time", Grain.HOUR, limits),
+          rows -> rows.forEach(row -> lines.add(row.line())));
+    }
+
+    assertThat(lines).containsExactly(1L, 2L, 3L, 4L, 1L, 4L);
   }
 
   private ReadTranscript read(String yaml) throws IOException {
