@@ -52,8 +52,7 @@ final class DeltaSync {
   }
 
   void perform(DeltaFollower.Task task) {
-    // A later attempt may have replaced the files of a commit that nobody recorded.
-    boolean inspects = task.repairs() || DeltaState.of(ledger, settings).version() < log.version();
+    boolean inspects = mustInspectFiles(task);
     DeltaState state = claim(task);
     run.unlessDryRun(() -> dropLeftoverTables(state, task));
     // In a dry run, Hive's description lacks the columns that the run would have added.
@@ -93,6 +92,11 @@ final class DeltaSync {
             deletes ? deleteUnreferencedFiles(task) : 0,
             findings);
     run.report().put(result.section(run.report().isDryRun()));
+  }
+
+  /** A later attempt may have replaced the files of a commit that nobody has recorded. */
+  private boolean mustInspectFiles(DeltaFollower.Task task) {
+    return task.repairs() || DeltaState.of(ledger, settings).version() < log.version();
   }
 
   private void dropLeftoverTables(DeltaState state, DeltaFollower.Task task) {
