@@ -140,9 +140,8 @@ class HdfsIT {
     pipeline.ok("reprocess", "--process-time", "2017011200", "--route", "direct");
 
     pipeline.expect(Map.of(0, fixed));
-    // The one partition's file, and the notice beside the attempts' folders.
     assertThat(hdfs.getFileSystem().getContentSummary(path("warehouse")).getFileCount())
-        .isEqualTo(2);
+        .isEqualTo(1);
   }
 
   @Test

@@ -11,6 +11,7 @@ import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
+import restate.model.PartitionKey;
 import restate.report.Progress;
 import restate.testing.Database;
 import restate.testing.Event;
@@ -106,12 +107,36 @@ class Hive3IT {
   }
 
   @ParameterizedTest
-  @ValueSource(strings = {"drop", "overwrite"})
-  void directRouteReplacesItsFiles(String replace) {
-    pipeline.configure(TestPipeline.COLUMNS + "route: direct\nreplace: " + replace);
+  @ValueSource(
+      strings = {
+        "route: direct\nreplace: drop",
+        "route: direct\nstored-as: parquet",
+        "layout: files"
+      })
+  void directRouteReplacesItsFiles(String way) {
+    pipeline.configure(TestPipeline.COLUMNS + way);
     Servers.loadAndReprocess(pipeline);
     assertThat(pipeline.dataFiles()).hasSameSizeAs(pipeline.partitions());
     assertThat(pipeline.rowCountStatistic()).isEqualTo(pipeline.query("SELECT 1 FROM $T").size());
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"route: staged", "layout: files"})
+  void tableHasItsOwnKeysAndTheDefaultPartition(String way) {
+    pipeline.configure(
+        TestPipeline.COLUMNS + way + "\npartition-by: [{name: dt, type: date}, buffer_time_ms]");
+    pipeline.land(
+        "2017011200-1.txt", "a\tk\t2017-01-11T23:00:00Z\t1\t\nb\tk\t2017-01-11T22:00:00Z\t2\t5\n");
+    pipeline.ok("load");
+    assertThat(pipeline.partitions())
+        .hasSize(2)
+        .anyMatch(name -> name.startsWith("dt=2017-01-11/buffer_time_ms=" + PartitionKey.NULL));
+
+    List<Event> fixed = pipeline.land(0, Event.of(0, 3, 1));
+    pipeline.ok(REPROCESS);
+    pipeline.expect(Map.of(0, fixed));
+    assertThat(pipeline.partitions()).hasSize(3);
+    pipeline.ok("verify", "--deep");
   }
 
   @Test

@@ -80,7 +80,8 @@ class ReadOnYarnIT {
   }
 
   @ParameterizedTest
-  @ValueSource(strings = {"route: direct", "layout: acid", "stored-as: parquet"})
+  @ValueSource(
+      strings = {"route: direct", "layout: acid", "stored-as: parquet", RemoteSite.OWN_FILES})
   void givesTheRowsAndRejectsOfTheClientAndKeepsTheMaskKeySecret(String way) {
     String key = "mask-key-" + UUID.randomUUID();
     List<List<String>> found = new ArrayList<>();
@@ -140,7 +141,7 @@ class ReadOnYarnIT {
         () ->
             load.isDone()
                 || site.files("state/staging").stream()
-                    .anyMatch(file -> file.getName().endsWith(".orc")));
+                    .anyMatch(file -> file.getName().endsWith(".part")));
     assertThat(yarn.tasks()).isNotEmpty().allMatch(ProcessHandle::destroyForcibly);
     load.join().exits(0);
     assertThat(pipeline.query("SELECT count(play_time_ms) AS n FROM $T").at("/0/n").asInt())

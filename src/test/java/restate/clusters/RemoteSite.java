@@ -31,6 +31,9 @@ record RemoteSite(TestPipeline pipeline, FileSystem store, String root) {
   static final String[] REPROCESS = {"reprocess", "--process-time", "2017011200"};
   static final String[] ROLLBACK = {"rollback", "--process-time", "2017011200"};
 
+  static final String OWN_FILES =
+      "layout: files\npartition-by: [{name: dt, time: yyyy-MM-dd}, event_type]";
+
   static RemoteSite in(FileSystem store, TestPipeline pipeline) {
     return new RemoteSite(pipeline, store, store.getUri() + "/sites/" + pipeline.table())
         .configure("");
@@ -104,6 +107,19 @@ record RemoteSite(TestPipeline pipeline, FileSystem store, String root) {
     Map<Integer, List<Event>> table = Map.of(0, first, 1, Event.both(other, late));
     pipeline.expect(table);
     return table;
+  }
+
+  /** Takes a table of {@link #OWN_FILES} through corrections before and after a compaction. */
+  void mergeAndReplace(String tableFolder) {
+    Map<Integer, List<Event>> table = new HashMap<>(loadReprocessAndRollBack());
+    pipeline.ok("compact", "--all");
+    assertThat(files(tableFolder)).hasSameSizeAs(pipeline.partitions());
+    table.put(0, land(0, Event.of(0, 5, 0, 2)));
+    pipeline.ok(REPROCESS);
+    pipeline.query("MSCK REPAIR TABLE $T SYNC PARTITIONS");
+    pipeline.expect(table);
+    assertThat(pipeline.rowCountStatistic()).isEqualTo(12);
+    eraseOneDevice(table);
   }
 
   /** Returns the configuration that {@link #useEveryFeature} needs. */

@@ -68,6 +68,13 @@ class S3IT {
   }
 
   @Test
+  void filesLayoutServesItsOwnLocation() {
+    site.configure(RemoteSite.OWN_FILES + "\nlocation: " + site.path("table"))
+        .mergeAndReplace("table");
+    assertThat(site.files("state/staging")).isEmpty();
+  }
+
+  @Test
   void loadsThatRaceLoadEachRowOnce() {
     List<Event> events = site.configure("route: direct").land(0, Event.of(0, 9, 1, 2));
     List<ChildProcess> runs = Stream.generate(() -> pipeline.start("load")).limit(3).toList();

@@ -72,6 +72,14 @@ class TwoUsersIT {
   }
 
   @Test
+  void doctorsCommandsAreAllThatTheFilesLayoutNeeds() throws Exception {
+    site.configure(RemoteSite.OWN_FILES);
+    assertThat(grantWhatDoctorAsks()).isPositive();
+    site.mergeAndReplace("warehouse/events");
+    assertOnlyAnalystsRead();
+  }
+
+  @Test
   void directRouteWithoutItsRightChangesNothingAndSaysHowToGrantIt() {
     hdfs.folder(folder + "/state", "etl", "755");
     List<Event> events = site.land(0, Event.of(0, 6, 1, 2));
