@@ -103,7 +103,7 @@ class EraseDefaultsIT {
     load(0, PERSON, "someone-else");
     Path table = pipeline.tableFolder("");
     Path live = DecodedFiles.with(PERSON, table).get(0);
-    Path attempt = table.resolve(table.relativize(live).subpath(0, 2));
+
     assertThat(
             DataPath.of(PartitionSpec.of(Grain.HOUR), table.relativize(live).toString())
                 .map(DataPath::partition))
@@ -113,9 +113,11 @@ class EraseDefaultsIT {
     List<Path> orphans =
         List.of(
             TestFiles.write(table.resolve(hour + "process_time=2017011123/000000_0"), rows),
-            TestFiles.write(table.resolve(hour + "process_time=2017011200/000000_0"), rows),
+            TestFiles.write(table.resolve(hour + "set-aside/000000_0"), rows),
             TestFiles.write(
-                attempt.resolveSibling("earlier").resolve(attempt.relativize(live)), rows));
+                table.resolve(
+                    "_restate_not_tmp_space.db/earlier/2017011200/2017011121/earlier.orc"),
+                rows));
     TestFiles.write(table.resolve(hour + ".hive-staging_1/_tmp.-ext-10000/000000_0"), rows);
     Path torn = table.resolve(hour + "process_time=2017011122/000000_0");
     TestFiles.write(torn, "ORC\0\0\0\0torn");
