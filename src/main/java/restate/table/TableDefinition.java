@@ -28,6 +28,11 @@ public abstract class TableDefinition<T extends StoredTable> {
   private @Nullable Known<T> known;
   private @Nullable ReadSpec readSpec;
 
+  /**
+   * Whether a change has begun since the table was described, so that its folder may have files.
+   */
+  private boolean positionSent;
+
   private record Known<T>(Optional<T> stored, TableSchema schema, boolean claimed) {}
 
   /** The server is the hosts of the catalog, or empty for one on this machine. */
@@ -155,7 +160,7 @@ public abstract class TableDefinition<T extends StoredTable> {
       setProperties(lackingProperties());
       known = new Known<>(describe(), schema(), true);
     }
-    if (!hasPosition() && separateFolder()) {
+    if (!hasPosition() && !positionSent && separateFolder()) {
       known = new Known<>(describe(), schema(), true);
     }
     ownership.bind(schema());
@@ -178,6 +183,7 @@ public abstract class TableDefinition<T extends StoredTable> {
   /** Stores the position, so that no older copy of the ledger can change the table. */
   public final void setPosition(LedgerPosition position) {
     setProperties(Map.of(StoredTable.POSITION, position.toString()));
+    positionSent = true;
   }
 
   /** Returns whether the table has a position. Only releases after 0.1.0 set one. */
@@ -202,6 +208,7 @@ public abstract class TableDefinition<T extends StoredTable> {
   public void forget() {
     known = null;
     readSpec = null;
+    positionSent = false;
   }
 
   final ReadSpec readSpec() {

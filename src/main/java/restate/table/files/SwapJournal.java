@@ -203,7 +203,9 @@ public final class SwapJournal {
         file -> {
           if (DataFileName.parse(file.name()).isPresent() || ObjectStore.holds(file)) {
             file.delete();
-          } else if (!Folders.renamed(file, work.child(access.platform().randomId() + ".old"))) {
+          } else if (!Folders.renamed(file, work.child(access.platform().randomId() + ".old"))
+              && file.exists()) {
+            // The file may be on another disk, or in another encryption zone.
             access.lockCheck().run();
             file.delete();
           }

@@ -8,7 +8,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.function.Function;
-import restate.error.ErrorCode;
+import java.util.regex.Pattern;
 import restate.error.Failure;
 import restate.error.Wording;
 import restate.model.Partition;
@@ -21,6 +21,7 @@ import restate.table.Attempt;
 import restate.table.files.FileSwap;
 import restate.table.files.PartitionFolders;
 import restate.table.files.SwapJournal;
+import restate.table.hive.client.HiveSession;
 import restate.table.hive.sql.FolderProbe;
 import restate.table.hive.sql.StagingTable;
 import restate.table.hive.sql.TableSql;
@@ -34,6 +35,9 @@ public final class FileChange {
    * A wider ANALYZE also covers other partitions, so it must replace this many statements to pay.
    */
   private static final int LEAST_SAVING = 4;
+
+  private static final Pattern DENIAL =
+      Pattern.compile("HiveAccessControlException|Authorization failed");
 
   private final HiveTable table;
   private final List<FileSwap> swaps;
@@ -99,7 +103,10 @@ public final class FileChange {
     analyze(table, filled);
   }
 
-  /** Has Hive take the partitions' row counts from the files' footers. */
+  /**
+   * Has Hive take the partitions' row counts from the files' footers. The old counts are wrong by
+   * now, so this fails unless only a right is lacking, which no repetition would mend.
+   */
   public static void analyze(HiveTable table, Set<Partition> partitions) {
     try {
       for (String spec : specs(table.sql().keys(), partitions)) {
@@ -107,7 +114,9 @@ public final class FileChange {
             table.sql().template("direct/analyze-partitions").with("partitions", spec).render());
       }
     } catch (Failure e) {
-      if (e.code() != ErrorCode.HIVE_FAILED) {
+      if (HiveSession.serverError(e)
+          .filter(error -> DENIAL.matcher(error.message()).find())
+          .isEmpty()) {
         throw e;
       }
       String warning = "Hive has no true row counts of the new partitions for query planners. ";
