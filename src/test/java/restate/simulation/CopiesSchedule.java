@@ -94,7 +94,7 @@ final class CopiesSchedule implements AutoCloseable {
    * false if they all end before it.
    */
   boolean killAt(int step) {
-    Faults kill = Faults.at(step, Faults.Kind.KILL);
+    Faults kill = Faults.at(step, Faults.Kind.KILL).counting(Faults.Step.CHANGE);
     AtomicInteger survivors = new AtomicInteger();
     primary.land(0);
     primary.runAlone(Operator::load);

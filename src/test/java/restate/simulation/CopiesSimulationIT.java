@@ -3,27 +3,18 @@ package restate.simulation;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
-import java.nio.file.Path;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Predicate;
-import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.io.TempDir;
 import restate.config.TableSettings;
-import restate.testing.TestFiles;
-import restate.testing.TestSettings;
 
 /** Runs the real export and the real mirror in the simulation. {@code -Dseed=S} replays one. */
 class CopiesSimulationIT {
-  private static final int SCHEDULES = Integer.getInteger("schedules", 300) / 3;
-
-  @TempDir Path folder;
 
   @Test
   void copiesShowOnlyCommittedRunsAndEveryExitZeroIsTrue() {
-    Long replay = Long.getLong("seed");
-    for (long seed :
-        (replay == null ? LongStream.range(0, SCHEDULES) : LongStream.of(replay)).toArray()) {
+
+    for (long seed : Effort.seeds(15).toArray()) {
       run(
           seed,
           schedule -> {
@@ -39,7 +30,7 @@ class CopiesSimulationIT {
     while (run(0, schedule -> schedule.killAt(step.get()))) {
       step.incrementAndGet();
     }
-    assertThat(step).as("the steps of the longest command").hasValueGreaterThan(100);
+    assertThat(step).as("the changes that the longest command makes").hasValueGreaterThan(30);
   }
 
   @CanIgnoreReturnValue
@@ -66,11 +57,7 @@ class CopiesSimulationIT {
     }
   }
 
-  private TableSettings settings(String yaml) {
-    TestFiles.write(
-        folder.resolve("restate.yaml"),
-        "table: events\nlanding: mem://store/landing\ncolumns: {id: string, event_time: timestamp, k: string}\nretention: {table: 4h}\n"
-            + yaml);
-    return TestSettings.read(folder).table();
+  private static TableSettings settings(String yaml) {
+    return SimulatedTable.read("retention: {table: 4h}\n" + yaml);
   }
 }

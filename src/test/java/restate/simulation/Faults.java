@@ -6,11 +6,11 @@ import java.util.Map;
  * What goes wrong for a process.
  *
  * @param atStep the fault that it meets at each of some steps, which are counted from 1
- * @param onTable whether only the steps that change the table, its folder or a note of swaps count
+ * @param counted the least that a step must do to be counted
  * @param statementFaults the chance that a statement which changes the table goes wrong
  */
-record Faults(Map<Integer, Kind> atStep, boolean onTable, double statementFaults) {
-  static final Faults NONE = new Faults(Map.of(), false, 0);
+record Faults(Map<Integer, Kind> atStep, Step counted, double statementFaults) {
+  static final Faults NONE = new Faults(Map.of(), Step.ANY, 0);
 
   enum Kind {
     KILL,
@@ -20,18 +20,31 @@ record Faults(Map<Integer, Kind> atStep, boolean onTable, double statementFaults
     FREEZE,
     /** The process stands still for long enough to let several others come and go. */
     LONG_FREEZE,
-    /** The call fails, and does nothing. */
+    /** The call fails. A statement may have done a part of its work. */
     REFUSAL,
     /** The call does its work, and then fails. */
-    LOST_REPLY
+    LOST_REPLY,
+    /** The call fails. A statement still lands, up to two minutes later. */
+    DELAY
+  }
+
+  /** What a step does. Each kind is also one of those before it. */
+  enum Step {
+    ANY,
+    /**
+     * Changes something. A kill before any other step leaves what a kill before the next change
+     * does.
+     */
+    CHANGE,
+    /** Changes the table, its folder or a note of swaps. */
+    TABLE_CHANGE
   }
 
   static Faults at(int step, Kind kind) {
-    return new Faults(Map.of(step, kind), false, 0);
+    return new Faults(Map.of(step, kind), Step.ANY, 0);
   }
 
-  /** Returns these faults, for which only the steps that change the table count. */
-  Faults aimedAtTable() {
-    return new Faults(atStep, true, statementFaults);
+  Faults counting(Step least) {
+    return new Faults(atStep, least, statementFaults);
   }
 }

@@ -235,7 +235,7 @@ abstract class HiveContract {
   }
 
   private static void place(Location file, String... ids) {
-    OrcRows.write(file, Map.of("id", "string"), Stream.of(ids).map(List::of).toList());
+    OrcText.write(file, Map.of("id", "string"), Stream.of(ids).map(List::of).toList());
   }
 
   private static List<Partition> partitions(PeriodHour... hours) {

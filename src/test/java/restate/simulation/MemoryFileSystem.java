@@ -1,5 +1,9 @@
 package restate.simulation;
 
+import com.google.common.cache.CacheBuilder;
+import com.google.common.cache.CacheLoader;
+import com.google.common.cache.LoadingCache;
+import com.google.common.collect.Maps;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import java.io.ByteArrayOutputStream;
 import java.io.FileNotFoundException;
@@ -7,6 +11,7 @@ import java.io.IOException;
 import java.net.URI;
 import java.nio.ByteBuffer;
 import java.util.EnumSet;
+import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
 import org.apache.hadoop.conf.Configuration;
@@ -29,11 +34,29 @@ class MemoryFileSystem extends FileSystem implements Storage {
   private static final URI ROOT = URI.create("mem://store");
   private static final Configuration NO_SETTINGS = new Configuration(false);
 
+  /** Parsing a path takes longer than any call. */
+  private static final LoadingCache<String, Path> PATHS =
+      CacheBuilder.newBuilder()
+          .maximumSize(10_000)
+          .build(CacheLoader.from(path -> new Path(ROOT.getScheme(), ROOT.getAuthority(), path)));
+
   private final MemoryStore store;
 
   MemoryFileSystem(MemoryStore store) {
     this.store = store;
     setConf(NO_SETTINGS);
+  }
+
+  /** Returns the bytes of a folder's visible files. The checks spend most of their time here. */
+  List<byte[]> visibleFiles(Location folder) {
+    String path = folder.path().toUri().getPath();
+    return Maps.filterKeys(
+            store.children(path),
+            file -> MemoryPartitions.isVisible(file.substring(path.length() + 1)))
+        .values()
+        .stream()
+        .map(MemoryStore.Node::bytes)
+        .toList();
   }
 
   /** Makes one call to the store. */
@@ -169,7 +192,7 @@ class MemoryFileSystem extends FileSystem implements Storage {
   }
 
   private static Path qualified(String path) {
-    return new Path(ROOT.getScheme(), ROOT.getAuthority(), path);
+    return PATHS.getUnchecked(path);
   }
 
   private static FileStatus status(Path path, MemoryStore.Node node) {

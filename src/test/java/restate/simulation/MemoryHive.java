@@ -11,8 +11,10 @@ import java.sql.SQLException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.function.Predicate;
@@ -44,6 +46,7 @@ final class MemoryHive {
   private final MemoryPartitions partitions;
   private final MemoryQueries queries;
   private final List<Session> sessions = new ArrayList<>();
+  private final Set<String> denied = new HashSet<>();
 
   /** What a statement does to the table, one partition at a time, so that it can be cut short. */
   record Effect(List<Runnable> parts, long rowsWritten) {
@@ -64,6 +67,11 @@ final class MemoryHive {
 
   MemoryMetastore metastore() {
     return metastore;
+  }
+
+  /** Refuses the statements that start with this word from now on. */
+  void deny(String verb) {
+    denied.add(verb);
   }
 
   Session connect() {
@@ -87,6 +95,9 @@ final class MemoryHive {
     /** Reads whatever the statement reads, and returns its writes without doing them. */
     Effect compile(String sql) {
       checkOpen();
+      if (denied.stream().anyMatch(sql::startsWith)) {
+        throw serverError("FAILED: HiveAccessControlException Permission denied", 40_000);
+      }
       if (sql.startsWith("EXPLAIN ")) {
         return Effect.NONE;
       }
@@ -213,9 +224,7 @@ final class MemoryHive {
 
     /** Reads a temporary table. Like Hive, it takes a folder that is gone for one without rows. */
     private List<List<String>> staged(String sql) {
-      return MemoryPartitions.files(temporary.get(temporaryTable(sql))).stream()
-          .flatMap(file -> OrcRows.read(file.location()).stream())
-          .toList();
+      return OrcText.readAll(temporary.get(temporaryTable(sql)));
     }
   }
 

@@ -70,13 +70,11 @@ final class MemoryPartitions {
   /** Returns the rows that a folder has, whether or not it is that partition's. */
   List<Row> rows(Partition partition, Location folder) {
     List<Row> rows = new ArrayList<>();
-    for (FileEntry file : files(folder)) {
-      for (List<String> fields : OrcRows.read(file.location())) {
-        Map<String, String> values = new HashMap<>();
-        Streams.forEachPair(table.columns().keySet().stream(), fields.stream(), values::put);
-        values.putAll(table.keysOf(partition));
-        rows.add(new Row(partition, values));
-      }
+    Map<String, String> keys = table.keysOf(partition);
+    for (List<String> fields : OrcText.readAll(folder)) {
+      Map<String, String> values = new HashMap<>(keys);
+      Streams.forEachPair(table.columns().keySet().stream(), fields.stream(), values::put);
+      rows.add(new Row(partition, values));
     }
     return rows;
   }
@@ -99,7 +97,7 @@ final class MemoryPartitions {
 
   /** Writes a task's file, whose name is the same each time. */
   void write(Partition partition, List<List<String>> rows) {
-    OrcRows.write(folderOf(partition).child("000000_0"), table.columns(), rows);
+    OrcText.write(folderOf(partition).child("000000_0"), table.columns(), rows);
   }
 
   void drop(Predicate<Partition> which) {
@@ -138,9 +136,11 @@ final class MemoryPartitions {
 
   /** Lists a folder without the names that every reader passes over. */
   static List<FileEntry> files(Location folder) {
-    return folder.list().stream()
-        .filter(entry -> !entry.name().startsWith(".") && !entry.name().startsWith("_"))
-        .toList();
+    return folder.list().stream().filter(entry -> isVisible(entry.name())).toList();
+  }
+
+  static boolean isVisible(String name) {
+    return !name.startsWith(".") && !name.startsWith("_");
   }
 
   private Location folderOf(Partition partition) {

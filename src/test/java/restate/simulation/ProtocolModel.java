@@ -35,6 +35,9 @@ import restate.model.PeriodId;
  * ledger's entries. It checks that each is a step which its command may take.
  */
 final class ProtocolModel {
+  /** Names the check that fails when a row is lost or doubled. */
+  static final String ROWS = "the table's rows";
+
   private Map<String, FeedFile> filesByChecksum = new HashMap<>();
   private @Nullable ProtocolModel primary;
 
@@ -194,7 +197,7 @@ final class ProtocolModel {
       return;
     }
     if (!ImmutableMultiset.copyOf(found).equals(ImmutableMultiset.copyOf(wanted))) {
-      assertThat(found).as("the table's rows").containsExactlyInAnyOrderElementsOf(wanted);
+      assertThat(found).as(ROWS).containsExactlyInAnyOrderElementsOf(wanted);
     }
   }
 

@@ -10,5 +10,11 @@ enum Sabotage {
   /** The table keeps the first position of its ledger, and forgets the later ones. */
   NO_POSITION,
   /** The fence leaves the folder from which an earlier attempt moves its files in. */
-  SOURCE_STAYS
+  SOURCE_STAYS,
+  /** An attempt's note of its swaps is never stored. */
+  NO_NOTE,
+  /** The fence takes each new file to have landed. */
+  ALL_SEEM_LANDED,
+  /** One of Hive's files can be taken out of the table after the attempt's work folder is gone. */
+  UNFENCED_REMOVAL
 }

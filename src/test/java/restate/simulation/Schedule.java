@@ -114,6 +114,21 @@ final class Schedule {
     }
   }
 
+  /** Plays a reprocess of every period, which lets in a load of files that land meanwhile. */
+  void backfill() {
+    IntStream.range(0, PERIODS).forEach(this::land);
+    Duration patience = Duration.ofMinutes(10);
+    new Operator(world, patience, Faults.NONE, status -> {}).reprocess(0, PERIODS - 1, true);
+    scheduler.after(
+        random.nextInt(8_000),
+        () -> {
+          land(random.nextInt(PERIODS));
+          new Operator(world, patience, randomFaults(), status -> {}).load();
+        });
+    scheduler.runUntilQuiet();
+    finish();
+  }
+
   @CanIgnoreReturnValue
   FeedFile land(int period) {
     FeedFile file = new FeedFile(period, filesLanded++, 0);
@@ -129,7 +144,10 @@ final class Schedule {
         atStep.put(1 + random.nextInt(onTable ? USUAL_STEPS_ON_TABLE : USUAL_STEPS), kind);
       }
     }
-    return new Faults(atStep, onTable, random.nextInt(3) == 0 ? 0.25 : 0);
+    return new Faults(
+        atStep,
+        onTable ? Faults.Step.TABLE_CHANGE : Faults.Step.ANY,
+        random.nextInt(3) == 0 ? 0.25 : 0);
   }
 
   private void race(int commands, IntConsumer eachRace) {

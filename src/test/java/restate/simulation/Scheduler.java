@@ -31,6 +31,7 @@ final class Scheduler {
   private final List<String> trace = new ArrayList<>();
   private volatile long now = START;
   private long timersSet;
+  private boolean metFault;
   private Runnable afterFault = () -> {};
 
   private record Timer(long time, long order, Runnable action) {}
@@ -68,7 +69,12 @@ final class Scheduler {
     afterFault = action;
   }
 
+  boolean hasMetFault() {
+    return metFault;
+  }
+
   void noteFault() {
+    metFault = true;
     Runnable action = afterFault;
     afterFault = () -> {};
     action.run();

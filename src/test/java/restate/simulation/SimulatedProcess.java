@@ -86,17 +86,17 @@ final class SimulatedProcess implements Platform {
    * Marks a point at which anything can happen. Timers and worker threads pass straight through.
    */
   void step() {
-    step(false);
+    step(Faults.Step.CHANGE);
   }
 
   /** Does the same, and returns the fault that the caller must act out, if there is one. */
   @CanIgnoreReturnValue
-  Faults.@Nullable Kind step(boolean changesTable) {
+  Faults.@Nullable Kind step(Faults.Step step) {
     if (!Thread.currentThread().equals(thread)) {
       return null;
     }
     checkAlive();
-    Faults.Kind fault = changesTable || !faults.onTable() ? faults.atStep().get(++steps) : null;
+    Faults.Kind fault = step.compareTo(faults.counted()) >= 0 ? faults.atStep().get(++steps) : null;
     if (fault != null) {
       Scheduler.awaitWorkers();
       scheduler.noteFault();

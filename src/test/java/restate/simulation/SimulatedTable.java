@@ -46,7 +46,10 @@ enum SimulatedTable {
   /** Does the same, with random choices for the keys that change the protocol. */
   List<TableSettings> settings(Random random) {
     return settings(
-        (this == FILES ? "" : random.nextInt(3) == 0 ? OWN_KEYS : "retention: {table: 4h}\n")
+        "retention: {table: "
+            + (random.nextBoolean() ? 2 : 4)
+            + "h}\n"
+            + (this != FILES && random.nextInt(3) == 0 ? OWN_KEYS : "")
             + (this != FILES && random.nextBoolean() ? "replace: drop\n" : "replace: overwrite\n")
             + (random.nextBoolean()
                 ? "unique: {key: k, within: " + (1 + random.nextInt(2)) + "h}"

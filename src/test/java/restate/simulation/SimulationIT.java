@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import java.util.List;
 import java.util.Optional;
 import java.util.OptionalLong;
+import java.util.function.Consumer;
 import java.util.stream.LongStream;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -16,15 +17,20 @@ import org.junit.jupiter.params.provider.EnumSource;
  * schedule.
  */
 class SimulationIT {
-  private static final int SCHEDULES = Integer.getInteger("schedules", 15);
 
   @ParameterizedTest
   @EnumSource
   void tableEqualsTheModelAndEveryExitZeroIsTrue(SimulatedTable table) {
-    Long replay = Long.getLong("seed");
+
     List<String> failures =
-        (replay == null ? LongStream.range(0, SCHEDULES) : LongStream.of(replay))
-            .mapToObj(seed -> failure(table, seed, Sabotage.NONE))
+        Effort.seeds(25)
+            .mapToObj(
+                seed ->
+                    failure(
+                        table,
+                        seed,
+                        Sabotage.NONE,
+                        seed % 10 == 9 ? Schedule::backfill : Schedule::run))
             .flatMap(Optional::stream)
             .limit(Integer.getInteger("failures", 1))
             .toList();
@@ -42,26 +48,36 @@ class SimulationIT {
   @ParameterizedTest
   @CsvSource({
     "STAGED, NO_FENCE",
-    "BOTH_ROUTES, NO_FENCE",
-    "FILES, STALE_LISTING",
     "STAGED, NO_POSITION",
+    "DIRECT, NO_POSITION",
     "FILES, NO_POSITION"
   })
   void missingGuardIsFound(SimulatedTable table, Sabotage sabotage) {
+    checkFound(table, sabotage, Schedule::run);
+  }
+
+  @ParameterizedTest
+  @EnumSource(names = {"STAGED", "DIRECT"})
+  void staleListingIsFound(SimulatedTable table) {
+    checkFound(table, Sabotage.STALE_LISTING, Schedule::backfill);
+  }
+
+  private static void checkFound(SimulatedTable table, Sabotage sabotage, Consumer<Schedule> play) {
     OptionalLong seed =
         LongStream.range(0, 3_000)
-            .filter(one -> failure(table, one, sabotage).isPresent())
+            .filter(one -> failure(table, one, sabotage, play).isPresent())
             .findFirst();
 
     assertThat(seed).isPresent();
-    assertThat(failure(table, seed.orElseThrow(), Sabotage.NONE))
+    assertThat(failure(table, seed.orElseThrow(), Sabotage.NONE, play))
         .as("the same seed with the guard")
         .isEmpty();
   }
 
-  private static Optional<String> failure(SimulatedTable table, long seed, Sabotage sabotage) {
+  private static Optional<String> failure(
+      SimulatedTable table, long seed, Sabotage sabotage, Consumer<Schedule> play) {
     return new Schedule(seed, table::settings, sabotage)
-        .failureOf(Schedule::run)
+        .failureOf(play)
         .map(trace -> "On " + table + ". Replay with -Dseed=" + seed + "\n" + trace);
   }
 

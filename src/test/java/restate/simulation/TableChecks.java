@@ -70,7 +70,7 @@ final class TableChecks {
     if (shared == null && table.columns().containsKey(PartitionKeys.PROCESS_TIME)) {
       shared = table.partition(Map.of("dt", "2017-01-11", "k", new FeedFile(0, 0, 0).key(0)));
       partitions.add(shared);
-      OrcRows.write(
+      OrcText.write(
           table.usualFolder(shared).child(OTHER_JOBS_FILE),
           Map.of("id", "string"),
           List.of(List.of("theirs")));

@@ -4,7 +4,9 @@ import com.google.common.base.Ascii;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import java.util.Random;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import restate.error.ErrorCode;
 import restate.error.Failure;
@@ -17,6 +19,15 @@ import restate.table.hive.client.HiveSession;
  */
 final class UnreliableConnection implements HiveSession {
   private static final Duration ROUND_TRIP = Duration.ofMillis(300);
+
+  private static final Map<Faults.Kind, Fault> PLANNED =
+      Map.of(
+          Faults.Kind.REFUSAL,
+          Fault.FAILS_HALFWAY,
+          Faults.Kind.LOST_REPLY,
+          Fault.REPLY_LOST,
+          Faults.Kind.DELAY,
+          Fault.LANDS_LATE);
 
   private final MemoryHive.Session server;
   private final SimulatedProcess process;
@@ -50,18 +61,19 @@ final class UnreliableConnection implements HiveSession {
   @Override
   public long execute(String sql) {
     Faults.Kind planned =
-        travel(sql.startsWith("ALTER ") || sql.startsWith("INSERT ") || sql.startsWith("ANALYZE "));
+        travel(
+            Stream.of("ALTER ", "INSERT ", "ANALYZE ").anyMatch(sql::startsWith)
+                ? Faults.Step.TABLE_CHANGE
+                : Faults.Step.CHANGE);
     MemoryHive.Effect effect = server.compile(sql);
     Random random = scheduler.random();
     Fault fault = null;
-    if (planned == Faults.Kind.REFUSAL || planned == Faults.Kind.LOST_REPLY) {
-      fault = planned == Faults.Kind.REFUSAL ? Fault.FAILS_HALFWAY : Fault.REPLY_LOST;
+    if (planned != null && PLANNED.containsKey(planned)) {
+      fault = PLANNED.get(planned);
     } else if (random.nextDouble() < process.faults().statementFaults()) {
       fault = Fault.values()[random.nextInt(Fault.values().length)];
     }
-    if (fault == null
-        || (fault == Fault.FAILS_HALFWAY && sql.startsWith("ANALYZE "))
-        || effect.parts().isEmpty()) {
+    if (fault == null || effect.parts().isEmpty()) {
       return apply(sql, effect, effect.parts().size());
     }
     process.log("meets " + fault);
@@ -89,7 +101,7 @@ final class UnreliableConnection implements HiveSession {
   @Override
   public List<List<String>> rows(String sql) {
     if (!sql.startsWith("SET ")) {
-      travel(false);
+      travel(Faults.Step.ANY);
     }
     return server.rows(sql);
   }
@@ -127,7 +139,7 @@ final class UnreliableConnection implements HiveSession {
   /** A handle whose file was still empty when its writer died ends nothing, as on a real server. */
   @Override
   public boolean endSession(byte[] handle) {
-    travel(false);
+    travel(Faults.Step.CHANGE);
     return !endsSessions || (handle.length > 0 && server.endSession(handle));
   }
 
@@ -164,8 +176,8 @@ final class UnreliableConnection implements HiveSession {
   }
 
   @CanIgnoreReturnValue
-  private Faults.@Nullable Kind travel(boolean changesTable) {
-    Faults.Kind fault = process.step(changesTable);
+  private Faults.@Nullable Kind travel(Faults.Step step) {
+    Faults.Kind fault = process.step(step);
     if (broken) {
       throw connectionBroke();
     }

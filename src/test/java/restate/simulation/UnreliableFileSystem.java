@@ -10,6 +10,8 @@ import org.jspecify.annotations.Nullable;
 
 /** One process's view of a {@link MemoryStore}. Each call is one of its steps, and may fail. */
 final class UnreliableFileSystem extends MemoryFileSystem {
+  private static final String NOTES = "/swaps/";
+
   private final MemoryStore store;
   private final SimulatedProcess process;
   private final Sabotage sabotage;
@@ -30,14 +32,17 @@ final class UnreliableFileSystem extends MemoryFileSystem {
   @Override
   <T> T call(Path file, boolean changes, Function<String, T> operation) throws IOException {
     String path = file.toUri().getPath();
-    boolean changesTable = changes && path.startsWith(World.WAREHOUSE);
-    Faults.Kind fault = process.step(changesTable || (changes && path.contains("/swaps/")));
-    if (fault == Faults.Kind.REFUSAL) {
+    Faults.Step change =
+        path.startsWith(World.WAREHOUSE) || path.contains(NOTES)
+            ? Faults.Step.TABLE_CHANGE
+            : Faults.Step.CHANGE;
+    Faults.Kind fault = process.step(changes ? change : Faults.Step.ANY);
+    if (fault == Faults.Kind.REFUSAL || fault == Faults.Kind.DELAY) {
       process.log("fails on " + path);
       throw new IOException("The store is out of order");
     }
     T result = operation.apply(path);
-    if (changesTable) {
+    if (changes && isDataFile(path)) {
       afterChange.run();
     }
     if (fault == Faults.Kind.LOST_REPLY) {
@@ -50,26 +55,33 @@ final class UnreliableFileSystem extends MemoryFileSystem {
   @Override
   public boolean rename(Path from, Path to) throws IOException {
     String target = to.toUri().getPath();
+    if (sabotage == Sabotage.NO_NOTE && target.contains(NOTES)) {
+      return true;
+    }
     if (!target.startsWith(World.WAREHOUSE)) {
       return super.rename(from, to);
     }
+    String source = from.toUri().getPath();
     ownFolders.add(target);
-    if (!store.renamesByCopying() || !target.contains("=")) {
-      return call(
-          to,
-          true,
-          any ->
-              logged(
-                  "moves " + from.getName() + " to ",
-                  to,
-                  store.rename(from.toUri().getPath(), target)));
+    if (store.renamesByCopying() && isDataFile(target)) {
+      return call(to, true, any -> logged("copies to ", to, store.copy(source, target)))
+          && removeCopied(from);
     }
-    boolean copied =
-        call(to, true, any -> logged("copies to ", to, store.copy(from.toUri().getPath(), target)));
-    if (copied) {
-      call(from, true, store::delete);
-    }
-    return copied;
+    return call(
+        isDataFile(source) ? from : to,
+        true,
+        any -> {
+          if (sabotage == Sabotage.UNFENCED_REMOVAL && isDataFile(source)) {
+            store.makeFolder(to.getParent().toUri().getPath());
+          }
+          return logged("moves " + from.getName() + " to ", to, store.rename(source, target));
+        });
+  }
+
+  @Override
+  public FileStatus getFileStatus(Path file) throws IOException {
+    boolean pretends = sabotage == Sabotage.ALL_SEEM_LANDED && file.getName().endsWith("rows.orc");
+    return pretends ? new FileStatus(1, false, 1, 0, 0, file) : super.getFileStatus(file);
   }
 
   @Override
@@ -94,6 +106,16 @@ final class UnreliableFileSystem extends MemoryFileSystem {
       return firstListing;
     }
     return listing;
+  }
+
+  /** The delete succeeds even if another process has been quicker. */
+  private boolean removeCopied(Path file) throws IOException {
+    call(file, true, store::delete);
+    return true;
+  }
+
+  private static boolean isDataFile(String path) {
+    return path.startsWith(World.WAREHOUSE) && (path.endsWith(".orc") || path.endsWith("_0"));
   }
 
   private boolean logged(String action, Path file, boolean done) {

@@ -94,6 +94,10 @@ final class World {
     return List.copyOf(landed.values());
   }
 
+  MemoryHive hive() {
+    return hive;
+  }
+
   TableChecks table() {
     return table;
   }

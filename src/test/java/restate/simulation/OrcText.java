@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.common.base.Joiner;
 import com.google.common.cache.CacheBuilder;
+import com.google.common.collect.Lists;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.ByteBuffer;
@@ -34,16 +35,26 @@ import restate.storage.Location;
  * Reads and writes ORC files for {@link MemoryHive}, with each value as text. Schedules meet the
  * same few files again and again, so both directions are cached.
  */
-final class OrcRows {
+final class OrcText {
   private static final Configuration NO_SETTINGS = new Configuration(false);
   private static final Map<ByteBuffer, List<List<String>>> ROWS = newCache();
   private static final Map<List<?>, byte[]> FILES = newCache();
 
-  private OrcRows() {}
+  private OrcText() {}
 
-  static List<List<String>> read(Location file) {
-    return ROWS.computeIfAbsent(
-        ByteBuffer.wrap(file.read()), any -> file.attempt("read", () -> decode(file)));
+  /** Returns the rows of a folder's visible files. */
+  static List<List<String>> readAll(Location folder) {
+    List<byte[]> files =
+        folder.fileSystem() instanceof MemoryFileSystem memory
+            ? memory.visibleFiles(folder)
+            : Lists.transform(MemoryPartitions.files(folder), file -> file.location().read());
+    List<List<String>> rows = new ArrayList<>();
+    for (byte[] bytes : files) {
+      rows.addAll(
+          ROWS.computeIfAbsent(
+              ByteBuffer.wrap(bytes), any -> folder.attempt("read", () -> decode(bytes))));
+    }
+    return rows;
   }
 
   /** Creates a file whose columns have these names and types, which are string or timestamp. */
@@ -62,7 +73,9 @@ final class OrcRows {
         });
   }
 
-  private static List<List<String>> decode(Location file) throws IOException {
+  private static List<List<String>> decode(byte[] bytes) throws IOException {
+    Location file = scratchFile();
+    file.create(bytes);
     List<List<String>> found = new ArrayList<>();
     OrcFile.ReaderOptions options =
         OrcFile.readerOptions(NO_SETTINGS).filesystem(file.fileSystem()).useUTCTimestamp(true);
@@ -92,8 +105,7 @@ final class OrcRows {
   }
 
   private static byte[] encode(TypeDescription schema, List<List<String>> rows) throws IOException {
-    Location file =
-        new MemoryFileSystem(new MemoryStore(() -> 0)).open(Address.ofUri("mem://store/rows"));
+    Location file = scratchFile();
     OrcFile.WriterOptions options =
         OrcFile.writerOptions(NO_SETTINGS)
             .fileSystem(file.fileSystem())
@@ -123,6 +135,11 @@ final class OrcRows {
     } else {
       ((BytesColumnVector) column).setVal(row, value.getBytes(UTF_8));
     }
+  }
+
+  private static Location scratchFile() {
+    return new MemoryFileSystem(new MemoryStore(() -> 0))
+        .open(Address.ofUri("mem://store/scratch/rows"));
   }
 
   private static <K, V> ConcurrentMap<K, V> newCache() {
