@@ -102,7 +102,7 @@ class EnginesIT {
   Stream<DynamicTest> sparkFindsEveryValue() {
     List<SparkCheck> checks =
         TABLES.values().stream()
-            .filter(table -> table.storage() != Storage.ACID)
+            .filter(table -> !table.storage().isAcid())
             .flatMap(EnginesIT::sparkChecks)
             .toList();
     List<JsonNode> answers = Spark.run(metastore.uri(), Lists.transform(checks, SparkCheck::query));

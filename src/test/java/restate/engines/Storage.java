@@ -24,7 +24,9 @@ enum Storage {
       new Key("dt", "yyyy-MM-dd", "date"),
       new Key("hr", "HH", "int")),
   FILES_WITHOUT_TIME_KEYS("layout: files\nstored-as: parquet", new Key("country", "", "string")),
-  ACID("layout: acid");
+  /** It is not compacted, so that it keeps the files that list its deleted rows. */
+  ACID("layout: acid"),
+  ACID_COMPACTED("layout: acid");
 
   /** A partition key. Its pattern is empty if it is a column. */
   record Key(String name, String pattern, String type) {
@@ -53,6 +55,10 @@ enum Storage {
 
   boolean isParquet() {
     return settings.contains("parquet");
+  }
+
+  boolean isAcid() {
+    return settings.contains("acid");
   }
 
   String yaml() {

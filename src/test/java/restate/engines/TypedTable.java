@@ -77,8 +77,7 @@ record TypedTable(Storage storage, TestPipeline pipeline) {
     pipeline.land("2017011201-1.jsonl", ROWS.get(straggler + 1) + "\n");
     pipeline.ok("load");
     if (storage != Storage.ACID) {
-      // Hive compacts that layout in the background, at a time that no test controls.
-      pipeline.ok("compact", "--all");
+      pipeline.ok("compact", "--all", "--wait=5m");
     }
     return new TypedTable(storage, pipeline);
   }
