@@ -187,7 +187,8 @@ abstract class HiveContract {
 
     send(table.sql().drop(partitions(EARLY)));
     assertThat(folder.parent().exists()).isFalse();
-    assertThatThrownBy(() -> analyze(EARLY)).isInstanceOf(Failure.class);
+    analyze(EARLY);
+    assertThat(table.partitions(Optional.empty())).as("after an ANALYZE of none").isEmpty();
   }
 
   @Test

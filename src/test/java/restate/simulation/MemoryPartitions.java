@@ -1,5 +1,7 @@
 package restate.simulation;
 
+import static com.google.common.base.Preconditions.checkState;
+
 import com.google.common.collect.Maps;
 import com.google.common.collect.Sets;
 import com.google.common.collect.Streams;
@@ -85,7 +87,7 @@ final class MemoryPartitions {
   }
 
   void move(Partition partition, Location folder) {
-    checkExists(partition::equals);
+    checkState(folders.containsKey(partition), "%s does not exist", partition);
     folders.put(partition, folder);
     statistics.remove(partition);
   }
@@ -113,7 +115,6 @@ final class MemoryPartitions {
   }
 
   void analyze(Predicate<Partition> which) {
-    checkExists(which);
     Maps.filterKeys(folders, which::test)
         .forEach((partition, folder) -> statistics.put(partition, rows(partition, folder).size()));
   }
@@ -145,11 +146,5 @@ final class MemoryPartitions {
 
   private Location folderOf(Partition partition) {
     return folders.getOrDefault(partition, table.usualFolder(partition));
-  }
-
-  private void checkExists(Predicate<Partition> which) {
-    if (folders.keySet().stream().noneMatch(which)) {
-      throw MemoryHive.serverError("Partition not found", 10_006);
-    }
   }
 }
