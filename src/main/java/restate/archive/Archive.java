@@ -14,6 +14,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.BiFunction;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import restate.archive.landing.LandingFile;
 import restate.error.Refusal;
@@ -272,7 +273,10 @@ public class Archive {
     } finally {
       wanted.set(false);
       drafts.forEach(Workers::awaitQuietly);
-      deleter.deleteDrafts(periodFolder);
+      Stream<ArchivedFile> own =
+          drafts.stream()
+              .flatMap(draft -> draft.exceptionally(any -> Optional.empty()).join().stream());
+      deleter.deleteDrafts(periodFolder, own.map(ArchivedFile::location));
     }
   }
 
@@ -282,8 +286,8 @@ public class Archive {
    */
   ArchivedFile restoreUnder(String sum, Location periodFolder, LandingFile file, Door door) {
     Location source = file.listed().location();
+    Location draft = Checksum.copyToDraft(source, periodFolder, () -> true).draft();
     try {
-      Location draft = Checksum.copyToDraft(source, periodFolder, () -> true).draft();
       ArchivedFile copy = new ArchivedFile(sum, file.listed().size(), draft);
       ArchivedFile stored = store(file, copy, ArchiveFolder.rewrittenIn(periodFolder), door);
       Location target = periodFolder.child(sum);
@@ -293,7 +297,7 @@ public class Archive {
       }
       return stored;
     } finally {
-      deleter.deleteDrafts(periodFolder);
+      deleter.deleteDrafts(periodFolder, Stream.of(draft));
     }
   }
 

@@ -2,6 +2,7 @@ package restate.storage;
 
 import java.util.List;
 import java.util.function.Predicate;
+import java.util.stream.Stream;
 import restate.error.ErrorCode;
 import restate.error.Failure;
 
@@ -29,6 +30,18 @@ public record FencedDeleter(Runnable lockCheck) {
   /** Deletes the drafts that killed writers left in a folder. */
   public void deleteDrafts(Location folder) {
     deleteQuietlyIn(folder, entry -> entry.location().isDraft());
+  }
+
+  /**
+   * Does the same. If the lock is lost, this run's own drafts still go, as no later run may look.
+   */
+  public void deleteDrafts(Location folder, Stream<Location> own) {
+    try {
+      deleteDrafts(folder);
+    } catch (Failure lost) {
+      own.forEach(Location::deleteQuietly);
+      throw lost;
+    }
   }
 
   /**

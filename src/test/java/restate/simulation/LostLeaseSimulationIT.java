@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import java.time.Duration;
 import java.util.concurrent.atomic.AtomicInteger;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
@@ -19,6 +20,23 @@ class LostLeaseSimulationIT {
             Faults.Kind.LONG_FREEZE,
             Faults.Step.ANY,
             LostLeaseSimulationIT::play)
+        .check(5, 30);
+  }
+
+  /** The rival has loaded the file by then, so no later run would clear that period's drafts. */
+  @Test
+  void loadThatWakesLeavesNoCopyOfAnErasedValue() {
+    EveryStep.Play play =
+        (schedule, faults) -> {
+          schedule.land(1);
+          schedule.succeed(Operator::load);
+          schedule.succeed(operator -> operator.erase(new FeedFile(0, 2, 0).rows().get(0).id()));
+          play(schedule, faults);
+          assertThat(schedule.world().model().erasedIds()).hasSize(1);
+          schedule.world().checkErased();
+        };
+    new EveryStep(
+            SimulatedTable.STAGED.settings(""), Faults.Kind.LONG_FREEZE, Faults.Step.ANY, play)
         .check(5, 30);
   }
 
