@@ -3,6 +3,11 @@ package restate.command.compact;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.nio.file.Path;
+import java.sql.Connection;
+import java.sql.DriverManager;
+import java.sql.PreparedStatement;
+import java.sql.ResultSet;
+import java.sql.SQLException;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -92,6 +97,32 @@ class CompactFilesIT {
     assertThat(files()).hasSize(2);
     pipeline.expect(table);
     pipeline.ok("verify", "--deep");
+  }
+
+  @Test
+  @Tag("slow")
+  void mergedFileHasTheTablesTypesUntilALoadWidensThem() throws SQLException {
+    String narrow =
+        FILES.replace("orc", "parquet").replace("play_time_ms: bigint", "play_time_ms: int");
+    pipeline.configure(narrow);
+    for (int index = 0; index < 2; index++) {
+      table.put(index, pipeline.land(index, Event.of(index, 3, index + 1)));
+    }
+    pipeline.ok("load");
+
+    pipeline.configure(narrow.replace("play_time_ms: int", "play_time_ms: double"));
+    pipeline.ok("compact", "--all");
+
+    assertThat(files()).hasSize(1);
+    try (Connection duckDb = DriverManager.getConnection("jdbc:duckdb:");
+        PreparedStatement query =
+            duckDb.prepareStatement("SELECT typeof(play_time_ms) FROM read_parquet(?)")) {
+      query.setString(1, files().get(0).toString());
+      ResultSet types = query.executeQuery();
+      types.next();
+      assertThat(types.getString(1)).isEqualTo("INTEGER");
+    }
+    pipeline.configure(narrow).expect(table);
   }
 
   private static String row(int index, String kind) {

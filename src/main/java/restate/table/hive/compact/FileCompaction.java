@@ -52,7 +52,8 @@ public final class FileCompaction implements Compactor {
     }
     run.fenceAndBegin().close();
     StagingArea.deleteLeftovers(table);
-    DataFormat format = table.fileForm().format(table.shape());
+    // The configuration may have columns and types that no load has given the table yet.
+    DataFormat format = table.fileForm().format(table.storedShape());
     MergePlanner planner =
         new MergePlanner(
             table.ledger(), table.folders(), format, all, batch -> merge(run, format, batch));
@@ -105,7 +106,7 @@ public final class FileCompaction implements Compactor {
       StagingTable staging = StagingArea.of(table, attempt).table();
       FilePlanner planner =
           new FilePlanner(
-              new FileContents(table.shape(), format),
+              new FileContents(table.storedShape(), format),
               attempt.id(),
               Optional.of(staging.folder()).filter(any -> !table.report().isDryRun()));
       List<FileSwap> swaps = batch.stream().flatMap(one -> write(planner, one).stream()).toList();
