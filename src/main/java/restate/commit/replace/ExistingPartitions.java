@@ -30,6 +30,9 @@ record ExistingPartitions(Ledger ledger, EventTable table, ZoneId zone) {
   /** How many hours before a new period shared partitions are searched for rows of that period. */
   private static final int HOURS_SEARCHED = 48;
 
+  /** The same for each load's own search, where column keys give an hour many partitions. */
+  private static final int WIDE_HOURS_SEARCHED = 1;
+
   /** A period's own partitions, if the layout has such, and its row count in each hour. */
   record Held(SortedSet<Partition> partitions, SortedMap<PeriodHour, Long> rows) {}
 
@@ -70,7 +73,8 @@ record ExistingPartitions(Ledger ledger, EventTable table, ZoneId zone) {
     boolean everywhere =
         ledger.binding().isEmpty()
             || unknown.stream().anyMatch(one -> one.version().kind() != Version.Kind.LOAD);
-    return (everywhere ? table.newScan() : table.newScan().within(likely(unknown)))
+    int hours = table.shape().keys().columnKeys().isEmpty() ? HOURS_SEARCHED : WIDE_HOURS_SEARCHED;
+    return (everywhere ? table.newScan() : table.newScan().within(likely(unknown, hours)))
         .count(PeriodReplacement.periods(unknown));
   }
 
@@ -89,7 +93,8 @@ record ExistingPartitions(Ledger ledger, EventTable table, ZoneId zone) {
    * are the only sign that it made a change which this ledger lacks.
    */
   private void checkNoMoreThanRecorded(PeriodId period, SortedMap<PeriodHour, Long> recorded) {
-    List<PeriodHour> where = Stream.concat(recorded.keySet().stream(), near(period)).toList();
+    List<PeriodHour> where =
+        Stream.concat(recorded.keySet().stream(), near(period, HOURS_SEARCHED)).toList();
     SortedMap<PeriodHour, Long> found =
         table.newScan().within(where).count(List.of(period.digits()));
     for (Map.Entry<PeriodHour, Long> count : found.entrySet()) {
@@ -111,15 +116,19 @@ record ExistingPartitions(Ledger ledger, EventTable table, ZoneId zone) {
 
   /** Returns the hours in which shared partitions most likely have rows of these periods. */
   Set<PeriodHour> likely(List<PeriodReplacement> replacements) {
+    return likely(replacements, HOURS_SEARCHED);
+  }
+
+  private Set<PeriodHour> likely(List<PeriodReplacement> replacements, int hoursBefore) {
     Set<PeriodHour> likely = new TreeSet<>(PeriodReplacement.touched(replacements));
-    replacements.forEach(one -> near(one.period()).forEach(likely::add));
+    replacements.forEach(one -> near(one.period(), hoursBefore).forEach(likely::add));
     return likely;
   }
 
-  private Stream<PeriodHour> near(PeriodId period) {
+  private Stream<PeriodHour> near(PeriodId period, int hoursBefore) {
     Grain grain = table.shape().grain();
     long own = grain.index(period.start(zone));
-    return LongStream.rangeClosed(own - HOURS_SEARCHED, own)
+    return LongStream.rangeClosed(own - hoursBefore, own)
         .mapToObj(hour -> PeriodHour.of(grain.hourAt(hour), period));
   }
 

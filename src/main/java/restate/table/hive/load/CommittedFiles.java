@@ -1,15 +1,21 @@
 package restate.table.hive.load;
 
+import static java.util.Objects.requireNonNull;
+
+import com.google.common.collect.Maps;
 import com.google.common.collect.Sets;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.SortedMap;
+import java.util.TreeMap;
 import restate.error.Refusal;
 import restate.error.Wording;
 import restate.model.Partition;
+import restate.model.PartitionSpec;
 import restate.model.PeriodHour;
 import restate.model.PeriodId;
 import restate.storage.FileEntry;
@@ -23,9 +29,19 @@ import restate.table.hive.core.HiveTable;
 
 /**
  * Checks a period's files in the usual folders, by their names and times. It serves a table whose
- * files restate writes, and which exists.
+ * files restate writes, and which exists. Each shared partition is listed only once, so an instance
+ * must not outlast the first change to the table.
  */
-record CommittedFiles(HiveTable table, FileContents contents) {
+final class CommittedFiles {
+  private final HiveTable table;
+  private final FileContents contents;
+  private final Map<String, Map<Partition, List<FileEntry>>> listedByTime = new HashMap<>();
+
+  CommittedFiles(HiveTable table, FileContents contents) {
+    this.table = table;
+    this.contents = contents;
+  }
+
   /**
    * Returns true if the period has the rows of its last commit, and no file shows a change since.
    *
@@ -37,7 +53,7 @@ record CommittedFiles(HiveTable table, FileContents contents) {
     Map<Partition, List<FileEntry>> held =
         folders.byPeriod()
             ? listOwnPartitions(period)
-            : folders.list(Sets.union(recorded.keySet(), near));
+            : listShared(Sets.union(recorded.keySet(), near));
     long committed = table.ledger().scans().committedAt(period).toEpochMilli();
     TimeCounts found = new TimeCounts(table.shape().keys());
     for (Map.Entry<Partition, List<FileEntry>> folder : held.entrySet()) {
@@ -66,21 +82,17 @@ record CommittedFiles(HiveTable table, FileContents contents) {
    */
   void checkAllAreOurs(PeriodReplacement one) {
     List<String> others = new ArrayList<>();
-    table
-        .folders()
-        .list(one.touched())
-        .forEach(
-            (partition, entries) ->
-                PartitionFolders.dataFiles(entries).stream()
-                    .filter(
-                        file ->
-                            DataFileName.parse(file.name()).isEmpty() || !entries.contains(file))
-                    .filter(
-                        file ->
-                            !contents
-                                .rows(partition, file, List.of(one.period().digits()))
-                                .isEmpty())
-                    .forEach(file -> others.add(file.location().toString())));
+    for (Map.Entry<Partition, List<FileEntry>> folder : listShared(one.touched()).entrySet()) {
+      List<FileEntry> foreign =
+          folder.getValue().stream()
+              .filter(entry -> DataFileName.parse(entry.name()).isEmpty())
+              .toList();
+      for (FileEntry file : PartitionFolders.dataFiles(foreign)) {
+        if (!contents.rows(folder.getKey(), file, List.of(one.period().digits())).isEmpty()) {
+          others.add(file.location().toString());
+        }
+      }
+    }
     if (!others.isEmpty()) {
       throw new Refusal(
           "Period "
@@ -90,6 +102,24 @@ record CommittedFiles(HiveTable table, FileContents contents) {
               + ", which restate did not write and never touches.\nMove that away, or write it again without those rows. Then: restate reprocess --process-time "
               + one.period());
     }
+  }
+
+  /** Returns the shared partitions that may have rows of these hours, with all that is in them. */
+  private Map<Partition, List<FileEntry>> listShared(Set<PeriodHour> hours) {
+    PartitionSpec keys = table.shape().keys();
+    Map<String, PeriodHour> byTime = new HashMap<>();
+    hours.forEach(one -> one.hour().ifPresent(hour -> byTime.put(keys.timeOf(hour), one)));
+    Map<String, PeriodHour> unlisted =
+        Map.copyOf(Maps.filterKeys(byTime, time -> !listedByTime.containsKey(time)));
+    Map<Partition, List<FileEntry>> found = table.folders().list(unlisted.values());
+    unlisted.keySet().forEach(time -> listedByTime.put(time, new HashMap<>()));
+    found.forEach(
+        (partition, entries) ->
+            requireNonNull(listedByTime.get(keys.timeOf(partition).orElseThrow()))
+                .put(partition, entries));
+    Map<Partition, List<FileEntry>> held = new TreeMap<>();
+    byTime.keySet().forEach(time -> held.putAll(requireNonNull(listedByTime.get(time))));
+    return held;
   }
 
   /** A partition whose usual folder is missing has no entries. */
