@@ -6,8 +6,9 @@ import static java.util.stream.Collectors.joining;
 import com.google.common.collect.Lists;
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.function.Function;
+import java.util.Map;
 import restate.model.Column;
 import restate.model.ColumnType;
 import restate.model.KeyPattern;
@@ -20,6 +21,9 @@ import restate.model.RowShape;
 
 /** Builds the expressions and clauses that follow from a table's partition keys. */
 public record KeySql(RowShape shape) {
+  /** The metastore turns a list of values into one deeply nested expression. */
+  private static final int MOST_COMPARED = 50;
+
   /** Returns the keys' names, without the process time. */
   public List<String> names() {
     return Lists.transform(keys().keys(), this::name);
@@ -58,18 +62,29 @@ public record KeySql(RowShape shape) {
 
   /** Returns the condition for the partitions that may have rows of these hours. */
   public String inHours(Collection<PeriodHour> hours) {
-    if (!shape.hasUsualKeys()
-        && (keys().precision() == 0 || hours.stream().anyMatch(one -> one.hour().isEmpty()))) {
+    if (shape.hasUsualKeys()) {
+      return isAmong(hours.stream().map(PeriodHour::eventKey).distinct().sorted().toList());
+    }
+    if (keys().precision() == 0 || hours.stream().anyMatch(one -> one.hour().isEmpty())) {
       return "true";
     }
-    Function<PeriodHour, String> time =
-        shape.hasUsualKeys()
-            ? PeriodHour::eventKey
-            : one -> keys().timeOf(one.hour().orElseThrow());
-    return time()
-        + " IN ("
-        + Quoting.list(hours.stream().map(time).distinct().sorted().toList())
-        + ")";
+    List<String> times =
+        hours.stream()
+            .map(one -> keys().timeOf(one.hour().orElseThrow()))
+            .distinct()
+            .sorted()
+            .toList();
+    return times.isEmpty() || times.size() > MOST_COMPARED ? isAmong(times) : hasValuesOf(times);
+  }
+
+  /** Returns a key's value in the key's type, so that it is not compared as text. */
+  public static String literal(PartitionKey key, String value) {
+    String text = Quoting.literal(value);
+    return switch (key.type().kind()) {
+      case STRING, VARCHAR -> text;
+      case DATE -> "DATE " + text;
+      default -> String.valueOf(key.parse(value));
+    };
   }
 
   /** Returns the expressions from whose values {@link #hourOf} tells where a row counts. */
@@ -118,21 +133,42 @@ public record KeySql(RowShape shape) {
   /** Returns the clause for all partitions of this one's day, or its time if no keys spell that. */
   public String daySpec(Partition partition) {
     List<PartitionKey> coarse =
-        keys().timeKeys().stream()
-            .filter(key -> !has(key, KeyPattern.Field.HOUR))
-            .toList();
+        keys().timeKeys().stream().filter(key -> !has(key, KeyPattern.Field.HOUR)).toList();
     boolean spellDay =
         keys().fields().stream()
             .filter(field -> field != KeyPattern.Field.HOUR)
-            .allMatch(
-                field ->
-                    coarse.stream()
-                        .anyMatch(key -> has(key, field)));
+            .allMatch(field -> coarse.stream().anyMatch(key -> has(key, field)));
     return spellDay ? spec(partition, coarse, "") : timeSpec(partition);
   }
 
   public static String periodSpec(String period) {
     return "PARTITION (" + PartitionKeys.PROCESS_TIME + "=" + Quoting.literal(period) + ")";
+  }
+
+  private String isAmong(List<String> times) {
+    return time() + " IN (" + Quoting.list(times) + ")";
+  }
+
+  /**
+   * Compares the time keys themselves, which the metastore's database can do. For any function of
+   * them, Hive goes through the names of all partitions, and column keys make those millions.
+   */
+  private String hasValuesOf(List<String> times) {
+    List<PartitionKey> timeKeys = keys().timeKeys();
+    PartitionKey last = timeKeys.get(timeKeys.size() - 1);
+    Map<String, List<String>> lastValues = new LinkedHashMap<>();
+    for (String time : times) {
+      String others =
+          timeKeys.subList(0, timeKeys.size() - 1).stream()
+              .map(key -> name(key) + " = " + literal(key, key.format(time)) + " AND ")
+              .collect(joining());
+      lastValues
+          .computeIfAbsent(others, any -> new ArrayList<>())
+          .add(literal(last, last.format(time)));
+    }
+    return lastValues.entrySet().stream()
+        .map(one -> one.getKey() + name(last) + " IN (" + String.join(", ", one.getValue()) + ")")
+        .collect(joining(" OR ", "(", ")"));
   }
 
   /** Returns no clause if that would name no key. */
@@ -159,10 +195,10 @@ public record KeySql(RowShape shape) {
   }
 
   private static boolean has(PartitionKey timeKey, KeyPattern.Field field) {
-return requireNonNull(timeKey.time()).fields().contains(field);
-}
+    return requireNonNull(timeKey.time()).fields().contains(field);
+  }
 
-private static String cut(String text, int from, KeyPattern.Field field) {
+  private static String cut(String text, int from, KeyPattern.Field field) {
     return "substr(" + text + ", " + (from + 1) + ", " + (field.end - field.start) + ")";
   }
 

@@ -30,7 +30,9 @@ record MemoryQueries(MemoryMetastore table, MemoryPartitions partitions) {
       return (periods.isEmpty()
               || partition.period().isEmpty()
               || periods.contains(partition.period()))
-          && times.stream().allMatch(chosen -> chosen.contains(time))
+          && times.stream()
+              .allMatch(
+                  chosen -> chosen.stream().anyMatch(one -> one.replace("-", "").equals(time)))
           && cutoffs.stream().allMatch(cutoff -> time.compareTo(cutoff) >= 0);
     };
   }

@@ -7,12 +7,10 @@ import com.google.common.collect.Lists;
 import java.time.Instant;
 import java.time.LocalDate;
 import java.time.ZoneOffset;
-import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.BiFunction;
-import restate.model.ColumnType;
 import restate.model.Grain;
 import restate.model.HiveTime;
 import restate.model.PartitionKey;
@@ -114,13 +112,7 @@ final class TimeSql {
    */
   private static List<String> literals(List<PartitionKey> keys, Instant time) {
     String digits = Grain.HOUR.hourAt(Grain.HOUR.index(time)).digits();
-    List<String> literals = new ArrayList<>();
-    for (PartitionKey key : keys) {
-      String value = key.format(digits);
-      String prefix = key.type().kind() == ColumnType.Kind.DATE ? "DATE " : "";
-      literals.add(key.type().isNumber() ? value : prefix + Quoting.literal(value));
-    }
-    return literals;
+    return keys.stream().map(key -> KeySql.literal(key, key.format(digits))).toList();
   }
 
   private static String between(List<String> keys, List<String> first, List<String> last, int at) {

@@ -3,7 +3,6 @@ package restate.table.hive.core;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
-import java.util.Optional;
 import java.util.Set;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -73,7 +72,10 @@ record AcidLayout(HiveTable table) implements Layout {
     long most =
         table.shape().keys().columnKeys().isEmpty()
             ? touched.stream().map(PeriodHour::eventKey).distinct().count()
-            : written + table.partitions(Optional.empty()).size();
+            : written
+                + (table.exists()
+                    ? table.queries().describe(table.storedSql(), touched).size()
+                    : 0);
     if (most > table.traits().partitionsPerInsert()) {
       Template settings = Template.named("acid/many-partitions").with("partitions", "" + most);
       settings.statements().forEach(table::execute);

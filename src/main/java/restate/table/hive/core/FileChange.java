@@ -7,13 +7,11 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
-import java.util.function.Function;
 import java.util.regex.Pattern;
 import restate.error.Failure;
 import restate.error.Wording;
 import restate.model.Partition;
 import restate.model.PartitionKey;
-import restate.sql.KeySql;
 import restate.storage.FileEntry;
 import restate.storage.FolderRights;
 import restate.storage.Location;
@@ -31,10 +29,6 @@ import restate.table.hive.sql.TableSql;
  * their statistics in step with the folders. The table must exist.
  */
 public final class FileChange {
-  /**
-   * A wider ANALYZE also covers other partitions, so it must replace this many statements to pay.
-   */
-  private static final int LEAST_SAVING = 4;
 
   private static final Pattern DENIAL =
       Pattern.compile("HiveAccessControlException|Authorization failed");
@@ -109,7 +103,7 @@ public final class FileChange {
    */
   public static void analyze(HiveTable table, Set<Partition> partitions) {
     try {
-      for (String spec : specs(table.sql().keys(), partitions)) {
+      for (String spec : AnalyzeClauses.covering(partitions, table.sql().keys())) {
         table.execute(
             table.sql().template("direct/analyze-partitions").with("partitions", spec).render());
       }
@@ -153,21 +147,6 @@ public final class FileChange {
         partitions.stream().filter(one -> folders.folderOf(one).list().isEmpty()).toList();
     table.sql().drop(empty).forEach(table::execute);
     empty.forEach(folders::removeIfEmpty);
-  }
-
-  /** Chooses few PARTITION clauses that cover the changed partitions, and little else. */
-  private static List<String> specs(KeySql keys, Set<Partition> filled) {
-    List<String> narrow =
-        filled.stream()
-            .map(one -> one.period().isEmpty() ? keys.spec(one) : KeySql.periodSpec(one.period()))
-            .distinct()
-            .toList();
-    for (Function<Partition, String> wider :
-        List.<Function<Partition, String>>of(keys::timeSpec, keys::daySpec)) {
-      List<String> specs = filled.stream().map(wider).distinct().toList();
-      narrow = specs.size() * LEAST_SAVING <= narrow.size() ? specs : narrow;
-    }
-    return narrow;
   }
 
   private String describe() {

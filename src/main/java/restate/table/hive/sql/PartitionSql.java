@@ -12,6 +12,7 @@ import restate.model.ColumnType;
 import restate.model.Partition;
 import restate.model.PartitionKey;
 import restate.model.PartitionKeys;
+import restate.sql.KeySql;
 import restate.sql.Quoting;
 import restate.table.hive.client.HiveSession;
 
@@ -32,7 +33,7 @@ public record PartitionSql(TableSql table) {
   public String having(PartitionKey key, Collection<String> values) {
     return table.keys().name(key)
         + " IN ("
-        + values.stream().map(value -> literal(key, value)).collect(joining(", "))
+        + values.stream().map(value -> KeySql.literal(key, value)).collect(joining(", "))
         + ")";
   }
 
@@ -71,21 +72,13 @@ public record PartitionSql(TableSql table) {
     for (PartitionKey key : keys()) {
       String value = partition.values().get(terms.size());
       boolean isNull = value.equals(PartitionKey.NULL) && !key.type().isText();
-      terms.add(table.keys().name(key) + (isNull ? " IS NULL" : " = " + literal(key, value)));
+      terms.add(
+          table.keys().name(key) + (isNull ? " IS NULL" : " = " + KeySql.literal(key, value)));
     }
     if (!partition.period().isEmpty()) {
       terms.add(TableSql.anyOf(List.of(partition.period())));
     }
     return "(" + String.join(" AND ", terms) + ")";
-  }
-
-  private static String literal(PartitionKey key, String value) {
-    String text = Quoting.literal(value);
-    return switch (key.type().kind()) {
-      case STRING, VARCHAR -> text;
-      case DATE -> "DATE " + text;
-      default -> String.valueOf(key.parse(value));
-    };
   }
 
   private Partition parse(List<String> row) {
