@@ -53,7 +53,7 @@ public record PartitionFolders(Location root, PartitionSpec keys, boolean byPeri
   }
 
   /** Returns the partitions of these times that may have a folder. The period may be empty. */
-  List<Partition> partitionsOf(Set<String> times, String period) {
+  public List<Partition> partitionsOf(Set<String> times, String period) {
     return partitions(Optional.of(times), period, any -> true);
   }
 

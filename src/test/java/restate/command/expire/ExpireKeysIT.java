@@ -97,6 +97,20 @@ class ExpireKeysIT {
     assertThat(pipeline.partitions()).noneMatch(name -> name.startsWith("dt=2017-01-10"));
   }
 
+  @Test
+  @Tag("slow")
+  void partitionsOfTimesThatOnlyAnotherJobHasAreLeftAlone() {
+    pipeline.query(
+        "CREATE EXTERNAL TABLE $T (event_time timestamp) PARTITIONED BY (dt date, id string) STORED AS ORC");
+    pipeline.query("ALTER TABLE $T ADD PARTITION (dt='2016-05-05', id='a')");
+    pipeline.configure(SETTINGS + "layout: files").ok("adopt", "--since", Event.period(0));
+    load();
+
+    pipeline.ok("expire");
+
+    expectOnly(List.of("dt=2016-05-05/id=a", "dt=2017-01-10/id=a"), List.of("2017-01-10 01:00:00"));
+  }
+
   private void load() {
     pipeline.land(
         Event.period(0) + "-1.txt",

@@ -12,6 +12,7 @@ import java.util.TreeSet;
 import restate.error.Wording;
 import restate.ledger.Entry;
 import restate.ledger.Ledger;
+import restate.ledger.PeriodSummary;
 import restate.ledger.RetentionCutoffs;
 import restate.model.EventHour;
 import restate.model.Partition;
@@ -26,6 +27,7 @@ import restate.table.Attempt;
 import restate.table.Expiry;
 import restate.table.StoredTable;
 import restate.table.files.DataFileName;
+import restate.table.files.DueTimes;
 import restate.table.files.PartitionFolders;
 import restate.table.hive.core.FileChange;
 import restate.table.hive.core.HiveTable;
@@ -141,8 +143,7 @@ public final class HiveExpiry {
   private void deleteFiles(EventHour cutoff) {
     PartitionFolders folders = table.folders();
     Set<Partition> shared = new TreeSet<>();
-    for (List<Partition> some :
-        Lists.partition(folders.partitionsBefore(cutoff), FOLDERS_PER_STEP)) {
+    for (List<Partition> some : Lists.partition(mayHaveOwnFiles(cutoff), FOLDERS_PER_STEP)) {
       List<Partition> emptied = new ArrayList<>();
       List<Partition> changed = new ArrayList<>();
       folders
@@ -174,6 +175,29 @@ public final class HiveExpiry {
               "-- Update the statistics of " + Wording.count(shared.size(), "partition"),
               () -> FileChange.analyze(table, Sets.intersection(shared, attachedBefore(cutoff)))));
     }
+  }
+
+  /**
+   * Another job's partitions stay for good, and may be years of them. So in its table the ledger
+   * says where to look, unless an interrupted change keeps it from knowing.
+   */
+  private List<Partition> mayHaveOwnFiles(EventHour cutoff) {
+    if (ledger.since().isEmpty() || resumed || !ledger.unfinished().isEmpty()) {
+      return table.folders().partitionsBefore(cutoff);
+    }
+    List<PeriodId> periods =
+        ledger.summaries().stream()
+            .filter(
+                period ->
+                    period.oldestEventHour() != null
+                        && period.oldestEventHour().compareTo(cutoff) < 0)
+            .map(PeriodSummary::processTime)
+            .toList();
+    Set<String> times =
+        new DueTimes(ledger, table.shape(), null)
+            .writtenBy(periods)
+            .headSet(table.shape().keys().timeOf(cutoff));
+    return table.folders().partitionsOf(times, "");
   }
 
   private void deleteOwnFiles(List<Partition> partitions) {
