@@ -617,7 +617,7 @@
       <id>full</id>
       <properties>
         <skipped.tests>${named.suites}</skipped.tests>
-        <ways>staged,direct,acid</ways>
+        <ways>staged,direct,files,acid</ways>
       </properties>
     </profile>
     <profile>

@@ -15,9 +15,12 @@ public record MissingRight(String user, String access, String path, boolean isFo
       Pattern.compile(
           "Permission denied: user=([\\w.@/-]+), access=(\\w+), inode=\"([^\"]+)\":[^:]*:[^:]*:([-d])");
 
-  /** Matches a path from its first folder that lasts for one attempt or probe. */
-  private static final Pattern SHORT_LIVED =
-      Pattern.compile("/(?:[^/]*_not_tmp_space\\.db|_restate_staging|\\.hive-staging).*");
+  /**
+   * Matches a path from its first folder that is one of many: a partition, an attempt or a probe.
+   */
+  private static final Pattern ONE_OF_MANY =
+      Pattern.compile(
+          "/(?:[^/]*_not_tmp_space\\.db|_restate_staging|_restate-|\\w+=|\\.hive-staging).*");
 
   public static Optional<MissingRight> in(Throwable thrown) {
     return Throwables.getCausalChain(thrown).stream()
@@ -28,7 +31,7 @@ public record MissingRight(String user, String access, String path, boolean isFo
 
   /** Says who lacks the right, and ends in a line with the command that grants it. */
   public String advice() {
-    String lasting = SHORT_LIVED.matcher(path).replaceFirst("");
+    String lasting = ONE_OF_MANY.matcher(path).replaceFirst("");
     String folder =
         lasting.equals(path) && !isFolder ? path.substring(0, path.lastIndexOf('/')) : lasting;
     String lacks = "The user " + user + " lacks a right in HDFS. ";

@@ -8,6 +8,7 @@ import java.util.stream.Stream;
 public enum RouteAndLayout {
   STAGED("route: staged"),
   DIRECT("route: direct"),
+  FILES("layout: files"),
   ACID("layout: acid");
 
   private final String yaml;
@@ -36,6 +37,6 @@ public enum RouteAndLayout {
 
   /** How the statement that puts the rows in starts. */
   public String statement() {
-    return isAcid() ? "MERGE INTO" : this == DIRECT ? "ALTER TABLE" : "INSERT OVERWRITE";
+    return isAcid() ? "MERGE INTO" : this == STAGED ? "INSERT OVERWRITE" : "ALTER TABLE";
   }
 }

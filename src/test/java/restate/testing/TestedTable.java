@@ -7,6 +7,7 @@ public enum TestedTable {
   MEMORY,
   STAGED,
   DIRECT,
+  FILES,
   ACID;
 
   /** Returns a new site with such a table, which moves files out of landing. */

@@ -1,6 +1,7 @@
 package restate.command.load;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeFalse;
 
 import java.util.List;
 import java.util.Map;
@@ -46,6 +47,7 @@ class RowsByHandIT {
   @ParameterizedTest
   @MethodSource("restate.testing.RouteAndLayout#tested")
   void valuesChangedInALoadedPeriodComeBack(RouteAndLayout setup) {
+    assumeFalse(setup == RouteAndLayout.FILES, "rows in a file that Hive wrote are refused there");
     pipeline.configure(setup.configuration());
     List<Event> loaded = pipeline.land(0, Event.of(0, 3, 1));
     pipeline.ok("load");

@@ -95,7 +95,7 @@ public class RouteIT {
   @Test
   @Tag("slow")
   void droppedRowsDoNotComeBackFromATableThatKeepsItsFiles() {
-    assumeFalse(setup.isAcid());
+    assumeFalse(setup.isAcid() || setup == RouteAndLayout.FILES);
     HandMadeTable.create(pipeline, "EXTERNAL", "string", "'external.table.purge'='false'");
     HandMadeTable.insert(pipeline, 0, Event.of(0, 3, 5));
     pipeline.query("ALTER TABLE $T SET FILEFORMAT ORC");
@@ -153,7 +153,7 @@ public class RouteIT {
         "load",
         "--route",
         switch (setup) {
-          case DIRECT, ACID -> "staged";
+          case DIRECT, FILES, ACID -> "staged";
           case STAGED -> "direct";
         });
     pipeline.expect(Map.of(0, events));
