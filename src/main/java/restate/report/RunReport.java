@@ -39,7 +39,7 @@ public final class RunReport {
   private UnaryOperator<String> fileNames = UnaryOperator.identity();
   private final SortedMap<PeriodId, Failure> failures = new TreeMap<>();
   private final Map<String, Pending> pending = new TreeMap<>();
-  private final List<FileFingerprint> skipped = new ArrayList<>();
+  private final List<Skipped> skipped = new ArrayList<>();
   private final List<String> strays = new ArrayList<>();
   private final Set<String> warnings = new LinkedHashSet<>();
   private final List<String> sql = new ArrayList<>();
@@ -57,6 +57,9 @@ public final class RunReport {
   /** A pending file: one that is left for a later run. */
   public record Pending(String file, String reason) {}
 
+  /** A file that was set aside, with its modification time in epoch milliseconds. */
+  public record Skipped(String name, String sha256, long size, long modified) {}
+
   /**
    * The report as {@code --json} prints it.
    *
@@ -72,7 +75,7 @@ public final class RunReport {
       List<PeriodResult> periods,
       long truncatedTimes,
       List<Pending> pending,
-      List<FileFingerprint> skipped,
+      List<Skipped> skipped,
       List<PeriodId> unfinished,
       List<String> warnings,
       List<String> sql,
@@ -150,7 +153,7 @@ public final class RunReport {
   }
 
   public void skipped(FileFingerprint file) {
-    skipped.add(file);
+    skipped.add(new Skipped(file.name(), file.sha256(), file.size(), file.modified()));
   }
 
   public void planned(String statement) {

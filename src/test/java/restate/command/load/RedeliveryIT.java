@@ -29,6 +29,9 @@ class RedeliveryIT {
     pipeline.land(FIRST + "-1 (1).txt", Event.tsv(rows));
     CommandResult first = pipeline.ok("load");
     assertThat(first.each("skipped", "name")).containsExactly(FIRST + "-1 (1).txt");
+    assertThat(first.json().at("/skipped/0").fieldNames())
+        .toIterable()
+        .containsExactly("name", "sha256", "size", "modified");
     assertThat(first.texts("warnings")).isEmpty();
 
     landCompressed(FIRST + "-1.txt.gz", rows);
