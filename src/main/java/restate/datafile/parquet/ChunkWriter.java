@@ -56,11 +56,12 @@ final class ChunkWriter {
     this.compressor = new PageCompressor(settings.codec());
     this.values = new PlainValues(type);
     this.dictionary = new ChunkDictionary(type);
-    // Booleans cannot have a dictionary, and Hive writes none of decimals.
+    // Booleans cannot have a dictionary, and Hive writes none of decimals. In an array or a map,
+    // Hive 3 takes ids for values where a plain page follows those of a dictionary.
     this.usesDictionary =
         switch (type.getPrimitiveTypeName()) {
           case BOOLEAN, FIXED_LEN_BYTE_ARRAY, INT96 -> false;
-          case INT32, INT64, FLOAT, DOUBLE, BINARY -> true;
+          case INT32, INT64, FLOAT, DOUBLE, BINARY -> column.getMaxRepetitionLevel() == 0;
         };
   }
 
