@@ -15,8 +15,6 @@ import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.function.Predicate;
-import restate.error.ErrorCode;
-import restate.error.Failure;
 import restate.ledger.Ledger;
 import restate.ledger.PeriodSummary;
 import restate.ledger.Version;
@@ -67,26 +65,12 @@ final class DeltaComparison {
    * table's are. A copy whose times have a zone, as those that Hive 3 wrote do, keeps that type.
    */
   static StructType schema(RowShape shape, DeltaLog log) {
+    CopyColumns.check(shape.columns(), shape.grain());
     boolean isZoned = log.schema().filter(DeltaSchemas::hasZonedTimes).isPresent();
     List<Column> columns = new ArrayList<>(shape.columns());
     PartitionKeys.of(shape.grain()).forEach(key -> columns.add(new Column(key, ColumnType.STRING)));
-    try {
-      for (String key : PartitionKeys.of(shape.grain())) {
-        if (shape.indexOf(key) >= 0) {
-          throw new IllegalArgumentException(
-              "its column " + key + " has the name of one of the copy's partition keys");
-        }
-      }
-      return DeltaSchemas.of(
-          columns, isZoned ? TimestampType.TIMESTAMP : TimestampNTZType.TIMESTAMP_NTZ);
-    } catch (IllegalArgumentException e) {
-      throw new Failure(
-          ErrorCode.CONFIG,
-          "This table can have no Delta copy: "
-              + e.getMessage()
-              + ".\nTake delta out of the configuration.",
-          e);
-    }
+    return DeltaSchemas.of(
+        columns, isZoned ? TimestampType.TIMESTAMP : TimestampNTZType.TIMESTAMP_NTZ);
   }
 
   /**

@@ -8,6 +8,7 @@ import restate.error.Failure;
 import restate.extension.Follower;
 import restate.extension.RunContext;
 import restate.ledger.Ledger;
+import restate.model.RowShape;
 
 /** Brings the Delta table up to date at the end of one run. */
 final class DeltaFollower implements Follower {
@@ -35,6 +36,22 @@ final class DeltaFollower implements Follower {
   /** Asks for a task that does more than catch up, at the end of this run. */
   void request(Task wanted) {
     requested = wanted;
+  }
+
+  /** Once the copy exists, only the configured columns are checked, which needs no connection. */
+  @Override
+  public void beforeLoad(RunContext context) {
+    Ledger ledger = context.run().ledger();
+    DeltaSettings settings = DeltaSettings.of(context.settings()).orElse(null);
+    if (settings == null) {
+      return;
+    }
+    if (DeltaState.of(ledger, settings).version() < 0) {
+      RowShape shape = context.table().shape();
+      CopyColumns.check(shape.columns(), shape.grain());
+    } else {
+      CopyColumns.check(context.settings().columns(), ledger.grain());
+    }
   }
 
   @Override

@@ -23,12 +23,10 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.regex.Pattern;
 import org.apache.parquet.schema.GroupType;
 import org.apache.parquet.schema.LogicalTypeAnnotation;
 import org.apache.parquet.schema.PrimitiveType;
 import org.apache.parquet.schema.Type;
-import restate.error.Wording;
 import restate.format.parquet.ParquetFooters;
 import restate.model.Column;
 import restate.model.ColumnType;
@@ -38,7 +36,6 @@ import restate.model.ColumnType;
  * IllegalArgumentException} says why.
  */
 final class DeltaSchemas {
-  private static final Pattern NEEDS_MAPPING = Pattern.compile("[ ,;{}()\n\t=]");
 
   private DeltaSchemas() {}
 
@@ -99,12 +96,7 @@ final class DeltaSchemas {
   }
 
   private static StructField field(String name, DataType type) {
-    if (NEEDS_MAPPING.matcher(name).find()) {
-      throw new IllegalArgumentException(
-          "the name "
-              + Wording.quoted(name)
-              + " has a space or one of , ; { } ( ) =, which Delta's names cannot");
-    }
+    CopyColumns.checkName(name);
     return new StructField(name, type, true);
   }
 

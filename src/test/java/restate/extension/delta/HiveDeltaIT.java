@@ -20,6 +20,18 @@ class HiveDeltaIT {
   private final TestPipeline pipeline = TestPipeline.create();
 
   @Test
+  void columnWithTheNameOfAKeyOfTheCopyIsRefusedBeforeAnyRowIsLoaded() {
+    pipeline.land(0, Event.of(0, 2, 1));
+    pipeline.configure(
+        DELTA.replace("play_time_ms", "event_hour")
+            + "partition-by: [{name: dt, time: yyyy-MM-dd}]\n");
+
+    pipeline.run("load").exits(2).says("its column event_hour has the name of one of the copy's");
+
+    assertThat(pipeline.ok("status").json().get("rows").asInt()).isZero();
+  }
+
+  @Test
   void copyHasItsOwnKeysAndClearsWhatAnEarlierReleaseLeft() {
     String table = "layout: files\npartition-by: [{name: dt, time: yyyy-MM-dd}, event_type]\n";
     pipeline.land(0, Event.of(0, 6, 1, 2));
