@@ -1,6 +1,5 @@
 package restate.datafile;
 
-import java.time.Instant;
 import restate.model.RowSink;
 import restate.storage.FileEntry;
 import restate.storage.Location;
@@ -27,9 +26,9 @@ public interface DataFormat {
   Footer footer(FileEntry file);
 
   /**
-   * Passes on a file's rows, each with the given event time. They have the schema's columns and
+   * Passes on a file's rows, whose event time is the epoch. They have the schema's columns and
    * then, if it has one, {@code process_time}. A column that the file lacks is null, and one that
    * the table has widened since is widened.
    */
-  void read(FileEntry file, Instant eventTime, RowSink sink);
+  void read(FileEntry file, RowSink sink);
 }

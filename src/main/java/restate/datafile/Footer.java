@@ -21,6 +21,13 @@ public record Footer(
   /** The key of the file's metadata that has {@link #periods}. */
   public static final String PERIODS = "restate.periods";
 
+  /** A tool that joins or rewrites files may keep outdated counts, which are dropped. */
+  public Footer {
+    if (periods.values().stream().mapToLong(Long::longValue).sum() != rows) {
+      periods = Map.of();
+    }
+  }
+
   /** Returns the text in which a file's metadata has these counts. */
   public static String format(Map<String, Long> periods) {
     return Joiner.on(',').withKeyValueSeparator('=').join(new TreeMap<>(periods));

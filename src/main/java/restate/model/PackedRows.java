@@ -8,6 +8,7 @@ import java.time.LocalDate;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -23,6 +24,16 @@ import org.jspecify.annotations.Nullable;
 public record PackedRows(
     List<Vector> vectors, long[] eventNanos, byte[] bytes, List<Object> objects, long memory) {
   private static final int OBJECT_BYTES = 32;
+
+  /** Works out how much memory the rows take. */
+  public PackedRows(List<Vector> vectors, long[] eventNanos, byte[] bytes, List<Object> objects) {
+    this(
+        vectors,
+        eventNanos,
+        bytes,
+        objects,
+        bytes.length + (long) eventNanos.length * vectors.size() * Long.BYTES + weight(objects));
+  }
 
   /** What a cell holds. */
   public enum Encoding {
@@ -134,6 +145,12 @@ public record PackedRows(
     public byte[] bytes() {
       return all.bytes;
     }
+  }
+
+  /** Returns all the rows of these vectors, each with the epoch as its event time. */
+  public static Slice atEpoch(List<Vector> vectors, int size, byte[] bytes, List<Object> objects) {
+    PackedRows all = new PackedRows(vectors, new long[size], bytes, objects);
+    return new Slice(all, IntStream.range(0, size).toArray(), 0, size, 0);
   }
 
   public static long span(int from, int to) {

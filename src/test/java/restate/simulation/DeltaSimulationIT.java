@@ -15,7 +15,6 @@ import io.delta.kernel.internal.InternalScanFileUtils;
 import io.delta.kernel.internal.util.Utils;
 import io.delta.kernel.utils.FileStatus;
 import java.time.Duration;
-import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
@@ -142,8 +141,7 @@ class DeltaSimulationIT {
           rows.computeIfAbsent(
               new PeriodHour(Lists.transform(PartitionKeys.of(Grain.HOUR), keys::get)),
               any -> new ArrayList<>());
-      IDS.read(
-          file, Instant.EPOCH, batch -> batch.forEach(row -> ids.add((String) row.values()[0])));
+      IDS.read(file, batch -> batch.forEach(row -> ids.add((String) row.values()[0])));
       Collections.sort(ids);
     }
     return rows;

@@ -1,7 +1,6 @@
 package restate.datafile.orc;
 
 import java.io.IOException;
-import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -132,8 +131,8 @@ public final class OrcFiles implements DataFormat {
   }
 
   @Override
-  public void read(FileEntry file, Instant eventTime, RowSink sink) {
-    OrcRows.read(file, files, eventTime, sink);
+  public void read(FileEntry file, RowSink sink) {
+    OrcRows.read(file, files, sink);
   }
 
   boolean hasPeriod() {

@@ -2,11 +2,11 @@ package restate.datafile.orc;
 
 import static java.util.Objects.requireNonNull;
 
+import com.google.common.primitives.Longs;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.time.Instant;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
 import java.util.stream.IntStream;
 import org.apache.hadoop.conf.Configuration;
@@ -34,6 +34,7 @@ import restate.storage.FileEntry;
 /** Reads the rows of an ORC data file. */
 final class OrcRows {
   private static final Configuration SETTINGS = new Configuration(false);
+  private static final long BATCH_BYTES = 4 << 20;
   private static final long NANOS_PER_SECOND = 1_000_000_000;
   private static final long MOST_PACKED_SECONDS = Long.MAX_VALUE / NANOS_PER_SECOND - 1;
 
@@ -47,7 +48,7 @@ final class OrcRows {
   }
 
   /** Does the work of {@link DataFormat#read}. Columns are taken by position. */
-  static void read(FileEntry file, FileSchema schema, Instant eventTime, RowSink sink) {
+  static void read(FileEntry file, FileSchema schema, RowSink sink) {
     TypeDescription wanted = schema(schema.inFileOrder());
     List<Column> columns = periodLast(schema.inFileOrder(), schema);
     file.location()
@@ -57,12 +58,12 @@ final class OrcRows {
               try (Reader reader = open(file);
                   RecordReader rows =
                       reader.rows(reader.options().schema(wanted).forcePositionalEvolution(true))) {
-                VectorizedRowBatch batch = wanted.createRowBatch();
+                VectorizedRowBatch batch = wanted.createRowBatch(rowsAtOnce(reader));
                 VectorizedRowBatch ordered = new VectorizedRowBatch(batch.numCols);
                 periodLast(List.of(batch.cols), schema).toArray(ordered.cols);
                 while (next(rows, batch)) {
                   ordered.size = batch.size;
-                  sink.rows(new OrcRows(ordered).toRows(columns, eventTime));
+                  sink.rows(new OrcRows(ordered).toRows(columns));
                 }
               }
             });
@@ -74,6 +75,14 @@ final class OrcRows {
       schema.addField(column.name(), TypeDescription.fromString(StagedTypes.spell(column.type())));
     }
     return schema;
+  }
+
+  /** The larger a file's rows, the fewer are in memory at once. */
+  private static int rowsAtOnce(Reader file) {
+    long rowBytes = file.getRawDataSize() / Math.max(1, file.getNumberOfRows());
+    return (int)
+        Longs.constrainToRange(
+            BATCH_BYTES / Math.max(1, rowBytes), 1, VectorizedRowBatch.DEFAULT_SIZE);
   }
 
   private static <T> List<T> periodLast(List<T> inFileOrder, FileSchema schema) {
@@ -102,22 +111,17 @@ final class OrcRows {
             .convertToProlepticGregorian(true));
   }
 
-  private RowBatch toRows(List<Column> columns, Instant eventTime) {
+  private RowBatch toRows(List<Column> columns) {
     List<PackedRows.Vector> vectors =
         IntStream.range(0, columns.size())
             .mapToObj(at -> pack(at, columns.get(at).type()))
             .toList();
-    int[] rows = IntStream.range(0, batch.size).toArray();
-    if (!fitsCells
-        || eventTime.isBefore(Instant.EPOCH)
-        || eventTime.getEpochSecond() > MOST_PACKED_SECONDS) {
-      return RowBatch.of(
-          IntStream.of(rows).mapToObj(row -> new Row(0, eventTime, values(columns, row))).toList());
-    }
-    long[] times = new long[batch.size];
-    Arrays.fill(times, eventTime.getEpochSecond() * NANOS_PER_SECOND);
-    PackedRows packed = new PackedRows(vectors, times, text.toByteArray(), objects, text.size());
-    return new PackedRows.Slice(packed, rows, 0, batch.size, 0);
+    return fitsCells
+        ? PackedRows.atEpoch(vectors, batch.size, text.toByteArray(), objects)
+        : RowBatch.of(
+            IntStream.range(0, batch.size)
+                .mapToObj(row -> new Row(0, Instant.EPOCH, values(columns, row)))
+                .toList());
   }
 
   private PackedRows.Vector pack(int column, ColumnType type) {

@@ -44,13 +44,10 @@ record FooterCheck(ParquetMetadata footer) {
     return RESTATE.equals(footer.getFileMetaData().getKeyValueMetaData().get(WRITER));
   }
 
-  /** Returns {@link Footer#periods}. A tool that rewrites a file may keep its outdated counts. */
+  /** Returns {@link Footer#periods}. */
   Map<String, Long> periods() {
     String text = footer.getFileMetaData().getKeyValueMetaData().get(Footer.PERIODS);
-    Map<String, Long> periods = text == null || !isOwn() ? Map.of() : Footer.parse(text);
-    return periods.values().stream().mapToLong(Long::longValue).sum() == rows()
-        ? periods
-        : Map.of();
+    return text == null || !isOwn() ? Map.of() : Footer.parse(text);
   }
 
   /** Returns {@link Footer#periodRange}. */

@@ -2,7 +2,6 @@ package restate.datafile.parquet;
 
 import com.google.common.primitives.Ints;
 import java.io.IOException;
-import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -92,8 +91,8 @@ public final class ParquetFiles implements DataFormat {
   }
 
   @Override
-  public void read(FileEntry file, Instant eventTime, RowSink sink) {
-    file.location().perform("read", () -> ParquetRows.read(file, inRowOrder(), eventTime, sink));
+  public void read(FileEntry file, RowSink sink) {
+    file.location().perform("read", () -> ParquetRows.read(file, inRowOrder(), sink));
   }
 
   MessageType stored() {

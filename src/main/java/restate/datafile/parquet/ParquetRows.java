@@ -11,7 +11,6 @@ import java.time.LocalDate;
 import java.time.temporal.ChronoField;
 import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
@@ -26,6 +25,7 @@ import org.apache.parquet.schema.PrimitiveType;
 import org.apache.parquet.schema.Type;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
+import restate.datafile.DataFormat;
 import restate.format.ColumnBatch;
 import restate.format.InputFile;
 import restate.format.ReadHints;
@@ -57,16 +57,15 @@ final class ParquetRows {
     batch.columns().forEach(column -> byName.put(lowerCase(column.type().getName()), column));
   }
 
-  /** Passes on all rows, each with the given event time. Columns are taken by name, in any case. */
-  static void read(FileEntry file, List<Column> columns, Instant eventTime, RowSink sink)
-      throws IOException {
+  /** Does the work of {@link DataFormat#read}. Columns are taken by name, in any case. */
+  static void read(FileEntry file, List<Column> columns, RowSink sink) throws IOException {
     Set<String> names = columns.stream().map(Column::name).collect(toSet());
     try (ParquetReader reader =
         ParquetReader.openColumns(
             InputFile.of(file, ReadHints.NONE), name -> names.contains(lowerCase(name)))) {
       StoredValues values = new StoredValues(Calendars.of(reader.footer()));
       for (var batch = reader.nextColumns(); batch != null; batch = reader.nextColumns()) {
-        sink.rows(new ParquetRows(batch, values).toRows(columns, eventTime));
+        sink.rows(new ParquetRows(batch, values).toRows(columns));
       }
     } catch (BadFileException e) {
       throw new IOException(e.getMessage(), e);
@@ -77,18 +76,14 @@ final class ParquetRows {
     return name.toLowerCase(Locale.ROOT);
   }
 
-  private RowBatch toRows(List<Column> columns, Instant eventTime) {
+  private RowBatch toRows(List<Column> columns) {
     List<PackedRows.Vector> vectors = columns.stream().map(this::pack).toList();
-    long[] times = new long[batch.size()];
-    Arrays.fill(times, nanos(eventTime));
-    int[] rows = IntStream.range(0, batch.size()).toArray();
-    if (!fitsCells || eventTime.isBefore(Instant.EPOCH)) {
-      return RowBatch.of(
-          IntStream.of(rows).mapToObj(row -> new Row(0, eventTime, box(columns, row))).toList());
-    }
-    PackedRows packed =
-        new PackedRows(vectors, times, batch.arena().bytes(), objects, batch.weight());
-    return new PackedRows.Slice(packed, rows, 0, batch.size(), 0);
+    return fitsCells
+        ? PackedRows.atEpoch(vectors, batch.size(), batch.arena().bytes(), objects)
+        : RowBatch.of(
+            IntStream.range(0, batch.size())
+                .mapToObj(row -> new Row(0, Instant.EPOCH, box(columns, row)))
+                .toList());
   }
 
   private @Nullable Object[] box(List<Column> columns, int row) {

@@ -6,7 +6,6 @@ import com.google.common.collect.Iterables;
 import com.google.common.collect.Lists;
 import com.google.common.math.IntMath;
 import java.math.RoundingMode;
-import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -71,7 +70,6 @@ record PartitionSplitter(StagingFiles staging, PeriodId period, int mostOpen) {
           .stagedFormat()
           .read(
               staging.location(shared.number(), false).statExisting(),
-              Instant.EPOCH,
               rows -> rows.forEachRun(staging.columnCount(), route));
     }
   }

@@ -189,9 +189,7 @@ public final class BatchConverter {
     }
     byte[] bytes = batch.arena().bytes();
     file.keys().apply(columns, batch);
-    long cells = (long) eventNanos.length * columns.size() * Long.BYTES;
-    return new PackedRows(
-        columns, eventNanos, bytes, objects, bytes.length + cells + PackedRows.weight(objects));
+    return new PackedRows(columns, eventNanos, bytes, objects);
   }
 
   private CellParser cellParser(ColumnType type) {

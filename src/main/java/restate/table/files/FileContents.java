@@ -2,7 +2,6 @@ package restate.table.files;
 
 import com.google.common.base.Strings;
 import com.google.common.collect.Maps;
-import java.time.Instant;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.Map;
@@ -55,8 +54,7 @@ public final class FileContents {
       rows = Map.of(partition.period(), rows(file));
     } else if (name.isEmpty()) {
       boolean mayHave =
-          footer(file).periodRange().stream()
-              .anyMatch(range -> periods.stream().anyMatch(range));
+          footer(file).periodRange().stream().anyMatch(range -> periods.stream().anyMatch(range));
       rows = mayHave ? count(file) : Map.of();
     } else if (name.get().isMerged()) {
       rows = periods.stream().anyMatch(name.get()::spans) ? periods(file) : Map.of();
@@ -94,7 +92,7 @@ public final class FileContents {
     if (partition.period().isEmpty()) {
       readRuns(file, action);
     } else {
-      format.read(file, Instant.EPOCH, rows -> action.accept(partition.period(), rows));
+      format.read(file, rows -> action.accept(partition.period(), rows));
     }
   }
 
@@ -102,7 +100,6 @@ public final class FileContents {
     int column = shape.dataColumns().size();
     format.read(
         file,
-        Instant.EPOCH,
         rows ->
             rows.forEachRun(
                 column, (period, run) -> action.accept(Strings.nullToEmpty(period), run)));

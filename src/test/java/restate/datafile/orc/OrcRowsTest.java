@@ -1,5 +1,6 @@
 package restate.datafile.orc;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.common.collect.Iterables;
@@ -13,6 +14,7 @@ import java.time.LocalDate;
 import java.time.ZoneOffset;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.UUID;
@@ -28,10 +30,15 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
+import restate.datafile.DataFileWriter;
 import restate.datafile.FileSchema;
+import restate.datafile.Footer;
 import restate.model.Column;
 import restate.model.ColumnType;
+import restate.model.PackedRows;
+import restate.model.PeriodId;
 import restate.model.Row;
+import restate.model.RowBatch;
 import restate.storage.FileEntry;
 import restate.storage.Location;
 import restate.testing.TestLocations;
@@ -84,6 +91,29 @@ class OrcRowsTest {
     }
   }
 
+  @Test
+  void largeValuesComeAFewAtATimeAndCountAsMemory() {
+    OrcFiles format = format("array<string>");
+    Row row = new Row(0, Instant.EPOCH, new Object[] {List.of("x".repeat(1 << 20))});
+    Path file = folder.resolve("large.orc");
+    try (DataFileWriter writer = format.create(TestLocations.of(file), false)) {
+      writer.write(RowBatch.of(Collections.nCopies(10, row)), new PeriodId("2017011200"));
+      writer.finish();
+    }
+
+    List<Long> memory = new ArrayList<>();
+    format.read(entry(file), rows -> memory.add(((PackedRows.Slice) rows).all().memory()));
+
+    assertThat(memory).hasSizeGreaterThan(2).allMatch(bytes -> bytes > 1 << 20 && bytes < 5 << 20);
+  }
+
+  @Test
+  void countsOfPeriodsAreDroppedUnlessTheyAddUpToTheRows() throws IOException {
+    Path file = write("int", 1L);
+
+    assertThat(format("int").footer(entry(file)).periods()).isEmpty();
+  }
+
   /** Writes one value in the hybrid Julian and Gregorian calendar, which is ORC's default. */
   private Path write(String type, Object value) throws IOException {
     Path file = folder.resolve(UUID.randomUUID() + ".orc");
@@ -101,6 +131,8 @@ class OrcRowsTest {
       Vectors.useUtc(batch.cols[0]);
       Vectors.set(batch.cols[0], batch.size++, value);
       writer.addRowBatch(batch);
+      // This is what joining the file with one of restate's would leave.
+      writer.addUserMetadata(Footer.PERIODS, UTF_8.encode("2017011200=5"));
     }
     return file;
   }
@@ -131,7 +163,7 @@ class OrcRowsTest {
   private static Object read(String type, Path file) {
     List<Row> rows = new ArrayList<>();
     assertThat(format(type).footer(entry(file)).isExact()).isTrue();
-    format(type).read(entry(file), Instant.EPOCH, batch -> batch.forEach(rows::add));
+    format(type).read(entry(file), batch -> batch.forEach(rows::add));
     return Iterables.getOnlyElement(rows).values()[0];
   }
 

@@ -82,8 +82,7 @@ class ParquetFilesIT {
     List<Row> copied = new ArrayList<>();
     for (FileEntry file : TestLocations.of(theirs).list()) {
       if (!file.name().startsWith(".")) {
-        new ParquetFiles(schema, Map.of(), false)
-            .read(file, Instant.EPOCH, batch -> batch.forEach(copied::add));
+        new ParquetFiles(schema, Map.of(), false).read(file, batch -> batch.forEach(copied::add));
       }
     }
     assertThat(Multisets.difference(values(twice), values(copied))).isEmpty();

@@ -92,7 +92,7 @@ class ParquetFilesTest {
     assertThat(read)
         .allMatch(
             batch ->
-                batch.eventTime(0).equals(HOUR)
+                batch.eventTime(0).equals(Instant.EPOCH)
                     && (seed % 3 == 0 || batch instanceof PackedRows.Slice));
     assertThat(files.footer(packed))
         .isEqualTo(new Footer(rows.size(), Map.of(), Optional.empty(), true));
@@ -124,6 +124,23 @@ class ParquetFilesTest {
     assertThat(chunk.getEncodingStats().hasDictionaryEncodedPages()).isTrue();
     assertThat(chunk.getEncodingStats().hasNonDictionaryEncodedPages()).isTrue();
     assertThat(LibraryReader.rows(folder.resolve("ids"), schema.columns())).isEqualTo(values(rows));
+  }
+
+  @Test
+  void arraysAndMapsHaveNoDictionary() {
+    FileSchema schema =
+        schema("struct<a:array<int>,m:map<string,int>,s:struct<n:int>>", FileSchema.NO_PERIOD);
+    Row row = row(List.of(7L), Map.of("k", 7L), Map.of("n", 7L));
+
+    FileEntry file =
+        write(
+            new ParquetFiles(schema, Map.of(), false),
+            "same",
+            List.of(RowBatch.of(Collections.nCopies(100, row))));
+
+    assertThat(ParquetFooters.read(file).getBlocks().get(0).getColumns())
+        .extracting(ColumnChunkMetaData::hasDictionaryPage)
+        .containsExactly(false, false, false, true);
   }
 
   @Test
@@ -305,7 +322,7 @@ class ParquetFilesTest {
 
   private static List<RowBatch> read(ParquetFiles files, FileEntry file) {
     List<RowBatch> batches = new ArrayList<>();
-    files.read(file, HOUR, batches::add);
+    files.read(file, batches::add);
     return batches;
   }
 

@@ -6,7 +6,6 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import java.io.IOException;
 import java.nio.file.Path;
-import java.time.Instant;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
@@ -153,7 +152,7 @@ class PeriodWriterTest {
           }
         };
     DataFormat format = staging.isForTable() ? staging.tableFormat() : staging.stagedFormat();
-    format.read(file.statExisting(), Instant.EPOCH, rows -> rows.forEach(count));
+    format.read(file.statExisting(), rows -> rows.forEach(count));
     return found;
   }
 }

@@ -14,6 +14,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import restate.datafile.DataFileWriter;
 import restate.datafile.FileSchema;
 import restate.datafile.parquet.ParquetFiles;
@@ -151,6 +153,33 @@ class DeltaIT {
     assertThat(pipeline.ok("status").json().get("rows").asInt()).isEqualTo(2);
   }
 
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      value = {
+        "a b: int | has a space",
+        "zoned: timestamp with local time zone | Delta has no type"
+      })
+  void columnThatTheCopyCannotHaveIsRefusedBeforeAnyRowIsLoaded(String column, String fault) {
+    pipeline.land(0, Event.of(0, 2, 1));
+
+    pipeline.configure(with(column) + "stored-as: textfile\n").run("load").exits(2).says(fault);
+
+    assertThat(pipeline.ok("status").json().get("rows").asInt()).isZero();
+  }
+
+  @Test
+  void appendedColumnThatTheCopyCannotHaveIsRefusedBeforeAnyRowIsLoaded() {
+    pipeline.land(0, Event.of(0, 2, 1));
+    pipeline.ok("load");
+    pipeline.land(1, Event.of(1, 3, 1));
+
+    pipeline.configure(with("a b: int")).run("load").exits(2).says("can have no Delta copy");
+
+    assertThat(pipeline.configure(DELTA).ok("status").json().get("rows").asInt()).isEqualTo(2);
+    pipeline.ok("load");
+  }
+
   @Test
   void tableThatDiffersFromTheLedgerIsNotCopied() {
     List<Event> events = pipeline.land(0, Event.of(0, 4, 1));
@@ -187,6 +216,10 @@ class DeltaIT {
     pipeline.ok("verify", "--deep");
   }
 
+  private static String with(String column) {
+    return DELTA.replace("bigint}", "bigint, " + column + "}");
+  }
+
   /** Gives the copy's one file INT96 times, and its first commit their type. */
   private void makeAsHive3Did() {
     List<Column> columns =
@@ -197,7 +230,7 @@ class DeltaIT {
         new ParquetFiles(new FileSchema(columns, FileSchema.NO_PERIOD), Map.of(), true);
     FileEntry file = TestLocations.of(parquet().get(0)).statExisting();
     List<RowBatch> rows = new ArrayList<>();
-    int96.read(file, Instant.EPOCH, rows::add);
+    int96.read(file, rows::add);
     file.location().delete();
     DataFileWriter writer = int96.create(file.location(), true);
     rows.forEach(some -> writer.write(some, new PeriodId(Event.period(0))));

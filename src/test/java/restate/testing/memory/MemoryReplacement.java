@@ -3,7 +3,6 @@ package restate.testing.memory;
 import static java.util.stream.Collectors.toSet;
 
 import com.google.common.collect.Maps;
-import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -140,7 +139,6 @@ final class MemoryReplacement implements Replacement {
             .tableFormat()
             .read(
                 files.locationOf(file).statExisting(),
-                Instant.EPOCH,
                 batch -> batch.forEach(row -> rows.add(Arrays.asList(row.values()))));
       }
     }

@@ -1,7 +1,6 @@
 package restate.table.hive.load;
 
 import com.google.common.collect.Sets;
-import java.time.Instant;
 import java.util.List;
 import java.util.Objects;
 import restate.error.ErrorCode;
@@ -73,7 +72,7 @@ record OverwriteProof(HiveTable table, StagingArea staging, List<PeriodReplaceme
         };
     for (FileEntry file : staging.table().folder().list()) {
       if (file.name().endsWith(".orc")) {
-        staging.files().stagedFormat().read(file, Instant.EPOCH, sink);
+        staging.files().stagedFormat().read(file, sink);
       }
     }
     return sums;
