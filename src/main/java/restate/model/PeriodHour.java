@@ -73,11 +73,6 @@ public record PeriodHour(List<String> values) implements Comparable<PeriodHour> 
     return String.join("", values.subList(0, values.size() - 1));
   }
 
-  /** Returns the partition that has these rows, in a table with the usual keys and layout. */
-  public Partition usualPartition() {
-    return new Partition(values.subList(0, values.size() - 1), period());
-  }
-
   public String period() {
     return values.get(values.size() - 1);
   }

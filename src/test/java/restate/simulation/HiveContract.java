@@ -46,6 +46,7 @@ import restate.table.hive.scan.TableReader;
 import restate.table.hive.sql.ScanPlan;
 import restate.table.hive.sql.TableSql;
 import restate.testing.Event;
+import restate.testing.HandMadeTable;
 import restate.testing.TestPipeline;
 import restate.testing.TestSettings;
 
@@ -167,7 +168,7 @@ abstract class HiveContract {
 
   @Test
   void addedPartitionHasTheVisibleFilesOfItsFolderUntilItIsDropped() {
-    Location folder = table.folders().folderOf(EARLY.usualPartition());
+    Location folder = table.folders().folderOf(HandMadeTable.partitionOf(EARLY));
     place(folder.child("one.orc"), "a", "b");
     place(folder.child(".hidden.orc"), "c");
     assertThat(table.partitions(Optional.empty())).isEmpty();
@@ -181,7 +182,7 @@ abstract class HiveContract {
     assertThat(counts()).isEqualTo(Map.of(EARLY, 3L));
     assertThat(plan())
         .as("until the next ANALYZE")
-        .isEqualTo(new ScanPlan(Map.of(EARLY.usualPartition(), folder.uri()), 2));
+        .isEqualTo(new ScanPlan(Map.of(HandMadeTable.partitionOf(EARLY), folder.uri()), 2));
     analyze(EARLY);
     assertThat(plan().rows()).isEqualTo(3);
 
@@ -193,7 +194,7 @@ abstract class HiveContract {
 
   @Test
   void insertReplacesTheFilesOfAFolderWithoutAPartitionAndGivesTheSameNameEachTime() {
-    Location folder = table.folders().folderOf(EARLY.usualPartition());
+    Location folder = table.folders().folderOf(HandMadeTable.partitionOf(EARLY));
     place(folder.child("orphan.orc"), "a", "b");
 
     for (String id : List.of("c", "d")) {
@@ -210,7 +211,7 @@ abstract class HiveContract {
     Location elsewhere = table.folders().root().child("elsewhere");
     send(table.sql().add(partitions(EARLY)));
 
-    send(List.of(table.sql().move(EARLY.usualPartition(), elsewhere.uri())));
+    send(List.of(table.sql().move(HandMadeTable.partitionOf(EARLY), elsewhere.uri())));
     send(table.sql().add(partitions(EARLY)));
 
     assertThat(plan().folders()).containsValue(elsewhere.uri());
@@ -227,7 +228,7 @@ abstract class HiveContract {
             table
                 .sql()
                 .template("direct/analyze-partitions")
-                .with("partitions", table.sql().keys().spec(hour.usualPartition()))
+                .with("partitions", table.sql().keys().spec(HandMadeTable.partitionOf(hour)))
                 .render());
   }
 
@@ -240,7 +241,7 @@ abstract class HiveContract {
   }
 
   private static List<Partition> partitions(PeriodHour... hours) {
-    return Stream.of(hours).map(PeriodHour::usualPartition).toList();
+    return Stream.of(hours).map(HandMadeTable::partitionOf).toList();
   }
 
   @CanIgnoreReturnValue

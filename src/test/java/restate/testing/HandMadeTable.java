@@ -9,12 +9,18 @@ import restate.model.Column;
 import restate.model.ColumnType;
 import restate.model.EventHour;
 import restate.model.Grain;
+import restate.model.Partition;
 import restate.model.PeriodHour;
 import restate.model.PeriodId;
 import restate.model.TableName;
 
 /** A table that somebody created and filled without restate. */
 public final class HandMadeTable {
+  /** Returns the partition that has these rows, in a table with the usual keys and layout. */
+  public static Partition partitionOf(PeriodHour rows) {
+    return new Partition(rows.values().subList(0, rows.values().size() - 1), rows.period());
+  }
+
   private HandMadeTable() {}
 
   public static void create(

@@ -17,6 +17,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collection;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
@@ -97,11 +98,12 @@ class ParquetFilesIT {
   }
 
   private static String create(String table, FileSchema schema, Path folder) {
-    return "CREATE EXTERNAL TABLE %s (%s) STORED AS PARQUET LOCATION %s"
-        .formatted(
-            table,
-            schema.columns().stream().map(Quoting::column).collect(joining(", ")),
-            Quoting.literal(folder.toUri().toString()));
+    return String.format(
+        Locale.ROOT,
+        "CREATE EXTERNAL TABLE %s (%s) STORED AS PARQUET LOCATION %s",
+        table,
+        schema.columns().stream().map(Quoting::column).collect(joining(", ")),
+        Quoting.literal(folder.toUri().toString()));
   }
 
   private static Set<String> texts(JsonNode result, String name) {

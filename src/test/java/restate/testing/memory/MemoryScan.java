@@ -35,6 +35,7 @@ import restate.model.RowShape;
 import restate.model.RowSink;
 import restate.rows.convert.IsoTimes;
 import restate.table.TableScan;
+import restate.testing.HandMadeTable;
 
 /** A choice of the rows of a table in memory, as they are at each call. */
 record MemoryScan(Supplier<MemoryData> data, RowShape shape, Optional<EventHour> cutoff)
@@ -59,7 +60,7 @@ record MemoryScan(Supplier<MemoryData> data, RowShape shape, Optional<EventHour>
   public SortedSet<Partition> partitions(Optional<PeriodId> period) {
     return data.get().partitions().keySet().stream()
         .filter(hour -> period.stream().allMatch(one -> one.digits().equals(hour.period())))
-        .map(PeriodHour::usualPartition)
+        .map(HandMadeTable::partitionOf)
         .collect(toCollection(TreeSet::new));
   }
 
@@ -123,7 +124,7 @@ record MemoryScan(Supplier<MemoryData> data, RowShape shape, Optional<EventHour>
                 entry.getValue().stream()
                     .map(row -> row.get(column))
                     .anyMatch(value -> value != null && values.contains(value.toString())))
-        .map(entry -> shape.keys().path(entry.getKey().usualPartition()))
+        .map(entry -> shape.keys().path(HandMadeTable.partitionOf(entry.getKey())))
         .collect(toCollection(TreeSet::new));
   }
 

@@ -8,7 +8,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 import restate.testing.Event;
 import restate.testing.TestPipeline;
 
-class PartitionByTest {
+class PartitionByIT {
   private final TestPipeline pipeline = TestPipeline.inMemory();
 
   @ParameterizedTest
