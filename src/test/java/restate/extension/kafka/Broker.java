@@ -13,6 +13,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Properties;
+import java.util.stream.Stream;
 import kafka.server.KafkaConfig;
 import kafka.server.KafkaRaftServer;
 import kafka.tools.StorageTool;
@@ -37,8 +38,11 @@ final class Broker implements AutoCloseable {
   private KafkaRaftServer server;
 
   Broker(Path folder) {
-    // Hive's driver registers a server for SASL PLAIN, which would take the place of Kafka's.
-    Security.removeProvider("HiveSaslPlain");
+    // Hive, its metastore and Hadoop each register a server for SASL PLAIN, and the first one wins.
+    Stream.of(Security.getProviders())
+        .filter(provider -> provider.getService("SaslServerFactory", "PLAIN") != null)
+        .filter(provider -> !provider.getClass().getName().startsWith("org.apache.kafka."))
+        .forEach(provider -> Security.removeProvider(provider.getName()));
     store = folder.resolve("broker.p12");
     new ChildProcess(
             folder,
