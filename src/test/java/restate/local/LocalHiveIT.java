@@ -190,6 +190,7 @@ class LocalHiveIT {
     TestFiles.delete(SITE.path("damaged/rows.gz"));
     assertThat(SITE.query("SELECT sum(a) AS total FROM damaged").findValuesAsText("total"))
         .containsExactly("1");
+    SITE.query("DROP TABLE damaged");
   }
 
   private static ChildProcess start(String... args) {
