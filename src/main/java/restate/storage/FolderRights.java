@@ -34,6 +34,15 @@ import restate.error.MissingRight;
 public final class FolderRights {
   private static final Logger LOG = LoggerFactory.getLogger(FolderRights.class);
 
+  /** Fails if HDFS would not let this user write in the folder, or create it. */
+  public static void checkMayWrite(Location folder) {
+    if (!folder.exists()) {
+      checkMayWrite(folder.parent());
+    } else if (folder.attempt("look at", () -> hasAcls(folder))) {
+      folder.perform("write in", () -> folder.fileSystem().access(folder.path(), FsAction.ALL));
+    }
+  }
+
   private record Grantee(AclEntryType type, @Nullable String name) {}
 
   private FolderRights() {}

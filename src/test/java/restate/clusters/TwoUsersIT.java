@@ -88,7 +88,8 @@ class TwoUsersIT {
     CommandResult denied =
         pipeline.run(RemoteSite.REPROCESS).exits(4).says("The user etl lacks", "hdfs dfs -setfacl");
     pipeline.expect(Map.of(0, events));
-    for (int round = 0; round < 4 && hdfs.runCommandsIn(denied.err()); round++) {
+    for (int round = 0; round < 6 && hdfs.runCommandsIn(denied.err()); round++) {
+      assertThat(denied.err()).doesNotContain("Unfinished");
       denied = pipeline.run(RemoteSite.REPROCESS);
     }
     denied.exits(0);

@@ -125,6 +125,10 @@ public final class FileChange {
     if (swaps.stream().anyMatch(swap -> !swap.in().isEmpty())) {
       Location placed = pending.source();
       staging.checkPlaced(table.session(), placed);
+      // Partitions that Hive has made may lack a right that the table's folder has.
+      if (FolderRights.haveTwoOwners(placed, folders.root())) {
+        swaps.forEach(swap -> FolderRights.checkMayWrite(folders.folderOf(swap.partition())));
+      }
       // Hive deletes the folders of the partitions that it drops or overwrites.
       if (folders.byPeriod() && FolderRights.haveTwoOwners(placed, folders.root())) {
         new FolderProbe(table.session(), table.sql().name()).checkServerMayWriteIn(placed.uri());
