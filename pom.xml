@@ -16,6 +16,7 @@
     <image>${output}/restate</image>
     <quick>false</quick>
     <delta.version>4.4.1</delta.version>
+    <iceberg.version>1.12.0</iceberg.version>
     <kafka.version>4.4.0</kafka.version>
     <!-- So that mvn test runs the unit tests alone. -->
     <checks.phase>pre-integration-test</checks.phase>
@@ -316,6 +317,35 @@
     </dependency>
 
     <!-- Last, so that a command which does not use them never opens their jars. -->
+    <dependency>
+      <groupId>org.apache.iceberg</groupId>
+      <artifactId>iceberg-api</artifactId>
+      <version>${iceberg.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.iceberg</groupId>
+      <artifactId>iceberg-core</artifactId>
+      <version>${iceberg.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.iceberg</groupId>
+      <artifactId>iceberg-parquet</artifactId>
+      <version>${iceberg.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.iceberg</groupId>
+      <artifactId>iceberg-data</artifactId>
+      <version>${iceberg.version}</version>
+      <exclusions>
+        <!-- Iceberg needs a build of ORC that has the same class names as the one above. -->
+        <exclusion><groupId>org.apache.orc</groupId><artifactId>*</artifactId></exclusion>
+      </exclusions>
+    </dependency>
+    <dependency>
+      <groupId>org.xerial</groupId>
+      <artifactId>sqlite-jdbc</artifactId>
+      <version>3.50.3.0</version>
+    </dependency>
     <dependency>
       <groupId>io.delta</groupId>
       <artifactId>delta-kernel-api</artifactId>

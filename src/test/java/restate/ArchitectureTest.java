@@ -49,7 +49,7 @@ class ArchitectureTest {
   private static final List<String> LAYERS =
       List.of(
           "app",
-          "extension.* table.hive",
+          "extension.* table.hive table.iceberg",
           "cli",
           "command",
           "command.*",
@@ -94,10 +94,13 @@ class ArchitectureTest {
   }
 
   @Test
-  void onlyTheHiveClientAndExportsSpeakJdbc() {
+  void onlyTheTablesClientsAndExportsSpeakJdbc() {
     noClasses()
         .that()
-        .resideOutsideOfPackages("restate.table.hive.client", "restate.extension.export")
+        .resideOutsideOfPackages(
+            "restate.table.hive.client",
+            "restate.table.iceberg.catalog",
+            "restate.extension.export")
         .should()
         .dependOnClassesThat()
         .resideInAnyPackage("java.sql", "org.apache.hive.jdbc")

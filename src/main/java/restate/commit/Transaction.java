@@ -2,7 +2,6 @@ package restate.commit;
 
 import java.util.ArrayList;
 import java.util.List;
-import restate.error.ErrorCode;
 import restate.error.Failure;
 import restate.report.Progress;
 import restate.table.Attempt;
@@ -51,7 +50,7 @@ public final class Transaction implements Attempt {
     try {
       run.publish(subject, change);
     } catch (Failure e) {
-      mayStillLand = e.code() != ErrorCode.HIVE_FAILED;
+      mayStillLand = !e.code().isTableFault();
       throw e;
     }
     mayStillLand = false;

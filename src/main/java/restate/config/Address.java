@@ -47,6 +47,11 @@ public record Address(String scheme, String authority, String path) {
     return scheme.equals("file");
   }
 
+  /** Returns the address with its scheme, also for a local path. */
+  public String uri() {
+    return scheme + "://" + authority + path;
+  }
+
   public Address parent() {
     return new Address(scheme, authority, Path.of(path, "..").normalize().toString());
   }
@@ -68,6 +73,6 @@ public record Address(String scheme, String authority, String path) {
 
   @Override
   public String toString() {
-    return isLocal() ? path : scheme + "://" + authority + path;
+    return isLocal() ? path : uri();
   }
 }

@@ -50,6 +50,7 @@ public final class Configuration {
           "state",
           "staging",
           "hive",
+          IcebergSettings.KEY,
           "source",
           "watermark",
           "retention",
@@ -75,6 +76,23 @@ public final class Configuration {
       List<SettingsSection<?>> sections,
       List<? extends FormatSettings> formats) {
     this(flags, environment, workingFolder, sections, formats, true);
+  }
+
+  private Optional<LayoutName> layout() {
+    Optional<LayoutName> layout = root.constant("layout", LayoutName.class);
+    if (root.has(IcebergSettings.KEY) && !layout.equals(Optional.of(LayoutName.ICEBERG))) {
+      throw root.error(
+          IcebergSettings.KEY,
+          "iceberg goes with layout: iceberg. Set that, or take the section out.");
+    }
+    return layout;
+  }
+
+  private Path home() {
+    return variable("RESTATE_HOME")
+        .map(workingFolder::resolve)
+        .orElse(base.resolve(".restate"))
+        .normalize();
   }
 
   private Configuration(
@@ -152,6 +170,16 @@ public final class Configuration {
     return hive;
   }
 
+  /** Returns the Iceberg catalog, if the table is in one. */
+  public Optional<CatalogSettings> icebergCatalog() {
+    return layout()
+        .filter(LayoutName.ICEBERG::equals)
+        .map(
+            any ->
+                CatalogSettings.read(
+                    root.section(IcebergSettings.KEY), base, home().resolve("iceberg")));
+  }
+
   /** Reads the table's settings. {@code query} and {@code local} do not need them. */
   public TableSettings table() {
     TableName name =
@@ -166,13 +194,14 @@ public final class Configuration {
     SourceSettings source = SourceSettings.of(root, formatKeys, base, flags.maxRejects());
     String eventTime = flags.eventTime().orElseGet(() -> eventTime(root)).toLowerCase(Locale.ROOT);
     ColumnsSection columns = ColumnsSection.read(root, grain.orElse(Grain.HOUR), eventTime);
-    Optional<LayoutName> layout = root.constant("layout", LayoutName.class);
+    Optional<LayoutName> layout = layout();
+    boolean isIceberg = layout.equals(Optional.of(LayoutName.ICEBERG));
     boolean ownFiles = layout.filter(LayoutName::hasOwnFiles).isPresent();
     Map<Class<?>, Object> read = new HashMap<>();
     TableSettings table =
         new TableSettings(
             name,
-            columns.columns(),
+            isIceberg ? IcebergSettings.withoutZones(columns.columns()) : columns.columns(),
             columns.mapping(),
             ShapingSettings.read(
                 root, source, columns, variable(MaskKey.VARIABLE).map(MaskKey::new)),
@@ -199,6 +228,9 @@ public final class Configuration {
     table.checkOutsideLanding(state);
     table.checkOutsideLanding(staging);
     table.checkLocation();
+    if (isIceberg) {
+      read.put(IcebergSettings.class, IcebergSettings.read(root, columns.columns(), table));
+    }
     for (SettingsSection<?> section : sections) {
       section.reader().read(root, base, table).ifPresent(value -> read.put(section.type(), value));
     }
@@ -226,11 +258,10 @@ public final class Configuration {
             .or(() -> overridden("$RESTATE_URL", variable("RESTATE_URL"), JdbcUrl::new))
             .or(() -> section.value("url", JdbcUrl::new));
     Map<String, String> settings = section.section("settings").asSettings();
-    Path home =
-        variable("RESTATE_HOME").map(workingFolder::resolve).orElse(base.resolve(".restate"));
+
     return new HiveSettings(
         url,
-        home.normalize().resolve("hive"),
+        home().resolve("hive"),
         section.text("user"),
         section.secret("password-env"),
         keytab(section),
@@ -254,7 +285,7 @@ public final class Configuration {
   }
 
   private Address usualState(TableName name) {
-    if (hive.url().isPresent()) {
+    if (hive.url().isPresent() && icebergCatalog().isEmpty()) {
       throw new Failure(
           ErrorCode.CONFIG,
           "A Hive URL needs a state folder for the ledger and the archive. Put state in the"

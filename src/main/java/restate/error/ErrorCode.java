@@ -16,6 +16,8 @@ public enum ErrorCode {
   YARN_FAILED(4),
   HIVE_UNREACHABLE(4),
   HIVE_FAILED(4),
+  CATALOG_UNREACHABLE(4),
+  ICEBERG_FAILED(4),
   OUTCOME_UNKNOWN(4),
   STAGING_NOT_VISIBLE(4),
   COUNT_MISMATCH(4),
@@ -46,9 +48,18 @@ public enum ErrorCode {
     return exitStatus;
   }
 
+  /** Returns true if the table failed a read or a change, which is over and cannot land later. */
+  public boolean isTableFault() {
+    return this == HIVE_FAILED || this == ICEBERG_FAILED;
+  }
+
+  public boolean isTableUnreachable() {
+    return this == HIVE_UNREACHABLE || this == CATALOG_UNREACHABLE;
+  }
+
   /** Returns whether the failure is limited to one step, so that other steps may still be tried. */
   public boolean affectsOneStep() {
-    return this == HIVE_FAILED
+    return isTableFault()
         || this == COUNT_MISMATCH
         || this == STORAGE_FAILED
         || this == YARN_FAILED

@@ -11,7 +11,9 @@ public enum LayoutName {
   /** The process time is a column of a transactional table. */
   ACID,
   /** The process time is a column of files that restate writes, replaces and merges. */
-  FILES;
+  FILES,
+  /** The process time is a column of an Iceberg table, and no HiveServer2 takes part. */
+  ICEBERG;
 
   /** The layout of a table for which none has been chosen. */
   public static final LayoutName DEFAULT = PARTITIONED;
@@ -23,7 +25,15 @@ public enum LayoutName {
 
   /** Returns true if restate writes every data file, whatever the route. */
   public boolean hasOwnFiles() {
-    return this == FILES;
+    return this == FILES || this == ICEBERG;
+  }
+
+  /**
+   * Returns true if the table works out its partitions from ordinary columns, and has no keys. Its
+   * {@link RowShape} then has the usual keys, which stand for the event hour alone.
+   */
+  public boolean hidesPartitions() {
+    return this == ICEBERG;
   }
 
   /** Returns the names of all partition keys. */

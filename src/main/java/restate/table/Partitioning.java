@@ -33,7 +33,7 @@ import restate.model.StorageLimits;
  * properties.
  */
 public record Partitioning(PartitionSpec keys, Grain grain) {
-  private static final String GRAIN = "restate.grain";
+  public static final String GRAIN = "restate.grain";
 
   /** The start of the name of the property that has a time key's pattern. */
   private static final String TIME_KEY = "restate.key.";
@@ -44,9 +44,12 @@ public record Partitioning(PartitionSpec keys, Grain grain) {
         Stream.of(Grain.values())
             .filter(grain -> table.property(GRAIN).equals(Optional.of(grain.toString())))
             .findFirst();
+    if (table.layout().hidesPartitions()) {
+      return Optional.of(usual(told.orElse(Grain.HOUR)));
+    }
     if (told.isEmpty()) {
       return Stream.of(Grain.values())
-          .map(grain -> new Partitioning(PartitionSpec.of(grain), grain))
+          .map(Partitioning::usual)
           .filter(usual -> usual.hasNamesOf(table))
           .filter(usual -> table.keys().values().stream().allMatch("string"::equals))
           .findFirst();
@@ -68,6 +71,9 @@ public record Partitioning(PartitionSpec keys, Grain grain) {
 
   static Partitioning ofNew(TableSettings settings, Optional<Entry.Bound> recorded) {
     Grain grain = settings.grain().or(() -> recorded.map(Entry.Bound::grain)).orElse(Grain.HOUR);
+    if (settings.layout().filter(LayoutName::hidesPartitions).isPresent()) {
+      return usual(grain);
+    }
     PartitionSpec keys =
         configured(settings)
             .or(() -> recorded.filter(bound -> bound.grain() == grain).map(Entry.Bound::keys))
@@ -83,6 +89,12 @@ public record Partitioning(PartitionSpec keys, Grain grain) {
     StoredTable table = survey.description();
     Optional<Partitioning> stored = of(table);
     Grain grain = settings.grain().or(() -> stored.map(Partitioning::grain)).orElse(Grain.HOUR);
+    if (table.layout().hidesPartitions()) {
+      if (table.property(GRAIN).isPresent()) {
+        usual(grain).checkIsStill(stored.orElseThrow(), settings);
+      }
+      return usual(grain);
+    }
     PartitionSpec keys =
         configured(settings)
             .or(() -> stored.map(own -> own.isUsual() ? PartitionSpec.of(grain) : own.keys()))
@@ -92,16 +104,7 @@ public record Partitioning(PartitionSpec keys, Grain grain) {
       throw wanted.otherKeys(settings, table);
     }
     Partitioning typed = wanted.withTypesOf(table, settings);
-    if (stored.isPresent() && !stored.get().equals(typed)) {
-      throw TableSchema.mismatch(
-          settings,
-          "it has partition-by: "
-              + stored.get().keys()
-              + " and grain: "
-              + stored.get().grain()
-              + ", which cannot change.\nSet them back, or name a new table and state, and fill it: restate adopt --from-table "
-              + settings.name());
-    }
+    stored.ifPresent(found -> typed.checkIsStill(found, settings));
     return typed.checked(settings);
   }
 
@@ -122,6 +125,25 @@ public record Partitioning(PartitionSpec keys, Grain grain) {
 
   public boolean isUsual() {
     return keys.equals(PartitionSpec.of(grain));
+  }
+
+  private static Partitioning usual(Grain grain) {
+    return new Partitioning(PartitionSpec.of(grain), grain);
+  }
+
+  private void checkIsStill(Partitioning stored, TableSettings settings) {
+    if (!equals(stored)) {
+      throw TableSchema.mismatch(
+          settings,
+          "it has "
+              + (keys.equals(stored.keys) || (isUsual() && stored.isUsual())
+                  ? ""
+                  : "partition-by: " + stored.keys + " and ")
+              + "grain: "
+              + stored.grain
+              + ", which cannot change.\nSet that back, or name a new table and state, and fill it: restate adopt --from-table "
+              + settings.name());
+    }
   }
 
   /** The columns may have come from another table since the keys were read. */

@@ -1,6 +1,7 @@
 package restate.table;
 
 import java.util.List;
+import java.util.OptionalLong;
 import java.util.Set;
 import java.util.function.Consumer;
 import restate.datafile.staging.StagingFiles;
@@ -35,6 +36,11 @@ public interface Replacement extends TableChange, AutoCloseable {
    */
   Set<PeriodId> untouched(List<PeriodReplacement> periods, Set<PeriodHour> near);
 
+  /** Returns where these periods have rows now, if the table can tell without a full scan. */
+  default Set<PeriodHour> hoursOf(List<PeriodReplacement> periods) {
+    return Set.of();
+  }
+
   /** Throws a {@link Refusal} if the table cannot replace this period without harm. */
   default void checkReplaceable(PeriodReplacement period) {}
 
@@ -43,6 +49,11 @@ public interface Replacement extends TableChange, AutoCloseable {
    * caller then claims the table, before {@link #prepare}.
    */
   void replace(List<PeriodReplacement> periods);
+
+  /** Returns the id of the snapshot that was published, if the table has snapshots. */
+  default OptionalLong snapshot() {
+    return OptionalLong.empty();
+  }
 
   /** Deletes the files that no unfinished change needs. */
   @Override

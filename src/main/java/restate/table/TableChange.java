@@ -14,7 +14,7 @@ public interface TableChange {
   /**
    * Makes the change, which need not be atomic but must be idempotent.
    *
-   * <p>A failure with {@link ErrorCode#HIVE_FAILED} means that the change is over. After any other
+   * <p>A {@link ErrorCode#isTableFault table fault} means that the change is over. After any other
    * failure it may have failed, have succeeded, or land later, until the next {@link
    * EventTable#fence}.
    *

@@ -189,7 +189,7 @@ public record TableSchema(
     }
   }
 
-  static Failure mismatch(TableSettings settings, String why) {
+  public static Failure mismatch(TableSettings settings, String why) {
     return new Failure(ErrorCode.TABLE_MISMATCH, settings.name() + " does not fit: " + why);
   }
 }

@@ -16,7 +16,7 @@ import java.util.Optional;
 import java.util.UUID;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedClass;
-import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.params.provider.MethodSource;
 import restate.error.ErrorCode;
 import restate.error.Failure;
 import restate.ledger.RetentionCutoffs;
@@ -40,7 +40,7 @@ import restate.testing.TestedTable;
  * need a run. All else is asked of the table itself.
  */
 @ParameterizedClass
-@EnumSource(TestedTable.class)
+@MethodSource("restate.testing.TestedTable#tested")
 class EventTableContractIT {
   private static final String P0 = Event.period(0);
   private static final String P1 = Event.period(1);
@@ -152,7 +152,7 @@ class EventTableContractIT {
     pipeline.backUpState();
 
     List<Event> fixed = pipeline.land(0, Event.of(0, 5, 1, 3));
-    Crash.at(pipeline, Progress.Step.PUBLISH, kind == TestedTable.ACID ? 1 : 2, REPROCESS);
+    Crash.at(pipeline, Progress.Step.PUBLISH, kind.isAtomic() ? 1 : 2, REPROCESS);
     Crash.at(pipeline, Progress.Step.COUNT, 1, "load");
     assertThat(pipeline.ok("load").each("periods", "recovered")).containsExactly("true");
     pipeline.expect(Map.of(0, fixed));

@@ -3,7 +3,6 @@ package restate.testing;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
@@ -56,6 +55,7 @@ public final class TestPipeline {
   private Clock clock = Clock.systemUTC();
   private UserGroupInformation user;
   private MemoryCatalog memory;
+  private boolean isIceberg;
   private Extensions extensions = InstalledExtensions.ALL;
 
   /** Without a server, until one is set. */
@@ -81,8 +81,23 @@ public final class TestPipeline {
     return pipeline;
   }
 
+  /** On an Iceberg table in a SQLite catalog of its own, unless its configuration names another. */
+  public static TestPipeline onIceberg() {
+    return onIceberg(SharedHive.newFolder("home-").toString());
+  }
+
+  private static TestPipeline onIceberg(String home) {
+    TestPipeline pipeline =
+        new TestPipeline(SharedHive.newFolder("site-")).with("RESTATE_HOME", home);
+    pipeline.isIceberg = true;
+    return pipeline.configure(COLUMNS);
+  }
+
   /** Returns a new site whose tables are kept where this one's are. */
   public TestPipeline neighbour() {
+    if (isIceberg) {
+      return onIceberg(environment.get("RESTATE_HOME"));
+    }
     return memory == null ? on(environment.get("RESTATE_URL")) : inMemory(memory);
   }
 
@@ -143,7 +158,9 @@ public final class TestPipeline {
             .filter(key -> !key.equals("landing") || !yaml.startsWith("mirror:"))
             .map(key -> key + ": " + key + "\n")
             .collect(joining());
-    TestFiles.write(path("restate.yaml"), "table: " + table + "\n" + folders + yaml + "\n");
+    String layout = isIceberg && !yaml.contains("layout:") ? "layout: iceberg\n" : "";
+    TestFiles.write(
+        path("restate.yaml"), "table: " + table + "\n" + layout + folders + yaml + "\n");
     return this;
   }
 
@@ -234,25 +251,22 @@ public final class TestPipeline {
   /** Runs a statement, in which {@code $T} stands for the table. */
   @CanIgnoreReturnValue
   public JsonNode query(String sql) {
-    return ok("query", sql.replace("$T", table)).json();
+    return inspector().query(sql);
+  }
+
+  /** Opens the configured Iceberg catalog. */
+  public IcebergSite iceberg() {
+    return new IcebergSite(TestSettings.read(folder, environment).icebergCatalog().orElseThrow());
   }
 
   /** Returns the folder of the table, or of the one whose name has this suffix. */
   public Path tableFolder(String suffix) {
-    String location =
-        query("DESCRIBE FORMATTED $T" + suffix)
-            .valueStream()
-            .filter(row -> row.get("col_name").asText().startsWith("Location:"))
-            .map(row -> row.get("data_type").asText().strip().replaceFirst("^file:", ""))
-            .findFirst()
-            .orElseThrow();
-    assumeTrue(Files.isDirectory(Path.of(location)), "the warehouse is on this machine");
-    return Path.of(location);
+    return inspector().folder(suffix);
   }
 
   /** The files under the table's folder that hold rows, whether a partition has them or not. */
   public List<Path> dataFiles() {
-    return TestFiles.files(tableFolder("")).stream()
+    return TestFiles.files(tableFolder("").resolve(isIceberg ? "data" : "")).stream()
         .filter(file -> !file.getFileName().toString().matches("[._].*"))
         .filter(
             file ->
@@ -277,12 +291,18 @@ public final class TestPipeline {
     TableFolders folders =
         new TableFolders(configuration.table(), new HadoopStorage(login::ensure));
     Ledger ledger = Ledger.open(folders.state(), InstalledExtensions.ALL.ledgers());
-    return kinds()
-        .get(0)
+    return kinds().stream()
+        .filter(kind -> kind.serves(configuration))
+        .findFirst()
+        .orElseThrow()
         .catalog(configuration, login)
         .open(
             new TableAccess(
                 folders, Platform.system(clock), ledger, claim, report, lockCheck, true));
+  }
+
+  private TableInspector inspector() {
+    return isIceberg ? new TableInspector.ByIceberg(this) : new TableInspector.BySql(this);
   }
 
   private List<TableKind> kinds() {
@@ -304,20 +324,11 @@ public final class TestPipeline {
   }
 
   public boolean tableExists() {
-    return memory == null
-        ? !query("SHOW TABLES LIKE '$T'").isEmpty()
-        : memory.tables().containsKey(TableName.parse(table));
+    return inspector().exists();
   }
 
   public List<String> partitions() {
-    if (memory != null) {
-      return data().partitionNames();
-    }
-    return query("SHOW PARTITIONS $T")
-        .valueStream()
-        .map(row -> row.get("partition").asText())
-        .sorted()
-        .toList();
+    return inspector().partitions();
   }
 
   /**

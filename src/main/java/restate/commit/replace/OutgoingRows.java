@@ -15,7 +15,6 @@ import java.util.function.Function;
 import restate.archive.PeriodRequest;
 import restate.archive.RecoveredRows;
 import restate.commit.Run;
-import restate.error.ErrorCode;
 import restate.error.Failure;
 import restate.error.Refusal;
 import restate.error.Wording;
@@ -105,7 +104,7 @@ final class OutgoingRows {
     try {
       return countDoubtful(replacements, source.keptRows(near), proof);
     } catch (Failure e) {
-      if (e.code() != ErrorCode.HIVE_FAILED) {
+      if (!e.code().isTableFault()) {
         throw e;
       }
       SortedMap<PeriodHour, Long> found = new TreeMap<>();

@@ -9,7 +9,6 @@ import java.util.Deque;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 import java.util.function.Predicate;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -30,8 +29,6 @@ import restate.reconcile.RowArchiver;
 /** Replaces periods in batches, so that the failure of one period does not hold up the others. */
 public final class PeriodReplacer {
   private static final Logger LOG = LoggerFactory.getLogger(PeriodReplacer.class);
-  private static final Set<ErrorCode> DEFINITE =
-      Set.of(ErrorCode.HIVE_FAILED, ErrorCode.COUNT_MISMATCH);
 
   private final Run run;
   private final PeriodFiles files;
@@ -216,7 +213,8 @@ public final class PeriodReplacer {
      * must not hold them up.
      */
     private boolean affectsOnlyItsPeriods(Failure failure, ReplaceTransaction transaction) {
-      boolean definite = DEFINITE.contains(failure.code());
+      boolean definite =
+          failure.code().isTableFault() || failure.code() == ErrorCode.COUNT_MISMATCH;
       return recovering
           ? !transaction.periods().isEmpty()
               && (definite || failure.code() == ErrorCode.OUTCOME_UNKNOWN)
@@ -256,7 +254,7 @@ public final class PeriodReplacer {
           run.table().definition().checkLedger();
         }
       } catch (Failure e) {
-        if (e.code() != ErrorCode.HIVE_UNREACHABLE) {
+        if (!e.code().isTableUnreachable()) {
           throw e;
         }
       }

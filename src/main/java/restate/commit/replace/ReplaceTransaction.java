@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toMap;
 
 import com.google.common.collect.Maps;
+import com.google.common.collect.Sets;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -226,9 +227,12 @@ final class ReplaceTransaction implements AutoCloseable {
   }
 
   private SortedMap<PeriodHour, Long> findDoubtful(Map<PeriodId, Refusal> refused) {
-    Set<PeriodHour> near = existing.likely(replacements);
+    List<PeriodReplacement> replacing =
+        replacements.stream().filter(one -> outgoing.replacesRows(one, request(one))).toList();
+    Set<PeriodHour> near =
+        Sets.union(existing.likely(replacements), requireNonNull(change).hoursOf(replacing));
     return outgoing.findDoubtful(
-        replacements.stream().filter(one -> outgoing.replacesRows(one, request(one))).toList(),
+        replacing,
         near,
         some -> requireNonNull(change).untouched(some, near),
         (one, refusal) -> {

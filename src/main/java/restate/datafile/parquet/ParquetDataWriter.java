@@ -57,6 +57,15 @@ public final class ParquetDataWriter implements DataFileWriter {
 
   @Override
   public void write(RowBatch rows, PeriodId period) {
+    write(rows, period.digits());
+  }
+
+  /** Writes rows to a file whose schema sets no column apart for the period. */
+  public void write(RowBatch rows) {
+    write(rows, "");
+  }
+
+  private void write(RowBatch rows, String period) {
     for (int from = 0; from < rows.size(); from += ROWS_AT_ONCE) {
       add(rows.slice(from, Math.min(ROWS_AT_ONCE, rows.size() - from)), period);
       owner.memory().relieve();
@@ -114,12 +123,12 @@ public final class ParquetDataWriter implements DataFileWriter {
     }
   }
 
-  private synchronized void add(RowBatch rows, PeriodId period) {
+  private synchronized void add(RowBatch rows, String period) {
     checkState(isOpen, "%s is closed", location);
     RowGroup current = group == null ? owner.newRowGroup() : group;
     group = current;
     location.perform("write", () -> current.add(rows, period));
-    periods.merge(period.digits(), (long) rows.size(), Long::sum);
+    periods.merge(period, (long) rows.size(), Long::sum);
     long memory = current.memory();
     if (memory >= owner.rowGroupBytes()) {
       endRowGroup();

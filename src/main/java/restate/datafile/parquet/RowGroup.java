@@ -10,7 +10,6 @@ import org.apache.parquet.schema.MessageType;
 import restate.datafile.FileSchema;
 import restate.model.ColumnType;
 import restate.model.PackedRows;
-import restate.model.PeriodId;
 import restate.model.RowBatch;
 
 /** The rows that a file holds in memory, until they are written a column after the other. */
@@ -33,14 +32,14 @@ final class RowGroup {
   }
 
   /** Adds rows, which go into one page of each column. */
-  void add(RowBatch batch, PeriodId period) throws IOException {
+  void add(RowBatch batch, String period) throws IOException {
     if (cells.length < batch.size()) {
       cells = new long[batch.size()];
     }
     int column = 0;
     for (int at = 0; at < fields.size(); at++) {
       if (at == schema.periodColumn()) {
-        fields.get(at).column().addRepeatedly(period.digits(), batch.size());
+        fields.get(at).column().addRepeatedly(period, batch.size());
       } else {
         add(batch, column++, fields.get(at));
       }

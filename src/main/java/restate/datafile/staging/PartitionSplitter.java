@@ -52,7 +52,7 @@ record PartitionSplitter(StagingFiles staging, PeriodId period, int mostOpen) {
       }
     }
     if (staging.isWritten()) {
-      staging.location(shared.number(), false).delete();
+      staging.stagedFile(shared.number()).delete();
     }
     parts.forEach(part -> finished.addAll(split(part)));
     return finished;
@@ -69,7 +69,7 @@ record PartitionSplitter(StagingFiles staging, PeriodId period, int mostOpen) {
       staging
           .stagedFormat()
           .read(
-              staging.location(shared.number(), false).statExisting(),
+              staging.stagedFile(shared.number()).statExisting(),
               rows -> rows.forEachRun(staging.columnCount(), route));
     }
   }

@@ -12,6 +12,7 @@ import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Future;
 import org.jspecify.annotations.Nullable;
+import restate.datafile.RowKeys;
 import restate.model.PackedRows;
 import restate.model.PeriodId;
 import restate.model.Row;
@@ -134,7 +135,11 @@ public final class PeriodWriter implements AutoCloseable {
             : staging.partitionsPerFile();
   }
 
-  /** Returns the output for the partition with this {@link PartitionSpec event key}. */
+  public RowKeys keys() {
+    return staging.keys();
+  }
+
+  /** Returns the output for the partition with this {@link RowKeys#eventKey event key}. */
   public Output open(String eventKey) {
     return outputs.computeIfAbsent(eventKey, this::create);
   }
@@ -180,7 +185,7 @@ public final class PeriodWriter implements AutoCloseable {
   public void close() {
     if (!finished && !slots.isEmpty()) {
       slots.forEach(AsyncFileWriter::abandon);
-      staging.discardFrom(slots.get(0).file().number());
+      staging.discardFrom(period, slots.get(0).file().number());
     }
   }
 

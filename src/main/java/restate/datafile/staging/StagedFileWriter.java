@@ -49,7 +49,7 @@ final class StagedFileWriter implements AutoCloseable {
 
   void write(String eventKey, RowBatch rows) {
     if (file == null) {
-      file = shared ? staging.createStaged(number) : staging.createForTable(number, small);
+      file = shared ? staging.createStaged(number) : staging.createForTable(period, number, small);
     }
     if (shared) {
       ((OrcFileWriter) file).write(rows, List.<Object>of(eventKey, period.digits(), number));

@@ -18,15 +18,16 @@ import java.util.Set;
 import java.util.SortedSet;
 import java.util.TreeSet;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.BiFunction;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import restate.datafile.DataFileWriter;
 import restate.datafile.DataFormat;
+import restate.datafile.RowKeys;
 import restate.datafile.orc.OrcFileWriter;
 import restate.datafile.orc.OrcFiles;
 import restate.error.Refusal;
 import restate.error.Wording;
-import restate.model.PartitionKey;
 import restate.model.PeriodId;
 import restate.model.RowBatch;
 import restate.model.RowShape;
@@ -49,10 +50,12 @@ public final class StagingFiles {
   private final Optional<TableFileForm> forTable;
   private final Supplier<OrcFiles> staged;
   private final Supplier<DataFormat> tableFormat;
+  private final Supplier<RowKeys> keys;
   private final List<StagedFile> files = new ArrayList<>();
   private final ListMultimap<PeriodId, StagedFile> byPeriod = ArrayListMultimap.create();
   private final AtomicInteger nextNumber = new AtomicInteger();
   private Optional<Location> folder = Optional.empty();
+  private BiFunction<PeriodId, Integer, String> naming = (period, number) -> name(number, true);
   private boolean sharesPartitions;
 
   /** An inclusive range of file numbers. */
@@ -72,6 +75,9 @@ public final class StagingFiles {
     this.forTable = forTable;
     this.staged = Suppliers.memoize(() -> OrcFiles.staged(shape.columns()));
     this.tableFormat = Suppliers.memoize(() -> forTable.orElseThrow().format(shape));
+    this.keys =
+        Suppliers.memoize(
+            () -> forTable.map(form -> form.keys(shape)).orElseGet(() -> RowKeys.of(shape)));
   }
 
   /** Returns an instance that writes nothing, for a read that only counts rows. */
@@ -81,6 +87,12 @@ public final class StagingFiles {
 
   public void writeTo(Location place) {
     folder = Optional.of(place);
+  }
+
+  /** Gives the files for the table their final names at once, from their period and number. */
+  public void writeTo(Location place, BiFunction<PeriodId, Integer, String> names) {
+    writeTo(place);
+    naming = names;
   }
 
   public Form form() {
@@ -100,7 +112,7 @@ public final class StagingFiles {
         StagedFile own = new StagedFile(newNumber(), file.size(), file.rows());
         added.add(own);
         if (isWritten()) {
-          moves.put(task.getKey().child(nameOf(file)), locationOf(own));
+          moves.put(task.getKey().child(nameOf(file)), locationOf(period, own));
         }
       }
     }
@@ -144,7 +156,7 @@ public final class StagingFiles {
       if (!periods.contains(period)) {
         List<StagedFile> unwanted = byPeriod.removeAll(period);
         if (isWritten()) {
-          unwanted.forEach(file -> locationOf(file).delete());
+          unwanted.forEach(file -> locationOf(period, file).delete());
         }
         files.removeAll(Set.copyOf(unwanted));
       }
@@ -164,13 +176,15 @@ public final class StagingFiles {
     return eventKeys(byPeriod.get(period));
   }
 
-  /** Returns a finished file's name. No reader takes one for the table for a data file yet. */
+  /**
+   * Returns a finished file's usual name. No reader takes one for the table for a data file yet.
+   */
   public String nameOf(StagedFile file) {
     return name(file.number(), isForTable());
   }
 
-  public Location locationOf(StagedFile file) {
-    return folder.orElseThrow().child(nameOf(file));
+  public Location locationOf(PeriodId period, StagedFile file) {
+    return isForTable() ? tableFile(period, file.number()) : stagedFile(file.number());
   }
 
   /** Returns the number of rows in the files. */
@@ -211,16 +225,21 @@ public final class StagingFiles {
 
   /** A table with only time keys is bounded by {@code source.max-event-hours} instead. */
   public void checkPartitions(PeriodId period, int count) {
-    if (count > MOST_PARTITIONS && !shape.keys().columnKeys().isEmpty()) {
+    if (count > MOST_PARTITIONS && !keys().columns().isEmpty()) {
       throw new Refusal(
           "Period "
               + period
               + " would make more than "
               + Wording.count(MOST_PARTITIONS, "partition")
               + ".\nLook at its values of "
-              + Wording.some(Lists.transform(shape.keys().columnKeys(), PartitionKey::name))
+              + Wording.some(
+                  Lists.transform(keys().columns(), at -> shape.columns().get(at).name()))
               + ". If they are right, load into a table that has keys with fewer values.");
     }
+  }
+
+  RowKeys keys() {
+    return keys.get();
   }
 
   int mostOpenFiles() {
@@ -250,28 +269,32 @@ public final class StagingFiles {
   }
 
   OrcFileWriter createStaged(int number) {
-    return stagedFormat().create(location(number, false), false);
+    return stagedFormat().create(stagedFile(number), false);
   }
 
-  DataFileWriter createForTable(int number, boolean small) {
-    return tableFormat().create(location(number, true), small);
+  DataFileWriter createForTable(PeriodId period, int number, boolean small) {
+    return tableFormat().create(tableFile(period, number), small);
   }
 
-  Location location(int number, boolean isForTable) {
-    return folder.orElseThrow().child(name(number, isForTable));
+  Location stagedFile(int number) {
+    return folder.orElseThrow().child(name(number, false));
   }
 
   /** Deletes every file from this number on, which a period that failed has begun. */
-  void discardFrom(int first) {
+  void discardFrom(PeriodId period, int first) {
     for (int number = first; isWritten() && number < nextNumber.get(); number++) {
-      location(number, false).deleteQuietly();
-      location(number, true).deleteQuietly();
+      stagedFile(number).deleteQuietly();
+      tableFile(period, number).deleteQuietly();
     }
   }
 
   void add(PeriodId period, List<StagedFile> finished) {
     finished.stream().sorted(Comparator.comparingInt(StagedFile::number)).forEach(files::add);
     byPeriod.putAll(period, finished);
+  }
+
+  private Location tableFile(PeriodId period, int number) {
+    return folder.orElseThrow().child(naming.apply(period, number));
   }
 
   private static SortedSet<String> eventKeys(List<StagedFile> files) {

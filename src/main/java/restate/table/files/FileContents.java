@@ -76,7 +76,7 @@ public final class FileContents {
       FileEntry file,
       Collection<String> periods,
       Function<PeriodHour, RowSink> sinks) {
-    PartitionRows rows = new PartitionRows(shape, partition, sinks);
+    PartitionRows rows = new PartitionRows(shape, Optional.of(partition), sinks);
     readByPeriod(
         partition,
         file,

@@ -16,6 +16,7 @@ import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
+import restate.model.EventHour;
 import restate.model.HiveTime;
 import restate.model.PackedRows;
 import restate.model.Partition;
@@ -29,24 +30,26 @@ import restate.model.RowSink;
  * Makes the rows of one partition's files into rows of the table. They get the values of the key
  * columns, and are sorted by the event hour in which they count.
  */
-final class PartitionRows {
+public final class PartitionRows {
   private static final Instant LAST_PACKED = Instant.ofEpochSecond(0, Long.MAX_VALUE);
 
   private final RowShape shape;
-  private final List<String> timeValues;
+  private final Optional<List<String>> timeValues;
   private final List<@Nullable Object> keyValues;
   private final Function<PeriodHour, RowSink> sinks;
   private final Map<List<String>, PeriodHour> hours = new HashMap<>();
 
-  PartitionRows(RowShape shape, Partition partition, Function<PeriodHour, RowSink> sinks) {
+  /** With no partition, each row counts in its own event hour, and the shape has no key columns. */
+  public PartitionRows(
+      RowShape shape, Optional<Partition> partition, Function<PeriodHour, RowSink> sinks) {
     this.shape = shape;
-    this.timeValues = shape.keys().timeValues(partition);
-    this.keyValues = shape.keys().columnValues(partition);
+    this.timeValues = partition.map(shape.keys()::timeValues);
+    this.keyValues = partition.map(shape.keys()::columnValues).orElse(List.of());
     this.sinks = sinks;
   }
 
-  void accept(String period, RowBatch rows) {
-    if (shape.keysTellHour()) {
+  public void accept(String period, RowBatch rows) {
+    if (timeValues.isPresent() && shape.keysTellHour()) {
       send(period, "", rows, IntStream.range(0, rows.size()).toArray());
       return;
     }
@@ -66,10 +69,17 @@ final class PartitionRows {
                 chosen.build().toArray()));
   }
 
+  private PeriodHour hourOf(String ownHour, String period) {
+    return shape.hourOf(
+        timeValues.orElseGet(
+            () -> ownHour.isEmpty() ? List.of("[no event time]") : new EventHour(ownHour).keys()),
+        ownHour,
+        period);
+  }
+
   private void send(String period, String ownHour, RowBatch rows, int[] chosen) {
     PeriodHour hour =
-        hours.computeIfAbsent(
-            List.of(period, ownHour), any -> shape.hourOf(timeValues, ownHour, period));
+        hours.computeIfAbsent(List.of(period, ownHour), any -> hourOf(ownHour, period));
     Instant start = hour.start();
     boolean fitsCell = !start.isBefore(Instant.EPOCH) && start.isBefore(LAST_PACKED);
     sinks

@@ -18,7 +18,6 @@ import java.util.TreeSet;
 import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
-import restate.format.record.FieldNames;
 import restate.model.Column;
 import restate.model.ErasedValues;
 import restate.model.EventHour;
@@ -34,6 +33,7 @@ import restate.model.RowSink;
 import restate.rows.convert.IsoTimes;
 import restate.sql.Quoting;
 import restate.sql.Template;
+import restate.table.ClearValues;
 import restate.table.SqlDatabase;
 import restate.table.TableScan;
 import restate.table.files.FileContents;
@@ -179,9 +179,7 @@ record HiveScan(HiveTable table, TableSql sql, boolean exists, Optional<Set<Peri
     }
     String letters =
         "regexp_replace(lower(" + name + "), " + Quoting.literal("[^\\p{L}\\p{N}]") + ", '')";
-    return rules.ignored().stream()
-        .filter(path -> path.startsWith(column.name() + "."))
-        .map(path -> FieldNames.essence(path.substring(path.lastIndexOf('.') + 1)))
+    return ClearValues.ignoredFields(rules, column.name())
         .map(
             field ->
                 column.type().isText()

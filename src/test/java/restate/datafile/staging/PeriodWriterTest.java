@@ -135,7 +135,7 @@ class PeriodWriterTest {
     for (StagedFile file : staging.files()) {
       assertThat(file.number()).isLessThan(next);
       assertThat(file.rows().size()).isLessThanOrEqualTo(forTable ? 1 : HOURS_PER_INSERT);
-      Location place = staging.locationOf(file);
+      Location place = staging.locationOf(PERIOD, file);
       assertThat(place.statExisting().size()).isEqualTo(file.size());
       assertThat(rowsByHour(staging, place, file.number())).isEqualTo(file.rows());
     }

@@ -41,7 +41,7 @@ public final class MemoryData {
   private final Set<String> touched = ConcurrentHashMap.newKeySet();
   private final AtomicInteger appends = new AtomicInteger();
 
-  MemoryData(List<Column> columns, List<String> keys) {
+  public MemoryData(List<Column> columns, List<String> keys) {
     this.columns = new CopyOnWriteArrayList<>(columns);
     this.keys = keys;
   }

@@ -138,7 +138,7 @@ final class MemoryReplacement implements Replacement {
         files
             .tableFormat()
             .read(
-                files.locationOf(file).statExisting(),
+                files.locationOf(new PeriodId(partition.period()), file).statExisting(),
                 batch -> batch.forEach(row -> rows.add(Arrays.asList(row.values()))));
       }
     }

@@ -20,10 +20,8 @@ import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
-import restate.format.record.FieldNames;
 import restate.model.ErasedValues;
 import restate.model.EventHour;
-import restate.model.MaskKey;
 import restate.model.Partition;
 import restate.model.PeriodHour;
 import restate.model.PeriodId;
@@ -34,6 +32,7 @@ import restate.model.RowBatch;
 import restate.model.RowShape;
 import restate.model.RowSink;
 import restate.rows.convert.IsoTimes;
+import restate.table.ClearValues;
 import restate.table.TableScan;
 import restate.testing.HandMadeTable;
 
@@ -157,19 +156,8 @@ record MemoryScan(Supplier<MemoryData> data, RowShape shape, Optional<EventHour>
     return Streams.zip(
             shape.columns().stream(),
             row.stream(),
-            (column, value) -> value != null && isClear(rules, column.name(), value))
+            (column, value) -> value != null && ClearValues.mayBe(rules, column.name(), value))
         .anyMatch(clear -> clear);
-  }
-
-  private static boolean isClear(PrivacyRules rules, String column, Object value) {
-    if (rules.masked().containsKey(column)) {
-      return !value.toString().matches(MaskKey.MASK + " *");
-    }
-    return rules.ignored().stream()
-        .filter(path -> path.startsWith(column + "."))
-        .map(path -> FieldNames.essence(path.substring(path.lastIndexOf('.') + 1)))
-        .anyMatch(
-            field -> !(value instanceof String text) || FieldNames.essence(text).contains(field));
   }
 
   private static Optional<Instant> time(Object value) {

@@ -58,7 +58,9 @@ final class SelectRunner {
       for (Map.Entry<PeriodHour, List<List<Object>>> partition : table.partitions().entrySet()) {
         for (List<Object> values : partition.getValue()) {
           int at = 0;
-          for (Object value : Iterables.concat(values, partition.getKey().values())) {
+          for (Object value :
+              Iterables.concat(
+                  values, partition.getKey().values().subList(0, table.keys().size()))) {
             row.setObject(++at, flat(value));
           }
           row.execute();

@@ -19,6 +19,7 @@ import restate.model.RowShape;
 import restate.model.StorageFormat;
 import restate.model.StorageLimits;
 import restate.table.Attempt;
+import restate.table.RejectRows;
 import restate.table.Replacement;
 import restate.table.hive.client.TableDescription;
 import restate.table.hive.core.HiveTable;
@@ -53,23 +54,17 @@ final class RejectsTable {
     Optional<TableDescription> table =
         sql.isNameTooLong() ? Optional.empty() : hiveTable.describe(sql.name());
     if (sql.isNameTooLong() || (table.isPresent() && !sql.isOurs(table.get()))) {
-      if (!withRejects.isEmpty()) {
-        String fault =
-            "_rejects is another's table, or too long a name, so rejects are not put there. See: restate rejects";
-        hiveTable.report().warn(sql.table() + fault);
-      }
+      RejectRows.warnUnusable(hiveTable.report(), sql.table(), versions);
       return;
     }
     if (table.isPresent()) {
       statements.add(sql.drop(Lists.transform(versions, one -> one.processTime().digits())));
     } else {
-      toCreate =
-          !withRejects.isEmpty()
-              || hiveTable.settings().source().maxRejects().amount().signum() > 0;
+      toCreate = RejectRows.isWanted(hiveTable.settings(), versions);
     }
     if (!withRejects.isEmpty()) {
       RowShape shape =
-          new RowShape(RejectsSql.COLUMNS, "", Grain.DAY, StorageLimits.of(StorageFormat.ORC));
+          new RowShape(RejectRows.COLUMNS, "", Grain.DAY, StorageLimits.of(StorageFormat.ORC));
       StagingArea staging = StagingArea.of(hiveTable, attempt, "rejects", shape, Optional.empty());
       area = staging;
       withRejects.forEach(version -> stage(version, staging.files()));
@@ -108,7 +103,7 @@ final class RejectsTable {
       PeriodWriter.Output file = writer.open("19700101");
       Consumer<Reject> write =
           reject -> {
-            file.write(new Object[] {reject.file(), reject.line(), reject.reason(), reject.raw()});
+            file.write(RejectRows.valuesOf(reject));
             staged.merge(version.processTime().digits(), 1L, Long::sum);
           };
       hiveTable.unlessDryRun(() -> store.forEach(version, write));

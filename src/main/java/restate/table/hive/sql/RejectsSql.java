@@ -6,39 +6,32 @@ import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import restate.model.Column;
-import restate.model.ColumnType;
 import restate.model.Partition;
 import restate.model.PartitionKeys;
 import restate.model.PeriodId;
 import restate.model.TableName;
 import restate.sql.Quoting;
 import restate.sql.Template;
+import restate.table.RejectRows;
 import restate.table.hive.client.Catalog;
 import restate.table.hive.client.HiveSession;
 import restate.table.hive.client.TableDescription;
 
 /** Builds the SQL for {@code <table>_rejects}, where each period with rejects is a partition. */
 public record RejectsSql(TableName table) {
-  public static final List<Column> COLUMNS =
-      List.of(
-          new Column("file", ColumnType.STRING),
-          new Column("line", ColumnType.of(ColumnType.Kind.BIGINT)),
-          new Column("reason", ColumnType.STRING),
-          new Column("raw", ColumnType.STRING));
 
   public TableName name() {
-    return new TableName(table.database(), table.table() + "_rejects");
+    return RejectRows.tableOf(table).orElseThrow();
   }
 
   /** Returns true if Hive cannot have the table, so that {@link #name} must not be called. */
   public boolean isNameTooLong() {
-    return table.table().length() + "_rejects".length() > TableName.LONGEST;
+    return RejectRows.tableOf(table).isEmpty();
   }
 
   /** Returns true if restate created this table, and so may overwrite its partitions. */
   public boolean isOurs(TableDescription description) {
-    return description.properties().containsKey("restate.rejects");
+    return description.properties().containsKey(RejectRows.MARK);
   }
 
   public String create(boolean external) {

@@ -1,0 +1,105 @@
+package restate.config;
+
+import com.google.common.collect.Sets;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.function.Supplier;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/**
+ * How to reach an Iceberg catalog.
+ *
+ * @param name tells apart the catalogs that share one JDBC database
+ * @param plain Iceberg's own properties, with relative paths resolved
+ * @param secrets the properties whose values are in environment variables
+ */
+public record CatalogSettings(
+    Type type, String name, Map<String, String> plain, Map<String, Supplier<String>> secrets) {
+  private static final String SQLITE = "jdbc:sqlite:";
+  private static final String URI_KEY = "uri";
+  private static final String WAREHOUSE = "warehouse";
+  private static final String FROM_VARIABLE = "-env";
+  private static final String USUAL_NAME = "restate";
+
+  /** The kinds of catalog whose commits are atomic. */
+  public enum Type {
+    REST,
+    HIVE,
+    JDBC
+  }
+
+  /** Reads {@code iceberg.catalog}. Without one, the catalog is a SQLite file in this folder. */
+  static CatalogSettings read(YamlSection iceberg, Path base, Path usualFolder) {
+    if (!iceberg.has("catalog")) {
+      return new CatalogSettings(
+          Type.JDBC,
+          USUAL_NAME,
+          Map.of(
+              URI_KEY,
+              SQLITE + usualFolder.resolve("catalog.db"),
+              WAREHOUSE,
+              Address.parse(WAREHOUSE, usualFolder).uri()),
+          Map.of());
+    }
+    YamlSection section = iceberg.section("catalog");
+    Type type =
+        section
+            .constant("type", Type.class)
+            .orElseThrow(
+                () ->
+                    iceberg.error("catalog", "iceberg.catalog needs a type: rest, hive or jdbc."));
+    Map<String, String> plain = new TreeMap<>(section.asSettings());
+    plain.keySet().removeIf(key -> key.endsWith(FROM_VARIABLE) || key.matches("type|name"));
+    Map<String, Supplier<String>> secrets = new TreeMap<>();
+    for (String key : Sets.filter(section.keys(), key -> key.endsWith(FROM_VARIABLE))) {
+      String property = key.substring(0, key.length() - FROM_VARIABLE.length());
+      section.secret(key).ifPresent(value -> secrets.put(property, value));
+    }
+    for (String key : type == Type.JDBC ? List.of(URI_KEY, WAREHOUSE) : List.of(URI_KEY)) {
+      if (plain.getOrDefault(key, "").isEmpty() && !secrets.containsKey(key)) {
+        throw iceberg.error("catalog", "iceberg.catalog needs a " + key + ".");
+      }
+    }
+    // A REST catalog's warehouse is a name that only the server knows.
+    if (type != Type.REST) {
+      section
+          .value(WAREHOUSE, text -> Address.parse(text, base).uri())
+          .ifPresent(folder -> plain.put(WAREHOUSE, folder));
+    }
+    plain.computeIfPresent(
+        URI_KEY,
+        (key, uri) ->
+            uri.startsWith(SQLITE)
+                ? SQLITE + base.resolve(uri.substring(SQLITE.length())).normalize()
+                : uri);
+    return new CatalogSettings(type, section.text("name").orElse(USUAL_NAME), plain, secrets);
+  }
+
+  /** Returns all properties, or fails if a variable is not set. */
+  public Map<String, String> properties() {
+    Map<String, String> all = new TreeMap<>(plain);
+    secrets.forEach((key, value) -> all.put(key, value.get()));
+    return all;
+  }
+
+  /** Returns the catalog's file, if it is a SQLite database. */
+  public Optional<Path> sqliteFile() {
+    return Optional.ofNullable(plain.get(URI_KEY))
+        .filter(uri -> uri.startsWith(SQLITE))
+        .map(uri -> Path.of(uri.substring(SQLITE.length()).replaceFirst("\\?.*", "")));
+  }
+
+  /** Returns the server's hosts and ports, or empty for a file on this machine. */
+  public Optional<String> server() {
+    if (sqliteFile().isPresent()) {
+      return Optional.empty();
+    }
+    Matcher hosts =
+        Pattern.compile("//(?:[^/?;]*@)?([^/?;]+)").matcher(plain.getOrDefault(URI_KEY, ""));
+    return Optional.of(hosts.find() ? hosts.group(1) : "the catalog " + name);
+  }
+}

@@ -1,0 +1,108 @@
+package restate.table.iceberg;
+
+import java.util.Optional;
+import restate.error.ErrorCode;
+import restate.error.Failure;
+import restate.ledger.LedgerPosition;
+import restate.ledger.RetentionCutoffs;
+import restate.model.RowShape;
+import restate.model.TableName;
+import restate.report.Checkup;
+import restate.table.Attempt;
+import restate.table.Compactor;
+import restate.table.EventTable;
+import restate.table.Expiry;
+import restate.table.OldFiles;
+import restate.table.Replacement;
+import restate.table.SqlEngine;
+import restate.table.TableAccess;
+import restate.table.TableChange;
+import restate.table.TableScan;
+import restate.table.iceberg.commit.AttemptFence;
+import restate.table.iceberg.commit.TableAttempt;
+import restate.table.iceberg.core.IcebergTable;
+import restate.table.iceberg.load.IcebergReplacement;
+import restate.table.iceberg.scan.IcebergScan;
+
+/** The event table in Iceberg. */
+record IcebergEventTable(IcebergTable definition) implements EventTable {
+  @Override
+  public TableScan newScan() {
+    return newScan(definition.name(), definition.storedShape());
+  }
+
+  @Override
+  public TableScan newScan(TableName source, RowShape shape) {
+    return IcebergScan.of(() -> definition.committer().session().load(source), shape);
+  }
+
+  @Override
+  public void fence() {
+    // A ledger that is not the table's must not add a snapshot, or delete a file.
+    definition.checkLedger();
+    new AttemptFence(definition.committer()).endEarlierAttempts();
+  }
+
+  @Override
+  public Replacement newReplacement(Attempt attempt, Replacement.Rejects rejects) {
+    TableAccess access = definition.access();
+    String prefix = access.folders().stagingPrefix();
+    access.unlessDryRun(
+        () ->
+            access
+                .deleter()
+                .deleteQuietlyIn(
+                    access.folders().staging(), entry -> entry.name().startsWith(prefix)));
+    return new IcebergReplacement(definition, attempt, rejects);
+  }
+
+  @Override
+  public Expiry newExpiry(Attempt attempt, RetentionCutoffs cutoffs) {
+    throw notYet("expire");
+  }
+
+  @Override
+  public TableChange newPositionChange() {
+    return (position, steps) -> {
+      steps.next(0, 1);
+      definition.access().unlessDryRun(() -> commitPosition(position));
+    };
+  }
+
+  @Override
+  public Compactor compactor() {
+    throw notYet("compact");
+  }
+
+  @Override
+  public OldFiles oldFiles() {
+    throw notYet("erase");
+  }
+
+  @Override
+  public Optional<SqlEngine> sqlEngine() {
+    return Optional.empty();
+  }
+
+  @Override
+  public boolean examine(Checkup checkup) {
+    throw notYet("doctor");
+  }
+
+  @Override
+  public void close() {
+    definition.forget();
+  }
+
+  private void commitPosition(Optional<LedgerPosition> position) {
+    TableAttempt attempt =
+        TableAttempt.begin(
+            definition.committer(), definition.name(), definition.access().platform().randomId());
+    attempt.commit(position, draft -> {});
+    attempt.finish();
+  }
+
+  private static Failure notYet(String command) {
+    return new Failure(ErrorCode.CONFIG, command + " does not work on an Iceberg table.");
+  }
+}

@@ -1,0 +1,126 @@
+package restate.table.iceberg.commit;
+
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.function.Consumer;
+import org.apache.iceberg.BaseTable;
+import org.apache.iceberg.Snapshot;
+import org.apache.iceberg.SnapshotUpdate;
+import org.apache.iceberg.Table;
+import org.apache.iceberg.TableMetadata;
+import org.slf4j.LoggerFactory;
+import restate.error.Failure;
+import restate.ledger.LedgerPosition;
+import restate.model.TableName;
+import restate.storage.Json;
+import restate.storage.Location;
+import restate.table.Attempt;
+import restate.table.StoredTable;
+import restate.table.TableAccess;
+import restate.table.iceberg.catalog.StorageFileIO;
+import restate.table.iceberg.scan.OwnFiles;
+
+/**
+ * One attempt's snapshot of one existing table, with the files that it writes for that. In a dry
+ * run it writes nothing.
+ */
+public final class TableAttempt {
+  private final Committer committer;
+  private final AttemptNote note;
+  private final Location folder;
+  private boolean leavesNothing;
+
+  private TableAttempt(Committer committer, AttemptNote note, Location folder) {
+    this.committer = committer;
+    this.note = note;
+    this.folder = folder;
+  }
+
+  /** Notes the attempt, so that the next one will fence it off and delete its files. */
+  public static TableAttempt begin(Committer committer, TableName name, Attempt attempt) {
+    TableAttempt begun = begin(committer, name, attempt.id());
+    attempt.onClose(begun::finish);
+    return begun;
+  }
+
+  /** Does the same for a caller that calls {@link #finish} itself. */
+  public static TableAttempt begin(Committer committer, TableName name, String id) {
+    TableAccess access = committer.access();
+    BaseTable table = committer.session().require(name);
+    TableMetadata metadata = table.operations().current();
+    String uri =
+        table
+            .locationProvider()
+            .newDataLocation(OwnFiles.folder(id, access.platform().clock().instant()));
+    AttemptNote note =
+        new AttemptNote(id, name, "" + metadata.uuid(), metadata.lastSequenceNumber(), uri);
+    TableAttempt attempt = new TableAttempt(committer, note, StorageFileIO.open(table, uri));
+    access.unlessDryRun(() -> attempt.noteFile().create(Json.bytes(note)));
+    return attempt;
+  }
+
+  /** Returns the folder for the attempt's data files. */
+  public Location folder() {
+    return folder;
+  }
+
+  /** Returns the path by which the table's metadata is to name a file of that folder. */
+  public String uriOf(String name) {
+    return note.folder() + "/" + name;
+  }
+
+  /**
+   * Commits a change, and returns the id of the table's snapshot after it. A change that adds no
+   * snapshot gets an empty one, since a REST catalog checks no other part of a commit's base.
+   *
+   * @param position is stored in the same commit
+   * @param change is called again for each try, and must take all that it needs from the draft
+   */
+  @CanIgnoreReturnValue
+  public long commit(Optional<LedgerPosition> position, Consumer<Table> change) {
+    Committer.Outcome outcome =
+        committer.commit(
+            note.table(),
+            note.prefix(),
+            draft -> {
+              Snapshot before = draft.currentSnapshot();
+              change.accept(draft);
+              if (Objects.equals(before, draft.currentSnapshot())) {
+                named(draft.newFastAppend(), position).commit();
+              }
+              position.ifPresent(
+                  at -> draft.updateProperties().set(StoredTable.POSITION, at.toString()).commit());
+            });
+    leavesNothing = !outcome.wasRetried();
+    return outcome.metadata().currentSnapshot().snapshotId();
+  }
+
+  /** Names the attempt, and its run if that is known, in the summary of a new snapshot. */
+  @CanIgnoreReturnValue
+  public SnapshotUpdate<?> named(SnapshotUpdate<?> update, Optional<LedgerPosition> position) {
+    update.set("restate.attempt", note.attempt());
+    position.ifPresent(at -> update.set("restate.run", Long.toString(at.run())));
+    return update;
+  }
+
+  /**
+   * Deletes the attempt's unused files and its note, or else leaves that to the next attempt. No
+   * commit of this one may still be able to land.
+   */
+  public void finish() {
+    try {
+      if (!leavesNothing) {
+        AttemptFence.deleteUnusedFiles(committer, note);
+      }
+      noteFile().delete();
+    } catch (Failure e) {
+      LoggerFactory.getLogger(TableAttempt.class).debug("Left behind: {}", folder, e);
+    }
+  }
+
+  private Location noteFile() {
+    return AttemptNote.folderIn(committer.access().folders())
+        .child(note.attempt() + "-" + note.table() + ".json");
+  }
+}

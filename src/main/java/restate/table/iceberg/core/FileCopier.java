@@ -1,0 +1,65 @@
+package restate.table.iceberg.core;
+
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Consumer;
+import org.apache.iceberg.DataFile;
+import org.apache.iceberg.FileScanTask;
+import org.apache.iceberg.Table;
+import restate.datafile.FileSchema;
+import restate.datafile.iceberg.IcebergFileForm;
+import restate.datafile.parquet.ParquetDataWriter;
+import restate.datafile.parquet.ParquetFiles;
+import restate.error.Pause;
+import restate.model.Column;
+import restate.model.RowBatch;
+import restate.model.RowShape;
+import restate.storage.Location;
+import restate.table.iceberg.commit.TableAttempt;
+import restate.table.iceberg.scan.FileRows;
+import restate.table.iceberg.scan.OwnFiles;
+import restate.table.iceberg.schema.IcebergTypes;
+
+/** Writes some of the live rows of a partition's files to a new file of an attempt. */
+public final class FileCopier {
+  private final TableAttempt attempt;
+  private final RowShape shape;
+  private int copies;
+
+  /** Chooses among rows that have these columns: all of the table's, in its order. */
+  public interface Selection {
+    void select(List<Column> columns, RowBatch rows, Consumer<RowBatch> chosen);
+  }
+
+  public FileCopier(TableAttempt attempt, RowShape shape) {
+    this.attempt = attempt;
+    this.shape = shape;
+  }
+
+  /** Returns the new file, unless no row is chosen. It has the sources' spec and partition. */
+  public Optional<DataFile> copy(Table table, List<FileScanTask> sources, Selection selection) {
+    FileScanTask first = sources.get(0);
+    String name = OwnFiles.nameOfCopy(sources, copies++);
+    Location target = attempt.folder().child(name);
+    List<Column> columns = IcebergTypes.columns(table.schema());
+    ParquetFiles format =
+        IcebergFileForm.of(table.schema(), table.spec())
+            .format(new FileSchema(columns, FileSchema.NO_PERIOD), table.properties());
+    long rows;
+    try (ParquetDataWriter writer = format.create(target, false)) {
+      for (FileScanTask source : sources) {
+        Pause.checkInterrupted();
+        new FileRows(table)
+            .read(source, columns, batch -> selection.select(columns, batch, writer::write));
+      }
+      rows = writer.finish().rows();
+    }
+    if (rows == 0) {
+      target.delete();
+      return Optional.empty();
+    }
+    return Optional.of(
+        new FileDescriber(table, shape.eventTime())
+            .describe(target.statExisting(), attempt.uriOf(name), first.spec(), first.partition()));
+  }
+}

@@ -1,0 +1,118 @@
+package restate.table.iceberg.load;
+
+import com.google.common.collect.Lists;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
+import org.apache.iceberg.AppendFiles;
+import org.apache.iceberg.DataFile;
+import org.apache.iceberg.DeleteFile;
+import org.apache.iceberg.FileScanTask;
+import org.apache.iceberg.OverwriteFiles;
+import org.apache.iceberg.Snapshot;
+import org.apache.iceberg.SnapshotUpdate;
+import org.apache.iceberg.Table;
+import org.jspecify.annotations.Nullable;
+import restate.model.Column;
+import restate.model.PartitionKeys;
+import restate.model.RowBatch;
+import restate.model.RowShape;
+import restate.table.iceberg.core.FileCopier;
+import restate.table.iceberg.scan.SnapshotReader;
+
+/**
+ * Works out the files that go and come when some periods' rows leave a table. A file that has other
+ * rows too is written again with those. It serves all tries of one commit, and reads no file twice.
+ */
+final class PeriodRemoval {
+  private final Set<String> periods;
+  private final RowShape shape;
+  private final FileCopier copier;
+  private final Map<List<String>, Optional<Swap>> swapsByFiles = new HashMap<>();
+  private @Nullable Plan last;
+
+  /** One file out, and in its place one with the other rows, if it had any. */
+  record Swap(DataFile out, Optional<DataFile> in) {}
+
+  private record Plan(Snapshot snapshot, List<Swap> swaps) {}
+
+  PeriodRemoval(Set<String> periods, RowShape shape, FileCopier copier) {
+    this.periods = periods;
+    this.shape = shape;
+    this.copier = copier;
+  }
+
+  /** Looks at the whole table, as another engine may have put a period's rows anywhere. */
+  List<Swap> plan(Table table) {
+    Snapshot snapshot = table.currentSnapshot();
+    if (periods.isEmpty() || snapshot == null) {
+      return List.of();
+    }
+    if (last == null || !last.snapshot().equals(snapshot)) {
+      SnapshotReader reader = new SnapshotReader(table, shape);
+      List<Swap> swaps = new ArrayList<>();
+      for (FileScanTask task : reader.files(reader.filters().periods(periods))) {
+        swapsByFiles
+            .computeIfAbsent(pathsOf(task), any -> swap(reader, task))
+            .ifPresent(swaps::add);
+      }
+      last = new Plan(snapshot, swaps);
+    }
+    return last.swaps();
+  }
+
+  private Optional<Swap> swap(SnapshotReader reader, FileScanTask task) {
+    DataFile file = task.file().copyWithoutStats();
+    Optional<String> only = reader.bounds(task).period();
+    if (only.isPresent()) {
+      return only.filter(periods::contains).map(any -> new Swap(file, Optional.empty()));
+    }
+    return Collections.disjoint(reader.periodsIn(task), periods)
+        ? Optional.empty()
+        : Optional.of(new Swap(file, copier.copy(reader.table(), List.of(task), this::keepOthers)));
+  }
+
+  private void keepOthers(List<Column> columns, RowBatch rows, Consumer<RowBatch> kept) {
+    rows.forEachRun(
+        Lists.transform(columns, Column::name).indexOf(PartitionKeys.PROCESS_TIME),
+        (period, run) -> {
+          if (period == null || !periods.contains(period)) {
+            kept.accept(run);
+          }
+        });
+  }
+
+  /** A file with further delete files has other rows. */
+  private static List<String> pathsOf(FileScanTask task) {
+    return Stream.concat(
+            Stream.of(task.file().location()),
+            task.deletes().stream().map(DeleteFile::location).sorted())
+        .toList();
+  }
+
+  /** Adds the snapshot that has these files, and none of the periods' old rows. */
+  void commit(Table draft, List<DataFile> added, Consumer<SnapshotUpdate<?>> summary) {
+    List<Swap> swaps = plan(draft);
+    if (swaps.isEmpty()) {
+      AppendFiles append = draft.newAppend();
+      added.forEach(append::appendFile);
+      summary.accept(append);
+      append.commit();
+      return;
+    }
+    OverwriteFiles overwrite = draft.newOverwrite();
+    for (Swap swap : swaps) {
+      overwrite.deleteFile(swap.out());
+      swap.in().ifPresent(overwrite::addFile);
+    }
+    added.forEach(overwrite::addFile);
+    summary.accept(overwrite);
+    overwrite.commit();
+  }
+}

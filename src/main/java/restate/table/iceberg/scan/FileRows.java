@@ -1,0 +1,122 @@
+package restate.table.iceberg.scan;
+
+import com.google.common.collect.Iterables;
+import com.google.common.collect.Lists;
+import java.io.IOException;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import org.apache.iceberg.DataFile;
+import org.apache.iceberg.FileFormat;
+import org.apache.iceberg.FileScanTask;
+import org.apache.iceberg.Schema;
+import org.apache.iceberg.Table;
+import org.apache.iceberg.TableProperties;
+import org.apache.iceberg.data.GenericDeleteFilter;
+import org.apache.iceberg.data.IdentityPartitionConverters;
+import org.apache.iceberg.data.Record;
+import org.apache.iceberg.formats.FormatModelRegistry;
+import org.apache.iceberg.formats.ReadBuilder;
+import org.apache.iceberg.io.CloseableIterable;
+import org.apache.iceberg.mapping.NameMappingParser;
+import org.apache.iceberg.parquet.ParquetSchemaUtil;
+import org.apache.iceberg.util.PartitionUtil;
+import restate.datafile.FileSchema;
+import restate.datafile.parquet.ParquetFiles;
+import restate.error.ErrorCode;
+import restate.error.Failure;
+import restate.error.Refusal;
+import restate.error.Wording;
+import restate.format.parquet.ParquetFooters;
+import restate.model.Column;
+import restate.model.Row;
+import restate.model.RowBatch;
+import restate.model.RowSink;
+import restate.storage.FileEntry;
+import restate.table.iceberg.catalog.CatalogErrors;
+import restate.table.iceberg.catalog.StorageFileIO;
+
+/**
+ * Reads the live rows of a table's data files. restate's own are read in columns, and Iceberg's
+ * reader takes the others, with their delete files, renamed columns and defaults.
+ */
+public record FileRows(Table table) {
+  private static final int ROWS_PER_BATCH = 1024;
+
+  /** Passes on rows that have these columns, and the epoch for an event time. */
+  public void read(FileScanTask task, List<Column> columns, RowSink sink) {
+    String action = "read " + Wording.printable(task.file().location());
+    if (task.file().format() == FileFormat.ORC) {
+      throw new Failure(
+          ErrorCode.ICEBERG_FAILED,
+          "Cannot "
+              + action
+              + ": restate reads no ORC in an Iceberg table.\nRewrite it as Parquet with another engine.");
+    }
+    try {
+      FileEntry file = entry(task.file());
+      if (task.deletes().isEmpty()
+          && OwnFiles.isOwn(task.file().location())
+          && hasTodaysNames(file)) {
+        new ParquetFiles(new FileSchema(columns, FileSchema.NO_PERIOD), Map.of(), false)
+            .read(file, sink);
+      } else {
+        readRecords(task, columns, sink);
+      }
+    } catch (Failure e) {
+      throw e.code() == ErrorCode.STORAGE_FAILED
+          ? new Failure(ErrorCode.ICEBERG_FAILED, e.getMessage(), e)
+          : e;
+    } catch (Refusal e) {
+      throw e;
+    } catch (IOException | RuntimeException e) {
+      throw CatalogErrors.failed(action, e);
+    }
+  }
+
+  private FileEntry entry(DataFile file) {
+    return new FileEntry(
+        StorageFileIO.open(table, file.location()),
+        false,
+        file.fileSizeInBytes(),
+        0,
+        FileEntry.NO_MARK);
+  }
+
+  /** Returns true if reading the file's columns by name gives the same as by field id. */
+  private boolean hasTodaysNames(FileEntry file) {
+    Schema schema = table.schema();
+    Schema stored =
+        ParquetSchemaUtil.convert(ParquetFooters.read(file).getFileMetaData().getSchema());
+    return schema.idToName().entrySet().containsAll(stored.idToName().entrySet())
+        && schema.idToName().keySet().stream()
+            .allMatch(
+                id ->
+                    stored.findField(id) != null || schema.findField(id).initialDefault() == null);
+  }
+
+  private void readRecords(FileScanTask task, List<Column> columns, RowSink sink)
+      throws IOException {
+    Schema wanted = table.schema().caseInsensitiveSelect(Lists.transform(columns, Column::name));
+    GenericDeleteFilter deletes = new GenericDeleteFilter(table.io(), task, table.schema(), wanted);
+    ReadBuilder<Record, ?> reader =
+        FormatModelRegistry.readBuilder(
+                task.file().format(), Record.class, table.io().newInputFile(task.file()))
+            .project(deletes.requiredSchema())
+            .idToConstant(
+                PartitionUtil.constantsMap(task, IdentityPartitionConverters::convertConstant));
+    String mapping = table.properties().get(TableProperties.DEFAULT_NAME_MAPPING);
+    if (mapping != null) {
+      reader = reader.withNameMapping(NameMappingParser.fromJson(mapping));
+    }
+    try (CloseableIterable<Record> records = deletes.filter(reader.build())) {
+      for (List<Record> some : Iterables.partition(records, ROWS_PER_BATCH)) {
+        sink.rows(
+            RowBatch.of(
+                some.stream()
+                    .map(record -> new Row(0, Instant.EPOCH, RecordValues.of(record, columns)))
+                    .toList()));
+      }
+    }
+  }
+}

@@ -1,0 +1,76 @@
+package restate.table.iceberg.scan;
+
+import com.google.common.collect.Range;
+import com.google.common.collect.RangeSet;
+import com.google.common.collect.TreeRangeSet;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
+import java.util.Collection;
+import java.util.Collections;
+import java.util.Set;
+import org.apache.iceberg.Schema;
+import org.apache.iceberg.expressions.Expression;
+import org.apache.iceberg.expressions.Expressions;
+import org.apache.iceberg.types.Type;
+import restate.datafile.iceberg.TransformKeys;
+import restate.model.PartitionKeys;
+import restate.model.PeriodHour;
+import restate.model.RowShape;
+
+/** Builds the filters by which Iceberg skips manifests and files. They may let more through. */
+public record ScanFilters(Schema schema, RowShape shape) {
+  private static final int MOST_RANGES = 64;
+
+  /** Lets through the rows of these process times. */
+  public Expression periods(Collection<String> periods) {
+    if (periods.isEmpty()) {
+      return Expressions.alwaysFalse();
+    }
+    // Iceberg compares no long list with a file's bounds.
+    return periods.contains("")
+        ? Expressions.alwaysTrue()
+        : Expressions.and(
+            between(Collections.min(periods), Collections.max(periods)),
+            Expressions.in(PartitionKeys.PROCESS_TIME, periods));
+  }
+
+  static Expression between(String firstPeriod, String lastPeriod) {
+    return Expressions.and(
+        Expressions.greaterThanOrEqual(PartitionKeys.PROCESS_TIME, firstPeriod),
+        Expressions.lessThanOrEqual(PartitionKeys.PROCESS_TIME, lastPeriod));
+  }
+
+  /** Lets through the rows of these event hours. */
+  public Expression hours(Collection<PeriodHour> hours) {
+    RangeSet<Instant> times = TreeRangeSet.create();
+    for (PeriodHour one : hours) {
+      if (one.hour().isEmpty()) {
+        return Expressions.alwaysTrue();
+      }
+      times.add(Range.closedOpen(one.start(), one.start().plusSeconds(shape.grain().seconds())));
+    }
+    return (times.asRanges().size() > MOST_RANGES ? Set.of(times.span()) : times.asRanges())
+        .stream()
+            .map(
+                range ->
+                    Expressions.and(from(range.lowerEndpoint()), before(range.upperEndpoint())))
+            .reduce(Expressions.alwaysFalse(), Expressions::or);
+  }
+
+  /** Lets through the rows from this event time on. */
+  public Expression from(Instant time) {
+    return compare(Expression.Operation.GT_EQ, time);
+  }
+
+  /** Lets through the rows before this event time. */
+  public Expression before(Instant time) {
+    return compare(Expression.Operation.LT_EQ, time.minus(1, ChronoUnit.MICROS));
+  }
+
+  private Expression compare(Expression.Operation operation, Instant time) {
+    Type type = schema.caseInsensitiveFindField(shape.eventTime()).type();
+    return type.typeId() == Type.TypeID.STRING
+        ? Expressions.alwaysTrue()
+        : Expressions.predicate(operation, shape.eventTime(), TransformKeys.internal(time, type));
+  }
+}

@@ -1,0 +1,65 @@
+package restate.table.iceberg.schema;
+
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.Optional;
+import org.apache.iceberg.BaseTable;
+import org.apache.iceberg.TableMetadata;
+import org.apache.iceberg.TableProperties;
+import org.apache.iceberg.types.Types;
+import restate.model.LayoutName;
+import restate.model.StorageFormat;
+import restate.model.StorageLimits;
+import restate.table.StoredTable;
+
+/** An Iceberg table as it was at one moment. */
+public record IcebergDescription(TableMetadata metadata) implements StoredTable {
+  public static IcebergDescription of(BaseTable table) {
+    return new IcebergDescription(table.operations().current());
+  }
+
+  @Override
+  public Map<String, String> columns() {
+    Map<String, String> columns = new LinkedHashMap<>();
+    for (Types.NestedField field : metadata.schema().columns()) {
+      columns.put(IcebergTypes.nameOf(field), IcebergTypes.spell(field.type()));
+    }
+    return columns;
+  }
+
+  @Override
+  public Map<String, String> keys() {
+    return Map.of();
+  }
+
+  @Override
+  public Map<String, String> properties() {
+    return metadata.properties();
+  }
+
+  @Override
+  public String location() {
+    return metadata.location();
+  }
+
+  @Override
+  public LayoutName layout() {
+    return LayoutName.ICEBERG;
+  }
+
+  @Override
+  public StorageLimits limits() {
+    return StorageLimits.of(StorageFormat.PARQUET).withMicroseconds(true);
+  }
+
+  @Override
+  public Optional<String> whyNotWritable() {
+    if (property(TableProperties.DEFAULT_FILE_FORMAT).filter("orc"::equalsIgnoreCase).isPresent()) {
+      return Optional.of("its files are ORC, which restate cannot read in an Iceberg table");
+    }
+    if (columns().size() < metadata.schema().columns().size()) {
+      return Optional.of("the names of two of its columns differ only in case");
+    }
+    return property(TableProperties.ENCRYPTION_TABLE_KEY).map(key -> "its files are encrypted");
+  }
+}
