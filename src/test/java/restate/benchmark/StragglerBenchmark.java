@@ -27,6 +27,8 @@ record StragglerBenchmark(BenchmarkRunner bench, int runs, PrintWriter out) {
     }
   }
 
+
+
   /** Both small files have rows in as many event hours. */
   private void largePeriod(String table, int periodRows) {
     String title = "100 rows, beside a period of " + Wording.count(periodRows, "row");
@@ -45,16 +47,26 @@ record StragglerBenchmark(BenchmarkRunner bench, int runs, PrintWriter out) {
     timings.print(out);
   }
 
+
+    /** The last files of one period take turns with the first of another, as machines drift. */
   private void minuteFiles(String table) {
     Timings timings = new Timings("sixty files of 10,000 rows, loaded one by one, " + table);
     TestPipeline site = site("minutes", table);
-    for (int minute = 0; minute < MINUTES; minute++) {
-      BenchmarkData.file(site.path("landing"), 0, minute, ROWS_A_MINUTE, 2);
-      int first = minute - minute % MINUTES_IN_A_GROUP + 1;
-      timings.add("files " + first + " to " + (first + MINUTES_IN_A_GROUP - 1), load(site));
+    int untimed = MINUTES - MINUTES_IN_A_GROUP;
+    for (int minute = 0; minute < untimed; minute++) {
+      loadMinute(site, 0, minute);
     }
-    checkRows(site, (long) MINUTES * ROWS_A_MINUTE);
+    for (int minute = 0; minute < MINUTES_IN_A_GROUP; minute++) {
+      timings.add("files 1 to 10", loadMinute(site, PERIODS_APART, minute));
+      timings.add("files 51 to 60", loadMinute(site, 0, untimed + minute));
+    }
+    checkRows(site, (long) (MINUTES + MINUTES_IN_A_GROUP) * ROWS_A_MINUTE);
     timings.print(out);
+  }
+
+  private double loadMinute(TestPipeline site, int period, int minute) {
+    BenchmarkData.file(site.path("landing"), period, minute, ROWS_A_MINUTE, 2);
+    return load(site);
   }
 
   private TestPipeline site(String name, String table) {
