@@ -109,7 +109,7 @@ public record IcebergScan(
 
   @Override
   public Map<String, List<Instant>> newestEvents(Collection<String> periods) {
-    SortedMap<PeriodHour, Instant> newest = new TreeMap<>();
+    Map<PeriodHour, Instant> newest = new TreeMap<>();
     read(
         periods,
         List.of(column(shape.eventTime())),
