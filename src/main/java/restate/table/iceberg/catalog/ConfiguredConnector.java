@@ -20,7 +20,8 @@ public record ConfiguredConnector(CatalogSettings settings, Storage storage)
     Catalog catalog =
         switch (settings.type()) {
           case JDBC -> jdbc();
-          case REST, HIVE -> throw new Failure(ErrorCode.CONFIG, "Use a jdbc catalog.");
+          case REST -> RestCatalogs.create(storage);
+          case HIVE -> throw new Failure(ErrorCode.CONFIG, "Use a jdbc catalog.");
         };
     catalog.initialize(settings.name(), properties);
     return catalog;
