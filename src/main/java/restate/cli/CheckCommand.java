@@ -18,7 +18,7 @@ import restate.storage.Json;
 @CommandGroup(CommandGroup.Job.SET_UP)
 @Command(
     name = "check",
-    description = "Reads files as a load would, without Hive, and reports on them.")
+    description = "Reads files as a load would, without the table, and reports on them.")
 final class CheckCommand implements CliCommand {
   private static final int LONGEST_ROW = 400;
 

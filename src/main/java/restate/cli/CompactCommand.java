@@ -20,7 +20,7 @@ final class CompactCommand extends WritingCommand {
       arity = "0..1",
       fallbackValue = "1h",
       description =
-          "On an acid table, waits until Hive has merged the files and removed the old ones, for 1h or this long.")
+          "On an acid table, waits until the files are merged and the old ones removed, for 1h or this long.")
   private @Nullable Duration wait;
 
   @Option(

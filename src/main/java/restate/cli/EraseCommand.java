@@ -59,7 +59,7 @@ final class EraseCommand extends WritingCommand {
       paramLabel = "TIME",
       arity = "0..1",
       fallbackValue = "1h",
-      description = "How long to wait for Hive to compact an acid table. Default: 1h.")
+      description = "How long to wait for the compaction of an acid table. Default: 1h.")
   private Duration wait = Duration.ofHours(1);
 
   @Override

@@ -14,7 +14,7 @@ public final class ProgressLines implements Progress {
       case READ -> LOG.info("Reading {}", subject);
       case SEARCH -> LOG.info("Searching {}", subject);
       case INTENT -> LOG.info("Publishing {}", subject);
-      case COUNT -> LOG.info("Counting {} in Hive", subject);
+      case COUNT -> LOG.info("Counting {} in the table", subject);
       default -> LOG.debug("{} {}", step, subject);
     }
   }

@@ -31,7 +31,7 @@ import restate.table.TableKind;
 @Command(
     name = "restate",
     description =
-        "Regroups event files into a Hive table by event time, one replaceable period at a time.",
+        "Regroups event files into a Hive or Iceberg table by event time, one replaceable period at a time.",
     synopsisSubcommandLabel = "COMMAND",
     exitCodeListHeading = "%nExit status:%n",
     exitCodeList = {
@@ -83,7 +83,7 @@ public final class Restate {
       names = "--url",
       paramLabel = "JDBC-URL",
       scope = ScopeType.INHERIT,
-      description = "The HiveServer2. Default: $RESTATE_URL, else hive.url, else the local Hive.")
+      description = "The HiveServer2, if the table needs one. Default: $RESTATE_URL, else hive.url, else the local Hive.")
   private @Nullable String url;
 
   @Option(
@@ -114,7 +114,7 @@ public final class Restate {
       names = "--route",
       paramLabel = "staged|direct",
       scope = ScopeType.INHERIT,
-      description = "Overrides route.")
+      description = "Overrides route, if the table has a choice.")
   private @Nullable String route;
 
   @Option(

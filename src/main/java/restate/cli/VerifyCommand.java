@@ -12,7 +12,7 @@ import restate.error.Wording;
 import restate.extension.TableContext;
 
 @CommandGroup(CommandGroup.Job.MAINTAIN)
-@Command(name = "verify", description = "Proves that the ledger, the archive and Hive agree.")
+@Command(name = "verify", description = "Proves that the ledger, the archive and the table agree.")
 final class VerifyCommand implements CliCommand {
   @Option(
       names = PeriodOption.FLAG,

@@ -43,7 +43,7 @@ record ColumnsSection(List<Column> columns, FieldMapping mapping, List<String> m
         throw section.error(name, name + " is a partition key. Give the column another name.");
       }
       if (columns.put(column.name(), column) != null) {
-        throw section.error(name, "column " + name + " is there twice; Hive ignores case.");
+        throw section.error(name, "column " + name + " is there twice; names ignore case.");
       }
       source(details, column).ifPresent(found -> sources.put(column.name(), found));
       details.oneOf("mask", "hmac").ifPresent(mask -> masked.put(column.name(), details));

@@ -35,13 +35,13 @@ public record PeriodHour(List<String> values) implements Comparable<PeriodHour> 
     return new PeriodHour(Stream.concat(hour.keys().stream(), Stream.of(period.digits())).toList());
   }
 
-  /** Fails unless the row counts that Hive found equal the wanted counts. */
+  /** Fails unless the row counts that were found equal the wanted counts. */
   public static void checkCounts(Map<PeriodHour, Long> found, Map<PeriodHour, Long> wanted) {
     List<String> differences = differences(found, wanted);
     if (!differences.isEmpty()) {
       throw new Failure(
           ErrorCode.COUNT_MISMATCH,
-          "Hive's count differs from the rows that were sent: "
+          "The table's count differs from the rows that were sent: "
               + Wording.some(differences)
               + ".\nSee that nothing else writes to the table, then run the command again.");
     }

@@ -94,9 +94,9 @@ public record StorageLimits(
     if (format == StorageFormat.PARQUET
         && CharMatcher.anyOf(" {}()=").matchesAnyOf(column.name())) {
       return Optional.of(
-          "Hive cannot write a column named "
+          "Not every engine takes a column named "
               + Wording.quoted(column.name())
-              + " to Parquet.\nWrite the name with underscores");
+              + " in Parquet.\nWrite the name with underscores");
     }
     return Optional.empty();
   }

@@ -42,7 +42,7 @@ public record TableSchema(
     if (settings.columns().isEmpty()) {
       throw new Failure(
           ErrorCode.CONFIG,
-          "Hive has no table "
+          "There is no table "
               + settings.name()
               + ". Check the name, or list its columns in the configuration to have it created.");
     }
@@ -79,10 +79,10 @@ public record TableSchema(
               + ". If another job has filled the table: "
               + OtherJobs.NEXT_STEP);
     }
-    List<Column> inHive =
+    List<Column> stored =
         partitioning.keys().arrange(table.typedColumns(why -> mismatch(settings, why)));
-    List<Column> wanted = settings.columns().isEmpty() ? inHive : settings.columns();
-    Map<String, Column> columns = new LinkedHashMap<>(Maps.uniqueIndex(inHive, Column::name));
+    List<Column> wanted = settings.columns().isEmpty() ? stored : settings.columns();
+    Map<String, Column> columns = new LinkedHashMap<>(Maps.uniqueIndex(stored, Column::name));
     check(settings, wanted, columns, partitioning.keys());
     List<String> before = wanted.stream().map(Column::name).filter(columns::containsKey).toList();
     List<Column> appended = new ArrayList<>();
@@ -141,21 +141,21 @@ public record TableSchema(
   }
 
   private static void check(
-      TableSettings settings, List<Column> wanted, Map<String, Column> inHive, PartitionSpec keys) {
-    Map<String, Column> left = new LinkedHashMap<>(inHive);
+      TableSettings settings, List<Column> wanted, Map<String, Column> stored, PartitionSpec keys) {
+    Map<String, Column> left = new LinkedHashMap<>(stored);
     List<String> faults = new ArrayList<>();
     for (Column column : wanted) {
       Column found = left.remove(column.name());
       if (found == null
           && (!keys.names().containsAll(left.keySet())
               || column.name().equals(settings.eventTime()))) {
-        faults.add("Hive has no column " + column.name());
+        faults.add("it has no column " + column.name());
       } else if (found != null && !fits(settings, column, found.type())) {
         faults.add(
             column.name()
                 + " is "
                 + found.type()
-                + " in Hive and "
+                + " in the table and "
                 + column.type()
                 + " in columns");
       }
@@ -165,7 +165,7 @@ public record TableSchema(
       throw mismatch(
           settings,
           Wording.some(faults)
-              + ".\nA column or a struct's field can be appended, and a number widened. Otherwise make columns agree with Hive, or leave it out.");
+              + ".\nA column or a struct's field can be appended, and a number widened. Otherwise make columns agree with the table, or leave it out.");
     }
   }
 

@@ -46,7 +46,7 @@ class UsageTest {
         "completeness --as-of yesterday | --as-of cannot be",
         "completeness --process-time 2017011200 | goes with --backtest",
         "completeness --html landing | is a folder",
-        "adopt --from-table old | Hive has no table default.old",
+        "adopt --from-table old | There is no table default.old",
         "adopt --from-table old --take-over | cannot go with",
         "erase --column device_id --value x | needs --reason",
         "erase --value x --reason y | Pass --column C",

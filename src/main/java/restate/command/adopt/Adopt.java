@@ -67,7 +67,7 @@ public final class Adopt {
     if (table.stored().isEmpty() && ledger.binding().isEmpty()) {
       throw new Failure(
           ErrorCode.CONFIG,
-          "Hive has no table " + table.settings().name() + " to adopt. To create it: restate load");
+          "There is no table " + table.settings().name() + " to adopt. To create it: restate load");
     }
     // A ledger that is new, or older than the table, learns from it whose the periods are.
     table
@@ -93,7 +93,7 @@ public final class Adopt {
     Reconciliation reconciliation =
         new Reconciliation(context, lost.map(LedgerPosition::at), behind);
     TableRowCounts found = new TableRowCounts(table.newScan(), ledger, Optional.empty());
-    Set<PeriodId> inHive = periodsOf(found);
+    Set<PeriodId> inTable = periodsOf(found);
     if (behind) {
       lost.ifPresent(position -> run.numberAfter(position.run()));
     }
@@ -104,7 +104,7 @@ public final class Adopt {
           .warn("An interrupted copy is given up, so its last periods may be short of rows.");
       run.record(new Entry.Finished(Entry.ImportIntent.KIND));
     }
-    Set<PeriodId> periods = new TreeSet<>(inHive);
+    Set<PeriodId> periods = new TreeSet<>(inTable);
     if (behind) {
       List<String> landed = reconciliation.landingFileNames();
       context.extensions().in(Source.class).forEach(source -> source.checkTakeOver(ledger, landed));
@@ -131,7 +131,7 @@ public final class Adopt {
         ledger.summaries().stream()
             .filter(period -> period.rows() > 0)
             .map(PeriodSummary::processTime)
-            .filter(period -> !inHive.contains(period) && ledger.rows(period) > 0)
+            .filter(period -> !inTable.contains(period) && ledger.rows(period) > 0)
             .filter(period -> ledger.period(period).unfinished().isEmpty())
             .toList();
     PeriodReplacer replacer = context.replacer();
@@ -162,7 +162,7 @@ public final class Adopt {
     Version current = ledger.period(period).current().orElseThrow();
     if (!current.canBeRebuilt()) {
       throw new Refusal(
-          "Neither Hive nor the archive has its rows.\nIf you have its files: restate reprocess --process-time "
+          "Neither the table nor the archive has its rows.\nIf you have its files: restate reprocess --process-time "
               + period
               + " --from DIR\nTo leave it without rows: restate reprocess --process-time "
               + period
@@ -213,7 +213,7 @@ public final class Adopt {
     String reason =
         "It is not a period of "
             + source.period()
-            + ", so its rows are not adopted, and a load could double them.\nIn Hive, give them the process time of a period, or remove them. Then adopt again.";
+            + ", so its rows are not adopted, and a load could double them.\nIn the table, give them the process time of a period, or remove them. Then adopt again.";
     strange.forEach(name -> run.report().refused(Wording.printable(name), 0, new Refusal(reason)));
     return periods;
   }

@@ -131,7 +131,7 @@ public record SourceTable(
 
   static Failure absent(TableName name) {
     return new Failure(
-        ErrorCode.USAGE, "Hive has no table " + name + " to copy from. Check --from-table.");
+        ErrorCode.USAGE, "There is no table " + name + " to copy from. Check --from-table.");
   }
 
   private static Failure unfit(TableName name, String why) {

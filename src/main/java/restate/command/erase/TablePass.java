@@ -68,7 +68,7 @@ record TablePass(Run run, PeriodFiles files, RowArchiver archiver, PeriodReplace
     if (!left.isEmpty()) {
       throw new Failure(
           ErrorCode.COUNT_MISMATCH,
-          "Hive still has rows to erase in "
+          "The table still has rows to erase in "
               + Wording.some(left.keySet())
               + ".\nIf restate did not load them: restate adopt && restate load");
     }
@@ -166,7 +166,7 @@ record TablePass(Run run, PeriodFiles files, RowArchiver archiver, PeriodReplace
     return archiver.copyWhole(
         period,
         Version.Kind.ERASURE,
-        "The archive has no files that give its rows, and those cannot be copied out of Hive exactly.");
+        "The archive has no files that give its rows, and those cannot be copied out of the table exactly.");
   }
 
   private boolean hasLostRecords(PeriodId period) {

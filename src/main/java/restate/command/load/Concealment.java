@@ -92,7 +92,7 @@ public final class Concealment implements FileSelector {
       return Optional.of(files.replay(current, Version.Kind.CONCEALMENT));
     }
     String otherwise =
-        "It has clear values, and its rows are neither in the archive nor can they be copied out of Hive exactly.";
+        "It has clear values, and its rows are neither in the archive nor can they be copied out of the table exactly.";
     return Optional.of(archiver.copyWhole(period, Version.Kind.CONCEALMENT, otherwise));
   }
 

@@ -248,7 +248,7 @@ public final class Verify {
           .forEach(count -> count.getKey().hour().ifPresent(hours::add));
       if (version == null && !found.isEmpty()) {
         findings.add(
-            period, Check.COUNT, "Hive has rows that the ledger does not know", "restate adopt");
+            period, Check.COUNT, "the table has rows that the ledger does not know", "restate adopt");
         findings.keep(period, Check.COUNT, hours, "restate adopt", Until.REPLACED);
       } else if (!unequal.isEmpty()) {
         // Where periods share partitions, a reprocess reaches only the recorded event hours.

@@ -81,7 +81,7 @@ record ExistingPartitions(Ledger ledger, EventTable table, ZoneId zone) {
   static void checkMayReplace(PeriodRequest request, Map<PeriodHour, Long> unrecorded) {
     if (request.kind() == Version.Kind.LOAD && !unrecorded.isEmpty()) {
       throw new Refusal(
-          "Hive has rows for "
+          "The table has rows for "
               + request.period()
               + " that the ledger does not know.\nKeep them: restate adopt\nOr replace them: restate reprocess --process-time "
               + request.period());
@@ -89,7 +89,7 @@ record ExistingPartitions(Ledger ledger, EventTable table, ZoneId zone) {
   }
 
   /**
-   * Fails if Hive has more rows than the ledger records. Release 0.1.0 set no position, so counts
+   * Fails if the table has more rows than the ledger records. Release 0.1.0 set no position, so counts
    * are the only sign that it made a change which this ledger lacks.
    */
   private void checkNoMoreThanRecorded(PeriodId period, SortedMap<PeriodHour, Long> recorded) {
@@ -106,7 +106,7 @@ record ExistingPartitions(Ledger ledger, EventTable table, ZoneId zone) {
               "Period " + period + " has rows that the ledger does not know");
         }
         throw new Refusal(
-            "Hive has rows for "
+            "The table has rows for "
                 + period
                 + " that the ledger does not know, and a straggler would remove them.\nKeep them: restate adopt --take-over\nOr replace them: restate reprocess --process-time "
                 + period);

@@ -113,7 +113,7 @@ final class DeltaAudit {
     if (!inTable.counts().entrySet().containsAll(wanted.entrySet())) {
       found.add(
           Discrepancy.of(
-              "Hive has other rows than the Delta copy", "mend the table's own differences"));
+              "The table has other rows than the Delta copy", "mend the table's own differences"));
       return;
     }
     Grain grain = table.shape().grain();
@@ -143,7 +143,7 @@ final class DeltaAudit {
             new PeriodId(partition.period()),
             "the rows of the Delta copy's "
                 + file.path()
-                + " cannot be read, or are not those in Hive",
+                + " cannot be read, or are not those in the table",
             "delete that file, then: " + SYNC)
         .holdingReaders();
   }

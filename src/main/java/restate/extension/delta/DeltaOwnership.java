@@ -44,7 +44,7 @@ record DeltaOwnership(Run run, Location folder, DeltaLog log, DeltaState mark) {
       throw new Failure(
           ErrorCode.DELTA_CONFLICT,
           conflict(id)
-              + "\nTo make it a copy of Hive's table again, with its history kept: restate delta sync --take-over");
+              + "\nTo make it a copy of the table again, with its history kept: restate delta sync --take-over");
     }
   }
 
@@ -82,7 +82,7 @@ record DeltaOwnership(Run run, Location folder, DeltaLog log, DeltaState mark) {
     if (table != null && (own.below(table).isPresent() || table.below(own).isPresent())) {
       throw new Failure(
           ErrorCode.CONFIG,
-          folder + " overlaps the table's own folder, so Hive would read its files." + ELSEWHERE);
+          folder + " overlaps the table's own folder, so the table's readers could read its files." + ELSEWHERE);
     }
     if (own.scheme().startsWith("s3") && log.version() < 0) {
       run.report()

@@ -72,7 +72,7 @@ class ExistingTableIT {
 
     pipeline.configure(
         TestPipeline.COLUMNS.replace("play_time_ms: bigint", "play_time_ms: string"));
-    pipeline.run("load").exits(2).says("play_time_ms is bigint in Hive and string in columns");
+    pipeline.run("load").exits(2).says("play_time_ms is bigint in the table and string in columns");
     pipeline
         .configure(TestPipeline.COLUMNS + "grain: day")
         .run("load")

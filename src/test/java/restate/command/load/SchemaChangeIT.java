@@ -102,7 +102,7 @@ class SchemaChangeIT {
         .configure(TestPipeline.COLUMNS.replace("play_time_ms: bigint", "play_time_ms: int"))
         .run("load")
         .exits(2)
-        .says("bigint in Hive and int");
+        .says("bigint in the table and int");
     pipeline
         .configure(TestPipeline.COLUMNS.replace("event_type:", "added: int, event_type:"))
         .run("load")

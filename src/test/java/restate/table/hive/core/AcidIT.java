@@ -123,7 +123,7 @@ class AcidIT {
     pipeline.ok("adopt");
     insert(2, "11");
     List<Event> third = pipeline.land(2, Event.of(2, 3, 1));
-    pipeline.run("load").exits(3).says("Hive has rows for 2017011202");
+    pipeline.run("load").exits(3).says("The table has rows for 2017011202");
     pipeline.land(0, Event.of(0, 3, 1));
     Crash.at(
         pipeline,
