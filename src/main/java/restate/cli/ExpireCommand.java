@@ -38,7 +38,11 @@ final class ExpireCommand extends WritingCommand {
             + Wording.count(expired.partitions(), "partition")
             + ", "
             + Wording.count(expired.rejectPartitions(), "partition")
-            + " of rejects, and "
+            + " of rejects, "
+            + (expired.snapshots() == null
+                ? ""
+                : Wording.count(expired.snapshots(), "old snapshot") + ", ")
+            + "and "
             + Wording.count(expired.files(), "file")
             + " of "
             + Wording.count(expired.bytes(), "byte")

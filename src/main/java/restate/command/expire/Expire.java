@@ -21,6 +21,7 @@ import restate.archive.Archive;
 import restate.archive.RejectStore;
 import restate.commit.Run;
 import restate.commit.Transaction;
+import restate.config.IcebergSettings;
 import restate.config.Retention;
 import restate.config.TableSettings;
 import restate.error.Wording;
@@ -72,11 +73,12 @@ public final class Expire {
 
     context.followers().forEach(follower -> follower.beforeExpiry(context));
     context.replacer().finishInterrupted();
-    if (!run.settings().retention().isSet()) {
+    boolean hasSnapshots = run.settings().section(IcebergSettings.class).isPresent();
+    if (!hasSnapshots && !run.settings().retention().isSet()) {
       run.report().warn("No retention is set. For example: retention: {archive: 30d, table: 400d}");
     }
     RetentionCutoffs cutoffs = run.ledger().cutoffs().raisedTo(due(run));
-    if (!cutoffs.equals(RetentionCutoffs.NONE)) {
+    if (hasSnapshots || !cutoffs.equals(RetentionCutoffs.NONE)) {
       run.report().detail(new Expire(context, cutoffs).remove());
     }
   }
@@ -162,6 +164,7 @@ public final class Expire {
         expiredRows() - before,
         expiry.partitions(),
         expiry.rejectPeriods(),
+        expiry.snapshots(),
         files.size(),
         files.stream().mapToLong(FileEntry::size).sum(),
         List.copyOf(spared));

@@ -21,6 +21,7 @@ import restate.table.TableScan;
 import restate.table.iceberg.commit.AttemptFence;
 import restate.table.iceberg.commit.TableAttempt;
 import restate.table.iceberg.core.IcebergTable;
+import restate.table.iceberg.load.IcebergExpiry;
 import restate.table.iceberg.load.IcebergReplacement;
 import restate.table.iceberg.scan.IcebergScan;
 
@@ -58,7 +59,7 @@ record IcebergEventTable(IcebergTable definition) implements EventTable {
 
   @Override
   public Expiry newExpiry(Attempt attempt, RetentionCutoffs cutoffs) {
-    throw notYet("expire");
+    return IcebergExpiry.plan(definition, attempt, cutoffs);
   }
 
   @Override

@@ -40,6 +40,7 @@ public record AttemptFence(Committer committer) {
         .distinct()
         .forEach(this::addEmptySnapshot);
     notes.values().forEach(note -> deleteUnusedFiles(committer, note));
+    new ExpiredFiles(committer).deleteQuietly();
     files.forEach(file -> file.location().delete());
   }
 

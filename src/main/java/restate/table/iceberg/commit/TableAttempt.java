@@ -30,6 +30,7 @@ public final class TableAttempt {
   private final AttemptNote note;
   private final Location folder;
   private boolean leavesNothing;
+  private boolean dropsSnapshots;
 
   private TableAttempt(Committer committer, AttemptNote note, Location folder) {
     this.committer = committer;
@@ -79,6 +80,16 @@ public final class TableAttempt {
    */
   @CanIgnoreReturnValue
   public long commit(Optional<LedgerPosition> position, Consumer<Table> change) {
+    return commit(position, SnapshotRetention.ALL, change);
+  }
+
+  /**
+   * Does the same, and drops old snapshots in that commit. {@link #finish} tries to delete their
+   * files, and {@link ExpiredFiles#delete} makes sure of it.
+   */
+  @CanIgnoreReturnValue
+  public long commit(
+      Optional<LedgerPosition> position, SnapshotRetention retention, Consumer<Table> change) {
     Committer.Outcome outcome =
         committer.commit(
             note.table(),
@@ -89,6 +100,7 @@ public final class TableAttempt {
               if (Objects.equals(before, draft.currentSnapshot())) {
                 named(draft.newFastAppend(), position).commit();
               }
+              dropsSnapshots |= new ExpiredFiles(committer).drop(note.table(), draft, retention);
               position.ifPresent(
                   at -> draft.updateProperties().set(StoredTable.POSITION, at.toString()).commit());
             });
@@ -112,6 +124,9 @@ public final class TableAttempt {
     try {
       if (!leavesNothing) {
         AttemptFence.deleteUnusedFiles(committer, note);
+      }
+      if (dropsSnapshots) {
+        new ExpiredFiles(committer).deleteQuietly();
       }
       noteFile().delete();
     } catch (Failure e) {

@@ -1,8 +1,6 @@
 package restate.table.iceberg.load;
 
-import com.google.common.collect.Lists;
 import java.util.ArrayList;
-import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -19,19 +17,16 @@ import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.SnapshotUpdate;
 import org.apache.iceberg.Table;
 import org.jspecify.annotations.Nullable;
-import restate.model.Column;
-import restate.model.PartitionKeys;
-import restate.model.RowBatch;
 import restate.model.RowShape;
 import restate.table.iceberg.core.FileCopier;
 import restate.table.iceberg.scan.SnapshotReader;
 
 /**
- * Works out the files that go and come when some periods' rows leave a table. A file that has other
- * rows too is written again with those. It serves all tries of one commit, and reads no file twice.
+ * Works out the files that go and come when some rows leave a table. A file that has other rows too
+ * is written again with those. It serves all tries of one commit, and reads no file twice.
  */
 final class PeriodRemoval {
-  private final Set<String> periods;
+  private final DoomedRows rows;
   private final RowShape shape;
   private final FileCopier copier;
   private final Map<List<String>, Optional<Swap>> swapsByFiles = new HashMap<>();
@@ -43,7 +38,11 @@ final class PeriodRemoval {
   private record Plan(Snapshot snapshot, List<Swap> swaps) {}
 
   PeriodRemoval(Set<String> periods, RowShape shape, FileCopier copier) {
-    this.periods = periods;
+    this(DoomedRows.ofPeriods(periods), shape, copier);
+  }
+
+  PeriodRemoval(DoomedRows rows, RowShape shape, FileCopier copier) {
+    this.rows = rows;
     this.shape = shape;
     this.copier = copier;
   }
@@ -51,13 +50,13 @@ final class PeriodRemoval {
   /** Looks at the whole table, as another engine may have put a period's rows anywhere. */
   List<Swap> plan(Table table) {
     Snapshot snapshot = table.currentSnapshot();
-    if (periods.isEmpty() || snapshot == null) {
+    if (snapshot == null) {
       return List.of();
     }
     if (last == null || !last.snapshot().equals(snapshot)) {
       SnapshotReader reader = new SnapshotReader(table, shape);
       List<Swap> swaps = new ArrayList<>();
-      for (FileScanTask task : reader.files(reader.filters().periods(periods))) {
+      for (FileScanTask task : rows.candidates(reader)) {
         swapsByFiles
             .computeIfAbsent(pathsOf(task), any -> swap(reader, task))
             .ifPresent(swaps::add);
@@ -69,23 +68,13 @@ final class PeriodRemoval {
 
   private Optional<Swap> swap(SnapshotReader reader, FileScanTask task) {
     DataFile file = task.file().copyWithoutStats();
-    Optional<String> only = reader.bounds(task).period();
-    if (only.isPresent()) {
-      return only.filter(periods::contains).map(any -> new Swap(file, Optional.empty()));
-    }
-    return Collections.disjoint(reader.periodsIn(task), periods)
-        ? Optional.empty()
-        : Optional.of(new Swap(file, copier.copy(reader.table(), List.of(task), this::keepOthers)));
-  }
-
-  private void keepOthers(List<Column> columns, RowBatch rows, Consumer<RowBatch> kept) {
-    rows.forEachRun(
-        Lists.transform(columns, Column::name).indexOf(PartitionKeys.PROCESS_TIME),
-        (period, run) -> {
-          if (period == null || !periods.contains(period)) {
-            kept.accept(run);
-          }
-        });
+    return switch (rows.shareOf(reader, task)) {
+      case NONE -> Optional.empty();
+      case ALL -> Optional.of(new Swap(file, Optional.empty()));
+      case SOME ->
+          Optional.of(
+              new Swap(file, copier.copy(reader.table(), List.of(task), rows.others(shape))));
+    };
   }
 
   /** A file with further delete files has other rows. */
