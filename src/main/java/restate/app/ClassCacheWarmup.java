@@ -2,15 +2,22 @@ package restate.app;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
 
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
+import java.util.Collections;
+import java.util.stream.LongStream;
 import java.util.zip.GZIPOutputStream;
 import restate.cli.Logging;
 import restate.cli.ProcessContext;
+import restate.ledger.Ledger;
+import restate.table.hive.client.DriverClasses;
 
 /**
  * Runs the usual commands, without a server, in the folder named by its one argument. The launcher
@@ -24,15 +31,28 @@ public final class ClassCacheWarmup {
       columns: {name: string, event_time: timestamp, count: bigint, share: double}
       source: {max-rejects: 1, settle: 0s}
       """;
-  private static final String ROWS = "a\t2017-01-11T21:01:43.588Z\t1\t0.5\nbad\n";
+  private static final String ROW = "a\t2017-01-11T21:01:43.588Z\t1\t0.5\n";
+
+  /** With this many event hours, some rows also go through an ORC file, as those for Hive do. */
+  private static final int HOURS = 34;
+
+  private static final int ENTRIES_FOR_A_CHECKPOINT = 60;
 
   private ClassCacheWarmup() {}
 
   public static void main(String[] args) throws IOException {
     Path folder = Path.of(args[0]).toAbsolutePath();
     Files.writeString(folder.resolve("restate.yaml"), CONFIGURATION);
-    Files.writeString(
-        Files.createDirectories(folder.resolve("landing")).resolve("2017011200"), ROWS);
+    Path landing = Files.createDirectories(folder.resolve("landing"));
+    String hours =
+        LongStream.range(0, HOURS)
+            .mapToObj(
+                hour ->
+                    "b\t"
+                        + Instant.parse("2017-01-10T00:00:00Z").plus(hour, ChronoUnit.HOURS)
+                        + "\t2\t1\n")
+            .collect(joining());
+    Files.writeString(landing.resolve("2017011200"), ROW + hours + "bad\n");
     try (InputStream parquet =
             ClassCacheWarmup.class.getResourceAsStream("/rehearsal/rows.parquet");
         OutputStream json = new GZIPOutputStream(Files.newOutputStream(folder.resolve("json")))) {
@@ -43,12 +63,22 @@ public final class ClassCacheWarmup {
     Logging.start(line -> {}, true, false);
     ProcessContext process = Main.silentProcess(folder);
     run(process, "--version", "load --dry-run", "load --dry-run --route direct --json");
-    OfflineLoad.perform(Main.newRestate(process).tableContext());
+    DriverClasses.loadAll();
+
+    Files.writeString(folder.resolve("restate.yaml"), CONFIGURATION + "layout: iceberg");
+    run(process, "load");
+    Files.writeString(landing.resolve("2017011200-2"), ROW.replace("a", "c"));
+    run(process, "load", "reprocess --process-time 2017011200");
+    Ledger ledger = Main.newRestate(process).tableContext().ledgers().open();
+    Collections.nCopies(ENTRIES_FOR_A_CHECKPOINT, ledger.binding().orElseThrow())
+        .forEach(ledger::append);
+    ledger.writeCheckpointIfDue();
     run(
         process,
         "status",
         "status --json",
         "history",
+        "verify",
         "completeness",
         "load",
         "check landing/2017011200 json parquet");

@@ -1,0 +1,40 @@
+package restate.app;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.failsafe.Failsafe;
+import dev.failsafe.RetryPolicy;
+import java.io.File;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.stream.Stream;
+import org.assertj.core.api.InstanceOfAssertFactories;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import restate.testing.Event;
+import restate.testing.TestFiles;
+import restate.testing.TestPipeline;
+
+/** The launcher's cache of classes, without which every command would be slow in silence. */
+class LauncherIT {
+  @Test
+  void initLeavesTheCacheToBeBuiltBehindIt(@TempDir Path folder) {
+    Path cache = folder.resolve("cache");
+    TestPipeline site = new TestPipeline(folder).with("RESTATE_CACHE", cache.toString());
+    site.land(0, Event.of(0, 3, 1));
+    TestFiles.delete(site.path("restate.yaml"));
+
+    site.start("init", "--layout", "iceberg", "landing").end().exits(0);
+    site.start("load").end().exits(0);
+
+    File[] built =
+        Failsafe.with(
+                RetryPolicy.<File[]>builder()
+                    .handleResultIf(files -> Stream.of(files).anyMatch(File::isDirectory))
+                    .withDelay(Duration.ofMillis(200))
+                    .withMaxAttempts(1_000)
+                    .build())
+            .get(() -> cache.toFile().listFiles((any, name) -> name.contains(".jsa")));
+    assertThat(built).singleElement(InstanceOfAssertFactories.FILE).isFile().isNotEmpty();
+  }
+}
