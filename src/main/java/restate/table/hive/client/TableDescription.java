@@ -3,7 +3,6 @@ package restate.table.hive.client;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
@@ -128,11 +127,7 @@ public record TableDescription(
   @Override
   public StorageLimits limits() {
     if (!fact("InputFormat").endsWith(".TextInputFormat")) {
-      StorageFormat format =
-          Stream.of(StorageFormat.ORC, StorageFormat.PARQUET)
-              .filter(one -> fact("InputFormat").toUpperCase(Locale.ROOT).contains("." + one + "."))
-              .findFirst()
-              .orElse(null);
+      StorageFormat format = StorageFormat.ofColumnarInput(fact("InputFormat")).orElse(null);
       return StorageLimits.of(format)
           .withMicroseconds(format == StorageFormat.PARQUET && INT64.equals(properties.get(TIMES)));
     }

@@ -13,8 +13,8 @@ import restate.error.Failure;
 import restate.ledger.LedgerPosition;
 import restate.model.Partition;
 import restate.model.PartitionKey;
-import restate.sql.Template;
 import restate.table.TableChange;
+import restate.table.hive.client.SessionOverrides;
 
 /**
  * A change that consists of statements. None is assumed to be atomic: one that is cut short may
@@ -47,22 +47,13 @@ public class StatementChange implements TableChange {
       return steps;
     }
 
+    /** ADD PARTITION refuses the default partition's name, and takes it for no number or date. */
     private static void addDefaultPartitions(HiveTable table, String statement) {
-      Template settings = Template.named("table/allow-default-partition");
-      try {
-        settings
-            .with("name", "__restate_no_default__")
-            .with("check", "false")
-            .statements()
-            .forEach(table::send);
-        table.send(statement);
-      } finally {
-        settings
-            .with("name", PartitionKey.NULL)
-            .with("check", "true")
-            .statements()
-            .forEach(table.session()::trySet);
-      }
+      Map<String, String> settings =
+          Map.of(
+              "hive.exec.default.partition.name", "__restate_no_default__",
+              "hive.typecheck.on.insert", "false");
+      SessionOverrides.during(table.session(), settings, () -> table.send(statement));
     }
   }
 

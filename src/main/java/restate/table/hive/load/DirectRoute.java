@@ -75,22 +75,8 @@ final class DirectRoute implements LoadRoute {
     SortedMap<Partition, List<FileEntry>> held = new TreeMap<>();
     Set<Partition> unplaced = new TreeSet<>(existing);
     if (table.exists()) {
-      PartitionFolders folders = table.folders();
-      held.putAll(folders.list(PeriodReplacement.touched(whole)));
-      held.putAll(folders.listPartitions(Sets.difference(existing, held.keySet())));
-      if (!folders.byPeriod()) {
-        if (whole.stream().anyMatch(this::wasInterrupted)) {
-          unsettled.addAll(held.keySet());
-        } else {
-          // Another job may be about to fill such a folder.
-          held.values().removeIf(List::isEmpty);
-        }
-      }
-      Map<Partition, Location> found = existing.isEmpty() ? new TreeMap<>() : foldersOf(whole);
-      unplaced.removeAll(found.keySet());
-      found.keySet().retainAll(existing);
-      elsewhere.putAll(
-          Maps.filterEntries(found, one -> !one.getValue().equals(folders.folderOf(one.getKey()))));
+      held.putAll(listUsualFolders(whole, existing));
+      unplaced.removeAll(locate(whole, existing));
     }
     existing.forEach(partition -> held.putIfAbsent(partition, List.of()));
     elsewhere.forEach(
@@ -99,6 +85,7 @@ final class DirectRoute implements LoadRoute {
                 partition,
                 folder.list(),
                 (own, old) -> Stream.concat(own.stream(), old.stream()).toList()));
+
     FileChange files =
         new FileChange(
             table, planner().replace(replacements, held, staging.files(), table::partition), held);
@@ -130,6 +117,37 @@ final class DirectRoute implements LoadRoute {
       changed.addAll(Sets.intersection(unsettled, table.partitions(Optional.empty())));
     }
     FileChange.analyze(table, changed);
+  }
+
+  /** Lists the folders that may have old rows of these periods, and notes the unsettled ones. */
+  private Map<Partition, List<FileEntry>> listUsualFolders(
+      List<PeriodReplacement> periods, Set<Partition> existing) {
+    PartitionFolders folders = table.folders();
+    Map<Partition, List<FileEntry>> held =
+        new TreeMap<>(folders.list(PeriodReplacement.touched(periods)));
+    held.putAll(folders.listPartitions(Sets.difference(existing, held.keySet())));
+    if (!folders.byPeriod()) {
+      if (periods.stream().anyMatch(this::wasInterrupted)) {
+        unsettled.addAll(held.keySet());
+      } else {
+        // Another job may be about to fill such a folder.
+        held.values().removeIf(List::isEmpty);
+      }
+    }
+    return held;
+  }
+
+  /**
+   * Returns those of the partitions whose folders are known, and notes any that is not the usual
+   * one.
+   */
+  private Set<Partition> locate(List<PeriodReplacement> periods, Set<Partition> existing) {
+    Map<Partition, Location> found =
+        existing.isEmpty() ? Map.of() : Maps.filterKeys(foldersOf(periods), existing::contains);
+    elsewhere.putAll(
+        Maps.filterEntries(
+            found, one -> !one.getValue().equals(table.folders().folderOf(one.getKey()))));
+    return found.keySet();
   }
 
   private boolean wasInterrupted(PeriodReplacement one) {

@@ -5,18 +5,16 @@ import static java.util.stream.Collectors.joining;
 import com.google.common.base.Splitter;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
+import restate.datafile.FileSchema;
 import restate.datafile.staging.StagingFiles;
 import restate.error.Refusal;
 import restate.error.Wording;
 import restate.model.Column;
-import restate.model.ColumnType;
 import restate.model.Partition;
-import restate.model.PartitionKeys;
 import restate.model.PeriodHour;
 import restate.model.StorageFormat;
 import restate.sql.Quoting;
@@ -55,9 +53,8 @@ record SharedPartitions(HiveTable table) {
                 + Wording.shellWord(table.sql().move(partition, usual.uri())));
       }
       StorageFormat format = table.shape().limits().format();
-      if (Optional.ofNullable(found.get("file.inputformat"))
-          .filter(name -> !name.toUpperCase(Locale.ROOT).contains("." + format + "."))
-          .isPresent()) {
+      String input = found.get("file.inputformat");
+      if (input != null && StorageFormat.ofColumnarInput(input).orElse(null) != format) {
         throw refusal(
             partition,
             "is not stored as " + format + ", as the table is",
@@ -75,9 +72,8 @@ record SharedPartitions(HiveTable table) {
       return statements;
     }
 
-    List<Column> all = new ArrayList<>(table.shape().dataColumns());
-    all.add(
-        table.schema().periodColumn(), new Column(PartitionKeys.PROCESS_TIME, ColumnType.STRING));
+    List<Column> all =
+        new FileSchema(table.shape().dataColumns(), table.schema().periodColumn()).inFileOrder();
     describe(PeriodReplacement.touched(periods))
         .forEach(
             (partition, found) ->

@@ -101,6 +101,25 @@ class OwnKeysIT {
   }
 
   @Test
+  @Tag("slow")
+  void loadLooksForUnknownRowsOnlyNearItsPeriodIfAColumnIsAKey() {
+    configure("layout: files\n" + BY_HOUR_AND_KIND);
+    pipeline.land(0, Event.of(0, 3, 1));
+    pipeline.ok("load");
+    String insert =
+        "INSERT INTO $T PARTITION (dt = '2017-01-12', hr = HOUR, event_type = 'k')"
+            + " VALUES ('d', '2017-01-12 HOUR:00:00', 1, 1, 'PERIOD')";
+    pipeline.query(insert.replace("HOUR", "11").replace("PERIOD", Event.period(12)));
+    pipeline.query(insert.replace("HOUR", "10").replace("PERIOD", Event.period(13)));
+    pipeline.land(12, Event.of(12, 3, 0));
+    pipeline.land(13, Event.of(13, 3, 0));
+
+    pipeline.run("load").exits(3).says("restate reprocess --process-time " + Event.period(12));
+
+    assertThat(pipeline.run("verify").exits(6).out()).contains(Event.period(13));
+  }
+
+  @Test
   void keysAndLocationMustFitTheTable() {
     pipeline.query(
         "CREATE EXTERNAL TABLE $T (device_id string, event_time timestamp, play_time_ms bigint, buffer_time_ms bigint, process_time string)"
