@@ -24,6 +24,7 @@ public final class Transaction implements Attempt {
   private final String id;
   private final Run run;
   private final List<Runnable> cleanUps = new ArrayList<>();
+  private final List<Runnable> safeCleanUps = new ArrayList<>();
   private boolean mayStillLand;
 
   Transaction(String id, Run run) {
@@ -39,6 +40,11 @@ public final class Transaction implements Attempt {
   @Override
   public void onClose(Runnable cleanUp) {
     cleanUps.add(cleanUp);
+  }
+
+  @Override
+  public void onAnyClose(Runnable cleanUp) {
+    safeCleanUps.add(cleanUp);
   }
 
   @Override
@@ -63,5 +69,6 @@ public final class Transaction implements Attempt {
     if (!mayStillLand) {
       run.unlessDryRun(() -> cleanUps.forEach(Runnable::run));
     }
+    run.unlessDryRun(() -> safeCleanUps.forEach(Runnable::run));
   }
 }

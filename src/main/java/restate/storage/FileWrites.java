@@ -2,12 +2,16 @@ package restate.storage;
 
 import java.io.IOException;
 import java.io.OutputStream;
+import java.nio.channels.FileChannel;
 import java.nio.file.Files;
+import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.nio.file.attribute.PosixFilePermissions;
+import java.util.List;
 import org.apache.hadoop.fs.FileUtil;
 import org.apache.hadoop.fs.Options;
 import org.apache.hadoop.fs.permission.FsPermission;
+import org.slf4j.LoggerFactory;
 
 /** The less usual ways of writing a small file, each as its store allows. */
 public final class FileWrites {
@@ -62,6 +66,34 @@ public final class FileWrites {
       replace(file, file.read());
     } else {
       file.perform("touch", () -> file.fileSystem().setTimes(file.path(), epochMillis, -1));
+    }
+  }
+
+  /**
+   * Waits until those of these finished files or folders that are on a local disk have reached it.
+   */
+  public static void sync(List<Location> files) {
+    List<Location> local = files.stream().filter(file -> file.onDisk().isPresent()).toList();
+    local.forEach(file -> file.perform("sync", () -> force(file.onDisk().orElseThrow())));
+  }
+
+  /** Does the same for a folder's entries, and for its own in each folder above that may be new. */
+  public static void syncFolders(Location folder) {
+    sync(List.of(folder));
+    try {
+      Path above = folder.onDisk().map(Path::getParent).orElse(null);
+      for (; above != null && Files.isWritable(above); above = above.getParent()) {
+        force(above);
+      }
+    } catch (IOException e) {
+      // That is a folder which may not be read, or one on another kind of disk. So it is not new.
+      LoggerFactory.getLogger(FileWrites.class).debug("Cannot sync above {}", folder, e);
+    }
+  }
+
+  private static void force(Path file) throws IOException {
+    try (FileChannel channel = FileChannel.open(file)) {
+      channel.force(true);
     }
   }
 

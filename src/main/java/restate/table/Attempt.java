@@ -10,6 +10,9 @@ public interface Attempt extends AutoCloseable {
    */
   void onClose(Runnable cleanUp);
 
+  /** Adds a clean-up that is never skipped, because it finds out for itself what is safe. */
+  void onAnyClose(Runnable cleanUp);
+
   /** Prepares the change, records its intent, publishes it and proves it. */
   void publish(String subject, Runnable recordIntent, TableChange change);
 

@@ -302,6 +302,11 @@ class EventTableContractIT {
     }
 
     @Override
+    public void onAnyClose(Runnable cleanUp) {
+      cleanUps.add(cleanUp);
+    }
+
+    @Override
     public void publish(String subject, Runnable recordIntent, TableChange change) {
       change.prepare();
       change.publish(Optional.empty(), (done, total) -> {});

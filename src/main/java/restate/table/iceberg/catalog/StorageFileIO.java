@@ -83,17 +83,21 @@ public final class StorageFileIO implements FileIO {
 
     @Override
     public PositionOutputStream create() {
-      return HadoopOutputFile.fromPath(file.path(), file.fileSystem()).create();
+      return SyncedOutput.open(file, () -> output().create());
     }
 
     @Override
     public PositionOutputStream createOrOverwrite() {
-      return HadoopOutputFile.fromPath(file.path(), file.fileSystem()).createOrOverwrite();
+      return SyncedOutput.open(file, () -> output().createOrOverwrite());
     }
 
     @Override
     public InputFile toInputFile() {
       return this;
+    }
+
+    private OutputFile output() {
+      return HadoopOutputFile.fromPath(file.path(), file.fileSystem());
     }
 
     private InputFile input() {

@@ -48,14 +48,19 @@ public record AttemptFence(Committer committer) {
     CatalogErrors.attempt(
         "clear up after an earlier change to " + note.table(),
         () -> {
-          tableOf(committer, note).ifPresent(note::deleteUnusedFiles);
+          Optional<BaseTable> table = tableOf(committer, note);
+          table.ifPresent(note::deleteUnusedFiles);
+          table.ifPresent(StrayMetadata::delete);
           return note;
         });
   }
 
   private void addEmptySnapshot(TableName name) {
-    committer.commit(
-        name, "", draft -> draft.newFastAppend().set("restate.fence", "true").commit());
+    TableAttempt.commitAlone(
+        committer,
+        name,
+        Optional.empty(),
+        draft -> draft.newFastAppend().set("restate.fence", "true").commit());
   }
 
   /** A table that has since been dropped or created anew has none of the attempt's files. */

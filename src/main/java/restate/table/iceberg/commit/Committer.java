@@ -9,6 +9,7 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Consumer;
 import org.apache.iceberg.BaseTable;
+import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.exceptions.CleanableFailure;
@@ -43,6 +44,9 @@ public final class Committer {
   private final TableAccess access;
   private final Map<TableName, IcebergDescription> seen = new HashMap<>();
 
+  /** For each table, the snapshot that this run's last request builds on, unless that was made. */
+  private final Map<TableName, Optional<Long>> unsettled = new HashMap<>();
+
   /** What has been committed, and whether an earlier try has left files behind. */
   public record Outcome(TableMetadata metadata, boolean wasRetried) {}
 
@@ -72,12 +76,15 @@ public final class Committer {
     session.close();
   }
 
-  /** Makes a change that adds no snapshot, such as one of properties or columns. */
+  /**
+   * Changes properties or columns. That takes an empty snapshot too, or else a REST catalog could
+   * apply the request at any later time, over a newer owner or position.
+   */
   public void alter(TableName name, String description, Consumer<Table> change) {
     if (access.report().isDryRun()) {
       announce(name, description);
     } else {
-      commit(name, "", change);
+      TableAttempt.commitAlone(this, name, Optional.empty(), change);
     }
   }
 
@@ -95,6 +102,7 @@ public final class Committer {
   @CanIgnoreReturnValue
   Outcome commit(TableName name, String prefix, Consumer<Table> change) {
     String id = access.platform().randomId();
+    Map<String, TableMetadata> sent = new HashMap<>();
     int conflicts = 0;
     int unknowns = 0;
     RuntimeException last = null;
@@ -102,23 +110,27 @@ public final class Committer {
       while (true) {
         BaseTable table = session.require(name);
         TableMetadata base = table.operations().current();
-        if (id.equals(base.properties().get(LAST_COMMIT))) {
-          return committed(name, base, true);
+        TableMetadata landed = sent.get(base.properties().get(LAST_COMMIT));
+        if (landed != null) {
+          return committed(name, landed, sent.size() > 1);
         }
         if (last != null && (conflicts > MOST_CONFLICTS || unknowns > MOST_UNKNOWNS)) {
           throw session.failure("commit to " + name, last);
         }
+        String tryId = id + "-" + sent.size();
         TableMetadata draft =
             draft(
                 name,
                 table,
                 prefix,
                 change.andThen(
-                    changed -> changed.updateProperties().set(LAST_COMMIT, id).commit()));
+                    changed -> changed.updateProperties().set(LAST_COMMIT, tryId).commit()));
         access.lockCheck().run();
+        sent.put(tryId, draft);
+        unsettled.put(name, snapshotOf(base));
         try {
           table.operations().commit(base, draft);
-          return committed(name, draft, last != null);
+          return committed(name, draft, sent.size() > 1);
         } catch (CommitFailedException e) {
           last = e;
           conflicts++;
@@ -139,6 +151,26 @@ public final class Committer {
           ? unknown(name, e)
           : e;
     }
+  }
+
+  /**
+   * Returns true if a request of this run may still take effect. No answer rules that out, since a
+   * client or a proxy may have sent the request twice. Only a newer snapshot does.
+   */
+  boolean mayStillLand() {
+    unsettled.entrySet().removeIf(request -> !isAt(request.getKey(), request.getValue()));
+    return !unsettled.isEmpty();
+  }
+
+  private boolean isAt(TableName name, Optional<Long> snapshot) {
+    return session
+        .load(name)
+        .filter(table -> snapshotOf(table.operations().current()).equals(snapshot))
+        .isPresent();
+  }
+
+  private static Optional<Long> snapshotOf(TableMetadata metadata) {
+    return Optional.ofNullable(metadata.currentSnapshot()).map(Snapshot::snapshotId);
   }
 
   private TableMetadata draft(
@@ -171,6 +203,7 @@ public final class Committer {
 
   private Outcome committed(TableName name, TableMetadata metadata, boolean wasRetried) {
     seen.put(name, new IcebergDescription(metadata));
+    unsettled.remove(name);
     return new Outcome(metadata, wasRetried);
   }
 

@@ -1,18 +1,23 @@
 package restate.table.iceberg.commit;
 
+import com.google.common.collect.Lists;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Consumer;
 import org.apache.iceberg.BaseTable;
 import org.apache.iceberg.Snapshot;
+import org.apache.iceberg.SnapshotSummary;
 import org.apache.iceberg.SnapshotUpdate;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.TableMetadata;
+import org.apache.iceberg.util.PropertyUtil;
 import org.slf4j.LoggerFactory;
 import restate.error.Failure;
 import restate.ledger.LedgerPosition;
 import restate.model.TableName;
+import restate.storage.FileWrites;
 import restate.storage.Json;
 import restate.storage.Location;
 import restate.table.Attempt;
@@ -29,6 +34,8 @@ public final class TableAttempt {
   private final Committer committer;
   private final AttemptNote note;
   private final Location folder;
+  private boolean hasTried;
+  private int filesWritten;
   private boolean leavesNothing;
   private boolean dropsSnapshots;
 
@@ -41,7 +48,7 @@ public final class TableAttempt {
   /** Notes the attempt, so that the next one will fence it off and delete its files. */
   public static TableAttempt begin(Committer committer, TableName name, Attempt attempt) {
     TableAttempt begun = begin(committer, name, attempt.id());
-    attempt.onClose(begun::finish);
+    attempt.onAnyClose(begun::finish);
     return begun;
   }
 
@@ -57,8 +64,22 @@ public final class TableAttempt {
     AttemptNote note =
         new AttemptNote(id, name, "" + metadata.uuid(), metadata.lastSequenceNumber(), uri);
     TableAttempt attempt = new TableAttempt(committer, note, StorageFileIO.open(table, uri));
-    access.unlessDryRun(() -> attempt.noteFile().create(Json.bytes(note)));
+    access.unlessDryRun(attempt::writeNote);
     return attempt;
+  }
+
+  /** Commits a change that writes no data file, as an attempt of its own. It drops no snapshot. */
+  public static void commitAlone(
+      Committer committer,
+      TableName name,
+      Optional<LedgerPosition> position,
+      Consumer<Table> change) {
+    TableAttempt attempt = begin(committer, name, committer.access().platform().randomId());
+    try {
+      attempt.commit(position, SnapshotRetention.ALL, change);
+    } finally {
+      attempt.finish();
+    }
   }
 
   /** Returns the folder for the attempt's data files. */
@@ -90,6 +111,9 @@ public final class TableAttempt {
   @CanIgnoreReturnValue
   public long commit(
       Optional<LedgerPosition> position, SnapshotRetention retention, Consumer<Table> change) {
+    boolean isFirst = !hasTried;
+    hasTried = true;
+    leavesNothing = false;
     Committer.Outcome outcome =
         committer.commit(
             note.table(),
@@ -103,9 +127,12 @@ public final class TableAttempt {
               dropsSnapshots |= new ExpiredFiles(committer).drop(note.table(), draft, retention);
               position.ifPresent(
                   at -> draft.updateProperties().set(StoredTable.POSITION, at.toString()).commit());
+              syncDataFiles();
             });
-    leavesNothing = !outcome.wasRetried();
-    return outcome.metadata().currentSnapshot().snapshotId();
+    Snapshot made = outcome.metadata().currentSnapshot();
+    int added = PropertyUtil.propertyAsInt(made.summary(), SnapshotSummary.ADDED_FILES_PROP, 0);
+    leavesNothing = isFirst && !outcome.wasRetried() && added == filesWritten;
+    return made.snapshotId();
   }
 
   /** Names the attempt, and its run if that is known, in the summary of a new snapshot. */
@@ -117,11 +144,25 @@ public final class TableAttempt {
   }
 
   /**
-   * Deletes the attempt's unused files and its note, or else leaves that to the next attempt. No
-   * commit of this one may still be able to land.
+   * Deletes the attempt's unused files and its note. If a commit may still land, or a file cannot
+   * be deleted, it leaves both to the next attempt's fence.
    */
   public void finish() {
+    if (!clearUp()) {
+      try {
+        // A fence deletes the note of a frozen run, which may write more files when it wakes.
+        writeNote();
+      } catch (Failure e) {
+        LoggerFactory.getLogger(TableAttempt.class).debug("Cannot note {}", folder, e);
+      }
+    }
+  }
+
+  private boolean clearUp() {
     try {
+      if (committer.mayStillLand()) {
+        return false;
+      }
       if (!leavesNothing) {
         AttemptFence.deleteUnusedFiles(committer, note);
       }
@@ -129,9 +170,25 @@ public final class TableAttempt {
         new ExpiredFiles(committer).deleteQuietly();
       }
       noteFile().delete();
+      return true;
     } catch (Failure e) {
       LoggerFactory.getLogger(TableAttempt.class).debug("Left behind: {}", folder, e);
+      return false;
     }
+  }
+
+  /** After a power cut, the catalog must not point at files that never reached the disk. */
+  private void syncDataFiles() {
+    List<String> names = folder.names();
+    filesWritten = names.size();
+    if (!names.isEmpty()) {
+      FileWrites.sync(Lists.transform(names, folder::child));
+      FileWrites.syncFolders(folder);
+    }
+  }
+
+  private void writeNote() {
+    noteFile().create(Json.bytes(note));
   }
 
   private Location noteFile() {

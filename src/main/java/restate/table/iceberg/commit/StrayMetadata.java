@@ -1,0 +1,65 @@
+package restate.table.iceberg.commit;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import java.io.IOException;
+import java.util.HashSet;
+import java.util.Set;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.apache.iceberg.BaseMetastoreTableOperations;
+import org.apache.iceberg.BaseTable;
+import org.apache.iceberg.TableMetadata;
+import org.apache.iceberg.TableProperties;
+import restate.storage.Json;
+import restate.storage.Location;
+import restate.table.iceberg.catalog.StorageFileIO;
+
+/**
+ * The metadata files that Iceberg loses track of: those of commits that failed, and old ones whose
+ * deletion was cut short. The name of such a file does not say which attempt wrote it.
+ */
+final class StrayMetadata {
+  private static final Pattern NAME = Pattern.compile("([0-9]{5,9})-[0-9a-f-]+\\.metadata\\.json");
+
+  private StrayMetadata() {}
+
+  /**
+   * Deletes them, if clients write the table's metadata and the table keeps only its latest files.
+   * A commit that can still succeed has a higher version than the table, so its file stays.
+   */
+  static void delete(BaseTable table) {
+    TableMetadata metadata = table.operations().current();
+    if (!(table.operations() instanceof BaseMetastoreTableOperations operations)
+        || !SnapshotRetention.allowsDeletion(table)
+        || !metadata.propertyAsBoolean(
+            TableProperties.METADATA_DELETE_AFTER_COMMIT_ENABLED,
+            TableProperties.METADATA_DELETE_AFTER_COMMIT_ENABLED_DEFAULT)) {
+      return;
+    }
+    Location current = StorageFileIO.open(table, metadata.metadataFileLocation());
+    Set<String> tracked = new HashSet<>(Set.of(current.name()));
+    metadata
+        .previousFiles()
+        .forEach(old -> tracked.add(StorageFileIO.open(table, old.file()).name()));
+    for (String name : current.parent().names()) {
+      Matcher parts = NAME.matcher(name);
+      Location file = current.parent().child(name);
+      if (parts.matches()
+          && Integer.parseInt(parts.group(1)) <= operations.currentVersion()
+          && !tracked.contains(name)
+          && file.readIfExists().filter(json -> !isAnothers(json, metadata)).isPresent()) {
+        file.delete();
+      }
+    }
+  }
+
+  /** Another table may have the same folder. A file that was cut short is of no use to any. */
+  private static boolean isAnothers(byte[] json, TableMetadata own) {
+    try {
+      JsonNode content = Json.MAPPER.readTree(json);
+      return !content.isMissingNode() && !content.path("table-uuid").asText().equals(own.uuid());
+    } catch (IOException e) {
+      return false;
+    }
+  }
+}
