@@ -127,6 +127,7 @@ final class HistoryCommand implements CliCommand {
         + (version.restores() == null ? "" : " to version " + version.restores())
         + ", "
         + Wording.count(version.files().size(), "file")
+        + (version.snapshot() == null ? "" : ", snapshot " + version.snapshot())
         + (version.current() ? " (current)" : "");
   }
 }

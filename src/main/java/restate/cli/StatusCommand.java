@@ -25,6 +25,7 @@ import restate.extension.TableContext;
 import restate.ledger.PeriodSummary;
 import restate.storage.HadoopStorage;
 import restate.storage.Storage;
+import restate.table.EngineSnippet;
 
 @CommandGroup(CommandGroup.Job.EVERYDAY)
 @Command(
@@ -165,6 +166,7 @@ final class StatusCommand implements CliCommand {
       output.line(
           "Release 0.2.0 has left partitions in a hidden folder, where MSCK REPAIR would lose them.");
     }
+    printSnippets(status.openWith(), output);
     TextTable files = new TextTable("file", "state", "why");
     for (Status.FileStatus file : newest(status.files(), "file", output)) {
       String why = Strings.nullToEmpty(file.reason()).lines().findFirst().orElse("");
@@ -174,6 +176,17 @@ final class StatusCommand implements CliCommand {
     status.next().stream().limit(LINES_SHOWN).forEach(command -> output.line("Next: " + command));
     if (status.next().isEmpty()) {
       output.line("Nothing to do.");
+    }
+  }
+
+  /** The text is not indented, so that it can be pasted as it is. */
+  private static void printSnippets(List<EngineSnippet> snippets, Output output) {
+    for (EngineSnippet snippet : snippets) {
+      output.line("\n" + snippet.engine() + ": " + snippet.note());
+      Optional.ofNullable(snippet.text()).ifPresent(output::line);
+    }
+    if (!snippets.isEmpty()) {
+      output.line("");
     }
   }
 

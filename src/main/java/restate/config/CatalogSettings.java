@@ -18,7 +18,7 @@ import java.util.regex.Pattern;
  * @param secrets the properties whose values are in environment variables
  */
 public record CatalogSettings(
-    Type type, String name, Map<String, String> plain, Map<String, Supplier<String>> secrets) {
+    Type type, String name, Map<String, String> plain, Map<String, Variable> secrets) {
   private static final String SQLITE = "jdbc:sqlite:";
   private static final String URI_KEY = "uri";
   private static final String WAREHOUSE = "warehouse";
@@ -30,6 +30,14 @@ public record CatalogSettings(
     REST,
     HIVE,
     JDBC
+  }
+
+  /** An environment variable, whose value is looked up only when it is needed. */
+  public record Variable(String name, Supplier<String> value) implements Supplier<String> {
+    @Override
+    public String get() {
+      return value.get();
+    }
   }
 
   /** Reads {@code iceberg.catalog}. Without one, the catalog is a SQLite file in this folder. */
@@ -54,10 +62,11 @@ public record CatalogSettings(
                     iceberg.error("catalog", "iceberg.catalog needs a type: rest, hive or jdbc."));
     Map<String, String> plain = new TreeMap<>(section.asSettings());
     plain.keySet().removeIf(key -> key.endsWith(FROM_VARIABLE) || key.matches("type|name"));
-    Map<String, Supplier<String>> secrets = new TreeMap<>();
+    Map<String, Variable> secrets = new TreeMap<>();
     for (String key : Sets.filter(section.keys(), key -> key.endsWith(FROM_VARIABLE))) {
       String property = key.substring(0, key.length() - FROM_VARIABLE.length());
-      section.secret(key).ifPresent(value -> secrets.put(property, value));
+      String variable = section.text(key).orElse("");
+      section.secret(key).ifPresent(value -> secrets.put(property, new Variable(variable, value)));
     }
     for (String key : type == Type.JDBC ? List.of(URI_KEY, WAREHOUSE) : List.of(URI_KEY)) {
       if (plain.getOrDefault(key, "").isEmpty() && !secrets.containsKey(key)) {
@@ -101,5 +110,18 @@ public record CatalogSettings(
     Matcher hosts =
         Pattern.compile("//(?:[^/?;]*@)?([^/?;]+)").matcher(plain.getOrDefault(URI_KEY, ""));
     return Optional.of(hosts.find() ? hosts.group(1) : "the catalog " + name);
+  }
+
+  /** Returns words that tell this catalog from any other, and that have no secret. */
+  public String place() {
+    String address =
+        sqliteFile()
+            .map(Path::toString)
+            .orElseGet(
+                () -> plain.getOrDefault(URI_KEY, "").replaceAll("(?s)(?<=//)[^/]*@|[?;].*", ""));
+    String part = type == Type.REST ? plain.getOrDefault(WAREHOUSE, USUAL_NAME) : name;
+    return "the catalog"
+        + (part.equals(USUAL_NAME) ? "" : " " + part)
+        + (address.isEmpty() ? "" : " at " + address);
   }
 }

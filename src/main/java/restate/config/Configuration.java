@@ -229,7 +229,9 @@ public final class Configuration {
     table.checkOutsideLanding(staging);
     table.checkLocation();
     if (isIceberg) {
-      read.put(IcebergSettings.class, IcebergSettings.read(root, columns.columns(), table));
+      read.put(
+          IcebergSettings.class,
+          IcebergSettings.read(root, icebergCatalog().orElseThrow(), columns.columns(), table));
     }
     for (SettingsSection<?> section : sections) {
       section.reader().read(root, base, table).ifPresent(value -> read.put(section.type(), value));

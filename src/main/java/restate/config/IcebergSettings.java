@@ -12,7 +12,7 @@ import restate.model.Durations;
 import restate.model.StorageFormat;
 
 /**
- * The settings of a table with {@code layout: iceberg}, other than its catalog.
+ * The settings of a table with {@code layout: iceberg}.
  *
  * @param keep how long {@code expire} leaves old snapshots
  * @param properties Iceberg's table properties
@@ -20,7 +20,10 @@ import restate.model.StorageFormat;
  *     the same instants as a timestamp's, so only the creation of a column tells the two apart.
  */
 public record IcebergSettings(
-    Duration keep, Map<String, String> properties, Set<String> zonedColumns) {
+    CatalogSettings catalog,
+    Duration keep,
+    Map<String, String> properties,
+    Set<String> zonedColumns) {
   static final String KEY = "iceberg";
 
   private static final Duration USUAL_KEEP = Duration.ofDays(7);
@@ -30,7 +33,8 @@ public record IcebergSettings(
     return table.section(IcebergSettings.class).orElseThrow();
   }
 
-  static IcebergSettings read(YamlSection root, List<Column> columns, TableSettings table) {
+  static IcebergSettings read(
+      YamlSection root, CatalogSettings catalog, List<Column> columns, TableSettings table) {
     if (table.storedAs() != StorageFormat.PARQUET) {
       throw root.error(
           "stored-as", "restate writes Iceberg tables as Parquet. Leave stored-as out.");
@@ -42,6 +46,7 @@ public record IcebergSettings(
     }
     YamlSection section = root.section(KEY).allowing("catalog", "keep", "properties");
     return new IcebergSettings(
+        catalog,
         section.value("keep", Durations::parse).orElse(USUAL_KEEP),
         section.section("properties").asSettings(),
         columns.stream().filter(IcebergSettings::isZoned).map(Column::name).collect(toSet()));

@@ -58,6 +58,11 @@ public record TableSettings(
     return Optional.ofNullable(type.cast(sections.get(type)));
   }
 
+  /** Returns true if the table is in an Iceberg catalog, and so has no Hive. */
+  public boolean isIceberg() {
+    return layout.equals(Optional.of(LayoutName.ICEBERG));
+  }
+
   /** Fails if one of restate's folders is inside landing, where its files would be loaded again. */
   public void checkOutsideLanding(Address own) {
     if (landing.flatMap(own::below).filter(path -> !path.matches("(.*/)?[._].*")).isPresent()) {

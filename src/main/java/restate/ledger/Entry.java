@@ -101,8 +101,20 @@ public sealed interface Entry {
   /** Announces a change. It is written before the first statement that changes rows. */
   record Intent(RunStamp run, String attempt, List<PeriodChange> changes) implements OfRun {}
 
-  /** Completes an intent, after the table has shown the rows that the attempt meant to write. */
-  record Commit(String attempt, Instant at) implements Entry {}
+  /**
+   * Completes an intent, after the table has shown the rows that the attempt meant to write.
+   *
+   * @param snapshot the id of the snapshot that has them, if the table has snapshots
+   */
+  record Commit(
+      String attempt,
+      Instant at,
+      @Omittable @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable String snapshot)
+      implements Entry {
+    public Commit(String attempt, Instant at) {
+      this(attempt, at, null);
+    }
+  }
 
   /** Records periods whose rows were already in the table. */
   record Adoption(RunStamp run, List<PeriodChange> changes) implements OfRun {}

@@ -44,7 +44,10 @@ import restate.storage.ObjectStore;
 class LedgerFiles {
   private static final Logger LOG = LoggerFactory.getLogger(LedgerFiles.class);
 
-  /** Only an entry that needs format 2 has it: an intent that continues an earlier one. */
+  /**
+   * Only an entry that release 0.2.0 must refuse has format 2: an intent that continues an earlier
+   * one, or the binding to a layout that it does not know.
+   */
   private static final int NEWEST_FORMAT = 2;
 
   private static final int PER_FOLDER = 1_000;
@@ -158,8 +161,10 @@ class LedgerFiles {
       file.renameUnlessTaken(file.parent().child(file.name() + ".torn-" + UUID.randomUUID()));
     }
     endsTorn = false;
-    if (!file.create(
-        Json.bytes(new Stored(continues.isEmpty() ? 1 : NEWEST_FORMAT, entry, continues)))) {
+    boolean isNew =
+        !continues.isEmpty()
+            || (entry instanceof Entry.Bound bound && bound.layout().hasOwnFiles());
+    if (!file.create(Json.bytes(new Stored(isNew ? NEWEST_FORMAT : 1, entry, continues)))) {
       throw new Failure(
           ErrorCode.LOCK_LOST,
           "Another run has written to the ledger, so this one has lost the lock and stops."

@@ -6,6 +6,7 @@ import java.util.Locale;
 import restate.config.TableSettings;
 import restate.error.ErrorCode;
 import restate.error.Failure;
+import restate.model.LayoutName;
 import restate.storage.TableFolders;
 
 /** Opens one table's ledger, and fails if that was begun for another table, period or grain. */
@@ -36,6 +37,19 @@ public record LedgerStore(TableFolders folders, List<LedgerExtension<?>> extensi
               settings.state(),
               bound.table(),
               settings.name()));
+    }
+    if ((bound.layout() == LayoutName.ICEBERG) != settings.isIceberg()) {
+      throw new Failure(
+          ErrorCode.TABLE_MISMATCH,
+          String.format(
+              Locale.ROOT,
+              "The ledger in %s belongs to a table with layout: %s, which cannot change.\nSet layout"
+                  + " back, or give the new table its own state folder%s",
+              settings.state(),
+              bound.layout(),
+              settings.isIceberg()
+                  ? ", and fill it: restate adopt --from-table " + bound.table()
+                  : "."));
     }
     if (!bound.period().equals(settings.source().period())
         || settings.grain().filter(grain -> grain != bound.grain()).isPresent()) {

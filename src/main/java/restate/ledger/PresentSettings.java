@@ -47,7 +47,10 @@ public record PresentSettings(TableSettings settings, Ledger ledger) {
   public RowShape shape(ReadSpec spec) {
     Optional<Entry.Bound> bound = ledger.binding();
     PartitionSpec keys =
-        bound.map(Entry.Bound::keys).or(settings::partitionBy).orElse(PartitionSpec.of(grain()));
+        bound
+            .map(Entry.Bound::keys)
+            .or(() -> settings.partitionBy().filter(any -> !settings.isIceberg()))
+            .orElse(PartitionSpec.of(grain()));
     boolean microseconds =
         bound.map(Entry.Bound::microseconds).orElse(settings.storedAs() == StorageFormat.PARQUET);
     StorageLimits limits = StorageLimits.of(settings.storedAs()).withMicroseconds(microseconds);

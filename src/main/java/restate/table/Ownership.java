@@ -135,18 +135,20 @@ record Ownership(TableFolders folders, Ledger ledger, String server) {
 
   private Failure notThisTable(Entry.Bound bound, boolean exists) {
     return wrong(
-        "The ledger in %s belongs to %s on %s. On %s that table %s.\nCheck hive.url, --url and"
-            + " $RESTATE_URL. If the table was dropped or replaced on purpose: restate adopt"
-            + " --take-over",
+        "The ledger in %s belongs to %s on %s. On %s that table %s.\nCheck %s. If the table was"
+            + " dropped or replaced on purpose: restate adopt --take-over",
         folders.state(),
         bound.table(),
         describe(bound.server()),
         describe(server),
-        exists ? "does not name this ledger" : "does not exist");
+        exists ? "does not name this ledger" : "does not exist",
+        folders.settings().isIceberg()
+            ? "iceberg.catalog and $RESTATE_HOME"
+            : "hive.url, --url and $RESTATE_URL");
   }
 
   private static String describe(String server) {
-    return server.equals(Entry.Bound.LOCAL) ? "the local Hive" : server;
+    return server.equals(Entry.Bound.LOCAL) ? "the local Hive" : Wording.printable(server);
   }
 
   private static String decode(String address) {

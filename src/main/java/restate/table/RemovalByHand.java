@@ -12,6 +12,10 @@ public final class RemovalByHand {
     TableName name = table.definition().settings().name();
     String chosen = "process_time = '" + period + "'";
     String reprocess = "restate reprocess --process-time " + period;
+    String delete = "DELETE FROM " + name + " WHERE " + chosen;
+    if (table.definition().settings().isIceberg()) {
+      return "in Spark or Trino run \"" + delete + "\", and then: " + reprocess;
+    }
     if (table.definition().schema().layout().hasOwnFiles()) {
       return "move the files at fault out of "
           + Wording.printable(table.definition().location().orElse("the table's folder"))
@@ -23,7 +27,7 @@ public final class RemovalByHand {
     String removal =
         table.isPartitionedByPeriod()
             ? "ALTER TABLE " + name + " DROP PARTITION (" + chosen + ")"
-            : "DELETE FROM " + name + " WHERE " + chosen;
+            : delete;
     return query(removal) + " && " + reprocess;
   }
 

@@ -2,6 +2,7 @@ package restate.table;
 
 import java.util.List;
 import java.util.Optional;
+import restate.config.TableSettings;
 import restate.error.ErrorCode;
 import restate.error.Failure;
 import restate.sql.ResultSink;
@@ -10,7 +11,17 @@ import restate.sql.ResultSink;
 public interface SqlEngine {
   /** Returns the failure of a feature on a table that has no SQL engine. */
   static Failure missingFor(String feature) {
-    return new Failure(ErrorCode.CONFIG, feature + " needs Hive, and this table is not in Hive.");
+    return new Failure(
+        ErrorCode.CONFIG,
+        feature
+            + " needs Hive, and this table is not in Hive.\nDo without it, and run SQL in another engine. To see how: restate status");
+  }
+
+  /** Fails if the settings alone show that the table has no SQL engine for this feature. */
+  static void checkOffered(TableSettings table, String feature) {
+    if (table.isIceberg()) {
+      throw missingFor(feature);
+    }
   }
 
   /** Runs a query, and returns its result as text, with an empty string for null. */

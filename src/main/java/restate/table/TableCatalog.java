@@ -1,7 +1,10 @@
 package restate.table;
 
+import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;
+import restate.config.TableSettings;
+import restate.model.RowShape;
 import restate.model.TableName;
 import restate.sql.ResultSink;
 import restate.storage.Storage;
@@ -18,6 +21,22 @@ public interface TableCatalog {
 
   /** Tries the direct route, once. Returns why it would not work, or empty if it would. */
   Optional<String> whyNotDirect(TableName name, Storage storage);
+
+  /** Returns, without connecting, how other engines open the table. */
+  default List<EngineSnippet> snippets(TableSettings settings) {
+    return List.of();
+  }
+
+  /**
+   * Returns, without connecting, how rows of this shape are sorted into partitions, unless their
+   * event hour says it all. It fails if no table of this catalog can have the shape.
+   *
+   * @param exists whether the table is known to exist
+   */
+  default Optional<PlannedKeys> plannedKeys(
+      TableSettings settings, RowShape shape, boolean exists) {
+    return shape.hasUsualKeys() ? Optional.empty() : Optional.of(PlannedKeys.of(shape));
+  }
 
   /** Runs a user's statement. */
   default void query(String sql, ResultSink sink) {

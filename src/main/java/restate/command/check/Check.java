@@ -4,7 +4,6 @@ import static java.util.stream.Collectors.toCollection;
 
 import java.time.Instant;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
@@ -33,9 +32,9 @@ import restate.ledger.Ledger;
 import restate.ledger.PresentSettings;
 import restate.model.Column;
 import restate.model.EventHour;
-import restate.model.PartitionSpec;
 import restate.model.ReadSpec;
 import restate.model.Reject;
+import restate.model.Row;
 import restate.model.RowBatch;
 import restate.model.RowShape;
 import restate.model.RowSink;
@@ -43,6 +42,7 @@ import restate.rows.ReadResult;
 import restate.rows.RowReader;
 import restate.rows.convert.IsoTimes;
 import restate.storage.Json;
+import restate.table.PlannedKeys;
 
 /** Reads files exactly as a load would, and loads nothing. */
 public final class Check implements RowSink {
@@ -57,6 +57,7 @@ public final class Check implements RowSink {
 
   private final String name;
   private final RowShape shape;
+  private final Optional<PlannedKeys> keys;
   private final SourceSettings source;
   private final Optional<Consumer<Map<String, @Nullable Object>>> printer;
   private final Map<Long, Long> hours = new HashMap<>();
@@ -70,10 +71,12 @@ public final class Check implements RowSink {
   private Check(
       String name,
       RowShape shape,
+      Optional<PlannedKeys> keys,
       SourceSettings source,
       Optional<Consumer<Map<String, @Nullable Object>>> printer) {
     this.name = name;
     this.shape = shape;
+    this.keys = keys;
     this.source = source;
     this.printer = printer;
   }
@@ -91,10 +94,12 @@ public final class Check implements RowSink {
     if (readSpec == null) {
       throw new Failure(
           ErrorCode.CONFIG,
-          "check does not ask Hive for the columns, and neither the configuration nor the ledger has them."
+          "check does not ask the table for the columns, and neither the configuration nor the ledger has them."
               + "\nList them under columns, or have a configuration written: restate init PATH");
     }
     RowShape shape = present.shape(readSpec);
+    Optional<PlannedKeys> keys =
+        context.catalog().plannedKeys(settings, shape, ledger.binding().isPresent());
     List<CheckedFile> files =
         addresses.stream()
             .flatMap(address -> CheckedFile.at(context.folders(), ledger, address).stream())
@@ -108,7 +113,7 @@ public final class Check implements RowSink {
     List<CheckResult.FileFindings> findings = new ArrayList<>();
     for (CheckedFile file : files) {
       ReadHints hints = ReadHints.fresh(file.period()).withMaskKey(settings.shaping().maskKey());
-      Check check = new Check(file.path(), shape, settings.source(), printer);
+      Check check = new Check(file.path(), shape, keys, settings.source(), printer);
       findings.add(
           check.read(
               file,
@@ -159,7 +164,7 @@ public final class Check implements RowSink {
         dropped,
         eventHours,
         eventKeys.stream()
-            .map(key -> shape.keys().path(shape.keys().partition(key, "")))
+            .map(key -> keys.orElseThrow().path().apply(key))
             .collect(toCollection(TreeSet::new)),
         firstRows,
         rejects,
@@ -170,7 +175,14 @@ public final class Check implements RowSink {
 
   @Override
   public void rows(RowBatch batch) {
-    batch.forEach(row -> count(row.line(), row.eventTime(), row.values()));
+    int at = 0;
+    for (Row row : batch) {
+      count(row.line(), row.eventTime(), row.values());
+      if (keys.isPresent()) {
+        EventHour hour = shape.grain().hourAt(shape.grain().index(row.eventTime()));
+        countPartition(keys.get().keys().eventKey(hour, batch, at++));
+      }
+    }
   }
 
   private void count(long line, Instant eventTime, @Nullable Object[] values) {
@@ -189,21 +201,17 @@ public final class Check implements RowSink {
               + Wording.number(source.maxEventHours())
               + " that source.max-event-hours allows.");
     }
-    if (!shape.hasUsualKeys()) {
-      countPartition(eventTime, values);
-    }
+
     if (rows <= ROWS_LISTED && Stream.of(values).noneMatch(Check::isLarge)) {
       firstRows.add(named(values));
     }
     printer.ifPresent(print -> print.accept(named(values)));
   }
 
-  private void countPartition(Instant eventTime, @Nullable Object[] values) {
-    String time = shape.keys().timeOf(shape.grain().hourAt(shape.grain().index(eventTime)));
-    List<@Nullable Object> keys =
-        Arrays.asList(values).subList(shape.dataColumns().size(), values.length);
-    eventKeys.add(PartitionSpec.eventKey(time, keys));
-    if (eventKeys.size() > StagingFiles.MOST_PARTITIONS && !keys.isEmpty()) {
+  private void countPartition(String eventKey) {
+    eventKeys.add(eventKey);
+    if (eventKeys.size() > StagingFiles.MOST_PARTITIONS
+        && !keys.orElseThrow().keys().columns().isEmpty()) {
       throw new Refusal(
           Wording.printable(name)
               + " would make more than "

@@ -23,7 +23,11 @@ public final class Doctor {
     Checkup checkup = new Checkup();
     FolderChecks folders = new FolderChecks(context.folders(), context.platform(), checkup);
     if (!checkup.check("state", () -> folders.state(context.ledgers().open()))) {
-      checkup.skip("landing", "hive", "table", "staging", "route");
+      if (context.settings().isIceberg()) {
+        checkup.skip("landing", "catalog", "table", "folder", "staging");
+      } else {
+        checkup.skip("landing", "hive", "table", "staging", "route");
+      }
       return checkup.diagnosis();
     }
     Ledger ledger = context.ledgers().open();

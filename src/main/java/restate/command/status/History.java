@@ -48,7 +48,12 @@ public record History(List<PastRun> runs) {
       @JsonIgnore List<ReportSection> sections)
       implements ReportSection.Holder {}
 
-  /** One version of a period. */
+  /**
+   * One version of a period.
+   *
+   * @param snapshot the id of the Iceberg snapshot that committed it. It is text, since JSON's
+   *     readers would round the number.
+   */
   public record PastVersion(
       PeriodId processTime,
       int version,
@@ -60,6 +65,7 @@ public record History(List<PastRun> runs) {
       long dropped,
       long duplicates,
       long erased,
+      @Nullable String snapshot,
       List<PastFile> files) {}
 
   /** One file of a version. */
@@ -99,9 +105,9 @@ public record History(List<PastRun> runs) {
         inRange(intent.changes()).forEach(version -> interrupted.add(version.processTime()));
       } else if (entry instanceof Entry.Commit commit) {
         Entry.Intent intent = requireNonNull(intents.remove(commit.attempt()));
-        commit(run(intent.run()), intent.changes());
+        commit(run(intent.run()), intent.changes(), commit.snapshot());
       } else if (entry instanceof Entry.Adoption adoption) {
-        commit(run(adoption.run()), adoption.changes());
+        commit(run(adoption.run()), adoption.changes(), null);
       } else if (entry instanceof Entry.Skip skip) {
         run(skip.run())
             .skipped()
@@ -120,10 +126,10 @@ public record History(List<PastRun> runs) {
       }
     }
 
-    private void commit(PastRun run, List<PeriodChange> changes) {
+    private void commit(PastRun run, List<PeriodChange> changes, @Nullable String snapshot) {
       changedTable.add(run.run());
       for (Version version : inRange(changes)) {
-        run.versions().add(describe(version));
+        run.versions().add(describe(version, snapshot));
         run.interrupted().remove(version.processTime());
       }
     }
@@ -161,7 +167,7 @@ public record History(List<PastRun> runs) {
                       Lists.transform(ledger.scans().historyFields(), ReportSection::absent))));
     }
 
-    private PastVersion describe(Version version) {
+    private PastVersion describe(Version version, @Nullable String snapshot) {
       return new PastVersion(
           version.processTime(),
           version.number(),
@@ -173,6 +179,7 @@ public record History(List<PastRun> runs) {
           version.dropped(),
           version.duplicateCount(),
           version.erasedCount(),
+          snapshot,
           version.files().stream()
               .map(f -> new PastFile(f.name(), f.sha256(), f.size(), f.records()))
               .toList());

@@ -15,6 +15,7 @@ import restate.model.Durations;
 import restate.model.PeriodId;
 import restate.model.TableName;
 import restate.report.ReportSection;
+import restate.table.EngineSnippet;
 
 /**
  * The state of the table, as {@code status} reports it.
@@ -25,6 +26,7 @@ import restate.report.ReportSection;
  * @param ageSeconds the time since the newest period ended, ignoring any period in the future
  * @param stale how many periods were last read with other settings
  * @param hiddenFolder whether release 0.2.0 has left partitions outside their usual folders
+ * @param openWith how other engines open the table, once it exists
  * @param next the commands to run next, most urgent first
  */
 public record Status(
@@ -44,6 +46,7 @@ public record Status(
     List<String> unfinishedUpkeep,
     @Nullable SmallFiles smallFiles,
     boolean hiddenFolder,
+    List<EngineSnippet> openWith,
     @JsonIgnore List<Reporter.Status> parts,
     List<String> next)
     implements ReportSection.Holder {

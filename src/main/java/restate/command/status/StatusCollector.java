@@ -101,6 +101,7 @@ public final class StatusCollector {
         ledger.maintenance().unfinishedWork().stream().map(Entry.MaintenanceIntent::kind).toList(),
         smallFiles.orElse(null),
         hiddenFolder,
+        ledger.binding().isEmpty() ? List.of() : context.catalog().snippets(context.settings()),
         parts,
         List.copyOf(collector.next));
   }

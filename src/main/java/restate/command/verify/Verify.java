@@ -248,12 +248,17 @@ public final class Verify {
           .forEach(count -> count.getKey().hour().ifPresent(hours::add));
       if (version == null && !found.isEmpty()) {
         findings.add(
-            period, Check.COUNT, "the table has rows that the ledger does not know", "restate adopt");
+            period,
+            Check.COUNT,
+            "the table has rows that the ledger does not know",
+            "restate adopt");
         findings.keep(period, Check.COUNT, hours, "restate adopt", Until.REPLACED);
       } else if (!unequal.isEmpty()) {
-        // Where periods share partitions, a reprocess reaches only the recorded event hours.
+        // Where periods share a partition key, a reprocess reaches only the recorded event hours.
         boolean outOfReach =
-            !table.isPartitionedByPeriod() && !wanted.keySet().containsAll(found.keySet());
+            !table.isPartitionedByPeriod()
+                && !table.definition().schema().layout().hidesPartitions()
+                && !wanted.keySet().containsAll(found.keySet());
         String remedy = remedy(period, hours, outOfReach);
         findings.add(period, Check.COUNT, Wording.some(unequal), remedy);
         findings.keep(

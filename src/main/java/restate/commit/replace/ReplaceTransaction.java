@@ -156,7 +156,8 @@ final class ReplaceTransaction implements AutoCloseable {
     attempt.publish(subject, () -> recordIntent(attempt), rows);
 
     run.step(Progress.Step.COMMIT, subject);
-    run.record(new Entry.Commit(attempt.id(), run.platform().clock().instant()));
+    String snapshot = rows.snapshot().stream().mapToObj(Long::toString).findAny().orElse(null);
+    run.record(new Entry.Commit(attempt.id(), run.platform().clock().instant(), snapshot));
     for (PeriodReplacement one : replacements) {
       Map<String, PeriodResult.Source> origins =
           request(one).inputs().stream()

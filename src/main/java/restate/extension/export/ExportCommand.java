@@ -15,6 +15,7 @@ import restate.error.Failure;
 import restate.error.Wording;
 import restate.extension.RunSpec;
 import restate.report.RunReport;
+import restate.table.SqlEngine;
 
 @CommandGroup(CommandGroup.Job.MAINTAIN)
 @Command(
@@ -41,6 +42,7 @@ final class ExportCommand {
 
     @Override
     protected RunReport perform(Restate restate, CommandRunner runner) {
+      SqlEngine.checkOffered(runner.tableContext().settings(), "An export");
       List<String> exported =
           ExportSettings.of(runner.tableContext().settings()).stream()
               .map(ExportSettings::rollup)

@@ -9,6 +9,7 @@ import restate.cli.WritingCommand;
 import restate.command.CommandRunner;
 import restate.extension.RunSpec;
 import restate.report.RunReport;
+import restate.table.SqlEngine;
 
 @CommandGroup(CommandGroup.Job.MAINTAIN)
 @Command(name = "rollup", description = "Rebuilds a rollup. Every load updates the rollups.")
@@ -37,6 +38,7 @@ final class RollupCommand extends WritingCommand {
 
   @Override
   protected RunReport perform(Restate restate, CommandRunner runner) {
+    SqlEngine.checkOffered(runner.tableContext().settings(), "A rollup");
     return switch (verb) {
       case REBUILD ->
           runner.run(

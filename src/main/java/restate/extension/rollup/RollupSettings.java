@@ -18,6 +18,7 @@ import restate.model.Column;
 import restate.model.ColumnType;
 import restate.model.Durations;
 import restate.model.TableName;
+import restate.table.SqlEngine;
 
 /**
  * One entry in the {@code rollups} section of the configuration.
@@ -58,6 +59,9 @@ record RollupSettings(
 
   private static Optional<All> readAll(YamlSection root, Path base, TableSettings table) {
     YamlSection all = root.section("rollups");
+    if (!all.keys().isEmpty()) {
+      SqlEngine.checkOffered(table, "The key rollups");
+    }
     return Optional.of(
         new All(all.keys().stream().map(name -> read(all, name, table.name())).toList()));
   }

@@ -3,6 +3,7 @@ package restate.extension.view;
 import java.util.List;
 import java.util.Optional;
 import restate.config.SettingsSection;
+import restate.config.TableSettings;
 import restate.extension.Auditor;
 import restate.extension.Discrepancy;
 import restate.extension.Follower;
@@ -10,6 +11,7 @@ import restate.extension.TableContext;
 import restate.ledger.Ledger;
 import restate.model.TableName;
 import restate.table.EventTable;
+import restate.table.SqlEngine;
 
 /** Keeps a view whose two extra columns let Hive prune partitions by a date or a timestamp. */
 public final class ViewExtension implements Auditor {
@@ -26,10 +28,12 @@ public final class ViewExtension implements Auditor {
     return new SettingsSection<>(
         name(),
         Settings.class,
-        (root, base, table) -> root.value(name(), text -> parse(text, table.name())));
+        (root, base, table) -> root.value(name(), text -> parse(text, table)));
   }
 
-  private static Settings parse(String text, TableName table) {
+  private static Settings parse(String text, TableSettings settings) {
+    SqlEngine.checkOffered(settings, "The key view");
+    TableName table = settings.name();
     TableName view = TableName.parse(text.contains(".") ? text : table.database() + "." + text);
     if (view.equals(table)) {
       throw new IllegalArgumentException("that is the table's own name");

@@ -87,7 +87,7 @@ record IcebergEventTable(IcebergTable definition) implements EventTable {
 
   @Override
   public boolean examine(Checkup checkup) {
-    throw notYet("doctor");
+    return new IcebergCheckup(definition, checkup).examine();
   }
 
   @Override

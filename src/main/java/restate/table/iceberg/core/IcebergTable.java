@@ -48,7 +48,7 @@ public final class IcebergTable extends TableDefinition<IcebergDescription> {
   private final Committer committer;
 
   public IcebergTable(TableAccess access, CatalogConnector connector) {
-    super(access, connector.server());
+    super(access, Optional.of(IcebergSettings.of(access.folders().settings()).catalog().place()));
     this.committer = new Committer(new CatalogSession(connector), access);
   }
 
