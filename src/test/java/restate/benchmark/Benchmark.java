@@ -42,6 +42,9 @@ public final class Benchmark implements Runnable {
   @Option(names = "--formats", split = ",", description = "${COMPLETION-CANDIDATES}. Default: all.")
   private List<FeedFormat> formats = List.of(FeedFormat.values());
 
+  @Option(names = "--iceberg-rows", description = "Of the large period. Default: 5000000.")
+  private int icebergRows = ROWS;
+
   private final PrintWriter out = new PrintWriter(System.out, true, UTF_8);
   private BenchmarkRunner bench;
 
@@ -60,7 +63,8 @@ public final class Benchmark implements Runnable {
     CONVERT,
     UNIQUE,
     EXPORT,
-    ERASE
+    ERASE,
+    ICEBERG
   }
 
   public static void main(String[] args) {
@@ -73,6 +77,19 @@ public final class Benchmark implements Runnable {
     Path root = Path.of(System.getProperty("restate.install")).resolveSibling("benchmark");
     TestFiles.delete(root);
     out.println(Workers.COUNT + " cores, Java " + Runtime.version());
+    if (works.equals(List.of(Work.ICEBERG))) {
+      iceberg(root);
+    } else {
+      runWithHive(root);
+    }
+    TestFiles.delete(root);
+  }
+
+  private void iceberg(Path root) {
+    new IcebergBenchmark(root.resolve("iceberg"), runs, out).run(icebergRows);
+  }
+
+  private void runWithHive(Path root) {
     try (BenchmarkRunner started = new BenchmarkRunner(root)) {
       bench = started;
       Path small = BenchmarkData.period(bench.folder("warm-up"), 0, 1, 300_000, 24);
@@ -95,10 +112,10 @@ public final class Benchmark implements Runnable {
           case EXPORT -> new ExportBenchmark(bench, runs, out).run();
           case ERASE -> new FeatureBenchmarks(bench, runs, out).erase();
           case CONVERT -> new FeatureBenchmarks(bench, runs, out).convert();
+          case ICEBERG -> iceberg(root);
         }
       }
     }
-    TestFiles.delete(root);
   }
 
   /** Every table of the first round must equal the one that DuckDB made first. */

@@ -116,10 +116,15 @@ final class BenchmarkRunner implements AutoCloseable {
   double restate(Path folder, Map<String, String> environment, String... args) {
     Map<String, String> all = new HashMap<>(Map.of("RESTATE_URL", url));
     all.putAll(environment);
+    return launch(folder, all, args);
+  }
+
+  /** Times a command of restate that needs no server. */
+  static double launch(Path folder, Map<String, String> environment, String... args) {
     List<String> command =
         new ArrayList<>(List.of("sh", System.getProperty("restate.install") + "/bin/restate"));
     command.addAll(List.of(args));
-    return process(folder, all, command);
+    return process(folder, environment, command);
   }
 
   @Override

@@ -6,6 +6,7 @@ import com.google.common.collect.Multimap;
 import com.google.common.collect.Streams;
 import java.io.Closeable;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.time.LocalDateTime;
 import java.time.ZoneOffset;
 import java.util.List;
@@ -13,6 +14,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.SortedSet;
 import java.util.TreeSet;
+import java.util.function.BiConsumer;
 import java.util.function.Predicate;
 import java.util.stream.LongStream;
 import org.apache.iceberg.AppendFiles;
@@ -167,17 +169,26 @@ public final class OtherEngine implements AutoCloseable {
   /** Returns the video table's events by process time, which is empty for rows that have none. */
   public Multimap<String, Event> events() {
     Multimap<String, Event> events = ArrayListMultimap.create();
-    for (Record row : IcebergSite.records(IcebergGenerics.read(table()))) {
-      events.put(
-          Objects.toString(row.getField("process_time"), ""),
-          new Event(
-              (String) row.getField("device_id"),
-              (String) row.getField("event_type"),
-              ((LocalDateTime) row.getField("event_time")).toInstant(ZoneOffset.UTC),
-              (Long) row.getField("play_time_ms"),
-              (Long) row.getField("buffer_time_ms")));
-    }
+    forEachEvent(events::put);
     return events;
+  }
+
+  /** Passes on the same one by one. */
+  public void forEachEvent(BiConsumer<String, Event> action) {
+    try (CloseableIterable<Record> rows = IcebergGenerics.read(table()).build()) {
+      for (Record row : rows) {
+        action.accept(
+            Objects.toString(row.getField("process_time"), ""),
+            new Event(
+                (String) row.getField("device_id"),
+                (String) row.getField("event_type"),
+                ((LocalDateTime) row.getField("event_time")).toInstant(ZoneOffset.UTC),
+                (Long) row.getField("play_time_ms"),
+                (Long) row.getField("buffer_time_ms")));
+      }
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
   }
 
   @Override

@@ -60,6 +60,7 @@ public final class Peers {
         Splitter.on(':')
             .splitToStream(TestFiles.read(built.resolve("classpath")).strip())
             .filter(jar -> jar.contains("duckdb_jdbc") == program.startsWith("DuckDb"))
+            .filter(jar -> !jar.contains("iceberg-spark") || program.contains("Iceberg"))
             .collect(joining(":"));
     command.addAll(
         List.of(
