@@ -1,10 +1,11 @@
-"""Runs queries in Spark. Usage: spark_sql.py REQUEST RESULTS
+"""Runs statements in Spark. Usage: spark_sql.py PORT SETTINGS
 
-REQUEST is a JSON file with Spark's "settings" and the "queries", each with its "sql", "jvm_zone" and "session_zone".
-RESULTS gets a line for each query: a JSON array of its rows, or else its error as a JSON string.
+SETTINGS is a JSON object. Each line from the loopback PORT is a JSON object with "sql", "jvm_zone" and "session_zone".
+The answer is a line too: a JSON array of the rows, or else the error as a JSON string.
 """
 
 import json
+import socket
 import sys
 
 from pyspark.sql import SparkSession
@@ -18,18 +19,18 @@ FORMATS = {
     "ignoreNullFields": "false",
 }
 
-with open(sys.argv[1], encoding="utf-8") as file:
-    request = json.load(file)
-spark = SparkSession.builder.config(map=request["settings"]).enableHiveSupport().getOrCreate()
+connection = socket.create_connection(("127.0.0.1", int(sys.argv[1])))
+spark = SparkSession.builder.config(map=json.loads(sys.argv[2])).getOrCreate()
 zones = spark.sparkContext._jvm.java.util.TimeZone
 
-with open(sys.argv[2], "w", encoding="utf-8") as results:
-    for query in request["queries"]:
-        # In local mode this JVM runs the tasks too, so this is what -Duser.timezone would do.
-        zones.setDefault(zones.getTimeZone(query["jvm_zone"]))
-        spark.conf.set("spark.sql.session.timeZone", query["session_zone"])
-        try:
-            rows = spark.sql(query["sql"]).select(to_json(struct("*"), FORMATS)).collect()
-            print("[" + ",".join(row[0] for row in rows) + "]", file=results)
-        except Exception as error:
-            print(json.dumps(str(error)[:2000]), file=results)
+for query in map(json.loads, connection.makefile(encoding="utf-8")):
+    # In local mode this JVM runs the tasks too, so this is what -Duser.timezone would do.
+    zones.setDefault(zones.getTimeZone(query["jvm_zone"]))
+    spark.conf.set("spark.sql.session.timeZone", query["session_zone"])
+    try:
+        result = spark.sql(query["sql"])
+        rows = result.select(to_json(struct("*"), FORMATS)).collect() if result.columns else []
+        answer = "[" + ",".join(row[0] for row in rows) + "]"
+    except Exception as error:
+        answer = json.dumps(str(error)[:2000])
+    connection.sendall((answer + "\n").encode())

@@ -5,8 +5,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.DynamicTest.dynamicTest;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import com.google.common.collect.Lists;
-import com.google.common.collect.Streams;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.EnumMap;
@@ -93,41 +91,42 @@ class EnginesIT {
 
   @TestFactory
   Stream<DynamicTest> trinoFindsEveryValue() {
-    Trino trino = new Trino(metastore.uri(), SERVER_ZONE);
+    Trino trino = Trino.onHive(metastore.uri(), SERVER_ZONE);
     trino.awaitWorker(TABLES.get(Storage.STAGED_ORC).name());
-    return TABLES.values().stream().flatMap(table -> checks(trino, table)).onClose(trino::close);
+    return TABLES.keySet().stream()
+        .flatMap(storage -> checks(trino, storage))
+        .onClose(trino::close);
   }
 
   @TestFactory
   Stream<DynamicTest> sparkFindsEveryValue() {
-    List<SparkCheck> checks =
-        TABLES.values().stream()
-            .filter(table -> !table.storage().isAcid())
-            .flatMap(EnginesIT::sparkChecks)
-            .toList();
-    List<JsonNode> answers = Spark.run(metastore.uri(), Lists.transform(checks, SparkCheck::query));
-    assertThat(answers).hasSameSizeAs(checks);
-    return Streams.zip(
-        checks.stream(),
-        answers.stream(),
-        (check, answer) -> dynamicTest(check.name(), () -> check.expect().accept(answer)));
+    Spark spark = Spark.onHive(metastore.uri());
+    return TABLES.keySet().stream()
+        .filter(storage -> !storage.isAcid())
+        .flatMap(EnginesIT::sparkChecks)
+        .map(
+            check ->
+                dynamicTest(check.name(), () -> check.expect().accept(spark.query(check.query()))))
+        .onClose(spark::close);
   }
 
-  private static Stream<DynamicTest> checks(Trino trino, TypedTable table) {
+  private static Stream<DynamicTest> checks(Trino trino, Storage storage) {
+    TypedTable table = TABLES.get(storage);
     String all = "SELECT * FROM " + table.name();
     return Stream.of(
-        dynamicTest(table.storage() + " in UTC", () -> table.expect(trino.query(all, "UTC"))),
+        dynamicTest(storage + " in UTC", () -> table.expect(trino.query(all, "UTC"))),
         dynamicTest(
-            table.storage() + " view in another zone",
+            storage + " view in another zone",
             () -> table.expectInView(trino.query("SELECT * FROM " + table.view(), SESSION_ZONE))),
         dynamicTest(
-            table.storage() + " filtered",
+            storage + " filtered",
             () -> expectFiltered(trino.query(filtered(table), SESSION_ZONE))));
   }
 
-  private static Stream<SparkCheck> sparkChecks(TypedTable table) {
+  private static Stream<SparkCheck> sparkChecks(Storage storage) {
+    TypedTable table = TABLES.get(storage);
     String all = "SELECT * FROM " + table.name();
-    String name = table.storage().toString();
+    String name = storage.toString();
     List<SparkCheck> checks = new ArrayList<>();
     checks.add(new SparkCheck(name + " in UTC", inUtc(all), table::expect));
     checks.add(
@@ -136,15 +135,15 @@ class EnginesIT {
     checks.add(
         new SparkCheck(name + " filtered", inUtc(filtered(table)), EnginesIT::expectFiltered));
     // Spark takes ORC's times to be in the zone of its JVM.
-    String jvmZone = table.storage().isParquet() ? SERVER_ZONE : "UTC";
+    String jvmZone = storage.isParquet() ? SERVER_ZONE : "UTC";
     checks.add(
         new SparkCheck(
             name + " in another zone", new Spark.Query(all, jvmZone, SESSION_ZONE), table::expect));
     String byPath =
         "SELECT * FROM "
-            + (table.storage().isParquet() ? "parquet" : "orc")
+            + (storage.isParquet() ? "parquet" : "orc")
             + ".`"
-            + FOLDERS.get(table.storage())
+            + FOLDERS.get(storage)
             + "`";
     checks.add(
         new SparkCheck(

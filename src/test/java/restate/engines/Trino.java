@@ -12,6 +12,7 @@ import java.net.http.HttpResponse;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Map;
 import restate.storage.Json;
 import restate.testing.ChildProcess;
 import restate.testing.Ports;
@@ -19,13 +20,14 @@ import restate.testing.Programs;
 import restate.testing.SharedHive;
 import restate.testing.TestFiles;
 
-/** A Trino server on loopback, whose catalog {@code hive} has the settings that the docs give. */
+/** A Trino server on loopback. */
 final class Trino implements AutoCloseable {
   private final HttpClient client = HttpClient.newHttpClient();
   private final String address;
   private final ChildProcess server;
 
-  Trino(String metastore, String jvmZone) {
+  /** Starts one with these catalogs' properties, by name. All have the same connector. */
+  Trino(String connector, Map<String, List<String>> catalogs, String jvmZone) {
     Path installed = Programs.install("trino-server=434").resolve("opt/trino-server");
     Path home = SharedHive.newFolder("trino-");
     int port = Ports.free();
@@ -40,20 +42,17 @@ final class Trino implements AutoCloseable {
             "http-server.http.port=" + port,
             "http-server.log.enabled=false",
             "discovery.uri=" + address));
-    TestFiles.write(
-        home.resolve("etc/catalog/hive.properties"),
-        String.join(
-            "\n",
-            "connector.name=hive",
-            "hive.metastore.uri=" + metastore,
-            "hive.timestamp-precision=MICROSECONDS",
-            "hive.hive-views.enabled=true"));
+    catalogs.forEach(
+        (name, properties) ->
+            TestFiles.write(
+                home.resolve("etc/catalog/" + name + ".properties"),
+                "connector.name=" + connector + "\n" + String.join("\n", properties)));
     // Loading the other plugins would take most of the start.
     TestFiles.unchecked(
         () ->
             Files.createSymbolicLink(
-                Files.createDirectory(home.resolve("plugin")).resolve("hive"),
-                installed.resolve("plugin/hive")));
+                Files.createDirectory(home.resolve("plugin")).resolve(connector),
+                installed.resolve("plugin/" + connector)));
     server =
         Jvm.start(
             home,
@@ -66,6 +65,16 @@ final class Trino implements AutoCloseable {
                 installed + "/lib/*",
                 "io.trino.server.TrinoServer"));
     server.await("Trino starts", () -> server.output().contains("SERVER STARTED"));
+  }
+
+  /** Starts one whose catalog {@code hive} has the settings that the docs give. */
+  static Trino onHive(String metastore, String jvmZone) {
+    List<String> properties =
+        List.of(
+            "hive.metastore.uri=" + metastore,
+            "hive.timestamp-precision=MICROSECONDS",
+            "hive.hive-views.enabled=true");
+    return new Trino("hive", Map.of("hive", properties), jvmZone);
   }
 
   /** Returns the rows as an array of JSON objects, or else the error as text. */

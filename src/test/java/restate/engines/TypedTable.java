@@ -18,6 +18,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import restate.model.Column;
@@ -26,7 +27,7 @@ import restate.testing.TestFiles;
 import restate.testing.TestPipeline;
 
 /** A table with awkward values of every type, and the rows that an engine must find in it. */
-record TypedTable(Storage storage, TestPipeline pipeline) {
+record TypedTable(TestPipeline pipeline, List<Column> own, List<Storage.Key> timeKeys) {
   private static final List<Column> COLUMNS =
       List.of(
           column("id", "int"),
@@ -56,17 +57,42 @@ record TypedTable(Storage storage, TestPipeline pipeline) {
   private static final List<String> ROWS =
       TestFiles.read(Path.of("src/test/resources/engines/rows.jsonl")).lines().toList();
 
+  static TypedTable fill(Storage storage, TestPipeline pipeline) {
+    TypedTable table = new TypedTable(pipeline, COLUMNS, storage.timeKeys());
+    table.fill("view: " + table.view() + "\n" + storage.yaml(), storage != Storage.ACID);
+    return table;
+  }
+
+  /**
+   * Fills an Iceberg table, whose columns have the nearest types that Iceberg has.
+   *
+   * @param time the type of the columns {@code event_time} and {@code moment}
+   */
+  static TypedTable fillIceberg(TestPipeline pipeline, String time, String yaml) {
+    UnaryOperator<String> nearest =
+        type ->
+            type.replaceFirst("^(tiny|small)int", "int")
+                .replaceFirst("^(var)?char.*", "string")
+                .replaceFirst("^timestamp", time);
+    List<Column> columns =
+        COLUMNS.stream()
+            .map(one -> column(one.name(), nearest.apply(one.type().toString())))
+            .toList();
+    TypedTable table = new TypedTable(pipeline, columns, List.of());
+    table.fill(yaml, true);
+    return table;
+  }
+
   /**
    * Fills a new table through a load, a correction, a straggler and a compaction, each of which
    * could leave behind files that an engine would read.
    */
-  static TypedTable fill(Storage storage, TestPipeline pipeline) {
+  private void fill(String yaml, boolean compacts) {
     String columns =
-        COLUMNS.stream()
+        own.stream()
             .map(column -> "  " + column.name() + ": " + column.type() + "\n")
             .collect(joining());
-    pipeline.configure(
-        "columns:\n" + columns + "view: " + pipeline.table() + "_by_time\n" + storage.yaml());
+    pipeline.configure("columns:\n" + columns + yaml);
     int straggler = ROWS.size() - 2;
 
     pipeline.land("2017011200-1.jsonl", "{\"id\":0,\"event_time\":\"2017-01-11T12:00:00Z\"}\n");
@@ -76,10 +102,9 @@ record TypedTable(Storage storage, TestPipeline pipeline) {
     pipeline.land("2017011200-2.jsonl", ROWS.get(straggler) + "\n");
     pipeline.land("2017011201-1.jsonl", ROWS.get(straggler + 1) + "\n");
     pipeline.ok("load");
-    if (storage != Storage.ACID) {
+    if (compacts) {
       pipeline.ok("compact", "--all", "--wait=5m");
     }
-    return new TypedTable(storage, pipeline);
   }
 
   String name() {
@@ -103,12 +128,12 @@ record TypedTable(Storage storage, TestPipeline pipeline) {
   /** Checks an answer that has only these columns, and the {@code id}. */
   void expectOnly(JsonNode rows, String... names) {
     Set<String> chosen = Sets.union(Set.of("id"), Set.of(names));
-    compare(rows, COLUMNS.stream().filter(column -> chosen.contains(column.name())).toList());
+    compare(rows, own.stream().filter(column -> chosen.contains(column.name())).toList());
   }
 
   private void expect(JsonNode rows, List<Column> added) {
-    List<Column> columns = new ArrayList<>(COLUMNS);
-    storage.timeKeys().forEach(key -> columns.add(column(key.name(), key.type())));
+    List<Column> columns = new ArrayList<>(own);
+    timeKeys.forEach(key -> columns.add(column(key.name(), key.type())));
     columns.add(column("process_time", "string"));
     columns.addAll(added);
     compare(rows, columns);
@@ -125,14 +150,14 @@ record TypedTable(Storage storage, TestPipeline pipeline) {
                     .containsExactlyInAnyOrderElementsOf(Lists.transform(columns, Column::name)));
     Stream<JsonNode> wanted = IntStream.range(0, ROWS.size()).mapToObj(this::wanted);
     assertThat(Maps.difference(cells(rows.valueStream(), columns), cells(wanted, columns)))
-        .as("%s, as (found, wanted)", storage)
+        .as("%s, as (found, wanted)", name())
         .hasToString("equal");
   }
 
   private JsonNode wanted(int index) {
     ObjectNode row = (ObjectNode) Values.parse(ROWS.get(index));
     LocalDateTime time = Values.time(row.get("event_time").asText());
-    for (Storage.Key key : storage.timeKeys()) {
+    for (Storage.Key key : timeKeys) {
       row.put(key.name(), DateTimeFormatter.ofPattern(key.pattern(), Locale.ROOT).format(time));
     }
     return row.put("process_time", index == ROWS.size() - 1 ? "2017011201" : "2017011200")

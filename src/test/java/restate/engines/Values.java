@@ -26,7 +26,7 @@ final class Values {
   }
 
   static LocalDateTime time(String text) {
-    return LocalDateTime.parse(text.replace(' ', 'T').replace("Z", ""));
+    return LocalDateTime.parse(text.replaceFirst("(Z| UTC)$", "").replace(' ', 'T'));
   }
 
   static String spell(JsonNode value, ColumnType type) {
