@@ -13,6 +13,7 @@ import java.nio.file.Path;
 import java.time.Clock;
 import java.time.Duration;
 import java.time.ZoneOffset;
+import java.util.Collections;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -27,6 +28,8 @@ import restate.cli.ProgressBar;
 import restate.cli.ProgressLines;
 import restate.cli.Restate;
 import restate.error.ErrorCode;
+import restate.ledger.Entry;
+import restate.storage.Json;
 
 /** The entry point, and the only place that touches the process's own streams and signals. */
 public final class Main {
@@ -60,6 +63,9 @@ public final class Main {
     Logging.start(
         bar::print, !terminal, List.of(args).contains("--verbose") || List.of(args).contains("-v"));
 
+    if (args.length > 0 && Collections.disjoint(List.of(args), List.of("--version", "--help"))) {
+      startDaemon("preload", Main::learnLedgerTypes);
+    }
     CompletableFuture<Integer> status = new CompletableFuture<>();
     Thread worker = Thread.currentThread();
     Runtime.getRuntime().addShutdownHook(new Thread(() -> stop(restate, worker, status), "stop"));
@@ -88,21 +94,33 @@ public final class Main {
    * Handles SIGTERM or Ctrl-C: cancels the statement, and lets the command say where it stopped.
    */
   private static void stop(Restate restate, Thread worker, CompletableFuture<Integer> status) {
-    Thread canceller =
-        new Thread(
-            () -> {
-              restate.cancel();
-              worker.interrupt();
-            },
-            "cancel");
-    canceller.setDaemon(true);
-    canceller.start();
+    startDaemon(
+        "cancel",
+        () -> {
+          restate.cancel();
+          worker.interrupt();
+        });
     Runtime.getRuntime()
         .halt(
             status
                 .completeOnTimeout(
                     ErrorCode.INTERRUPTED.exitStatus(), STOP_LIMIT.toSeconds(), TimeUnit.SECONDS)
                 .join());
+  }
+
+  /** Jackson takes a fifth of a short run to do this, and a core is idle while flags are parsed. */
+  @SuppressWarnings("CheckReturnValue") // The mapper keeps what it has learned.
+  private static void learnLedgerTypes() {
+    List<Class<?>> types =
+        List.of(Entry.Opened.class, Entry.Bound.class, Entry.Intent.class, Entry.Commit.class);
+    types.forEach(Json.MAPPER::readerFor);
+    types.forEach(Json.MAPPER::writerFor);
+  }
+
+  private static void startDaemon(String name, Runnable work) {
+    Thread thread = new Thread(work, name);
+    thread.setDaemon(true);
+    thread.start();
   }
 
   private static PrintWriter writer(FileDescriptor stream) {
