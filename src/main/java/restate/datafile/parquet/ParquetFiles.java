@@ -1,5 +1,6 @@
 package restate.datafile.parquet;
 
+import com.google.common.collect.Lists;
 import com.google.common.primitives.Ints;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -13,6 +14,7 @@ import restate.datafile.FileSchema;
 import restate.datafile.Footer;
 import restate.format.parquet.ParquetFooters;
 import restate.model.Column;
+import restate.model.PartitionKeys;
 import restate.model.RowSink;
 import restate.storage.FileEntry;
 import restate.storage.Location;
@@ -115,7 +117,9 @@ public final class ParquetFiles implements DataFormat {
   Map<String, String> metadata(Map<String, Long> periods) {
     Map<String, String> metadata = new TreeMap<>(Calendars.WRITTEN);
     metadata.put(FooterCheck.WRITER, FooterCheck.RESTATE);
-    if (schema.hasPeriod()) {
+    if (!periods.containsKey("")
+        && Lists.transform(schema.inFileOrder(), Column::name)
+            .contains(PartitionKeys.PROCESS_TIME)) {
       metadata.put(Footer.PERIODS, Footer.format(periods));
     }
     return metadata;

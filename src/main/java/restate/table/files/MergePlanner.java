@@ -5,10 +5,8 @@ import static java.util.stream.Collectors.toSet;
 import com.google.common.collect.Iterables;
 import com.google.common.collect.Lists;
 import java.time.Instant;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
-import java.util.function.Consumer;
 import org.slf4j.LoggerFactory;
 import restate.datafile.DataFormat;
 import restate.error.Failure;
@@ -21,43 +19,20 @@ import restate.storage.FileEntry;
 /** Finds the small files of a table in ordinary folders, and plans their merges in batches. */
 public final class MergePlanner {
   private static final int LISTED_AT_ONCE = 100;
-  private static final int MOST_MERGES = 1_000;
-  private static final int MOST_FILES = 20_000;
-  private static final long MOST_BYTES = 4L << 30;
 
   private final Ledger ledger;
   private final PartitionFolders folders;
   private final DataFormat format;
-  private final boolean thorough;
-  private final Consumer<List<Merge>> batches;
+  private final MergeBatches<Partition> batches;
   private final List<String> unfinished;
-  private final List<Merge> batch = new ArrayList<>();
-  private long files;
-  private long bytes;
 
-  /**
-   * Files of one partition that are to become one.
-   *
-   * @param held how many data files the partition had
-   */
-  public record Merge(Partition partition, List<FileEntry> files, int held) {}
-
-  /**
-   * No change of an earlier attempt may be unsettled.
-   *
-   * @param thorough whether to rewrite a larger file even for the sake of a few small ones
-   * @param batches makes the merges, of which it gets a bounded amount at a time
-   */
+  /** No change of an earlier attempt may be unsettled. */
   public MergePlanner(
-      Ledger ledger,
-      PartitionFolders folders,
-      DataFormat format,
-      boolean thorough,
-      Consumer<List<Merge>> batches) {
+      Ledger ledger, PartitionFolders folders, DataFormat format, MergeBatches<Partition> batches) {
     this.ledger = ledger;
     this.folders = folders;
     this.format = format;
-    this.thorough = thorough;
+
     this.batches = batches;
     this.unfinished = Lists.transform(ledger.unfinished(), PeriodId::digits);
   }
@@ -67,7 +42,7 @@ public final class MergePlanner {
     for (List<String> some : Iterables.partition(times, LISTED_AT_ONCE)) {
       look(folders.partitionsOf(Set.copyOf(some), ""));
     }
-    flush();
+    batches.flush();
   }
 
   /** Merges in the partitions that these periods have to themselves. */
@@ -82,7 +57,7 @@ public final class MergePlanner {
         look(times.isEmpty() ? List.of() : folders.partitionsOf(times, period.digits()));
       }
     }
-    flush();
+    batches.flush();
   }
 
   private void look(List<Partition> partitions) {
@@ -101,14 +76,7 @@ public final class MergePlanner {
       return;
     }
     List<FileEntry> free = held.stream().filter(file -> mayMerge(partition, file)).toList();
-    for (List<FileEntry> group : MergePolicy.groups(free, thorough)) {
-      batch.add(new Merge(partition, group, held.size()));
-      files += group.size();
-      bytes += MergePolicy.bytes(group);
-      if (batch.size() >= MOST_MERGES || files >= MOST_FILES || bytes >= MOST_BYTES) {
-        flush();
-      }
-    }
+    batches.add(partition, free, held.size());
   }
 
   private boolean mayMerge(Partition partition, FileEntry file) {
@@ -129,14 +97,5 @@ public final class MergePlanner {
       LoggerFactory.getLogger(MergePlanner.class).debug("Not a data file: {}", file.location(), e);
       return false;
     }
-  }
-
-  private void flush() {
-    if (!batch.isEmpty()) {
-      batches.accept(List.copyOf(batch));
-    }
-    batch.clear();
-    files = 0;
-    bytes = 0;
   }
 }

@@ -20,6 +20,7 @@ import restate.table.TableChange;
 import restate.table.TableScan;
 import restate.table.iceberg.commit.AttemptFence;
 import restate.table.iceberg.commit.TableAttempt;
+import restate.table.iceberg.compact.IcebergCompaction;
 import restate.table.iceberg.core.IcebergTable;
 import restate.table.iceberg.load.IcebergExpiry;
 import restate.table.iceberg.load.IcebergReplacement;
@@ -72,7 +73,7 @@ record IcebergEventTable(IcebergTable definition) implements EventTable {
 
   @Override
   public Compactor compactor() {
-    throw notYet("compact");
+    return new IcebergCompaction(definition);
   }
 
   @Override

@@ -3,10 +3,8 @@ package restate.table.hive.compact;
 import com.google.common.collect.Sets;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
-import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 import restate.datafile.DataFormat;
 import restate.error.Failure;
@@ -17,14 +15,15 @@ import restate.model.Partition;
 import restate.model.PeriodId;
 import restate.table.Attempt;
 import restate.table.CompactionResult.Part;
-import restate.table.CompactionResult.State;
 import restate.table.Compactor;
 import restate.table.files.DueTimes;
 import restate.table.files.FileContents;
 import restate.table.files.FilePlanner;
 import restate.table.files.FileSwap;
+import restate.table.files.Merge;
+import restate.table.files.MergeBatches;
 import restate.table.files.MergePlanner;
-import restate.table.files.MergePlanner.Merge;
+import restate.table.files.MergeResults;
 import restate.table.hive.core.FileChange;
 import restate.table.hive.core.HiveTable;
 import restate.table.hive.core.StagingArea;
@@ -37,11 +36,15 @@ import restate.table.hive.sql.StagingTable;
  */
 public final class FileCompaction implements Compactor {
   private final HiveTable table;
-  private final Map<Partition, Part> results = new TreeMap<>();
-  private boolean putOff;
+  private final MergeResults<Partition> results;
 
   public FileCompaction(HiveTable table) {
     this.table = table;
+    this.results =
+        new MergeResults<>(
+            table.report(),
+            (partition, state, before, after) ->
+                Part.of(table.shape(), partition, state, before, after));
   }
 
   @Override
@@ -56,7 +59,10 @@ public final class FileCompaction implements Compactor {
     DataFormat format = table.fileForm().format(table.storedShape());
     MergePlanner planner =
         new MergePlanner(
-            table.ledger(), table.folders(), format, all, batch -> merge(run, format, batch));
+            table.ledger(),
+            table.folders(),
+            format,
+            new MergeBatches<>(all, batch -> merge(run, format, batch)));
     if (table.folders().byPeriod()) {
       planner.mergeWithin(written);
     } else {
@@ -64,7 +70,7 @@ public final class FileCompaction implements Compactor {
       Set<String> times = due.writtenBy(written);
       planner.mergeAcross(all ? times : due.passed(times));
     }
-    return List.copyOf(results.values());
+    return results.parts();
   }
 
   @Override
@@ -86,7 +92,7 @@ public final class FileCompaction implements Compactor {
   /** Returns true if some files could not be merged. */
   @Override
   public boolean hasPutOff() {
-    return putOff;
+    return results.hasFailures();
   }
 
   private void finishMerges(Committer run, Entry.CompactionIntent begun) {
@@ -101,7 +107,7 @@ public final class FileCompaction implements Compactor {
     run.record(new Entry.Finished(Entry.CompactionIntent.KIND));
   }
 
-  private void merge(Committer run, DataFormat format, List<Merge> batch) {
+  private void merge(Committer run, DataFormat format, List<Merge<Partition>> batch) {
     try (Attempt attempt = run.fenceAndBegin()) {
       StagingTable staging = StagingArea.of(table, attempt).table();
       FilePlanner planner =
@@ -129,35 +135,15 @@ public final class FileCompaction implements Compactor {
   }
 
   /** Writes a merged file. A damaged file holds up no other merge. */
-  private Optional<FileSwap> write(FilePlanner planner, Merge merge) {
+  private Optional<FileSwap> write(FilePlanner planner, Merge<Partition> merge) {
     try {
       List<FileSwap.NewFile> merged =
           planner.merge(merge.partition(), merge.files(), any -> true).stream().toList();
-      note(merge, table.report().isDryRun() ? State.PLANNED : State.DONE, merged.size());
+      results.merged(merge, merged.size());
       return Optional.of(new FileSwap(merge.partition(), merged, merge.files()));
     } catch (Failure e) {
-      if (!e.code().affectsOneStep()) {
-        throw e;
-      }
-      putOff = true;
-      table.report().stopped(e);
-      note(merge, State.FAILED, merge.files().size());
+      results.failed(merge, e);
       return Optional.empty();
     }
-  }
-
-  /** Adds a merge to its partition's result. A large partition has several. */
-  private void note(Merge merge, State state, int filesLeft) {
-    Part earlier = results.get(merge.partition());
-    long held =
-        earlier == null ? merge.held() : Objects.requireNonNullElse(earlier.filesAfter(), 0L);
-    results.put(
-        merge.partition(),
-        Part.of(
-            table.shape(),
-            merge.partition(),
-            earlier != null && earlier.state() == State.FAILED ? State.FAILED : state,
-            merge.held(),
-            table.report().isDryRun() ? null : held - merge.files().size() + filesLeft));
   }
 }

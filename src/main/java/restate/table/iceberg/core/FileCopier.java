@@ -1,5 +1,6 @@
 package restate.table.iceberg.core;
 
+import com.google.common.collect.Lists;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;
@@ -12,6 +13,8 @@ import restate.datafile.parquet.ParquetDataWriter;
 import restate.datafile.parquet.ParquetFiles;
 import restate.error.Pause;
 import restate.model.Column;
+import restate.model.PartitionKeys;
+import restate.model.PeriodId;
 import restate.model.RowBatch;
 import restate.model.RowShape;
 import restate.storage.Location;
@@ -47,10 +50,13 @@ public final class FileCopier {
             .format(new FileSchema(columns, FileSchema.NO_PERIOD), table.properties());
     long rows;
     try (ParquetDataWriter writer = format.create(target, false)) {
+      Consumer<RowBatch> sink =
+          sources.stream().allMatch(OwnFiles::isUntouched)
+              ? countingPeriods(writer, columns)
+              : writer::write;
       for (FileScanTask source : sources) {
         Pause.checkInterrupted();
-        new FileRows(table)
-            .read(source, columns, batch -> selection.select(columns, batch, writer::write));
+        new FileRows(table).read(source, columns, batch -> selection.select(columns, batch, sink));
       }
       rows = writer.finish().rows();
     }
@@ -61,5 +67,21 @@ public final class FileCopier {
     return Optional.of(
         new FileDescriber(table, shape.eventTime())
             .describe(target.statExisting(), attempt.uriOf(name), first.spec(), first.partition()));
+  }
+
+  /** The footer then has each period's count, so that few commands need to read the rows. */
+  private static Consumer<RowBatch> countingPeriods(
+      ParquetDataWriter writer, List<Column> columns) {
+    int column = Lists.transform(columns, Column::name).indexOf(PartitionKeys.PROCESS_TIME);
+    return rows ->
+        rows.forEachRun(
+            column,
+            (period, run) -> {
+              if (period == null) {
+                writer.write(run);
+              } else {
+                writer.write(run, new PeriodId(period));
+              }
+            });
   }
 }
