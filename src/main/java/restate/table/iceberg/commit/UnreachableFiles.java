@@ -42,9 +42,11 @@ record UnreachableFiles(Set<String> content, Set<String> manifests, Set<String> 
         }
       }
     }
-    // A snapshot has its parent's manifests or new ones, so the first of each line tells.
+    // A snapshot has its parent's manifests or new ones, and no older snapshot has those.
+    long newest = dropped.stream().mapToLong(Snapshot::sequenceNumber).max().orElse(-1);
     for (Snapshot snapshot : table.snapshots()) {
-      if (snapshot.parentId() == null || table.snapshot(snapshot.parentId()) == null) {
+      if (!manifests.isEmpty()
+          && (snapshot.sequenceNumber() <= newest || !hasParent(table, snapshot))) {
         manifestsOf(table, snapshot).forEach(manifest -> manifests.remove(manifest.path()));
       }
     }
@@ -93,6 +95,10 @@ record UnreachableFiles(Set<String> content, Set<String> manifests, Set<String> 
             : ManifestFiles.readDeleteManifest(manifest, table.io(), table.specs())) {
       files.select(List.of("file_path")).forEach(file -> action.accept(file.location()));
     }
+  }
+
+  private static boolean hasParent(Table table, Snapshot snapshot) {
+    return snapshot.parentId() != null && table.snapshot(snapshot.parentId()) != null;
   }
 
   private static boolean exists(Table table, String uri) {
