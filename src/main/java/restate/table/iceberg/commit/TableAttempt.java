@@ -94,19 +94,20 @@ public final class TableAttempt {
 
   /**
    * Commits a change, and returns the id of the table's snapshot after it. A change that adds no
-   * snapshot gets an empty one, since a REST catalog checks no other part of a commit's base.
+   * snapshot gets an empty one, since a REST catalog checks no other part of a commit's base. The
+   * oldest snapshots go, as far as {@link MetadataBounds} says.
    *
    * @param position is stored in the same commit
    * @param change is called again for each try, and must take all that it needs from the draft
    */
   @CanIgnoreReturnValue
   public long commit(Optional<LedgerPosition> position, Consumer<Table> change) {
-    return commit(position, SnapshotRetention.ALL, change);
+    return commit(position, MetadataBounds::oldestSnapshots, change);
   }
 
   /**
-   * Does the same, and drops old snapshots in that commit. {@link #finish} tries to delete their
-   * files, and {@link ExpiredFiles#delete} makes sure of it.
+   * Does the same, with another choice of the snapshots to drop. {@link #finish} tries to delete
+   * their files, and {@link ExpiredFiles#delete} makes sure of it.
    */
   @CanIgnoreReturnValue
   public long commit(
@@ -120,7 +121,7 @@ public final class TableAttempt {
             note.prefix(),
             draft -> {
               Snapshot before = draft.currentSnapshot();
-              change.accept(draft);
+              MetadataBounds.withSmallManifests(draft, change);
               if (Objects.equals(before, draft.currentSnapshot())) {
                 named(draft.newFastAppend(), position).commit();
               }

@@ -1,0 +1,81 @@
+package restate.table.iceberg.commit;
+
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Consumer;
+import org.apache.iceberg.ExpireSnapshots;
+import org.apache.iceberg.Snapshot;
+import org.apache.iceberg.Table;
+import org.apache.iceberg.TableProperties;
+import org.apache.iceberg.util.PropertyUtil;
+import org.apache.iceberg.util.SnapshotUtil;
+
+/** Keeps what a load reads and writes of a table's metadata from growing with the table's age. */
+final class MetadataBounds {
+  /** More than a week of hourly loads. Each adds a kilobyte to the table's metadata file. */
+  private static final int SNAPSHOTS = 200;
+
+  /** Finding the files of dropped snapshots costs little more for many than for one. */
+  private static final int DROPPED_AT_ONCE = 20;
+
+  /**
+   * A load reads the newest manifests, and now and then merges them. At Iceberg's 8 MB, those would
+   * list the files of thousands of loads.
+   */
+  private static final int MANIFEST_BYTES = 256 << 10;
+
+  private MetadataBounds() {}
+
+  /**
+   * Is the {@link SnapshotRetention} of an ordinary commit. It drops only snapshots of the main
+   * branch that restate has made, and none that the table's own settings ask for.
+   */
+  static Optional<ExpireSnapshots> oldestSnapshots(Table table) {
+    Map<String, String> properties = table.properties();
+    int kept =
+        Math.max(
+            SNAPSHOTS,
+            PropertyUtil.propertyAsInt(properties, TableProperties.MIN_SNAPSHOTS_TO_KEEP, 1));
+    Set<Long> main = Set.copyOf(SnapshotUtil.currentAncestorIds(table));
+    if (main.size() - kept < DROPPED_AT_ONCE) {
+      return Optional.empty();
+    }
+    ExpireSnapshots allowed = table.expireSnapshots().retainLast(kept);
+    if (!properties.containsKey(TableProperties.MAX_SNAPSHOT_AGE_MS)) {
+      allowed.expireOlderThan(table.currentSnapshot().timestampMillis());
+    }
+    List<Long> dropped =
+        allowed.apply().stream()
+            .filter(MetadataBounds::isOwn)
+            .map(Snapshot::snapshotId)
+            .filter(main::contains)
+            .toList();
+    if (dropped.size() < DROPPED_AT_ONCE) {
+      return Optional.empty();
+    }
+    ExpireSnapshots update = table.expireSnapshots().expireOlderThan(0);
+    dropped.forEach(update::expireSnapshotId);
+    return Optional.of(update);
+  }
+
+  /**
+   * Changes a draft with small manifests, unless the table sets their size. Its properties stay.
+   */
+  static void withSmallManifests(Table draft, Consumer<Table> change) {
+    String key = TableProperties.MANIFEST_TARGET_SIZE_BYTES;
+    if (draft.properties().containsKey(key)) {
+      change.accept(draft);
+    } else {
+      draft.updateProperties().set(key, Integer.toString(MANIFEST_BYTES)).commit();
+      change.accept(draft);
+      draft.updateProperties().remove(key).commit();
+    }
+  }
+
+  private static boolean isOwn(Snapshot snapshot) {
+    return snapshot.summary() != null
+        && snapshot.summary().keySet().stream().anyMatch(key -> key.startsWith("restate."));
+  }
+}
