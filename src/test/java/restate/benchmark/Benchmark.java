@@ -9,6 +9,7 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -45,6 +46,9 @@ public final class Benchmark implements Runnable {
   @Option(names = "--iceberg-rows", description = "Of the large period. Default: 5000000.")
   private int icebergRows = ROWS;
 
+  @Option(names = "--loads", description = "That the old table of age has had. Default: 10000.")
+  private int loads = 10_000;
+
   private final PrintWriter out = new PrintWriter(System.out, true, UTF_8);
   private BenchmarkRunner bench;
 
@@ -64,7 +68,8 @@ public final class Benchmark implements Runnable {
     UNIQUE,
     EXPORT,
     ERASE,
-    ICEBERG
+    ICEBERG,
+    AGE
   }
 
   public static void main(String[] args) {
@@ -77,16 +82,20 @@ public final class Benchmark implements Runnable {
     Path root = Path.of(System.getProperty("restate.install")).resolveSibling("benchmark");
     TestFiles.delete(root);
     out.println(Workers.COUNT + " cores, Java " + Runtime.version());
-    if (works.equals(List.of(Work.ICEBERG))) {
-      iceberg(root);
+    if (!works.isEmpty() && Set.of(Work.ICEBERG, Work.AGE).containsAll(works)) {
+      works.forEach(work -> withoutHive(work, root));
     } else {
       runWithHive(root);
     }
     TestFiles.delete(root);
   }
 
-  private void iceberg(Path root) {
-    new IcebergBenchmark(root.resolve("iceberg"), runs, out).run(icebergRows);
+  private void withoutHive(Work work, Path root) {
+    if (work == Work.AGE) {
+      new AgeBenchmark(root.resolve("age"), out).run(loads);
+    } else {
+      new IcebergBenchmark(root.resolve("iceberg"), runs, out).run(icebergRows);
+    }
   }
 
   private void runWithHive(Path root) {
@@ -112,7 +121,7 @@ public final class Benchmark implements Runnable {
           case EXPORT -> new ExportBenchmark(bench, runs, out).run();
           case ERASE -> new FeatureBenchmarks(bench, runs, out).erase();
           case CONVERT -> new FeatureBenchmarks(bench, runs, out).convert();
-          case ICEBERG -> iceberg(root);
+          case ICEBERG, AGE -> withoutHive(work, root);
         }
       }
     }

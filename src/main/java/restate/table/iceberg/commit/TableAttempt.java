@@ -132,7 +132,7 @@ public final class TableAttempt {
             });
     Snapshot made = outcome.metadata().currentSnapshot();
     int added = PropertyUtil.propertyAsInt(made.summary(), SnapshotSummary.ADDED_FILES_PROP, 0);
-    leavesNothing = isFirst && !outcome.wasRetried() && added == filesWritten;
+    leavesNothing = isFirst && !outcome.wasRetried() && filesWritten <= added;
     return made.snapshotId();
   }
 
