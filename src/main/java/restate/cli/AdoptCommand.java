@@ -7,6 +7,7 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 import restate.command.CommandRunner;
 import restate.command.adopt.Adopt;
+import restate.command.adopt.SourcePlace;
 import restate.command.adopt.SourceTable;
 import restate.command.adopt.TableImport;
 import restate.command.expire.Expire;
@@ -18,7 +19,6 @@ import restate.extension.Upstream;
 import restate.ledger.Ledger;
 import restate.ledger.RetentionCutoffs;
 import restate.model.PeriodLength;
-import restate.model.TableName;
 import restate.report.RunReport;
 
 @CommandGroup(CommandGroup.Job.SET_UP)
@@ -78,11 +78,9 @@ final class AdoptCommand extends WritingCommand {
     if (takeOver) {
       throw new Failure(ErrorCode.USAGE, "--take-over cannot go with --from-table. Run it first.");
     }
-    TableName old = Configuration.flag("--from-table", fromTable, TableName::parse);
+    SourcePlace old = SourcePlace.find(runner.tableContext(), fromTable);
     return runner
-        .with(
-            SourceTable.settingsFor(
-                runner.tableContext().settings(), runner.tableContext().catalog(), old))
+        .with(SourceTable.settingsFor(runner.tableContext(), old))
         .run(
             TableImport.SPEC, expiringAfter(context -> TableImport.perform(context, old, request)));
   }

@@ -4,6 +4,7 @@ import java.time.Clock;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Supplier;
 import restate.command.init.ConfigurationDraft;
 import restate.command.init.Init;
 import restate.config.Address;
@@ -33,17 +34,16 @@ public final class Application {
   private final Extensions extensions;
   private final Login login;
   private final TableCatalog catalog;
+  private final Supplier<List<TableCatalog>> otherCatalogs;
 
   public Application(Configuration configuration, Extensions extensions, List<TableKind> kinds) {
     this.extensions = extensions;
     this.configuration = configuration;
     this.login = new Login(configuration.hive());
-    this.catalog =
-        kinds.stream()
-            .filter(kind -> kind.serves(configuration))
-            .findFirst()
-            .orElseThrow()
-            .catalog(configuration, login);
+    List<TableKind> serving = kinds.stream().filter(kind -> kind.serves(configuration)).toList();
+    this.catalog = serving.get(0).catalog(configuration, login);
+    this.otherCatalogs =
+        () -> serving.stream().skip(1).map(kind -> kind.catalog(configuration, login)).toList();
   }
 
   public TableCatalog catalog() {
@@ -57,7 +57,8 @@ public final class Application {
             catalog,
             Platform.system(clock),
             progress,
-            extensions);
+            extensions,
+            otherCatalogs);
     return configured
         .upstream()
         .map(upstream -> configured.with(upstream.settings()))

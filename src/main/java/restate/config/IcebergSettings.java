@@ -49,7 +49,7 @@ public record IcebergSettings(
         catalog,
         section.value("keep", Durations::parse).orElse(USUAL_KEEP),
         section.section("properties").asSettings(),
-        columns.stream().filter(IcebergSettings::isZoned).map(Column::name).collect(toSet()));
+        zoned(columns));
   }
 
   static List<Column> withoutZones(List<Column> columns) {
@@ -57,6 +57,28 @@ public record IcebergSettings(
     return columns.stream()
         .map(column -> isZoned(column) ? new Column(column.name(), timestamp) : column)
         .toList();
+  }
+
+  /** Returns another table's columns in types that Iceberg has, and can partition by. */
+  static List<Column> storable(List<Column> columns, String eventTime) {
+    ColumnType timestamp = ColumnType.of(ColumnType.Kind.TIMESTAMP);
+    return withoutZones(columns).stream()
+        .map(
+            one ->
+                new Column(
+                    one.name(),
+                    one.name().equals(eventTime) && one.type().isText()
+                        ? timestamp
+                        : one.type().unsized()))
+        .toList();
+  }
+
+  IcebergSettings withZonesOf(List<Column> columns) {
+    return new IcebergSettings(catalog, keep, properties, zoned(columns));
+  }
+
+  private static Set<String> zoned(List<Column> columns) {
+    return columns.stream().filter(IcebergSettings::isZoned).map(Column::name).collect(toSet());
   }
 
   private static boolean isZoned(Column column) {

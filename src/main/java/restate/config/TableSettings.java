@@ -2,6 +2,7 @@ package restate.config;
 
 import com.google.common.collect.Iterables;
 import java.time.Duration;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -102,9 +103,16 @@ public record TableSettings(
       Grain otherGrain,
       Optional<Address> otherLanding,
       SourceSettings otherSource) {
+    List<Column> taken = columns.isEmpty() ? otherColumns : columns;
+    Map<Class<?>, Object> all = new HashMap<>(sections);
+    Optional<IcebergSettings> iceberg = section(IcebergSettings.class);
+    if (columns.isEmpty() && iceberg.isPresent()) {
+      taken = IcebergSettings.storable(otherColumns, otherEventTime);
+      all.put(IcebergSettings.class, iceberg.get().withZonesOf(otherColumns));
+    }
     return new TableSettings(
         name,
-        columns.isEmpty() ? otherColumns : columns,
+        taken,
         mapping,
         shaping,
         otherEventTime,
@@ -122,7 +130,7 @@ public record TableSettings(
         otherSource,
         watermarkDelay,
         retention,
-        sections);
+        Map.copyOf(all));
   }
 
   /** Returns the read spec that the current settings give for files with these columns. */

@@ -3,6 +3,7 @@ package restate.extension;
 import java.time.Clock;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Supplier;
 import restate.archive.landing.LandingScanner;
 import restate.config.Address;
 import restate.config.TableSettings;
@@ -20,13 +21,26 @@ import restate.table.TableCatalog;
 /**
  * The parts from which a command on one table is wired. A command or an extension takes what its
  * own classes need, and keeps no reference to the context.
+ *
+ * @param otherCatalogs gives the catalogs of other kinds that the configuration can reach
  */
 public record TableContext(
     TableFolders folders,
     TableCatalog catalog,
     Platform platform,
     Progress progress,
-    Extensions extensions) {
+    Extensions extensions,
+    Supplier<List<TableCatalog>> otherCatalogs) {
+  /** Creates the context of a table that has no other catalog within reach. */
+  public TableContext(
+      TableFolders folders,
+      TableCatalog catalog,
+      Platform platform,
+      Progress progress,
+      Extensions extensions) {
+    this(folders, catalog, platform, progress, extensions, List::of);
+  }
+
   public TableSettings settings() {
     return folders.settings();
   }
@@ -72,6 +86,11 @@ public record TableContext(
   /** Returns the context of the same table with other settings. */
   public TableContext with(TableSettings other) {
     return new TableContext(
-        new TableFolders(other, folders.storage()), catalog, platform, progress, extensions);
+        new TableFolders(other, folders.storage()),
+        catalog,
+        platform,
+        progress,
+        extensions,
+        otherCatalogs);
   }
 }

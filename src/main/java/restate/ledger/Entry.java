@@ -248,8 +248,16 @@ public sealed interface Entry {
     }
   }
 
-  /** Announces that the periods of the table {@code source} will be copied and adopted. */
-  record ImportIntent(RunStamp run, TableName source) implements MaintenanceIntent {
+  /**
+   * Announces that the periods of the table {@code source} will be copied and adopted.
+   *
+   * @param catalog the kind and the server of the source's catalog, unless that is the table's own
+   */
+  record ImportIntent(
+      RunStamp run,
+      TableName source,
+      @Omittable @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable String catalog)
+      implements MaintenanceIntent {
     public static final String KIND = "copy";
 
     @Override

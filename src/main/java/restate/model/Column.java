@@ -21,4 +21,9 @@ public record Column(String name, ColumnType type) {
   public String toString() {
     return name + " " + type;
   }
+
+  /** Returns the name in lower case, with an underscore for what a column's name cannot have. */
+  public static String usableName(String name) {
+    return UNUSABLE.matcher(name.toLowerCase(Locale.ROOT)).replaceAll("_");
+  }
 }

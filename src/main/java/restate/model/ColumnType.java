@@ -5,6 +5,7 @@ import java.util.Locale;
 import java.util.StringJoiner;
 import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /**
  * A Hive type.
@@ -112,6 +113,27 @@ public record ColumnType(Kind kind, int size, int scale, List<Column> parts) {
             at ->
                 parts.get(at).name().equals(other.parts.get(at).name())
                     && (part(at).equals(other.part(at)) || part(at).growsTo(other.part(at))));
+  }
+
+  /** Returns the type with int for tinyint and smallint, and string for any text, at any depth. */
+  public ColumnType unsized() {
+    return switch (kind) {
+      case TINYINT, SMALLINT -> of(Kind.INT);
+      case VARCHAR, CHAR -> STRING;
+      default ->
+          new ColumnType(
+              kind,
+              size,
+              scale,
+              parts.stream().map(part -> new Column(part.name(), part.type().unsized())).toList());
+    };
+  }
+
+  /** Returns true if a column of the other type can take a copy of this one's values. */
+  public boolean fitsIn(ColumnType other) {
+    return Stream.of(this, unsized())
+            .anyMatch(own -> own.equals(other) || own.widensTo(other) || own.growsTo(other))
+        || (kind == Kind.TIMESTAMP_WITH_LOCAL_TIME_ZONE && other.kind == Kind.TIMESTAMP);
   }
 
   /** Returns the type as Hive spells it, with the function applied to struct field names. */

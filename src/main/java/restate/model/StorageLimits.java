@@ -5,6 +5,7 @@ import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import restate.error.Wording;
 
@@ -17,13 +18,19 @@ import restate.error.Wording;
  * @param nullText the string that reads back as null, if any does
  * @param format the storage format, or null if it is not one that restate creates
  * @param microseconds whether the table's Parquet files have INT64 times, which end at microseconds
+ * @param iceberg whether the table is Iceberg's, which has none of Hive's limits on names and types
+ * @param required the places that cannot be null: a column's name, and then a dot and a name for
+ *     each struct field, or {@link #ITEM} for an array's elements or a map's values
  */
 public record StorageLimits(
     String characters,
     String nestedCharacters,
     @Nullable String nullText,
     @Nullable StorageFormat format,
-    boolean microseconds) {
+    boolean microseconds,
+    boolean iceberg,
+    Set<String> required) {
+  public static final String ITEM = "*";
 
   /** Creates the limits of a table whose times keep nanoseconds. */
   public StorageLimits(
@@ -31,7 +38,7 @@ public record StorageLimits(
       String nestedCharacters,
       @Nullable String nullText,
       @Nullable StorageFormat format) {
-    this(characters, nestedCharacters, nullText, format, false);
+    this(characters, nestedCharacters, nullText, format, false, false, Set.of());
   }
 
   /** Returns the limits of a table that restate creates. */
@@ -39,8 +46,13 @@ public record StorageLimits(
     return new StorageLimits("", "", null, format);
   }
 
+  public static StorageLimits ofIceberg(Set<String> required) {
+    return new StorageLimits("", "", null, StorageFormat.PARQUET, true, true, required);
+  }
+
   public StorageLimits withMicroseconds(boolean microseconds) {
-    return new StorageLimits(characters, nestedCharacters, nullText, format, microseconds);
+    return new StorageLimits(
+        characters, nestedCharacters, nullText, format, microseconds, iceberg, required);
   }
 
   /** Returns the reason why the table cannot hold this string, or empty if it can. */
@@ -82,6 +94,9 @@ public record StorageLimits(
 
   /** Returns the reason why the table cannot have this column, or empty if it can. */
   public Optional<String> objection(Column column) {
+    if (iceberg) {
+      return Optional.empty();
+    }
     if (column.type().kind() == ColumnType.Kind.TIMESTAMP_WITH_LOCAL_TIME_ZONE
         && (format == StorageFormat.ORC || format == StorageFormat.PARQUET)) {
       return Optional.of(

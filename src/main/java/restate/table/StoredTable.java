@@ -49,6 +49,11 @@ public interface StoredTable {
   /** Returns the reason, if any, why a period cannot be replaced in this table. */
   Optional<String> whyNotWritable();
 
+  /** Returns true if {@link #columns} has a timestamp for what is a time with a zone. */
+  default boolean hasZone(String column) {
+    return false;
+  }
+
   /** Returns the table's grain, or empty if the table does not say what its keys mean. */
   default Optional<Grain> grain() {
     return Partitioning.of(this).map(Partitioning::grain);

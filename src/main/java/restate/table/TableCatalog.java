@@ -13,6 +13,9 @@ import restate.storage.Storage;
 public interface TableCatalog {
   EventTable open(TableAccess access);
 
+  /** Returns the word by which a user tells this catalog from one of another kind. */
+  String kind();
+
   /** Returns the hosts of the catalog's server, or empty if it is on this machine. */
   Optional<String> server();
 

@@ -1,5 +1,6 @@
 package restate.table;
 
+import com.google.common.collect.Streams;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -265,7 +266,7 @@ public abstract class TableDefinition<T extends StoredTable> {
       Optional<TableSurvey> survey = stored.map(found -> survey(settings().name(), found));
       TableSchema schema =
           survey.isPresent()
-              ? TableSchema.ofExisting(settings(), survey.get(), access.claim())
+              ? TableSchema.ofExisting(settings(), survey.get(), access.claim(), lastFileOrder())
               : TableSchema.ofNew(settings(), access.ledger().binding());
       checkSupported(stored, schema);
       if (access.claim() == ClaimPolicy.USUAL && isUnadopted(stored)) {
@@ -279,5 +280,9 @@ public abstract class TableDefinition<T extends StoredTable> {
 
   private Optional<T> describe() {
     return describe(settings().name());
+  }
+
+  private List<String> lastFileOrder() {
+    return Streams.findLast(access.ledger().readSpecs()).map(ReadSpec::names).orElse(List.of());
   }
 }

@@ -1,11 +1,13 @@
 package restate.table;
 
+import com.google.common.collect.Lists;
 import com.google.common.collect.Maps;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.stream.Stream;
 import restate.config.TableSettings;
 import restate.error.ErrorCode;
@@ -49,9 +51,13 @@ public record TableSchema(
 
     LayoutName layout =
         settings.layout().or(() -> recorded.map(Entry.Bound::layout)).orElse(LayoutName.DEFAULT);
+    StorageLimits limits =
+        layout == LayoutName.ICEBERG
+            ? StorageLimits.ofIceberg(Set.of())
+            : StorageLimits.of(settings.storedAs());
     RowShape shape =
         Partitioning.ofNew(settings, recorded)
-            .shape(settings.columns(), settings.eventTime(), StorageLimits.of(settings.storedAs()));
+            .shape(settings.columns(), settings.eventTime(), limits);
     checkStorable(settings, shape);
     return new TableSchema(
         shape,
@@ -62,8 +68,13 @@ public record TableSchema(
         layout.isPartitionedByPeriod() ? -1 : shape.dataColumns().size());
   }
 
-  /** Returns an existing table's schema, with appended and widened columns if it may be altered. */
-  static TableSchema ofExisting(TableSettings settings, TableSurvey survey, ClaimPolicy claim) {
+  /**
+   * Returns an existing table's schema, with appended and widened columns if it may be altered.
+   *
+   * @param fileOrder the names of the columns with which files have last been read
+   */
+  static TableSchema ofExisting(
+      TableSettings settings, TableSurvey survey, ClaimPolicy claim, List<String> fileOrder) {
     StoredTable table = survey.description();
     boolean mayAlter = claim != ClaimPolicy.NONE;
     LayoutName layout = table.layout();
@@ -81,7 +92,8 @@ public record TableSchema(
     }
     List<Column> stored =
         partitioning.keys().arrange(table.typedColumns(why -> mismatch(settings, why)));
-    List<Column> wanted = settings.columns().isEmpty() ? stored : settings.columns();
+    List<Column> wanted =
+        settings.columns().isEmpty() ? inFileOrder(stored, layout, fileOrder) : settings.columns();
     Map<String, Column> columns = new LinkedHashMap<>(Maps.uniqueIndex(stored, Column::name));
     check(settings, wanted, columns, partitioning.keys());
     List<String> before = wanted.stream().map(Column::name).filter(columns::containsKey).toList();
@@ -120,6 +132,20 @@ public record TableSchema(
 
   boolean needsAltering() {
     return !appended.isEmpty() || !widened.isEmpty();
+  }
+
+  /** Any engine may move an Iceberg table's columns, which moves no field of a file. */
+  private static List<Column> inFileOrder(
+      List<Column> stored, LayoutName layout, List<String> order) {
+    List<String> names = Lists.transform(stored, Column::name);
+    // Where a name is gone, a new one may be that column renamed, so only the table can tell.
+    if (layout != LayoutName.ICEBERG || !names.containsAll(order)) {
+      return stored;
+    }
+    return Stream.concat(order.stream(), names.stream())
+        .distinct()
+        .map(name -> stored.get(names.indexOf(name)))
+        .toList();
   }
 
   private static void checkWritable(TableSettings settings, StoredTable table) {

@@ -12,6 +12,7 @@ import java.time.ZoneOffset;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.SortedSet;
 import java.util.TreeSet;
 import java.util.function.BiConsumer;
@@ -25,6 +26,7 @@ import org.apache.iceberg.FileScanTask;
 import org.apache.iceberg.MetadataColumns;
 import org.apache.iceberg.OverwriteFiles;
 import org.apache.iceberg.PartitionKey;
+import org.apache.iceberg.PartitionSpec;
 import org.apache.iceberg.RewriteFiles;
 import org.apache.iceberg.RowDelta;
 import org.apache.iceberg.Schema;
@@ -49,6 +51,7 @@ import org.apache.iceberg.io.OutputFileFactory;
 import org.apache.iceberg.types.TypeUtil;
 import org.apache.iceberg.util.ContentFileUtil;
 import org.apache.iceberg.util.PartitionSet;
+import restate.model.TableName;
 
 /**
  * Changes a site's Iceberg table as another engine would, with Iceberg's own readers, writers and
@@ -74,10 +77,20 @@ public final class OtherEngine implements AutoCloseable {
   /** Appends rows to the video table. The process time may be null. */
   public void append(String processTime, List<Event> events) {
     Table table = table();
+    append(Lists.transform(events, event -> record(table, processTime, event)));
+  }
+
+  /** Appends rows of the table's schema. */
+  public void append(List<Record> rows) {
+    Table table = table();
     AppendFiles append = table.newAppend();
-    write(table, Lists.transform(events, event -> record(table, processTime, event)))
-        .forEach(append::appendFile);
+    write(table, rows).forEach(append::appendFile);
     append.commit();
+  }
+
+  /** Creates the table. */
+  public void create(Schema schema, PartitionSpec spec, Map<String, String> properties) {
+    site.session().create(TableName.parse(name), schema, spec, Optional.empty(), properties);
   }
 
   /** Writes all live rows again, into one file for each partition of the current spec. */

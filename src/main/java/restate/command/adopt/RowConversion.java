@@ -21,7 +21,9 @@ import restate.model.PackedRows;
 import restate.model.Row;
 import restate.model.RowBatch;
 import restate.model.RowShape;
+import restate.rows.convert.IsoTimes;
 import restate.rows.convert.KeyValues;
+import restate.rows.convert.RequiredValues;
 import restate.rows.step.BadValueException;
 
 /**
@@ -35,6 +37,7 @@ final class RowConversion {
   private final RowShape to;
   private final int[] sources;
   private final KeyValues keys;
+  private final RequiredValues required;
   private final boolean hasNewKeys;
   private final boolean truncates;
   private final boolean keepsCells;
@@ -46,6 +49,7 @@ final class RowConversion {
     this.sources = to.columns().stream().map(Column::name).mapToInt(from::indexOf).toArray();
     this.truncates = to.limits().microseconds() && !from.limits().microseconds();
     this.keys = new KeyValues(to);
+    this.required = new RequiredValues(to);
     this.hasNewKeys = !from.keys().columnKeys().containsAll(to.keys().columnKeys());
     this.keepsCells =
         !hasNewKeys
@@ -73,7 +77,10 @@ final class RowConversion {
     if (hasNewKeys) {
       converted.forEach(this::applyKeys);
     }
-    if (!to.keysTellHour() && from.keysTellHour()) {
+    if (!to.limits().required().isEmpty()) {
+      converted.forEach(this::checkRequired);
+    }
+    if (from.keysTellHour() && (!to.keysTellHour() || to.limits().iceberg())) {
       checkHours(converted);
     }
     return converted;
@@ -125,6 +132,11 @@ final class RowConversion {
     return cells;
   }
 
+  private Instant truncate(Instant time) {
+    truncatedTimes += Long.signum(time.get(ChronoField.NANO_OF_SECOND) % NANOS_PER_MICRO);
+    return time.truncatedTo(ChronoUnit.MICROS);
+  }
+
   private RowBatch boxed(RowBatch rows, BiFunction<Object, Column, @Nullable Object> conversion) {
     List<Row> converted = new ArrayList<>();
     for (int row = 0; row < rows.size(); row++) {
@@ -145,8 +157,11 @@ final class RowConversion {
     } else if (value instanceof Number && type.kind() == ColumnType.Kind.DECIMAL) {
       return new BigDecimal(value.toString()).setScale(type.scale());
     } else if (value instanceof Instant time && truncates) {
-      truncatedTimes += Long.signum(time.get(ChronoField.NANO_OF_SECOND) % NANOS_PER_MICRO);
-      return time.truncatedTo(ChronoUnit.MICROS);
+      return truncate(time);
+    } else if (value instanceof String text && type.kind() == ColumnType.Kind.TIMESTAMP) {
+      Optional<Instant> time = IsoTimes.fromHive(text);
+      refuseIf(time.isPresent() ? Optional.empty() : Optional.of("which is not a time"), column);
+      return to.limits().microseconds() ? truncate(time.orElseThrow()) : time.orElseThrow();
     } else if (value instanceof String text) {
       refuseIf(to.limits().objection(text, nested), column);
     } else if (value instanceof List<?> elements) {
@@ -186,6 +201,17 @@ final class RowConversion {
     }
   }
 
+  private void checkRequired(Row row) {
+    try {
+      required.check(row.values());
+    } catch (BadValueException e) {
+      throw new Refusal(
+          "In one of its rows, "
+              + e.getMessage()
+              + ".\nCorrect the period in the old table, or make that field optional in this one.");
+    }
+  }
+
   /** Where the keys do not tell a row's hour, its event time does, so the two must agree. */
   private void checkHours(RowBatch rows) {
     int column = to.indexOf(to.eventTime());
@@ -198,7 +224,8 @@ final class RowConversion {
                 + to.grain().hourAt(counted)
                 + " has another time in "
                 + to.eventTime()
-                + ", and this table's keys cannot keep that hour.\nCorrect the period in the old table, or give this one keys that tell the hour.");
+                + ", and this table's keys cannot keep that hour.\nCorrect the period in the old table"
+                + (to.limits().iceberg() ? "." : ", or give this one keys that tell the hour."));
       }
     }
   }

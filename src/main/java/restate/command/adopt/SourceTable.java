@@ -2,6 +2,7 @@ package restate.command.adopt;
 
 import static com.google.common.base.Preconditions.checkArgument;
 
+import com.google.common.collect.Lists;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
@@ -10,6 +11,7 @@ import restate.config.TableSettings;
 import restate.error.ErrorCode;
 import restate.error.Failure;
 import restate.error.Wording;
+import restate.extension.TableContext;
 import restate.ledger.LedgerPosition;
 import restate.model.Column;
 import restate.model.ColumnType;
@@ -24,7 +26,6 @@ import restate.table.KeyInference;
 import restate.table.OtherJobs;
 import restate.table.Partitioning;
 import restate.table.StoredTable;
-import restate.table.TableCatalog;
 import restate.table.TableScan;
 import restate.table.TableSurvey;
 
@@ -32,25 +33,28 @@ import restate.table.TableSurvey;
 public record SourceTable(
     TableName name, StoredTable description, List<Column> columns, Partitioning partitioning) {
   /** Connects, and returns the settings with the source table's columns and grain as defaults. */
-  public static TableSettings settingsFor(
-      TableSettings settings, TableCatalog catalog, TableName name) {
-    if (name.equals(settings.name())) {
-      throw new Failure(
-          ErrorCode.USAGE,
-          "--from-table names the table that it is to fill. Give the new one another name, and its own state folder.");
-    }
+  public static TableSettings settingsFor(TableContext context, SourcePlace place) {
+    TableSettings settings = context.settings();
     SourceTable old =
-        catalog
-            .survey(name, table -> of(name, table, settings.grain().orElse(Grain.HOUR)))
-            .orElseThrow(() -> absent(name));
-    return catalog.describe(settings.name()).isPresent()
+        place
+            .catalog(context)
+            .survey(
+                place.name(), table -> of(place.name(), table, settings.grain().orElse(Grain.HOUR)))
+            .orElseThrow(place::absent);
+    return context.catalog().describe(settings.name()).isPresent()
         ? settings
-        : settings.orElse(old.columns(), old.partitioning().grain());
+        : settings.orElse(
+            Lists.transform(old.columns(), old::withZone), old.partitioning().grain());
   }
 
   /** The grain is taken for a table that does not say what its keys mean. */
   static SourceTable of(TableName name, TableSurvey table, Grain grain) {
     StoredTable description = table.description();
+    if (SourcePlace.isShadow(description)) {
+      throw unfit(
+          name,
+          "it is an Iceberg table.\nSet layout: iceberg, and name its catalog in iceberg.catalog.");
+    }
     if (!description.hasProcessTime()) {
       throw unfit(
           name,
@@ -58,7 +62,9 @@ public record SourceTable(
               + OtherJobs.NEXT_STEP);
     }
     Partitioning partitioning =
-        Partitioning.of(description).orElseGet(() -> inferred(name, table, grain));
+        description.layout().hidesPartitions() && description.property(Partitioning.GRAIN).isEmpty()
+            ? new Partitioning(PartitionSpec.of(grain), grain)
+            : Partitioning.of(description).orElseGet(() -> inferred(name, table, grain));
     List<Column> columns = description.typedColumns(why -> unfit(name, why));
     return new SourceTable(name, description, partitioning.keys().arrange(columns), partitioning);
   }
@@ -71,9 +77,7 @@ public record SourceTable(
       ColumnType wanted = at < 0 ? null : shape.columns().get(at).type();
       if (wanted == null) {
         faults.add("the new table lacks " + column.name());
-      } else if (!column.type().equals(wanted)
-          && !column.type().widensTo(wanted)
-          && !column.type().growsTo(wanted)) {
+      } else if (!column.type().fitsIn(wanted) && !isSpelledTime(column, shape)) {
         faults.add(column.name() + " is " + column.type() + " there and " + wanted + " here");
       }
     }
@@ -109,9 +113,24 @@ public record SourceTable(
     return description.cutoff();
   }
 
-  TableScan newScan(EventTable beside) {
-    return beside.newScan(
-        name, partitioning.shape(columns, beside.shape().eventTime(), description.limits()));
+  /** Returns a scan through a table of the same catalog. */
+  TableScan newScan(EventTable beside, String eventTime) {
+    return beside.newScan(name, partitioning.shape(columns, eventTime, description.limits()));
+  }
+
+  private Column withZone(Column column) {
+    return description.hasZone(column.name())
+        ? new Column(column.name(), ColumnType.of(ColumnType.Kind.TIMESTAMP_WITH_LOCAL_TIME_ZONE))
+        : column;
+  }
+
+  /** Iceberg cannot partition by a time that is text, so a copy makes it a timestamp. */
+  private static boolean isSpelledTime(Column column, RowShape shape) {
+    return shape.limits().iceberg()
+        && column.name().equals(shape.eventTime())
+        && column.type().isText()
+        && shape.columns().get(shape.indexOf(column.name())).type().kind()
+            == ColumnType.Kind.TIMESTAMP;
   }
 
   private static Partitioning inferred(TableName name, TableSurvey table, Grain grain) {
@@ -127,11 +146,6 @@ public record SourceTable(
       String keys = description.keys() + ", and " + e.getMessage();
       throw unfit(name, "its partition keys are " + Wording.printable(keys) + ".");
     }
-  }
-
-  static Failure absent(TableName name) {
-    return new Failure(
-        ErrorCode.USAGE, "There is no table " + name + " to copy from. Check --from-table.");
   }
 
   private static Failure unfit(TableName name, String why) {

@@ -35,14 +35,15 @@ import restate.ledger.Version;
 import restate.model.EventHour;
 import restate.model.PeriodHour;
 import restate.model.PeriodId;
-import restate.model.TableName;
 import restate.reconcile.ArchiveComparison;
 import restate.reconcile.RowArchiver;
 import restate.report.Progress;
 import restate.table.EventTable;
 import restate.table.PeriodReplacement;
 import restate.table.Replacement;
+import restate.table.TableAccess;
 import restate.table.TableRowCounts;
+import restate.table.TableScan;
 import restate.table.TableSurvey;
 
 /**
@@ -66,12 +67,13 @@ public final class TableImport {
   private final CountedVersions counted;
   private final Adopt adopt;
   private final Reconciliation reconciliation;
+  private final SourcePlace place;
   private final SourceTable old;
 
   private final TableRowCounts source;
   private final TableRowCounts present;
 
-  private TableImport(RunContext context, SourceTable old) {
+  private TableImport(RunContext context, SourcePlace place, SourceTable old, TableScan rows) {
     this.run = context.run();
 
     this.archiver = context.rowArchiver();
@@ -80,17 +82,32 @@ public final class TableImport {
     this.counted = new CountedVersions(ledger, table, run.settings().source());
     this.adopt = new Adopt(context);
     this.reconciliation = new Reconciliation(context, old.lastChange(), false);
+    this.place = place;
     this.old = old;
-    this.source = new TableRowCounts(old.newScan(table), ledger, Optional.empty());
+    this.source = new TableRowCounts(rows, ledger, Optional.empty());
     this.present = new TableRowCounts(table.newScan(), ledger, Optional.empty());
   }
 
   /** Runs the import. A second run copies only the periods that are new or differ. */
-  public static void perform(RunContext context, TableName name, Adopt.Request request) {
+  public static void perform(RunContext context, SourcePlace place, Adopt.Request request) {
+    if (place.other().isEmpty()) {
+      perform(context, place, request, context.table());
+      return;
+    }
+    TableAccess access =
+        TableAccess.reading(
+            context.run().folders(), context.run().platform(), context.run().ledger());
+    try (EventTable beside = place.other().get().open(access)) {
+      perform(context, place, request, beside);
+    }
+  }
+
+  /** The source is read through a table of its catalog, which need not exist. */
+  private static void perform(
+      RunContext context, SourcePlace place, Adopt.Request request, EventTable beside) {
     EventTable table = context.table();
-    TableSurvey survey =
-        table.definition().survey(name).orElseThrow(() -> SourceTable.absent(name));
-    SourceTable old = SourceTable.of(name, survey, table.shape().grain());
+    TableSurvey survey = beside.definition().survey(place.name()).orElseThrow(place::absent);
+    SourceTable old = SourceTable.of(place.name(), survey, table.shape().grain());
     old.checkFits(table.shape());
     request.since().ifPresent(Handover.of(context, request.forced())::beginAt);
     if (context.run().ledger().since().isEmpty()) {
@@ -99,18 +116,12 @@ public final class TableImport {
     context.replacer().finishInterrupted();
     // The rows are counted only once an interrupted copy has been settled.
     context.run().fence();
-    new TableImport(context, old).copy();
+    new TableImport(context, place, old, old.newScan(beside, table.shape().eventTime())).copy();
   }
 
   public static void finish(RunContext context, Entry.ImportIntent begun) {
-    if (context.table().definition().describe(begun.source()).isEmpty()) {
-      throw new Failure(
-          ErrorCode.CONFIG,
-          "The copy from "
-              + begun.source()
-              + " was interrupted, and that table is gone. Some periods may be short of rows.\nRestore it, or accept what is here: restate adopt --take-over");
-    }
-    perform(context, begun.source(), new Adopt.Request(false, Optional.empty(), false));
+    SourcePlace place = SourcePlace.of(context.tableContext(), context.table(), begun);
+    perform(context, place, new Adopt.Request(false, Optional.empty(), false));
   }
 
   private void copy() {
@@ -144,9 +155,8 @@ public final class TableImport {
       same.removeAll(copier.differing(Lists.transform(some, PeriodId::digits)));
     }
     periods.removeAll(same);
-    if (!periods.isEmpty()
-        && begun.filter(intent -> intent.source().equals(old.name())).isEmpty()) {
-      run.record(new Entry.ImportIntent(run.stamp(), old.name()));
+    if (!periods.isEmpty() && begun.filter(place::isSourceOf).isEmpty()) {
+      run.record(place.newIntent(run.stamp()));
     }
     reconciliation.perform(Sets.filter(same, reconciliation::lacksFiles), present::count);
     copyInBatches(periods, copier);
@@ -159,17 +169,17 @@ public final class TableImport {
 
   /** Returns the periods that an import from this source has made, which it may have withdrawn. */
   private List<PeriodId> copiedBefore() {
-    NavigableMap<Long, TableName> imports = new TreeMap<>();
+    NavigableMap<Long, Entry.ImportIntent> imports = new TreeMap<>();
     ledger
         .scans()
         .readAll(Entry.ImportIntent.class)
-        .forEach(intent -> imports.put(intent.run().number(), intent.source()));
+        .forEach(intent -> imports.put(intent.run().number(), intent));
     List<PeriodId> copied = new ArrayList<>();
     for (PeriodId period : ledger.periods(Optional.empty())) {
       PeriodHistory.Committed first = Iterables.getFirst(ledger.period(period).versions(), null);
       if (first != null && first.version().kind() == Version.Kind.ADOPT) {
-        Map.Entry<Long, TableName> last = imports.floorEntry(first.run().number());
-        if (last != null && last.getValue().equals(old.name())) {
+        Map.Entry<Long, Entry.ImportIntent> last = imports.floorEntry(first.run().number());
+        if (last != null && place.mayBeSourceOf(last.getValue())) {
           copied.add(period);
         }
       }

@@ -10,7 +10,6 @@ import java.time.temporal.ChronoUnit;
 import java.util.HexFormat;
 import java.util.Iterator;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.function.Function;
 import org.apache.iceberg.PartitionData;
@@ -140,8 +139,8 @@ public final class TransformKeys implements RowKeys {
       return new Field(Source.PERIOD, -1, List.of(), Types.StringType.get(), any -> null, result);
     }
     Type from = spec.schema().findType(field.sourceId());
-    String name = spec.schema().findColumnName(field.sourceId()).toLowerCase(Locale.ROOT);
-    List<String> path = Splitter.on('.').splitToList(name);
+    List<String> path = IcebergNames.pathOf(spec.schema(), field.sourceId());
+    String name = path.get(0);
     String transform = field.transform().toString();
     boolean hourTells =
         DAY_OR_LONGER.contains(transform)
@@ -149,7 +148,7 @@ public final class TransformKeys implements RowKeys {
     Source source = name.equals(shape.eventTime()) && hourTells ? Source.HOUR : Source.ROW;
     return new Field(
         name.equals(PartitionKeys.PROCESS_TIME) ? Source.PERIOD : source,
-        shape.indexOf(path.get(0)),
+        shape.indexOf(name),
         path.subList(1, path.size()),
         from,
         ((Transform<Object, ?>) field.transform()).bind(from),

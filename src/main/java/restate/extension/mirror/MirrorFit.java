@@ -110,10 +110,7 @@ final class MirrorFit {
               .filter(mine -> mine.name().equals(column.name()))
               .anyMatch(
                   mine ->
-                      mine.equals(column)
-                          || mine.name().equals(theirs.eventTime())
-                          || column.type().widensTo(mine.type())
-                          || column.type().growsTo(mine.type()));
+                      mine.name().equals(theirs.eventTime()) || column.type().fitsIn(mine.type()));
       if (!fits) {
         throw misfit(
             "The primary has the column "

@@ -159,7 +159,7 @@ public final class BatchConverter {
   /** Converts a column of the read spec, which has this position in the table. */
   private void convertColumn(FieldVector vector, int column, int position) {
     ColumnType type = shape.columns().get(position).type();
-    CellParser cells = cellParser(type);
+    CellParser cells = cellParser(file.type(column));
     byte[] kinds = vector.kinds();
     long[] values = vector.values();
     boolean[] nulls = null;
@@ -189,6 +189,7 @@ public final class BatchConverter {
     }
     byte[] bytes = batch.arena().bytes();
     file.keys().apply(columns, batch);
+    file.required().check(columns, objects, batch);
     return new PackedRows(columns, eventNanos, bytes, objects);
   }
 

@@ -35,6 +35,7 @@ public final class RowParser {
   private final TimeParser times;
   private final ValueParser values;
   private final KeyValues keys;
+  private final RequiredValues required;
   private final int[] positions;
   private final int eventColumn;
 
@@ -77,6 +78,7 @@ public final class RowParser {
                 readSpec.read().decimalMark(), detects ? marks::mark : marks::knownMark),
             fromText);
     this.keys = new KeyValues(shape);
+    this.required = new RequiredValues(shape);
     this.positions = readSpec.names().stream().mapToInt(shape::indexOf).toArray();
     this.eventColumn = readSpec.names().indexOf(readSpec.eventTime());
 
@@ -90,7 +92,10 @@ public final class RowParser {
       }
       ColumnType recorded = readSpec.columns().get(i).type();
       ColumnType present = shape.columns().get(positions[i]).type();
-      types[i] = recorded.growsTo(present) ? recorded : present;
+      // An Iceberg mirror has no varchar or tinyint, but must reject what its primary did.
+      boolean standsIn =
+          shape.limits().iceberg() && i != eventColumn && recorded.unsized().equals(present);
+      types[i] = standsIn || recorded.growsTo(present) ? recorded : present;
     }
   }
 
@@ -191,6 +196,7 @@ public final class RowParser {
           readSpec.eventTime() + " is missing, and a row needs an event time");
     }
     keys.apply(row);
+    required.check(row);
     truncatedTimes += values.truncatedTimes() - truncatedBefore;
     Instant stored = row[positions[eventColumn]] instanceof Instant time ? time : eventTime;
     sink.rows(RowBatch.of(record.line(), stored, row));
@@ -244,6 +250,15 @@ public final class RowParser {
 
   KeyValues keys() {
     return keys;
+  }
+
+  RequiredValues required() {
+    return required;
+  }
+
+  /** Returns the type in which a column of the read spec is read. */
+  ColumnType type(int column) {
+    return types[column];
   }
 
   int eventColumn() {

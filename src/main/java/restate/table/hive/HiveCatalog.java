@@ -28,6 +28,11 @@ public record HiveCatalog(Connector connector) implements TableCatalog {
   }
 
   @Override
+  public String kind() {
+    return "hive";
+  }
+
+  @Override
   public Optional<String> server() {
     return connector.server();
   }

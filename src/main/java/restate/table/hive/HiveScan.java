@@ -154,7 +154,7 @@ record HiveScan(HiveTable table, TableSql sql, boolean exists, Optional<Set<Peri
    */
   private boolean mayHave(Collection<String> periods) {
     if (!sql.layout().hasOwnFiles()
-        || !sql.name().equals(table.settings().name())
+        || !table.isConfigured(sql.name())
         || hours.filter(some -> some.stream().allMatch(one -> one.hour().isPresent())).isEmpty()) {
       return true;
     }

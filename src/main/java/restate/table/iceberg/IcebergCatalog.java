@@ -39,6 +39,11 @@ public record IcebergCatalog(CatalogConnector connector) implements TableCatalog
   }
 
   @Override
+  public String kind() {
+    return "iceberg";
+  }
+
+  @Override
   public Optional<String> server() {
     return connector.server();
   }

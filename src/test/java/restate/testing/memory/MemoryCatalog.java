@@ -83,6 +83,11 @@ public final class MemoryCatalog implements TableKind, TableCatalog {
   }
 
   @Override
+  public String kind() {
+    return "memory";
+  }
+
+  @Override
   public Optional<String> server() {
     return Optional.of("memory");
   }

@@ -88,6 +88,11 @@ public final class HiveTable extends TableDefinition<TableDescription> {
     return stored().isPresent();
   }
 
+  /** Returns true if this is the configured table's name, and that table is not kept elsewhere. */
+  public boolean isConfigured(TableName name) {
+    return name.equals(settings().name()) && !settings().isIceberg();
+  }
+
   public RowShape shape() {
     return schema().shape();
   }

@@ -66,7 +66,7 @@ public final class PlannedFiles {
   public static Optional<PlannedFiles> find(
       HiveTable table, TableSql sql, Collection<String> periods, Location shared) {
     Optional<TableDescription> stored =
-        sql.name().equals(table.settings().name()) ? table.stored() : table.describe(sql.name());
+        table.isConfigured(sql.name()) ? table.stored() : table.describe(sql.name());
     TableDescription found = stored.filter(one -> one.whyNotDirect().isEmpty()).orElse(null);
     if (found == null || Folders.onSameStore(shared, found.location()).isEmpty()) {
       return Optional.empty();

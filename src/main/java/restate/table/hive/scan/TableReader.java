@@ -1,6 +1,7 @@
 package restate.table.hive.scan;
 
 import java.util.Collection;
+import java.util.Optional;
 import java.util.function.Function;
 import restate.model.PeriodHour;
 import restate.model.RowSink;
@@ -26,10 +27,8 @@ public final class TableReader {
 
   /** The direct route writes in the table's own folder, wherever staging is. */
   private static Location shared(HiveTable table) {
-    return table
-        .location()
-        .filter(any -> table.writesOwnFiles())
-        .map(table::open)
-        .orElseGet(table.access().folders()::staging);
+    boolean isDirect = table.isConfigured(table.settings().name()) && table.writesOwnFiles();
+    Optional<String> own = isDirect ? table.location() : Optional.empty();
+    return own.map(table::open).orElseGet(table.access().folders()::staging);
   }
 }

@@ -15,6 +15,7 @@ import org.apache.iceberg.TableProperties;
 import org.apache.iceberg.parquet.ParquetUtil;
 import org.apache.iceberg.types.Types;
 import org.apache.parquet.hadoop.metadata.ParquetMetadata;
+import restate.datafile.iceberg.IcebergNames;
 import restate.error.Wording;
 import restate.format.parquet.ParquetFooters;
 import restate.model.PartitionKeys;
@@ -29,7 +30,7 @@ public final class FileDescriber {
   public FileDescriber(Table table, String eventTime) {
     Map<String, String> properties = new HashMap<>(table.properties());
     for (String name : List.of(eventTime, PartitionKeys.PROCESS_TIME)) {
-      Types.NestedField field = table.schema().caseInsensitiveFindField(name);
+      Types.NestedField field = IcebergNames.find(table.schema(), name).orElse(null);
       if (field != null) {
         properties.put(TableProperties.METRICS_MODE_COLUMN_CONF_PREFIX + field.name(), "full");
       }

@@ -32,6 +32,7 @@ import restate.table.iceberg.catalog.CatalogSession;
 import restate.table.iceberg.catalog.StorageFileIO;
 import restate.table.iceberg.commit.Committer;
 import restate.table.iceberg.scan.IcebergSurvey;
+import restate.table.iceberg.schema.EarlierFiles;
 import restate.table.iceberg.schema.IcebergDescription;
 import restate.table.iceberg.schema.SchemaPlan;
 
@@ -149,7 +150,9 @@ public final class IcebergTable extends TableDefinition<IcebergDescription> {
       committer.alter(
           name(),
           "append or widen " + columns,
-          draft -> new SchemaPlan(settings(), schema()).evolve(draft).commit());
+          draft ->
+              EarlierFiles.noteAround(
+                  draft, new SchemaPlan(settings(), schema()).evolve(draft)::commit));
     }
   }
 
@@ -173,6 +176,7 @@ public final class IcebergTable extends TableDefinition<IcebergDescription> {
     Map<String, String> wanted = new TreeMap<>(IcebergSettings.of(settings()).properties());
     wanted.keySet().removeAll(TableProperties.RESERVED_PROPERTIES);
     wanted.put(Partitioning.GRAIN, schema().shape().grain().toString());
+    stored().ifPresent(found -> wanted.putAll(EarlierFiles.lackingProperties(found.metadata())));
     wanted.entrySet().removeAll(stored().map(StoredTable::properties).orElse(Map.of()).entrySet());
     return wanted;
   }

@@ -11,6 +11,7 @@ import org.apache.iceberg.Schema;
 import org.apache.iceberg.types.Conversions;
 import org.apache.iceberg.types.Types;
 import org.jspecify.annotations.Nullable;
+import restate.datafile.iceberg.IcebergNames;
 import restate.model.EventHour;
 import restate.model.PartitionKeys;
 import restate.model.RowShape;
@@ -30,7 +31,7 @@ public record FileBounds(Schema schema, DataFile file) {
   }
 
   private <T> Optional<T> common(String column, Function<Object, Optional<T>> meaning) {
-    Types.NestedField field = schema.caseInsensitiveFindField(column);
+    Types.NestedField field = IcebergNames.find(schema, column).orElse(null);
     if (field == null || !metric(file.nullValueCounts(), field).equals(Optional.of(0L))) {
       return Optional.empty();
     }

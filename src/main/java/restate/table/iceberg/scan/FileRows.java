@@ -1,7 +1,8 @@
 package restate.table.iceberg.scan;
 
+import static java.util.stream.Collectors.toSet;
+
 import com.google.common.collect.Iterables;
-import com.google.common.collect.Lists;
 import java.io.IOException;
 import java.time.Instant;
 import java.util.List;
@@ -20,8 +21,11 @@ import org.apache.iceberg.formats.ReadBuilder;
 import org.apache.iceberg.io.CloseableIterable;
 import org.apache.iceberg.mapping.NameMappingParser;
 import org.apache.iceberg.parquet.ParquetSchemaUtil;
+import org.apache.iceberg.types.TypeUtil;
+import org.apache.iceberg.types.Types;
 import org.apache.iceberg.util.PartitionUtil;
 import restate.datafile.FileSchema;
+import restate.datafile.iceberg.IcebergNames;
 import restate.datafile.parquet.ParquetFiles;
 import restate.error.ErrorCode;
 import restate.error.Failure;
@@ -97,7 +101,13 @@ public record FileRows(Table table) {
 
   private void readRecords(FileScanTask task, List<Column> columns, RowSink sink)
       throws IOException {
-    Schema wanted = table.schema().caseInsensitiveSelect(Lists.transform(columns, Column::name));
+    Schema wanted =
+        TypeUtil.select(
+            table.schema(),
+            columns.stream()
+                .flatMap(column -> IcebergNames.find(table.schema(), column.name()).stream())
+                .map(Types.NestedField::fieldId)
+                .collect(toSet()));
     GenericDeleteFilter deletes = new GenericDeleteFilter(table.io(), task, table.schema(), wanted);
     ReadBuilder<Record, ?> reader =
         FormatModelRegistry.readBuilder(
@@ -109,12 +119,13 @@ public record FileRows(Table table) {
     if (mapping != null) {
       reader = reader.withNameMapping(NameMappingParser.fromJson(mapping));
     }
+    RecordValues values = new RecordValues(deletes.requiredSchema(), columns);
     try (CloseableIterable<Record> records = deletes.filter(reader.build())) {
       for (List<Record> some : Iterables.partition(records, ROWS_PER_BATCH)) {
         sink.rows(
             RowBatch.of(
                 some.stream()
-                    .map(record -> new Row(0, Instant.EPOCH, RecordValues.of(record, columns)))
+                    .map(record -> new Row(0, Instant.EPOCH, values.of(record)))
                     .toList()));
       }
     }

@@ -1,5 +1,6 @@
 package restate.table.iceberg.scan;
 
+import com.google.common.collect.Lists;
 import java.nio.ByteBuffer;
 import java.time.LocalDateTime;
 import java.time.OffsetDateTime;
@@ -7,24 +8,34 @@ import java.time.ZoneOffset;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import org.apache.iceberg.Schema;
 import org.apache.iceberg.data.Record;
 import org.apache.iceberg.types.Types;
 import org.apache.iceberg.util.ByteBuffers;
 import org.jspecify.annotations.Nullable;
+import restate.datafile.iceberg.IcebergNames;
 import restate.model.Column;
 import restate.model.ColumnType;
 
 /** Gives the values of Iceberg's generic records the types that a {@link Row} has. */
 final class RecordValues {
-  private RecordValues() {}
+  private final List<Column> columns;
 
-  /** Returns the record's values for these columns, with null for one that it lacks. */
-  static @Nullable Object[] of(Record record, List<Column> columns) {
-    @Nullable Object[] values = new Object[columns.size()];
+  /** Where a record has each column, or -1. */
+  private final int[] positions;
+
+  RecordValues(Schema schema, List<Column> columns) {
+    List<String> names = Lists.transform(schema.columns(), IcebergNames::ofColumn);
+    this.columns = columns;
+    this.positions = columns.stream().map(Column::name).mapToInt(names::indexOf).toArray();
+  }
+
+  /** Returns the record's values for the columns, with null for one that it lacks. */
+  @Nullable Object[] of(Record record) {
+    @Nullable Object[] values = new Object[positions.length];
     for (int at = 0; at < values.length; at++) {
-      Column column = columns.get(at);
-      Types.NestedField field = record.struct().caseInsensitiveField(column.name());
-      values[at] = field == null ? null : typed(record.getField(field.name()), column.type());
+      values[at] =
+          positions[at] < 0 ? null : typed(record.get(positions[at]), columns.get(at).type());
     }
     return values;
   }
@@ -57,10 +68,18 @@ final class RecordValues {
 
   private static Map<?, ?> fields(Record struct, List<Column> parts) {
     Map<String, @Nullable Object> fields = new LinkedHashMap<>();
-    @Nullable Object[] values = of(struct, parts);
-    for (int at = 0; at < values.length; at++) {
-      fields.put(parts.get(at).name(), values[at]);
+    for (Column part : parts) {
+      fields.put(part.name(), typed(valueOf(struct, part.name()), part.type()));
     }
     return fields;
+  }
+
+  private static @Nullable Object valueOf(Record struct, String name) {
+    Types.NestedField usual = struct.struct().caseInsensitiveField(name);
+    if (usual != null) {
+      return struct.getField(usual.name());
+    }
+    int at = Lists.transform(struct.struct().fields(), IcebergNames::ofStructField).indexOf(name);
+    return at < 0 ? null : struct.get(at);
   }
 }

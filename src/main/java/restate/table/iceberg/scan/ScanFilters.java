@@ -7,11 +7,19 @@ import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.Collection;
 import java.util.Collections;
+import java.util.Map;
 import java.util.Set;
+import org.apache.iceberg.DataFile;
+import org.apache.iceberg.DataFiles;
+import org.apache.iceberg.Metrics;
+import org.apache.iceberg.PartitionSpec;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.expressions.Expression;
 import org.apache.iceberg.expressions.Expressions;
+import org.apache.iceberg.expressions.InclusiveMetricsEvaluator;
 import org.apache.iceberg.types.Type;
+import org.apache.iceberg.types.Types;
+import restate.datafile.iceberg.IcebergNames;
 import restate.datafile.iceberg.TransformKeys;
 import restate.model.PartitionKeys;
 import restate.model.PeriodHour;
@@ -67,10 +75,29 @@ public record ScanFilters(Schema schema, RowShape shape) {
     return compare(Expression.Operation.LT_EQ, time.minus(1, ChronoUnit.MICROS));
   }
 
+  /** Returns true if the filter lets no row through that has no process time. */
+  boolean needsPeriod(Expression filter) {
+    return IcebergNames.find(schema, PartitionKeys.PROCESS_TIME)
+        .filter(
+            period ->
+                !new InclusiveMetricsEvaluator(schema, filter, false).eval(fileOfOneNull(period)))
+        .isPresent();
+  }
+
+  private static DataFile fileOfOneNull(Types.NestedField column) {
+    Map<Integer, Long> one = Map.of(column.fieldId(), 1L);
+    return DataFiles.builder(PartitionSpec.unpartitioned())
+        .withPath("null.parquet")
+        .withFileSizeInBytes(0)
+        .withMetrics(new Metrics(1L, null, one, one, null))
+        .build();
+  }
+
   private Expression compare(Expression.Operation operation, Instant time) {
-    Type type = schema.caseInsensitiveFindField(shape.eventTime()).type();
-    return type.typeId() == Type.TypeID.STRING
+    Types.NestedField column = IcebergNames.find(schema, shape.eventTime()).orElseThrow();
+    return column.type().typeId() == Type.TypeID.STRING
         ? Expressions.alwaysTrue()
-        : Expressions.predicate(operation, shape.eventTime(), TransformKeys.internal(time, type));
+        : Expressions.predicate(
+            operation, column.name(), TransformKeys.internal(time, column.type()));
   }
 }

@@ -19,6 +19,7 @@ import org.apache.iceberg.TableScan;
 import org.apache.iceberg.expressions.Expression;
 import org.apache.iceberg.io.CloseableIterable;
 import org.apache.iceberg.types.Types;
+import restate.datafile.iceberg.IcebergNames;
 import restate.model.Column;
 import restate.model.ColumnType;
 import restate.model.EventHour;
@@ -29,6 +30,7 @@ import restate.model.RowShape;
 import restate.model.RowSink;
 import restate.table.files.PartitionRows;
 import restate.table.iceberg.catalog.CatalogErrors;
+import restate.table.iceberg.schema.EarlierFiles;
 
 /** Finds and reads the files of a table's current snapshot, by period and event hour. */
 public record SnapshotReader(Table table, RowShape shape) {
@@ -46,7 +48,7 @@ public record SnapshotReader(Table table, RowShape shape) {
   public void forEachFile(Expression filter, Consumer<FileScanTask> action) {
     List<String> measured =
         Stream.of(shape.eventTime(), PERIOD.name())
-            .flatMap(name -> Stream.ofNullable(table.schema().caseInsensitiveFindField(name)))
+            .flatMap(name -> IcebergNames.find(table.schema(), name).stream())
             .map(Types.NestedField::name)
             .toList();
     TableScan scan =
@@ -56,11 +58,13 @@ public record SnapshotReader(Table table, RowShape shape) {
             .filter(filter)
             .includeColumnStats(measured)
             .ignoreResiduals();
+    boolean needsPeriod = filters().needsPeriod(filter);
     CatalogErrors.attempt(
         "list the files of " + table.name(),
         () -> {
           try (CloseableIterable<FileScanTask> tasks = scan.planFiles()) {
-            tasks.forEach(action);
+            CloseableIterable.filter(tasks, task -> !needsPeriod || !lacksPeriod(task))
+                .forEach(action);
           }
           return scan;
         });
@@ -78,10 +82,7 @@ public record SnapshotReader(Table table, RowShape shape) {
    * Returns the process times of a file's live rows. The empty one stands for rows that have none.
    */
   public Set<String> periodsIn(FileScanTask task) {
-    Optional<String> only =
-        table.schema().caseInsensitiveFindField(PERIOD.name()) == null
-            ? Optional.of("")
-            : bounds(task).period();
+    Optional<String> only = lacksPeriod(task) ? Optional.of("") : bounds(task).period();
     if (only.isPresent() && task.deletes().isEmpty()) {
       return Set.of(only.get());
     }
@@ -148,5 +149,12 @@ public record SnapshotReader(Table table, RowShape shape) {
                         sorted.accept(Strings.nullToEmpty(name), run);
                       }
                     }));
+  }
+
+  /** Returns true if the file was written before the table had {@code process_time}. */
+  private boolean lacksPeriod(FileScanTask task) {
+    return IcebergNames.find(table.schema(), PERIOD.name())
+        .map(period -> EarlierFiles.of(table).contains(task.file(), period))
+        .orElse(true);
   }
 }

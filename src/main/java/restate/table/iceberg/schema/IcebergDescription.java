@@ -6,9 +6,10 @@ import java.util.Optional;
 import org.apache.iceberg.BaseTable;
 import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.TableProperties;
+import org.apache.iceberg.transforms.UnknownTransform;
 import org.apache.iceberg.types.Types;
+import restate.datafile.iceberg.IcebergNames;
 import restate.model.LayoutName;
-import restate.model.StorageFormat;
 import restate.model.StorageLimits;
 import restate.table.StoredTable;
 
@@ -22,7 +23,7 @@ public record IcebergDescription(TableMetadata metadata) implements StoredTable 
   public Map<String, String> columns() {
     Map<String, String> columns = new LinkedHashMap<>();
     for (Types.NestedField field : metadata.schema().columns()) {
-      columns.put(IcebergTypes.nameOf(field), IcebergTypes.spell(field.type()));
+      columns.put(IcebergNames.ofColumn(field), IcebergTypes.spell(field.type()));
     }
     return columns;
   }
@@ -49,7 +50,14 @@ public record IcebergDescription(TableMetadata metadata) implements StoredTable 
 
   @Override
   public StorageLimits limits() {
-    return StorageLimits.of(StorageFormat.PARQUET).withMicroseconds(true);
+    return StorageLimits.ofIceberg(IcebergTypes.required(metadata.schema()));
+  }
+
+  @Override
+  public boolean hasZone(String column) {
+    return IcebergNames.find(metadata.schema(), column)
+        .filter(field -> field.type().equals(Types.TimestampType.withZone()))
+        .isPresent();
   }
 
   @Override
@@ -58,7 +66,11 @@ public record IcebergDescription(TableMetadata metadata) implements StoredTable 
       return Optional.of("its files are ORC, which restate cannot read in an Iceberg table");
     }
     if (columns().size() < metadata.schema().columns().size()) {
-      return Optional.of("the names of two of its columns differ only in case");
+      return Optional.of("the names of two of its columns differ only in case or punctuation");
+    }
+    if (metadata.spec().fields().stream()
+        .anyMatch(field -> field.transform() instanceof UnknownTransform)) {
+      return Optional.of("its partition spec has a transform that restate does not know");
     }
     return property(TableProperties.ENCRYPTION_TABLE_KEY).map(key -> "its files are encrypted");
   }

@@ -3,14 +3,18 @@ package restate.table.iceberg.schema;
 import static java.util.stream.Collectors.joining;
 
 import java.util.List;
-import java.util.Locale;
+import java.util.Set;
+import java.util.TreeSet;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.IntSupplier;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.types.Type;
 import org.apache.iceberg.types.Types;
+import restate.datafile.iceberg.IcebergNames;
 import restate.model.Column;
 import restate.model.ColumnType;
+import restate.model.PartitionKeys;
+import restate.model.StorageLimits;
 
 /** Maps column types to Iceberg's, and back. */
 public final class IcebergTypes {
@@ -74,7 +78,7 @@ public final class IcebergTypes {
               + ">";
       case STRUCT ->
           type.asStructType().fields().stream()
-              .map(field -> nameOf(field) + ":" + spell(field.type()))
+              .map(field -> IcebergNames.ofStructField(field) + ":" + spell(field.type()))
               .collect(joining(",", "struct<", ">"));
       default -> type.toString();
     };
@@ -83,11 +87,32 @@ public final class IcebergTypes {
   /** Returns all of a schema's columns, {@code process_time} among them. */
   public static List<Column> columns(Schema schema) {
     return schema.columns().stream()
-        .map(field -> new Column(field.name(), ColumnType.parse(spell(field.type()))))
+        .map(
+            field ->
+                new Column(IcebergNames.ofColumn(field), ColumnType.parse(spell(field.type()))))
         .toList();
   }
 
-  static String nameOf(Types.NestedField field) {
-    return field.name().toLowerCase(Locale.ROOT);
+  /** Returns the places that cannot be null, as {@link StorageLimits#required} has them. */
+  static Set<String> required(Schema schema) {
+    Set<String> paths = new TreeSet<>();
+    schema.columns().forEach(column -> addRequired(column, IcebergNames.ofColumn(column), paths));
+    paths.remove(PartitionKeys.PROCESS_TIME);
+    return paths;
+  }
+
+  private static void addRequired(Types.NestedField field, String path, Set<String> paths) {
+    if (field.isRequired()) {
+      paths.add(path);
+    }
+    Type type = field.type();
+    if (type.isStructType()) {
+      for (Types.NestedField part : type.asStructType().fields()) {
+        addRequired(part, path + "." + IcebergNames.ofStructField(part), paths);
+      }
+    } else if (type.isNestedType()) {
+      List<Types.NestedField> parts = type.asNestedType().fields();
+      addRequired(parts.get(parts.size() - 1), path + "." + StorageLimits.ITEM, paths);
+    }
   }
 }

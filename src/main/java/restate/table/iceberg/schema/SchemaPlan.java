@@ -15,6 +15,7 @@ import org.apache.iceberg.types.Types;
 import restate.config.IcebergSettings;
 import restate.config.TableSettings;
 import restate.datafile.FileSchema;
+import restate.datafile.iceberg.IcebergNames;
 import restate.error.Wording;
 import restate.model.Column;
 import restate.model.ColumnType;
@@ -73,14 +74,26 @@ public record SchemaPlan(TableSettings settings, TableSchema wanted) {
     UpdateSchema update = table.updateSchema();
     Schema schema = table.schema();
     for (Column column : Iterables.concat(wanted.appended(), wanted.widened())) {
-      Types.NestedField stored = schema.caseInsensitiveFindField(column.name());
+      Types.NestedField stored = IcebergNames.find(schema, column.name()).orElse(null);
       if (stored == null) {
+        checkNamesNoPartition(table, column);
         update.addColumn(null, column.name(), typeOf(column));
       } else {
         widen(update, schema, stored, column);
       }
     }
     return update;
+  }
+
+  private void checkNamesNoPartition(Table table, Column column) {
+    if (table.specs().values().stream()
+        .flatMap(spec -> spec.fields().stream())
+        .anyMatch(field -> field.name().equals(column.name()))) {
+      throw TableSchema.mismatch(
+          settings,
+          column.name()
+              + " is the name of a field of its partition spec.\nGive the new column another name.");
+    }
   }
 
   private void widen(UpdateSchema update, Schema schema, Types.NestedField stored, Column column) {
