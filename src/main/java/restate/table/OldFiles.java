@@ -5,8 +5,11 @@ import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Predicate;
+import restate.model.FormerVersions;
 import restate.model.Partition;
 import restate.model.PeriodId;
+import restate.model.Reject;
 import restate.model.TableName;
 import restate.report.Remainder;
 import restate.storage.FileEntry;
@@ -40,6 +43,14 @@ public interface OldFiles {
   void deleteLeftovers();
 
   /**
+   * Takes the erased values out of the earlier states that a table keeps, if it keeps any, and
+   * returns what stays. The current rows and rejects must have lost them already.
+   */
+  default List<Remainder> eraseHistory(Predicate<Reject> hasValue) {
+    return List.of();
+  }
+
+  /**
    * Has the cleaner visit orphaned files and those in a trash. Returns what was out of reach.
    *
    * @param derived the other tables that were filled from this one
@@ -53,9 +64,11 @@ public interface OldFiles {
   /** Waits for the compactions, and returns whether the old files are gone. It needs no lock. */
   boolean await(Compactions requested, Duration timeout);
 
-  /** Returns a clause for each place that still has replaced files of these periods. */
-  List<String> findReplaced(Set<PeriodId> periods, List<TableName> derived);
+  /** Returns a clause for each place that still has replaced files of these versions. */
+  List<String> findReplaced(FormerVersions former, List<TableName> derived);
 
-  /** Removes the replaced files of these periods. It may wait, and returns a clause if any stay. */
-  Optional<String> removeReplaced(Set<PeriodId> periods, List<TableName> derived);
+  /**
+   * Removes the replaced files of these versions. It may wait, and returns a clause if any stay.
+   */
+  Optional<String> removeReplaced(FormerVersions former, List<TableName> derived);
 }

@@ -9,6 +9,7 @@ import restate.config.TableSettings;
 import restate.ledger.Ledger;
 import restate.ledger.PeriodHistory;
 import restate.ledger.Version;
+import restate.model.FormerVersions;
 import restate.model.MaskKey;
 import restate.model.PeriodId;
 import restate.rows.mask.Concealer;
@@ -23,10 +24,20 @@ import restate.rows.mask.Concealer;
 public record FormerValues(Set<String> columns, Set<PeriodId> periods, Concealer rows) {
   private static final Pattern MASK = Pattern.compile(MaskKey.MASK);
 
+  /** Returns empty if only rejects have had clear values. */
+  public static Optional<FormerValues> of(FormerVersions versions) {
+    return Optional.of(versions)
+        .filter(any -> !versions.periods().isEmpty())
+        .map(
+            any ->
+                new FormerValues(
+                    versions.columns(), versions.periods(), new Concealer(versions.rules())));
+  }
+
   /**
    * Returns empty if there were none, or they have been purged since. It reads the whole ledger.
    */
-  public static Optional<FormerValues> of(Ledger ledger, TableSettings settings) {
+  public static Optional<FormerVersions> findVersions(Ledger ledger, TableSettings settings) {
     TablePrivacy unpurged =
         new TablePrivacy(TablePrivacy.standing(ledger, settings).unpurged(), ledger, settings);
     if (unpurged.isEmpty()) {
@@ -38,6 +49,7 @@ public record FormerValues(Set<String> columns, Set<PeriodId> periods, Concealer
             .toList();
     Set<String> columns = new TreeSet<>();
     Set<PeriodId> periods = new TreeSet<>();
+    Set<PeriodId> ofRejects = new TreeSet<>();
     for (PeriodId period : ledger.periods(Optional.empty())) {
       for (PeriodHistory.Committed made : ledger.period(period).versions()) {
         Version version = made.version();
@@ -46,11 +58,14 @@ public record FormerValues(Set<String> columns, Set<PeriodId> periods, Concealer
           columns.addAll(shown);
           periods.add(period);
         }
+        if (version.rejected() > 0 && unpurged.showsInRejects(version)) {
+          ofRejects.add(period);
+        }
       }
     }
-    return periods.isEmpty()
+    return periods.isEmpty() && ofRejects.isEmpty()
         ? Optional.empty()
-        : Optional.of(new FormerValues(columns, periods, unpurged.ofRows()));
+        : Optional.of(new FormerVersions(periods, columns, unpurged.ofRows().rules(), ofRejects));
   }
 
   /**

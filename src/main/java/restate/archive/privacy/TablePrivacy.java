@@ -102,6 +102,12 @@ public final class TablePrivacy {
         .toList();
   }
 
+  /** Returns true if the version's files may have put clear values in its rejects. */
+  boolean showsInRejects(Version version) {
+    return version.files().stream()
+        .anyMatch(file -> concealerOf(file.name()).showsInRejects(version.readSpecOf(file)));
+  }
+
   /** Returns the file's read spec with the rules that it lacks. */
   public ReadSpec conceal(String file, ReadSpec readSpec) {
     return concealerOf(file).conceal(readSpec, keyFingerprint);

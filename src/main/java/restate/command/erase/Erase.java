@@ -42,7 +42,7 @@ import restate.table.OldFiles;
  * <ol>
  *   <li>{@link ArchivePass} rewrites the archived files.
  *   <li>{@link TablePass} replaces the periods, each in a transaction like any other.
- *   <li>{@link Leftovers} and the ledger's free text are cleaned.
+ *   <li>{@link Leftovers}, the table's history and the ledger's free text are cleaned.
  *   <li>The extensions follow, at the end of the run.
  *   <li>{@link Remains} cleans what is left over, and names what it cannot.
  * </ol>
@@ -58,6 +58,7 @@ public final class Erase {
 
   private final NavigableSet<PeriodId> periods = new TreeSet<>();
   private OldFiles.Compactions compacting = OldFiles.Compactions.NONE;
+  private List<Remainder> inHistory = List.of();
   private boolean hasForeignRows;
 
   /** Erases the request's values. Without one, it looks again for all that were ever erased. */
@@ -171,6 +172,7 @@ public final class Erase {
   private List<Remainder> remains(
       RunContext context, Optional<ErasedValues> request, List<String> inLanding) {
     List<Remainder> remains = new ArrayList<>(Remains.cleanAndList(context, request, inLanding));
+    remains.addAll(inHistory);
     if (!compacting.partitions().isEmpty() && !context.run().report().isDryRun()) {
       remains.add(OLD_ACID_FILES);
     }
@@ -287,6 +289,7 @@ public final class Erase {
     }
     run.fence();
     new Leftovers(run, context.files(), keys).remove();
+    inHistory = run.table().oldFiles().eraseHistory(reject -> Leftovers.hasValue(reject, ledger));
     ledger.erasures().redactEntries(run::checkLock);
   }
 

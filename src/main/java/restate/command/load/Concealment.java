@@ -19,9 +19,11 @@ import restate.ledger.Entry;
 import restate.ledger.Ledger;
 import restate.ledger.PrivacyHistory;
 import restate.ledger.Version;
+import restate.model.FormerVersions;
 import restate.model.PeriodId;
 import restate.model.PeriodRange;
 import restate.model.PrivacyRules;
+import restate.model.TableName;
 import restate.read.redelivery.SampleStore;
 import restate.reconcile.ExposedPeriods;
 import restate.reconcile.RowArchiver;
@@ -110,18 +112,18 @@ public final class Concealment implements FileSelector {
   private void purgeHistory(RunContext context) {
     files.rejects().deleteFormer(ledger);
     SampleStore.of(files.archive()).forgetAll(period -> true);
-    FormerValues values = FormerValues.of(ledger, run.settings()).orElse(null);
+    Optional<FormerVersions> versions = FormerValues.findVersions(ledger, run.settings());
+    FormerValues values = versions.flatMap(FormerValues::of).orElse(null);
     if (values != null) {
       for (Purgeable copy : context.extensions().in(Purgeable.class)) {
         copy.purgeClear(context, values);
         copy.findClear(context.tableContext(), ledger, table, values).forEach(Concealment::fail);
       }
-      table
-          .oldFiles()
-          .removeReplaced(
-              values.periods(), context.extensions().ownTables(context.settings(), ledger))
-          .ifPresent(left -> fail(Discrepancy.of(left, Purgeable.REMEDY)));
     }
+    List<TableName> derived = context.extensions().ownTables(context.settings(), ledger);
+    versions
+        .flatMap(former -> table.oldFiles().removeReplaced(former, derived))
+        .ifPresent(left -> fail(Discrepancy.of(left, Purgeable.REMEDY)));
     run.record(new Entry.Privacy(null, PrivacyHistory.of(ledger).rules(), PrivacyRules.NONE));
   }
 

@@ -12,6 +12,7 @@ import restate.extension.Discrepancy;
 import restate.extension.Purgeable;
 import restate.extension.TableContext;
 import restate.ledger.Ledger;
+import restate.model.FormerVersions;
 import restate.model.TableName;
 import restate.table.EventTable;
 
@@ -35,12 +36,16 @@ final class FormerValuesCheck {
         && !TablePrivacy.exposedRefusals(ledger, settings, rejects).isEmpty()) {
       own.accept("the sample of a refused period's rejects may have clear values");
     }
-    FormerValues values = FormerValues.of(ledger, settings).orElse(null);
-    if (values == null) {
+    FormerVersions versions = FormerValues.findVersions(ledger, settings).orElse(null);
+    if (versions == null) {
       return;
     }
     List<TableName> derived = context.extensions().ownTables(settings, ledger);
-    table.oldFiles().findReplaced(values.periods(), derived).forEach(own);
+    table.oldFiles().findReplaced(versions, derived).forEach(own);
+    FormerValues values = FormerValues.of(versions).orElse(null);
+    if (values == null) {
+      return;
+    }
     for (Purgeable copy : context.extensions().in(Purgeable.class)) {
       copy.findClear(context, ledger, table, values).forEach(one -> found.accept(copy.name(), one));
     }

@@ -1,8 +1,6 @@
 package restate.table.iceberg;
 
 import java.util.Optional;
-import restate.error.ErrorCode;
-import restate.error.Failure;
 import restate.ledger.LedgerPosition;
 import restate.ledger.RetentionCutoffs;
 import restate.model.RowShape;
@@ -24,6 +22,7 @@ import restate.table.iceberg.compact.IcebergCompaction;
 import restate.table.iceberg.core.IcebergTable;
 import restate.table.iceberg.load.IcebergExpiry;
 import restate.table.iceberg.load.IcebergReplacement;
+import restate.table.iceberg.purge.IcebergOldFiles;
 import restate.table.iceberg.scan.IcebergScan;
 
 /** The event table in Iceberg. */
@@ -78,7 +77,7 @@ record IcebergEventTable(IcebergTable definition) implements EventTable {
 
   @Override
   public OldFiles oldFiles() {
-    throw notYet("erase");
+    return new IcebergOldFiles(definition);
   }
 
   @Override
@@ -102,9 +101,5 @@ record IcebergEventTable(IcebergTable definition) implements EventTable {
             definition.committer(), definition.name(), definition.access().platform().randomId());
     attempt.commit(position, draft -> {});
     attempt.finish();
-  }
-
-  private static Failure notYet(String command) {
-    return new Failure(ErrorCode.CONFIG, command + " does not work on an Iceberg table.");
   }
 }

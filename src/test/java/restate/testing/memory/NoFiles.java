@@ -7,6 +7,7 @@ import java.util.Optional;
 import java.util.Set;
 import restate.ledger.Entry;
 import restate.model.EventHour;
+import restate.model.FormerVersions;
 import restate.model.PeriodId;
 import restate.model.TableName;
 import restate.report.Remainder;
@@ -54,12 +55,12 @@ record NoFiles(TableAccess access) implements Compactor, OldFiles {
   }
 
   @Override
-  public List<String> findReplaced(Set<PeriodId> periods, List<TableName> derived) {
+  public List<String> findReplaced(FormerVersions former, List<TableName> derived) {
     return List.of();
   }
 
   @Override
-  public Optional<String> removeReplaced(Set<PeriodId> periods, List<TableName> derived) {
+  public Optional<String> removeReplaced(FormerVersions former, List<TableName> derived) {
     return Optional.empty();
   }
 }

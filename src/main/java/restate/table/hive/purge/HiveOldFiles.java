@@ -18,6 +18,7 @@ import restate.error.ErrorCode;
 import restate.error.Failure;
 import restate.error.Wording;
 import restate.ledger.Entry;
+import restate.model.FormerVersions;
 import restate.model.Partition;
 import restate.model.PeriodId;
 import restate.model.TableName;
@@ -105,7 +106,11 @@ public record HiveOldFiles(HiveTable table) implements OldFiles {
   }
 
   @Override
-  public List<String> findReplaced(Set<PeriodId> periods, List<TableName> derived) {
+  public List<String> findReplaced(FormerVersions former, List<TableName> derived) {
+    Set<PeriodId> periods = former.periods();
+    if (periods.isEmpty()) {
+      return List.of();
+    }
     Set<String> found = new LinkedHashSet<>();
     if (!new OldAcidFiles(table).toCompact(periods).isEmpty()) {
       found.add("the acid table has old files with clear values, until Hive has compacted them");
@@ -133,7 +138,11 @@ public record HiveOldFiles(HiveTable table) implements OldFiles {
   }
 
   @Override
-  public Optional<String> removeReplaced(Set<PeriodId> periods, List<TableName> derived) {
+  public Optional<String> removeReplaced(FormerVersions former, List<TableName> derived) {
+    Set<PeriodId> periods = former.periods();
+    if (periods.isEmpty()) {
+      return Optional.empty();
+    }
     UnwantedNames names = UnwantedNames.unmasked(table);
     deleteUnfinishedFiles();
     names.dropVacated();

@@ -1,19 +1,16 @@
 package restate.table.hive.purge;
 
-import static java.util.Objects.requireNonNull;
-
 import com.google.common.primitives.Doubles;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.List;
 import java.util.Optional;
-import java.util.regex.Pattern;
 import org.apache.hadoop.fs.FileStatus;
 import org.slf4j.LoggerFactory;
 import restate.error.ErrorCode;
 import restate.error.Failure;
-import restate.storage.FileEntry;
 import restate.storage.Location;
+import restate.storage.Trashes;
 import restate.table.hive.core.HiveTable;
 
 /** The trash, into which Hive may move the files that it replaces. */
@@ -42,17 +39,11 @@ record HiveTrash(HiveTable table) {
     if (trashes.stream().noneMatch(trash -> trash.getOwner().equals(owner))) {
       throw new Failure(ErrorCode.STORAGE_FAILED, "Cannot see the trash of " + owner + ".");
     }
-    // A name that is taken in the trash gets the time added to it.
-    Pattern name = Pattern.compile(Pattern.quote(folder.name()) + "([0-9]{13})?");
-    String parent = requireNonNull(folder.path().getParent()).toUri().getPath().substring(1);
     return trashes.stream()
-        .flatMap(trash -> new Location(folder.fileSystem(), trash.getPath()).list().stream())
-        .map(FileEntry::location)
         .flatMap(
-            checkpoint ->
-                (parent.isEmpty() ? checkpoint : checkpoint.child(parent)).list().stream())
-        .filter(entry -> name.matcher(entry.name()).matches())
-        .map(FileEntry::location)
+            trash ->
+                Trashes.copiesIn(new Location(folder.fileSystem(), trash.getPath()), folder)
+                    .stream())
         .toList();
   }
 

@@ -4,7 +4,9 @@ import com.google.common.collect.Lists;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;
+import java.util.stream.Stream;
 import org.apache.iceberg.DataFile;
+import org.apache.iceberg.DeleteFile;
 import org.apache.iceberg.FileScanTask;
 import org.apache.iceberg.Table;
 import restate.datafile.FileSchema;
@@ -83,5 +85,15 @@ public final class FileCopier {
                 writer.write(run, new PeriodId(period));
               }
             });
+  }
+
+  /**
+   * Returns the files that decide a task's live rows. A copy holds good while these stay the same.
+   */
+  public static List<String> pathsOf(FileScanTask task) {
+    return Stream.concat(
+            Stream.of(task.file().location()),
+            task.deletes().stream().map(DeleteFile::location).sorted())
+        .toList();
   }
 }

@@ -48,7 +48,7 @@ public record IcebergRejects(IcebergTable events) {
       new FileSchema(RejectRows.COLUMNS, RejectRows.COLUMNS.size());
 
   /** The table has no event time, and its process time stands in for one. */
-  static final RowShape SHAPE =
+  public static final RowShape SHAPE =
       new RowShape(
           RejectRows.COLUMNS,
           PartitionKeys.PROCESS_TIME,

@@ -7,10 +7,8 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
-import java.util.stream.Stream;
 import org.apache.iceberg.AppendFiles;
 import org.apache.iceberg.DataFile;
-import org.apache.iceberg.DeleteFile;
 import org.apache.iceberg.FileScanTask;
 import org.apache.iceberg.OverwriteFiles;
 import org.apache.iceberg.Snapshot;
@@ -58,7 +56,7 @@ final class PeriodRemoval {
       List<Swap> swaps = new ArrayList<>();
       for (FileScanTask task : rows.candidates(reader)) {
         swapsByFiles
-            .computeIfAbsent(pathsOf(task), any -> swap(reader, task))
+            .computeIfAbsent(FileCopier.pathsOf(task), any -> swap(reader, task))
             .ifPresent(swaps::add);
       }
       last = new Plan(snapshot, swaps);
@@ -75,14 +73,6 @@ final class PeriodRemoval {
           Optional.of(
               new Swap(file, copier.copy(reader.table(), List.of(task), rows.others(shape))));
     };
-  }
-
-  /** A file with further delete files has other rows. */
-  private static List<String> pathsOf(FileScanTask task) {
-    return Stream.concat(
-            Stream.of(task.file().location()),
-            task.deletes().stream().map(DeleteFile::location).sorted())
-        .toList();
   }
 
   /** Adds the snapshot that has these files, and none of the periods' old rows. */

@@ -1,0 +1,106 @@
+package restate.table.iceberg.purge;
+
+import static java.util.stream.Collectors.toSet;
+
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
+import restate.model.FormerVersions;
+import restate.model.PeriodId;
+import restate.model.PrivacyRules;
+import restate.model.Reject;
+import restate.model.TableName;
+import restate.report.Remainder;
+import restate.table.OldFiles;
+import restate.table.TableAccess;
+import restate.table.iceberg.commit.AttemptFence;
+import restate.table.iceberg.core.IcebergTable;
+import restate.table.iceberg.load.IcebergRejects;
+
+/** The history of an Iceberg table and of its table of rejects, and their orphaned files. */
+public record IcebergOldFiles(IcebergTable table) implements OldFiles {
+  @Override
+  public void deleteLeftovers() {
+    TableAccess access = table.access();
+    String staged = access.folders().stagingPrefix();
+    access.deleter().deleteIn(access.folders().staging(), entry -> entry.name().startsWith(staged));
+  }
+
+  @Override
+  public List<Remainder> eraseHistory(Predicate<Reject> hasValue) {
+    Unwanted.Erased erased = new Unwanted.Erased(table.access().ledger().erasures().values());
+    return purges(erased, new Unwanted.ErasedRejects(erased, hasValue))
+        .flatMap(purge -> purge.perform().stream())
+        .map(
+            left ->
+                new Remainder(
+                    "Whatever is in " + left.what(),
+                    left.until() + ". Then: restate erase --again --reason TEXT"))
+        .toList();
+  }
+
+  /** {@link #eraseHistory} leaves no file for the cleaner. */
+  @Override
+  public List<Remainder> clean(
+      List<TableName> derived, Optional<Instant> lastReplaced, Cleaner cleaner) {
+    return List.of();
+  }
+
+  @Override
+  public Compactions requestCompactions(Set<PeriodId> periods) {
+    return Compactions.NONE;
+  }
+
+  @Override
+  public boolean await(Compactions requested, Duration timeout) {
+    return true;
+  }
+
+  @Override
+  public List<String> findReplaced(FormerVersions former, List<TableName> derived) {
+    return clauses(former, TablePurge::find);
+  }
+
+  @Override
+  public Optional<String> removeReplaced(FormerVersions former, List<TableName> derived) {
+    new AttemptFence(table.committer()).endEarlierAttempts();
+    return clauses(former, TablePurge::perform).stream()
+        .reduce((one, other) -> one + ", and " + other);
+  }
+
+  private List<String> clauses(FormerVersions former, Function<TablePurge, List<Remainder>> step) {
+    Set<String> ofRejects =
+        former.periodsOfRejects().isEmpty() ? Set.of() : Set.of("raw", "reason");
+    return purges(
+            new Unwanted.Clear(former.columns(), digits(former.periods()), former.rules()),
+            new Unwanted.Clear(ofRejects, digits(former.periodsOfRejects()), PrivacyRules.NONE))
+        .flatMap(purge -> step.apply(purge).stream())
+        .map(left -> "clear values remain in " + left.what() + ", until " + left.until())
+        .toList();
+  }
+
+  private Stream<TablePurge> purges(Unwanted inRows, Unwanted inRejects) {
+    List<TablePurge> purges = new ArrayList<>();
+    if (!inRows.columns().isEmpty() && table.current().isPresent()) {
+      purges.add(new TablePurge(table.committer(), table.name(), table.storedShape(), inRows));
+    }
+    new IcebergRejects(table)
+        .existing()
+        .filter(any -> !inRejects.columns().isEmpty())
+        .ifPresent(
+            name ->
+                purges.add(
+                    new TablePurge(table.committer(), name, IcebergRejects.SHAPE, inRejects)));
+    return purges.stream();
+  }
+
+  private static Set<String> digits(Set<PeriodId> periods) {
+    return periods.stream().map(PeriodId::digits).collect(toSet());
+  }
+}

@@ -1,0 +1,136 @@
+package restate.table.iceberg.purge;
+
+import static java.util.stream.Collectors.toCollection;
+
+import com.google.common.collect.Iterables;
+import com.google.common.collect.Lists;
+import com.google.common.collect.Sets;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.Iterator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.apache.iceberg.BaseTable;
+import restate.storage.FileEntry;
+import restate.storage.Location;
+import restate.storage.Workers;
+import restate.table.iceberg.catalog.StorageFileIO;
+import restate.table.iceberg.scan.OwnFiles;
+
+/** Finds the {@link Orphans} of a table. No attempt of restate's may still be able to commit. */
+final class OrphanSearch {
+  private static final Pattern OWN_MANIFEST = Pattern.compile("restate-\\w+-.*\\.avro");
+
+  private final BaseTable table;
+  private final FileSearch search;
+  private final TableListing listing;
+  private final MetadataFiles metadata;
+  private final Map<Location, String> realFolders = new HashMap<>();
+
+  /** The listing must be older than the table's state, so that it has no file of a later commit. */
+  OrphanSearch(TableListing listing, BaseTable table, FileSearch search) {
+    this.table = table;
+    this.search = search;
+    this.listing = listing;
+    this.metadata =
+        new MetadataFiles(
+            table, search, Lists.newArrayList(Iterables.concat(listing.own(), listing.other())));
+  }
+
+  /**
+   * Searches each file that no snapshot needs.
+   *
+   * @param known files that the table has had, wherever they are
+   */
+  Orphans find(HistorySearch history, Set<String> known, Instant now) {
+    Set<String> needed = keysOf(history.needed().stream());
+    needed.addAll(keysOf(Stream.ofNullable(table.operations().current().metadataFileLocation())));
+    Set<String> formerUris = Sets.union(known, metadata.formerFiles());
+    Set<String> former = keysOf(formerUris.stream());
+    Map<String, FileEntry> entries = new LinkedHashMap<>();
+    List<FileEntry> trash = TableListing.inTrash(table);
+    Iterables.concat(listing.own(), listing.other(), trash)
+        .forEach(entry -> entries.put(keyOf(entry.location()), entry));
+    for (String uri : Sets.difference(formerUris, history.needed())) {
+      Location file = StorageFileIO.open(table, uri);
+      if (!entries.containsKey(keyOf(file))) {
+        file.stat().ifPresent(entry -> entries.put(keyOf(file), entry));
+      }
+    }
+    entries.keySet().removeAll(needed);
+    List<FileEntry> files =
+        entries.values().stream()
+            .filter(entry -> !entry.isFolder() && !Orphans.isChecksum(entry))
+            .toList();
+    Set<FileEntry> exclusive = new HashSet<>(metadata.isFolderShared() ? List.of() : listing.own());
+    Set<FileEntry> trashed = Set.copyOf(trash);
+    Orphans found =
+        new Orphans(new ArrayList<>(), new ArrayList<>(), namedFolders(entries.values()));
+    Iterator<FileSearch.Verdict> verdicts = Workers.map(files, this::verdictOf).iterator();
+    for (FileEntry file : files) {
+      FileSearch.Verdict verdict = verdicts.next();
+      boolean isAbandoned =
+          verdict == FileSearch.Verdict.HAS_VALUE
+              && Instant.ofEpochMilli(file.modified()).plus(Orphans.ABANDONED).isBefore(now);
+      boolean isDeletable =
+          former.contains(keyOf(file.location()))
+              || metadata.isSuperseded(file.location())
+              || (exclusive.contains(file) && (isAbandoned || isRestates(file)))
+              || (trashed.contains(file) && isRestates(file));
+      if (verdict.mayHaveValue()) {
+        (isDeletable ? found.deletable() : found.doubtful()).add(file.location());
+      }
+    }
+    return found;
+  }
+
+  private FileSearch.Verdict verdictOf(FileEntry file) {
+    String uri = file.location().uri();
+    Optional<Boolean> hasValue =
+        search.fields().isInPath(uri) ? Optional.of(true) : metadata.hasValue(file.location());
+    return hasValue
+        .map(has -> has ? FileSearch.Verdict.HAS_VALUE : FileSearch.Verdict.CLEAN)
+        .orElseGet(() -> search.verdict(uri));
+  }
+
+  private List<Location> namedFolders(Collection<FileEntry> entries) {
+    return entries.stream()
+        .filter(entry -> entry.isFolder() && search.fields().isInPath(entry.location().uri()))
+        .map(FileEntry::location)
+        .sorted(Comparator.comparing(Location::uri).reversed())
+        .toList();
+  }
+
+  private static boolean isRestates(FileEntry file) {
+    return OwnFiles.isOwn(file.location().uri()) || OWN_MANIFEST.matcher(file.name()).matches();
+  }
+
+  private Set<String> keysOf(Stream<String> uris) {
+    return uris.map(uri -> keyOf(StorageFileIO.open(table, uri)))
+        .collect(toCollection(HashSet::new));
+  }
+
+  /**
+   * Writers may spell a store in different ways, and reach a local folder through different links.
+   */
+  private String keyOf(Location file) {
+    return realFolders.computeIfAbsent(
+            file.parent(),
+            folder ->
+                folder
+                    .onDisk()
+                    .map(path -> folder.attempt("look at", path.toFile()::getCanonicalPath))
+                    .orElseGet(() -> folder.path().toUri().getPath()))
+        + "/"
+        + file.name();
+  }
+}

@@ -1,0 +1,105 @@
+package restate.table.iceberg.purge;
+
+import java.io.IOException;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.Iterator;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.apache.iceberg.FileFormat;
+import org.apache.iceberg.MetadataColumns;
+import org.apache.iceberg.Schema;
+import org.apache.iceberg.data.Record;
+import org.apache.iceberg.formats.FormatModelRegistry;
+import org.apache.iceberg.io.CloseableIterable;
+import org.apache.iceberg.io.InputFile;
+import org.apache.iceberg.mapping.MappingUtil;
+import org.apache.iceberg.parquet.ParquetSchemaUtil;
+import org.apache.iceberg.types.TypeUtil;
+import org.apache.iceberg.types.Types;
+import org.apache.parquet.schema.MessageType;
+import restate.format.parquet.ParquetFooters;
+import restate.model.PartitionKeys;
+import restate.storage.FileEntry;
+
+/**
+ * The rows of a Parquet or Avro file as they are stored: by the file's own schema, and with no
+ * delete file applied. It may be a data file, a delete file or a file of partition statistics.
+ */
+record StoredRows(InputFile file, FileFormat format, Schema schema) {
+  /** The structs in which a position delete has its row, and statistics have their partition. */
+  private static final Set<String> WRAPPERS =
+      Set.of(MetadataColumns.DELETE_FILE_ROW_FIELD_NAME, "partition");
+
+  static StoredRows ofParquet(InputFile file, FileEntry entry) {
+    MessageType stored = ParquetFooters.read(entry).getFileMetaData().getSchema();
+    return new StoredRows(file, FileFormat.PARQUET, ParquetSchemaUtil.convert(stored));
+  }
+
+  /**
+   * Returns the column of each field that may have unwanted values, by the field's id in this file.
+   */
+  Map<Integer, String> columns(UnwantedFields fields) {
+    Map<Integer, String> columns = new HashMap<>();
+    schema.columns().stream()
+        .flatMap(
+            field ->
+                field.type().isStructType() && WRAPPERS.contains(field.name())
+                    ? Stream.concat(Stream.of(field), field.type().asStructType().fields().stream())
+                    : Stream.of(field))
+        .forEach(
+            field -> fields.columnOf(field).ifPresent(name -> columns.put(field.fieldId(), name)));
+    return columns;
+  }
+
+  /** Counts the unwanted values, and stops at the first row that reaches the limit. */
+  long count(UnwantedFields fields, long limit) throws IOException {
+    Map<Integer, String> columns = columns(fields);
+    Types.NestedField period = schema.caseInsensitiveFindField(PartitionKeys.PROCESS_TIME);
+    Types.NestedField path = schema.findField(MetadataColumns.DELETE_FILE_PATH.fieldId());
+    if (columns.isEmpty() && path == null) {
+      return 0;
+    }
+    Set<Integer> ids = new HashSet<>(columns.keySet());
+    Stream.of(period, path).filter(Objects::nonNull).forEach(field -> ids.add(field.fieldId()));
+    Schema wanted = TypeUtil.select(schema, ids);
+    long found = 0;
+    try (CloseableIterable<Record> rows = read(wanted)) {
+      for (Iterator<Record> all = rows.iterator(); found < limit && all.hasNext(); ) {
+        Record row = all.next();
+        if (period == null || fields.unwanted().concerns(text(row, period))) {
+          found += count(row, columns, fields.unwanted());
+        }
+        found += path != null && fields.isInPath(text(row, path)) ? 1 : 0;
+      }
+    }
+    return found;
+  }
+
+  private static int count(Record row, Map<Integer, String> columns, Unwanted unwanted) {
+    int found = 0;
+    for (int at = 0; at < row.size(); at++) {
+      Object value = row.get(at);
+      String column = columns.get(row.struct().fields().get(at).fieldId());
+      if (value != null && column != null) {
+        found += unwanted.isIn(column, value) ? 1 : 0;
+      } else if (value instanceof Record inner) {
+        found += count(inner, columns, unwanted);
+      }
+    }
+    return found;
+  }
+
+  private CloseableIterable<Record> read(Schema wanted) {
+    return FormatModelRegistry.readBuilder(format, Record.class, file)
+        .project(wanted)
+        .withNameMapping(MappingUtil.create(schema))
+        .build();
+  }
+
+  private static String text(Record row, Types.NestedField field) {
+    return Objects.toString(row.getField(field.name()), "");
+  }
+}

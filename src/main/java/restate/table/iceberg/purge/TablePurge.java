@@ -1,0 +1,253 @@
+package restate.table.iceberg.purge;
+
+import static java.util.Objects.requireNonNull;
+
+import com.google.common.collect.ArrayListMultimap;
+import com.google.common.collect.ListMultimap;
+import com.google.common.collect.Multimaps;
+import com.google.common.collect.Streams;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.TreeSet;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.BiConsumer;
+import org.apache.iceberg.BaseTable;
+import org.apache.iceberg.ExpireSnapshots;
+import org.apache.iceberg.ManifestFile;
+import org.apache.iceberg.Snapshot;
+import org.apache.iceberg.SnapshotRef;
+import org.apache.iceberg.Table;
+import org.apache.iceberg.util.WapUtil;
+import restate.error.Wording;
+import restate.model.RowShape;
+import restate.model.TableName;
+import restate.report.Remainder;
+import restate.storage.Location;
+import restate.table.iceberg.catalog.CatalogErrors;
+import restate.table.iceberg.commit.Committer;
+import restate.table.iceberg.commit.ExpiredFiles;
+import restate.table.iceberg.commit.SnapshotRetention;
+import restate.table.iceberg.commit.TableAttempt;
+
+/**
+ * Takes unwanted values out of all that one table keeps beside its live rows. One commit rewrites
+ * the files and manifests that hide a value, and drops the snapshots that have one. Their files,
+ * and orphaned ones, go after it. Each step finds its own work, so a later run can repeat them all.
+ */
+final class TablePurge {
+  private final Committer committer;
+  private final TableName name;
+  private final RowShape shape;
+  private final FileSearch search;
+  private final HiddenValueSearch hidden;
+  private final Set<String> known = new HashSet<>();
+
+  TablePurge(Committer committer, TableName name, RowShape shape, Unwanted unwanted) {
+    this.committer = committer;
+    this.name = name;
+    this.shape = shape;
+    this.search = new FileSearch(load(), unwanted);
+    this.hidden = new HiddenValueSearch(search);
+  }
+
+  /**
+   * Removes what it may, and returns what stays. No earlier attempt may still be able to commit.
+   */
+  List<Remainder> perform() {
+    return CatalogErrors.attempt(
+        "purge the history of " + name,
+        () -> {
+          if (needsCommit(load())) {
+            commit();
+          }
+          new ExpiredFiles(committer).delete();
+          return review(true);
+        });
+  }
+
+  /** Returns where the values are, and changes nothing. */
+  List<Remainder> find() {
+    return CatalogErrors.attempt("search the history of " + name, () -> review(false));
+  }
+
+  private boolean needsCommit(Table table) throws IOException {
+    HistorySearch history = searchHistory(table);
+    Snapshot current = table.currentSnapshot();
+    return !hidden.find(table).isEmpty()
+        || (current != null && history.traceOf(current) != HistorySearch.Trace.NONE)
+        || (SnapshotRetention.allowsDeletion(table)
+            && !(droppable(table, history).isEmpty() && statistics(table).isEmpty()));
+  }
+
+  private void commit() {
+    TableAttempt attempt =
+        TableAttempt.begin(committer, name, committer.access().platform().randomId());
+    SnapshotCleaning cleaning = new SnapshotCleaning(attempt, shape);
+    AtomicReference<HistorySearch> history = new AtomicReference<>();
+    try {
+      attempt.commit(
+          Optional.empty(),
+          draft -> expiry(draft, requireNonNull(history.get())),
+          draft ->
+              history.set(CatalogErrors.attempt("purge " + name, () -> clean(draft, cleaning))));
+    } finally {
+      attempt.finish();
+    }
+  }
+
+  private HistorySearch clean(Table draft, SnapshotCleaning cleaning) throws IOException {
+    cleaning.rewriteFiles(draft, hidden.find(draft));
+    HistorySearch history = searchHistory(draft);
+    Snapshot current = draft.currentSnapshot();
+    if (current != null) {
+      List<ManifestFile> manifests =
+          current.allManifests(draft.io()).stream()
+              .filter(manifest -> history.traceOf(manifest) != HistorySearch.Trace.NONE)
+              .toList();
+      cleaning.rewriteManifests(draft, manifests, search.manifests());
+    }
+    for (long snapshot :
+        SnapshotRetention.allowsDeletion(draft) ? statistics(draft) : Set.<Long>of()) {
+      draft.updateStatistics().removeStatistics(snapshot).commit();
+      draft.updatePartitionStatistics().removePartitionStatistics(snapshot).commit();
+    }
+    return history;
+  }
+
+  private static Optional<ExpireSnapshots> expiry(Table draft, HistorySearch history) {
+    ExpireSnapshots update = draft.expireSnapshots().expireOlderThan(0);
+    List<Snapshot> snapshots = droppable(draft, history);
+    snapshots.forEach(snapshot -> update.expireSnapshotId(snapshot.snapshotId()));
+    return snapshots.isEmpty() ? Optional.empty() : Optional.of(update);
+  }
+
+  private static List<Snapshot> droppable(Table table, HistorySearch history) {
+    Map<Long, List<String>> holders = holders(table);
+    return Streams.stream(table.snapshots())
+        .filter(
+            snapshot ->
+                !holders.containsKey(snapshot.snapshotId())
+                    && !snapshot.equals(table.currentSnapshot()))
+        .filter(snapshot -> history.traceOf(snapshot) != HistorySearch.Trace.NONE)
+        .toList();
+  }
+
+  /**
+   * Names what keeps snapshots from being dropped: tags, branches, and writes that await their
+   * audit.
+   */
+  private static Map<Long, List<String>> holders(Table table) {
+    ListMultimap<Long, String> holders = ArrayListMultimap.create();
+    new TreeMap<>(table.refs())
+        .forEach(
+            (ref, at) -> {
+              if (!ref.equals(SnapshotRef.MAIN_BRANCH)) {
+                holders.put(
+                    at.snapshotId(),
+                    (at.isTag() ? "the tag " : "the branch ") + Wording.printable(ref));
+              }
+            });
+    Set<Long> parents = new HashSet<>();
+    Set<String> published = new HashSet<>();
+    for (Snapshot snapshot : table.snapshots()) {
+      parents.add(snapshot.parentId());
+      published.add(WapUtil.publishedWapId(snapshot));
+    }
+    for (Snapshot snapshot : table.snapshots()) {
+      String staged = WapUtil.stagedWapId(snapshot);
+      if (staged != null
+          && !published.contains(staged)
+          && !parents.contains(snapshot.snapshotId())) {
+        holders.put(snapshot.snapshotId(), "the staged snapshot " + snapshot.snapshotId());
+      }
+    }
+    return Multimaps.asMap(holders);
+  }
+
+  /** Returns the snapshots whose files of statistics have a value. */
+  private Set<Long> statistics(Table table) {
+    Set<Long> snapshots = new TreeSet<>();
+    BiConsumer<Long, String> check =
+        (snapshot, path) -> {
+          if (search.verdict(path).mayHaveValue()) {
+            snapshots.add(snapshot);
+          }
+        };
+    table.statisticsFiles().forEach(file -> check.accept(file.snapshotId(), file.path()));
+    table.partitionStatisticsFiles().forEach(file -> check.accept(file.snapshotId(), file.path()));
+    return snapshots;
+  }
+
+  /** Looks at the table anew, which is the proof after a commit. */
+  private List<Remainder> review(boolean deletes) throws IOException {
+    TableListing listing = TableListing.of(load());
+    BaseTable table = load();
+    HistorySearch history = searchHistory(table);
+    Orphans orphans =
+        new OrphanSearch(listing, table, search)
+            .find(history, known, committer.access().platform().clock().instant());
+    List<Remainder> remains = new ArrayList<>();
+    boolean hasMore = !statistics(table).isEmpty();
+    Map<Long, List<String>> holders = holders(table);
+    for (Snapshot snapshot : table.snapshots()) {
+      if (history.traceOf(snapshot) == HistorySearch.Trace.VALUE) {
+        List<String> names = holders.getOrDefault(snapshot.snapshotId(), List.of());
+        names.forEach(holder -> remains.add(new Remainder(holder + " of " + name, "you drop it")));
+        hasMore |= names.isEmpty();
+      }
+    }
+    HiddenValues live = hidden.find(table);
+    if (!live.visible().isEmpty()) {
+      remains.add(
+          new Remainder(
+              "live rows of "
+                  + name
+                  + " that restate does not replace, as under a column's new name, in "
+                  + Wording.printable(Wording.some(live.visible())),
+              "you remove them"));
+    }
+    boolean mayDelete = SnapshotRetention.allowsDeletion(table);
+    List<Location> left = orphans.doubtful();
+    if (deletes && mayDelete) {
+      committer.access().lockCheck().run();
+      left = orphans.delete();
+    } else {
+      hasMore |= !orphans.deletable().isEmpty() || orphans.hasEmptyFolder();
+    }
+    if (hasMore || !live.isEmpty()) {
+      remains.add(
+          mayDelete
+              ? new Remainder("old snapshots or files of " + name, "they are purged")
+              : new Remainder(
+                  "old snapshots or files of " + name + ", which has gc.enabled=false",
+                  "you set that to true, once no other table uses its files"));
+    }
+    for (Location file : left) {
+      remains.add(
+          new Remainder(
+              Wording.printable(file.toString())
+                  + ", which is in no snapshot of "
+                  + name
+                  + " and may be another writer's or another table's",
+              "you delete it"));
+    }
+    return remains;
+  }
+
+  private HistorySearch searchHistory(Table table) {
+    HistorySearch history = new HistorySearch(table, search);
+    known.addAll(history.needed());
+    known.addAll(history.removed());
+    return history;
+  }
+
+  private BaseTable load() {
+    return committer.session().require(name);
+  }
+}

@@ -1,0 +1,255 @@
+package restate.table.iceberg.purge;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.attribute.FileTime;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import java.util.function.BiConsumer;
+import java.util.stream.Stream;
+import org.apache.iceberg.ExpireSnapshots;
+import org.apache.iceberg.GenericStatisticsFile;
+import org.apache.iceberg.Table;
+import org.apache.iceberg.data.IcebergGenerics;
+import org.apache.iceberg.io.OutputFile;
+import org.apache.iceberg.puffin.Blob;
+import org.apache.iceberg.puffin.Puffin;
+import org.apache.iceberg.puffin.PuffinCompressionCodec;
+import org.apache.iceberg.puffin.PuffinWriter;
+import org.apache.iceberg.types.Types;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import restate.report.Progress;
+import restate.testing.CommandResult;
+import restate.testing.Crash;
+import restate.testing.DecodedFiles;
+import restate.testing.Event;
+import restate.testing.IcebergSite;
+import restate.testing.TestFiles;
+import restate.testing.TestPipeline;
+
+/** Erases a person from an Iceberg table that others use too, and then searches every file. */
+class IcebergEraseIT extends PurgeFixture {
+  @Test
+  void historyAndRejectsLoseTheValueAndHarmlessSnapshotsStay() {
+    configure(
+        BY_DEVICE
+            + "source: {max-rejects: 2}\niceberg: {properties: {write.summary.partition-limit: 100}}");
+    pipeline.land(0, OTHERS);
+    pipeline.ok("load");
+    long harmless = engine.snapshotId();
+    List<Event> second = Event.of(1, 3, 1);
+    pipeline.land(
+        "2017011201-1.txt", Event.tsv(Event.both(second, own(1))) + "torn " + PERSON + "\nbad\n");
+    pipeline.ok("load");
+    Map<Path, Long> before = sizes();
+
+    pipeline.ok(Stream.concat(Stream.of(ERASE), Stream.of("--dry-run")).toArray(String[]::new));
+    assertThat(sizes()).isEqualTo(before);
+    pipeline.ok(ERASE);
+
+    assertGone();
+    pipeline.expect(Map.of(0, OTHERS, 1, second));
+    assertThat(pipeline.query("SELECT * FROM $T_rejects").findValuesAsText("raw"))
+        .containsExactly("bad");
+    assertThat(IcebergSite.records(IcebergGenerics.read(engine.table()).useSnapshot(harmless)))
+        .hasSize(4);
+    pipeline.ok("verify", "--deep");
+  }
+
+  @Test
+  void refsThatHoldAnOlderVersionAreNamedUntilTheyAreDropped() {
+    pipeline.land(1, OTHERS);
+    pipeline.ok("load");
+    engine.table().manageSnapshots().createTag("early", engine.snapshotId()).commit();
+    load();
+    engine
+        .table()
+        .manageSnapshots()
+        .createTag("audit", engine.snapshotId())
+        .createBranch("trial")
+        .commit();
+    pipeline.ok("reprocess", "--process-time", Event.period(0), "--empty");
+
+    CommandResult result = pipeline.run(ERASE).exits(6).says("the tag audit", "the branch trial");
+
+    assertThat(result.err()).doesNotContain("early");
+    assertEverySnapshotCanBeRead();
+    engine.table().manageSnapshots().removeTag("audit").removeBranch("trial").commit();
+    pipeline.ok(AGAIN);
+    assertGone();
+    assertThat(engine.table().refs()).containsKey("early");
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "position, 2, parquet",
+    "position, 3, parquet",
+    "equality, 2, parquet",
+    "equality, 2, avro"
+  })
+  void anotherJobsRowsAreNamedAndTheirBytesGoOnceTheyAreDeleted(
+      String kind, int version, String format) {
+    configure(
+        "iceberg: {properties: {format-version: "
+            + version
+            + ", write.format.default: "
+            + format
+            + "}}");
+    load();
+    List<Event> foreign = Event.of(5, 3, 1);
+    List<Event> later = Event.of(9, 3, 1);
+    engine.append(
+        null, Stream.of(foreign, own(5), later, named("hidden", 9)).flatMap(List::stream).toList());
+    engine.compact();
+    pipeline.run(ERASE).exits(6).says("Another job's rows", "event_time_hour=2017-01-12-04");
+
+    BiConsumer<String, Object> delete =
+        kind.equals("position") ? engine::deleteByPosition : engine::deleteByEquality;
+    delete.accept("device_id", "hidden");
+    delete.accept("device_id", PERSON);
+    pipeline.ok(AGAIN);
+
+    assertGone();
+    assertThat(engine.events().get(""))
+        .containsExactlyInAnyOrderElementsOf(Event.both(foreign, later));
+    assertThat(engine.events().get(Event.period(0))).containsExactlyInAnyOrderElementsOf(OTHERS);
+  }
+
+  @Test
+  void deleteFilesThatNameThePersonsPartitionGoAndOthersStillApply() {
+    configure(BY_DEVICE);
+    load();
+    engine.append(null, Event.both(own(3), named("hidden", 3)));
+    Table table = engine.table();
+    engine.deleteByPosition("event_type", "PLAY-ONCE");
+    table.refresh();
+    assertThat(table.currentSnapshot().deleteManifests(table.io())).hasSize(1);
+
+    pipeline.ok(ERASE);
+
+    assertGone();
+    pipeline.expect(Map.of(0, OTHERS));
+  }
+
+  @Test
+  void orphansGoUnlessAWriterMayCommitThemOrTheyAreAnotherTables() throws IOException {
+    load();
+    Path data = pipeline.tableFolder("").resolve("data");
+    byte[] rows = Files.readAllBytes(pipeline.dataFiles().get(0));
+    TestFiles.write(data.resolve("restate-20170101/killed/2017011200-0.parquet"), rows);
+    TestFiles.write(
+        data.resolve("restate-20170101/killed/2017011200-1.parquet"),
+        Arrays.copyOf(rows, rows.length - 9));
+    Path old = TestFiles.write(data.resolve("device_id=" + PERSON + "/old.parquet"), rows);
+    Files.setLastModifiedTime(old, FileTime.from(Instant.now().minus(Duration.ofDays(4))));
+    Path young = TestFiles.write(data.resolve("young.parquet"), rows);
+    Path nested =
+        TestFiles.write(data.resolve("nested/data/restate-20170101/a/2017011200-0.parquet"), rows);
+    TestFiles.write(data.resolve("nested/metadata/v1.metadata.json"), "{}");
+    // This is how PyIceberg expires snapshots.
+    engine.compact();
+    engine.compact();
+    engine
+        .table()
+        .expireSnapshots()
+        .expireOlderThan(Long.MAX_VALUE)
+        .cleanupLevel(ExpireSnapshots.CleanupLevel.NONE)
+        .commit();
+
+    CommandResult result = pipeline.run(ERASE).exits(6).says(young.toString());
+
+    assertThat(result.err()).doesNotContain("nested");
+    assertThat(holders()).containsExactlyInAnyOrder(young, nested);
+    TestFiles.delete(young);
+    pipeline.ok(AGAIN);
+    assertThat(holders()).containsExactly(nested);
+  }
+
+  @Test
+  void nothingIsDeletedWhileGarbageCollectionIsOff() {
+    load();
+    long first = engine.snapshotId();
+    engine.table().updateProperties().set("gc.enabled", "false").commit();
+
+    pipeline.run(ERASE).exits(6).says("gc.enabled=false");
+
+    assertThat(IcebergSite.records(IcebergGenerics.read(engine.table()).useSnapshot(first)))
+        .hasSize(5);
+    engine.table().updateProperties().set("gc.enabled", "true").commit();
+    pipeline.ok(AGAIN);
+    assertGone();
+  }
+
+  @Test
+  void statisticsThatQuoteTheValueAreDropped() throws IOException {
+    load();
+    pipeline.ok(ERASE);
+    Table table = engine.table();
+    OutputFile file = table.io().newOutputFile(table.location() + "/metadata/bounds.stats");
+    PuffinWriter writer = Puffin.write(file).compressBlobs(PuffinCompressionCodec.ZSTD).build();
+    try (writer) {
+      writer.add(new Blob("bounds", List.of(1), engine.snapshotId(), 1, UTF_8.encode(PERSON)));
+    }
+    table
+        .updateStatistics()
+        .setStatistics(
+            new GenericStatisticsFile(
+                engine.snapshotId(),
+                file.location(),
+                writer.fileSize(),
+                writer.footerSize(),
+                List.of()))
+        .commit();
+
+    pipeline.ok(AGAIN);
+
+    assertThat(engine.table().statisticsFiles()).isEmpty();
+    assertThat(pipeline.tableFolder("").resolve("metadata/bounds.stats")).doesNotExist();
+  }
+
+  @Test
+  void renamedColumnIsNamedAndDroppedOneIsWrittenAway() {
+    load();
+    engine.append(null, own(3));
+    engine.table().updateSchema().renameColumn("device_id", "former").commit();
+    engine.table().updateSchema().addColumn("device_id", Types.StringType.get()).commit();
+    engine
+        .table()
+        .updateSchema()
+        .moveFirst("device_id")
+        .moveAfter("former", "buffer_time_ms")
+        .commit();
+    pipeline.configure(TestPipeline.COLUMNS.replace("}", ", former: string}"));
+
+    pipeline.run(ERASE).exits(6).says("under a column's new name");
+
+    engine.table().updateSchema().deleteColumn("former").commit();
+    configure("");
+    pipeline.ok(AGAIN);
+    assertGone();
+    assertThat(engine.events().get("")).hasSize(1);
+  }
+
+  @Test
+  void theNextLoadFinishesAnErasureThatWasKilled() {
+    load();
+    engine.compact();
+    Path table = pipeline.tableFolder("");
+    Crash.at(pipeline, Progress.Step.PUBLISH, 2, ERASE);
+    assertThat(DecodedFiles.with(PERSON, table)).isNotEmpty();
+
+    pipeline.ok("load");
+
+    assertGone();
+    pipeline.expect(Map.of(0, OTHERS));
+  }
+}
