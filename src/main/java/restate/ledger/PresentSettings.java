@@ -8,6 +8,7 @@ import java.util.Optional;
 import restate.config.TableSettings;
 import restate.model.Column;
 import restate.model.Grain;
+import restate.model.LayoutName;
 import restate.model.MaskKey;
 import restate.model.PartitionSpec;
 import restate.model.PeriodId;
@@ -28,11 +29,25 @@ public record PresentSettings(TableSettings settings, Ledger ledger) {
   /** Returns the read spec that a load would use, as far as that is known without the table. */
   public Optional<ReadSpec> offlineReadSpec() {
     List<ReadSpec> recorded = ledger.readSpecs().toList();
+    Optional<ReadSpec> latest = latestReadSpec(ledger);
     Optional<List<Column>> columns =
         settings.columns().isEmpty()
-            ? Lists.reverse(recorded).stream().map(ReadSpec::columns).max(comparing(List::size))
+            ? latest.map(ReadSpec::columns)
             : Optional.of(settings.columns());
-    return columns.map(known -> settings.readSpec(known).continuing(recorded));
+    List<String> required = latest.map(ReadSpec::required).orElse(List.of());
+    return columns.map(known -> settings.readSpec(known).continuing(recorded).requiring(required));
+  }
+
+  /**
+   * Returns the last recorded read spec that has the table's present columns. Hive's are only ever
+   * appended, but another engine may drop or rename one of an Iceberg table.
+   */
+  public static Optional<ReadSpec> latestReadSpec(Ledger ledger) {
+    List<List<Column>> lists = ledger.readSpecs().map(ReadSpec::columns).distinct().toList();
+    boolean isIceberg =
+        ledger.binding().filter(bound -> bound.layout() == LayoutName.ICEBERG).isPresent();
+    return Lists.reverse(ledger.readSpecs().toList()).stream()
+        .max(comparing(spec -> isIceberg ? lists.indexOf(spec.columns()) : spec.columns().size()));
   }
 
   /** Returns the table's grain, as far as that is known without the table. */

@@ -1,7 +1,9 @@
 package restate.model;
 
+import com.fasterxml.jackson.annotation.JsonInclude;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
+import java.util.Collection;
 import java.util.List;
 import java.util.Objects;
 import java.util.function.Predicate;
@@ -14,6 +16,7 @@ import java.util.stream.Stream;
  * @param columns the columns in file order, or none when a file is read to infer them
  * @param olderWidths how many fields a row without names had before columns were appended
  * @param zone the time zone of timestamps that do not name one
+ * @param required the table's {@link StorageLimits#required} at the time, sorted
  */
 public record ReadSpec(
     List<Column> columns,
@@ -22,12 +25,26 @@ public record ReadSpec(
     ZoneId zone,
     ReadSettings read,
     @Omittable FieldMapping mapping,
-    @Omittable Shaping shaping) {
+    @Omittable Shaping shaping,
+    @Omittable @JsonInclude(JsonInclude.Include.NON_EMPTY) List<String> required) {
   public ReadSpec {
+    required = List.copyOf(Objects.requireNonNullElse(required, List.of()));
     shaping = Objects.requireNonNullElse(shaping, Shaping.NONE);
     mapping = Objects.requireNonNullElse(mapping, FieldMapping.NONE);
     columns = List.copyOf(columns);
     olderWidths = List.copyOf(olderWidths);
+  }
+
+  /** Creates the read spec for a table that requires no value. */
+  public ReadSpec(
+      List<Column> columns,
+      List<Integer> olderWidths,
+      String eventTime,
+      ZoneId zone,
+      ReadSettings read,
+      FieldMapping mapping,
+      Shaping shaping) {
+    this(columns, olderWidths, eventTime, zone, read, mapping, shaping, List.of());
   }
 
   public List<String> names() {
@@ -66,6 +83,7 @@ public record ReadSpec(
   public ReadSpec asConfigured() {
     return withTextIn(column -> column.name().equals(eventTime))
         .withFields(List.of(), mapping)
+        .requiring(List.of())
         .withSettings(read.withoutNamedBranches().withoutLocalTimes())
         .withShaping(shaping.withMasks(shaping.masked(), null));
   }
@@ -83,19 +101,24 @@ public record ReadSpec(
         columns.stream()
             .map(one -> chosen.test(one) ? new Column(one.name(), ColumnType.STRING) : one)
             .toList();
-    return new ReadSpec(changed, olderWidths, eventTime, zone, read, mapping, shaping);
+    return new ReadSpec(changed, olderWidths, eventTime, zone, read, mapping, shaping, required);
   }
 
   public ReadSpec withFields(List<Integer> widths, FieldMapping other) {
-    return new ReadSpec(columns, widths, eventTime, zone, read, other, shaping);
+    return new ReadSpec(columns, widths, eventTime, zone, read, other, shaping, required);
+  }
+
+  public ReadSpec requiring(Collection<String> places) {
+    List<String> sorted = places.stream().sorted().toList();
+    return new ReadSpec(columns, olderWidths, eventTime, zone, read, mapping, shaping, sorted);
   }
 
   public ReadSpec withShaping(Shaping other) {
-    return new ReadSpec(columns, olderWidths, eventTime, zone, read, mapping, other);
+    return new ReadSpec(columns, olderWidths, eventTime, zone, read, mapping, other, required);
   }
 
   public ReadSpec withSettings(ReadSettings other) {
-    return new ReadSpec(columns, olderWidths, eventTime, zone, other, mapping, shaping);
+    return new ReadSpec(columns, olderWidths, eventTime, zone, other, mapping, shaping, required);
   }
 
   /** Returns a read spec that gives new files the same kind of rows as the table's earlier ones. */

@@ -1,6 +1,5 @@
 package restate.table;
 
-import com.google.common.collect.Streams;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -11,6 +10,7 @@ import restate.error.ErrorCode;
 import restate.error.Failure;
 import restate.ledger.Entry;
 import restate.ledger.LedgerPosition;
+import restate.ledger.PresentSettings;
 import restate.model.Column;
 import restate.model.PeriodId;
 import restate.model.ReadSpec;
@@ -214,7 +214,11 @@ public abstract class TableDefinition<T extends StoredTable> {
 
   final ReadSpec readSpec() {
     if (readSpec == null) {
-      readSpec = schema().readSpec().continuing(access.ledger().readSpecs().toList());
+      readSpec =
+          schema()
+              .readSpec()
+              .continuing(access.ledger().readSpecs().toList())
+              .requiring(schema().shape().limits().required());
     }
     return readSpec;
   }
@@ -283,6 +287,6 @@ public abstract class TableDefinition<T extends StoredTable> {
   }
 
   private List<String> lastFileOrder() {
-    return Streams.findLast(access.ledger().readSpecs()).map(ReadSpec::names).orElse(List.of());
+    return PresentSettings.latestReadSpec(access.ledger()).map(ReadSpec::names).orElse(List.of());
   }
 }

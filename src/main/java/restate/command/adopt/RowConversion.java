@@ -49,7 +49,7 @@ final class RowConversion {
     this.sources = to.columns().stream().map(Column::name).mapToInt(from::indexOf).toArray();
     this.truncates = to.limits().microseconds() && !from.limits().microseconds();
     this.keys = new KeyValues(to);
-    this.required = new RequiredValues(to);
+    this.required = new RequiredValues(to, List.of());
     this.hasNewKeys = !from.keys().columnKeys().containsAll(to.keys().columnKeys());
     this.keepsCells =
         !hasNewKeys

@@ -1,9 +1,7 @@
 package restate.extension.mirror;
 
-import com.google.common.collect.Lists;
 import com.google.common.collect.Streams;
 import java.time.Instant;
-import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
 import restate.archive.Archive;
@@ -14,6 +12,7 @@ import restate.error.Failure;
 import restate.error.Wording;
 import restate.ledger.Entry;
 import restate.ledger.Ledger;
+import restate.ledger.PresentSettings;
 import restate.ledger.PrivacyHistory;
 import restate.model.PeriodId;
 import restate.model.PeriodRange;
@@ -36,10 +35,9 @@ record Primary(Address address, Ledger ledger, Archive archive, Instant now) {
     return PrivacyHistory.of(ledger).rules();
   }
 
-  /** Returns the read spec with the primary's present columns. Columns are only ever appended. */
+  /** Returns the read spec with the primary's present columns. */
   Optional<ReadSpec> latestReadSpec() {
-    return Lists.reverse(ledger.readSpecs().toList()).stream()
-        .max(Comparator.comparing(spec -> spec.columns().size()));
+    return PresentSettings.latestReadSpec(ledger);
   }
 
   MirrorState.Seen seen(TableSettings own) {

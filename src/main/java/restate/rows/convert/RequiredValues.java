@@ -1,6 +1,7 @@
 package restate.rows.convert;
 
 import com.google.common.base.Splitter;
+import com.google.common.collect.Sets;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -21,9 +22,10 @@ public final class RequiredValues {
   /** The positions of the columns that are required, or have a part that is. */
   private final int[] checked;
 
-  public RequiredValues(RowShape shape) {
+  /** Also takes the places that a file's table required, so that the file reads as it did there. */
+  public RequiredValues(RowShape shape, List<String> recorded) {
     this.columns = shape.columns();
-    this.required = shape.limits().required();
+    this.required = Set.copyOf(Sets.union(shape.limits().required(), Set.copyOf(recorded)));
     this.checked =
         required.stream()
             .map(path -> Splitter.on('.').splitToList(path).get(0))

@@ -78,7 +78,7 @@ public final class RowParser {
                 readSpec.read().decimalMark(), detects ? marks::mark : marks::knownMark),
             fromText);
     this.keys = new KeyValues(shape);
-    this.required = new RequiredValues(shape);
+    this.required = new RequiredValues(shape, readSpec.required());
     this.positions = readSpec.names().stream().mapToInt(shape::indexOf).toArray();
     this.eventColumn = readSpec.names().indexOf(readSpec.eventTime());
 

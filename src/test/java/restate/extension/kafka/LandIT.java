@@ -66,6 +66,22 @@ class LandIT extends KafkaPipeline {
   }
 
   @Test
+  void recordsReachAnIcebergTableOnceThroughACrashOfTheLoad() {
+    pipeline = TestPipeline.onIceberg();
+    configure("", "");
+    send(producer, 0, 0, Event.of(0, 5, 1, 2));
+    pipeline.ok("land");
+    Crash.at(pipeline, Progress.Step.COMMIT, 1, "load");
+    send(producer, 1, 0, Event.of(0, 4, 1));
+    send(producer, 1, 1, Event.of(1, 3, 1));
+    pipeline.ok("land");
+    pipeline.ok("load");
+    pipeline.expect(table);
+    assertThat(pipeline.ok("verify", "--deep").texts("notes"))
+        .containsExactly("Of 12 records consumed from Kafka, 12 are rows, rejects or expired.");
+  }
+
+  @Test
   void promotedMirrorGoesOnFromThePrimarysOffsets() {
     configure("", "source: {archive: move}");
     send(producer, 0, 0, Event.of(0, 5, 1));

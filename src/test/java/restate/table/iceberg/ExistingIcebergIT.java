@@ -93,6 +93,15 @@ class ExistingIcebergIT {
         .contains(
             "id is missing, and the table requires it", "geo.lat is", "tags.* is", "counts.* is");
     pipeline.ok("verify", "--deep");
+
+    // The period reads as it did, both where nothing is required and once less is.
+    TestPipeline mirror =
+        TestPipeline.inMemory().configure("mirror: {of: " + pipeline.path("state") + "}");
+    assertThat(mirror.ok("load").each("periods", "rows")).containsExactly("2");
+    engine.table().updateSchema().makeColumnOptional("id").commit();
+    pipeline.ok("verify", "--deep");
+    assertThat(pipeline.ok("reprocess", "--process-time", FIRST).each("periods", "rows"))
+        .containsExactly("4");
   }
 
   @ParameterizedTest
@@ -242,6 +251,7 @@ class ExistingIcebergIT {
     assertThat(pipeline.run("verify", "--deep").exits(6).out())
         .contains("device_id, which the table no longer has", "restate reprocess");
     pipeline.ok("reprocess", "--stale");
+    assertThat(pipeline.ok("status").texts("next")).noneMatch(next -> next.contains("--stale"));
     assertThat(column("DeviceId")).containsExactlyInAnyOrder("c", "b");
     pipeline.ok("verify", "--deep");
   }
