@@ -8,9 +8,13 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 import restate.command.init.ConfigurationDraft;
+import restate.command.init.Init;
 import restate.config.Address;
 import restate.config.Configuration;
+import restate.config.SecretProperties;
+import restate.error.ErrorCode;
 import restate.error.Failure;
+import restate.error.Wording;
 import restate.model.Grain;
 import restate.model.LayoutName;
 import restate.model.ReadSettings;
@@ -34,8 +38,9 @@ final class InitCommand implements CliCommand {
 
   @Option(
       names = "--layout",
-      paramLabel = "partitioned|acid|files",
-      description = "Where the process time is kept, and who writes the data files.")
+      paramLabel = "partitioned|acid|files|iceberg",
+      description =
+          "Where the process time is kept, and who writes the data files. iceberg needs no server.")
   private @Nullable LayoutName layout;
 
   @Option(
@@ -50,6 +55,12 @@ final class InitCommand implements CliCommand {
       description = "Sets a key under source instead of inferring it. May be repeated.")
   private Map<String, String> source = new LinkedHashMap<>();
 
+  @Option(
+      names = "--catalog",
+      paramLabel = "KEY=VALUE",
+      description = "Sets a key under iceberg.catalog, and layout: iceberg. May be repeated.")
+  private Map<String, String> catalog = new LinkedHashMap<>();
+
   @Option(names = "--dry-run", description = "Prints the configuration, and writes nothing.")
   private boolean dryRun;
 
@@ -60,12 +71,44 @@ final class InitCommand implements CliCommand {
     if (encoding != null) {
       keys.put("encoding", Configuration.flag("--encoding", encoding, ReadSettings::encodingNamed));
     }
+    Optional<LayoutName> chosen = chosenLayout();
+    Init.Choices choices =
+        new Init.Choices(Optional.ofNullable(grain), chosen, keys, catalog, dryRun);
     output.result(
-        restate
-            .applicationWithoutFile()
-            .init(sample, Optional.ofNullable(grain), Optional.ofNullable(layout), keys, dryRun),
+        restate.applicationWith(catalogKeys(chosen)).init(sample, choices),
         result -> print(result, output));
     return Optional.empty();
+  }
+
+  private Optional<LayoutName> chosenLayout() {
+    if (catalog.isEmpty()) {
+      return Optional.ofNullable(layout);
+    }
+    if (layout != null && layout != LayoutName.ICEBERG) {
+      throw new Failure(ErrorCode.USAGE, "--catalog is for an Iceberg table. Leave --layout out.");
+    }
+    return Optional.of(LayoutName.ICEBERG);
+  }
+
+  /** Returns the keys of a configuration that say in which catalog its table is. */
+  private Map<String, ?> catalogKeys(Optional<LayoutName> chosen) {
+    catalog.forEach(InitCommand::checkNoSecret);
+    return chosen.equals(Optional.of(LayoutName.ICEBERG))
+        ? Map.of(
+            "layout",
+            "iceberg",
+            "iceberg",
+            catalog.isEmpty() ? Map.of() : Map.of("catalog", catalog))
+        : Map.of();
+  }
+
+  private static void checkNoSecret(String key, String value) {
+    if (!key.endsWith("-env") && SecretProperties.isSecret(key, value)) {
+      throw new Failure(
+          ErrorCode.USAGE,
+          "init writes no secret into a file. Put it in a variable, and pass: --catalog "
+              + Wording.shellWord(key + "-env=VARIABLE"));
+    }
   }
 
   private static void print(ConfigurationDraft.Result result, Output output) {

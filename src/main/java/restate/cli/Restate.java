@@ -7,6 +7,7 @@ import java.time.Clock;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
@@ -25,6 +26,7 @@ import restate.extension.Extensions;
 import restate.extension.TableContext;
 import restate.format.catalog.Formats;
 import restate.model.Durations;
+import restate.storage.Json;
 import restate.table.TableKind;
 
 /** The root command. It declares the global flags, and turns a failure into an exit status. */
@@ -83,7 +85,8 @@ public final class Restate {
       names = "--url",
       paramLabel = "JDBC-URL",
       scope = ScopeType.INHERIT,
-      description = "The HiveServer2, if the table needs one. Default: $RESTATE_URL, else hive.url, else the local Hive.")
+      description =
+          "The HiveServer2, if the table needs one. Default: $RESTATE_URL, else hive.url, else the local Hive.")
   private @Nullable String url;
 
   @Option(
@@ -245,9 +248,11 @@ public final class Restate {
             Formats.ALL));
   }
 
-  /** Returns the application without reading a configuration file. */
-  Application applicationWithoutFile() {
-    return setUp(Configuration.blank(flags(), process.environment(), process.workingFolder()));
+  /** Returns the application that has these keys, without reading a configuration file. */
+  Application applicationWith(Map<String, ?> keys) {
+    return setUp(
+        Configuration.unwritten(
+            Json.text(keys), flags(), process.environment(), process.workingFolder()));
   }
 
   private Application setUp(Configuration configuration) {

@@ -2,7 +2,6 @@ package restate.command;
 
 import java.time.Clock;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.function.Supplier;
 import restate.command.init.ConfigurationDraft;
@@ -14,8 +13,6 @@ import restate.error.Secrets;
 import restate.extension.Extensions;
 import restate.extension.TableContext;
 import restate.local.LocalHive;
-import restate.model.Grain;
-import restate.model.LayoutName;
 import restate.model.TableName;
 import restate.platform.Platform;
 import restate.report.Progress;
@@ -70,25 +67,17 @@ public final class Application {
   }
 
   /** Drafts a configuration from a sample file, or else from the table that the flags name. */
-  public ConfigurationDraft.Result init(
-      Optional<Address> sample,
-      Optional<Grain> grain,
-      Optional<LayoutName> layout,
-      Map<String, String> source,
-      boolean dryRun) {
+  public ConfigurationDraft.Result init(Optional<Address> sample, Init.Choices choices) {
     CommandLineOverrides flags = configuration.flags();
     Init.Request request =
         new Init.Request(
             configuration.place(),
             flags.table().map(name -> Configuration.flag("--table", name, TableName::parse)),
             flags.eventTime(),
-            grain,
-            layout,
-            source,
             configuration.address("landing", flags.landing()),
             configuration.address("state", flags.state()),
             flags.url().filter(url -> !Secrets.registerUrl(url)),
-            dryRun);
+            choices);
     return new Init(request, storage(), catalog).write(sample);
   }
 

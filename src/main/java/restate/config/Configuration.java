@@ -75,7 +75,7 @@ public final class Configuration {
       Path workingFolder,
       List<SettingsSection<?>> sections,
       List<? extends FormatSettings> formats) {
-    this(flags, environment, workingFolder, sections, formats, true);
+    this(flags, environment, workingFolder, sections, formats, Optional.empty());
   }
 
   private Optional<LayoutName> layout() {
@@ -101,7 +101,7 @@ public final class Configuration {
       Path workingFolder,
       List<SettingsSection<?>> sections,
       List<? extends FormatSettings> formats,
-      boolean read) {
+      Optional<String> inPlaceOfFile) {
     this.formatKeys = new FormatKeys(formats);
     this.sections = sections;
     this.flags = flags;
@@ -110,10 +110,16 @@ public final class Configuration {
     Optional<String> named = flags.config().or(() -> variable("RESTATE_CONFIG"));
     this.place = workingFolder.resolve(named.orElse("restate.yaml")).normalize();
     this.file =
-        read && (named.isPresent() || Files.exists(place)) ? Optional.of(place) : Optional.empty();
+        inPlaceOfFile.isEmpty() && (named.isPresent() || Files.exists(place))
+            ? Optional.of(place)
+            : Optional.empty();
     this.base = Objects.requireNonNullElse(place.getParent(), place);
     this.root =
         file.map(path -> YamlSection.read(path, environment))
+            .or(
+                () ->
+                    inPlaceOfFile.map(
+                        yaml -> YamlSection.parse("", yaml.getBytes(UTF_8), environment)))
             .orElseGet(YamlSection::empty)
             .allowing(
                 Stream.concat(KEYS.stream(), sections.stream().map(SettingsSection::key))
@@ -121,10 +127,10 @@ public final class Configuration {
     this.hive = readHive();
   }
 
-  /** Returns a configuration of only the flags and the environment, for writing a new file. */
-  public static Configuration blank(
-      CommandLineOverrides flags, Map<String, String> environment, Path workingFolder) {
-    return new Configuration(flags, environment, workingFolder, List.of(), List.of(), false);
+  /** Returns a configuration that has this text in place of a file, for writing a new one. */
+  public static Configuration unwritten(
+      String yaml, CommandLineOverrides flags, Map<String, String> environment, Path folder) {
+    return new Configuration(flags, environment, folder, List.of(), List.of(), Optional.of(yaml));
   }
 
   /**

@@ -54,6 +54,11 @@ public interface StoredTable {
     return false;
   }
 
+  /** Returns the column from whose time the table works out its partitions, if it says so. */
+  default Optional<String> partitionTime() {
+    return Optional.empty();
+  }
+
   /** Returns the table's grain, or empty if the table does not say what its keys mean. */
   default Optional<Grain> grain() {
     return Partitioning.of(this).map(Partitioning::grain);

@@ -10,6 +10,7 @@ import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.regex.Pattern;
 import restate.error.ErrorCode;
@@ -129,6 +130,12 @@ public final class ConfigurationDraft {
 
   static String list(List<String> values) {
     return values.stream().map(ConfigurationDraft::inFlow).collect(joining(", ", "[", "]"));
+  }
+
+  static String mapping(Map<String, String> values) {
+    return values.entrySet().stream()
+        .map(entry -> inFlow(entry.getKey()) + ": " + inFlow(entry.getValue()))
+        .collect(joining(", ", "{", "}"));
   }
 
   /** A JSON string is a YAML one, once the control characters that JSON allows are escaped. */

@@ -84,12 +84,7 @@ final class FeedInit {
     writeTable(landing);
     writeEventTime(columns.eventColumn(), time, candidates, !asked.isEmpty());
     columns.writeTo(draft);
-    if (request.layout().filter(LayoutName::hasOwnFiles).isPresent()) {
-      draft.offer("location: table", "the table's folder; by default, Hive chooses it");
-      draft.offer(
-          "partition-by: [{name: dt, time: yyyy-MM-dd}]",
-          "by default, four keys that spell the event hour");
-    }
+    request.layout().filter(LayoutName::hasOwnFiles).ifPresent(this::offerOwnPlace);
     init.writeTableKeys(
         request.grain().orElse(Grain.HOUR), request.layout().orElse(LayoutName.DEFAULT), false);
     SourceKeys found =
@@ -135,6 +130,17 @@ final class FeedInit {
       draft.guess("table", Init.USUAL_TABLE, "--table was not given");
     }
     draft.set("landing", request.relative(landing), "");
+  }
+
+  private void offerOwnPlace(LayoutName layout) {
+    draft.offer("location: table", "the table's folder; by default, the catalog chooses it");
+    if (layout.hidesPartitions()) {
+      draft.offer("partition-by: [country]", "columns to partition by, after the event time");
+    } else {
+      draft.offer(
+          "partition-by: [{name: dt, time: yyyy-MM-dd}]",
+          "by default, four keys that spell the event hour");
+    }
   }
 
   private void writeSource(SourceKeys keys, FeedFiles files) {

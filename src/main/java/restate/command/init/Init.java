@@ -42,24 +42,41 @@ public final class Init {
   private final ConfigurationDraft draft = new ConfigurationDraft();
 
   /**
-   * What the command line says.
+   * What the flags of {@code init} itself say.
    *
    * @param source keys under {@code source} that are given, and so are not inferred
+   * @param catalog keys under {@code iceberg.catalog}
+   */
+  public record Choices(
+      Optional<Grain> grain,
+      Optional<LayoutName> layout,
+      Map<String, String> source,
+      Map<String, String> catalog,
+      boolean dryRun) {}
+
+  /**
+   * What the command line says.
+   *
    * @param url to be written down: one that was given as a flag and has no secret
    */
   public record Request(
       Path file,
       Optional<TableName> table,
       Optional<String> eventTime,
-      Optional<Grain> grain,
-      Optional<LayoutName> layout,
-      Map<String, String> source,
       Optional<Address> landing,
       Optional<Address> state,
       Optional<String> url,
-      boolean dryRun) {
+      Choices choices) {
+    Optional<Grain> grain() {
+      return choices.grain();
+    }
+
+    Optional<LayoutName> layout() {
+      return choices.layout();
+    }
+
     SourceKeys sourceKeys() {
-      return SourceKeys.given(source, requireNonNull(file.getParent()));
+      return SourceKeys.given(choices.source(), requireNonNull(file.getParent()));
     }
 
     String nameOfEventTime() {
@@ -83,7 +100,7 @@ public final class Init {
     this.catalog = catalog;
   }
 
-  /** Writes the configuration for a landing folder or a file in it, or else for Hive's table. */
+  /** Writes the configuration for a landing folder or a file in it, or else for a table. */
   public ConfigurationDraft.Result write(Optional<Address> sample) {
     Path file = request.file();
     if (Files.exists(file, LinkOption.NOFOLLOW_LINKS)) {
@@ -93,7 +110,7 @@ public final class Init {
     }
     sample.ifPresent(path -> new FeedInit(this, request, draft).write(storage, path));
     String next = sample.isPresent() ? LOAD : draftFromTable();
-    return draft.save(file, request.dryRun(), next);
+    return draft.save(file, request.choices().dryRun(), next);
   }
 
   /** Returns the next step. */
@@ -107,7 +124,9 @@ public final class Init {
     Failure absent =
         new Failure(
             ErrorCode.CONFIG,
-            "Hive has no table " + name + ". To describe a new one, name a sample file.");
+            "There is no table "
+                + name
+                + ". To describe a new one, name a sample file.\nFor one in an Iceberg catalog, name that, as in: --catalog type=rest --catalog uri=URL");
     TableInit drafter = new TableInit(this, request, draft, name, catalog.server().isPresent());
     return catalog.survey(name, drafter::write).orElseThrow(() -> absent);
   }
@@ -127,18 +146,35 @@ public final class Init {
     draft.set("grain", grain, "hour or day; it cannot change after the first load");
     if (layout.isPartitionedByPeriod()) {
       writeRoute();
+    } else if (layout == LayoutName.ICEBERG) {
+      draft.set("layout", layout, "each batch is one snapshot");
+      writeCatalog();
     } else {
       draft.set("layout", layout, "process_time is a column, and no partition key");
     }
     if (request.state().isPresent()) {
       draft.set("state", request.relative(request.state().get()), "");
-    } else if (remote || request.url().isPresent()) {
+    } else if (layout != LayoutName.ICEBERG && (remote || request.url().isPresent())) {
       draft.guess("state", "state", "the ledger needs a lasting place that Hive can read");
+    } else if (!request.choices().catalog().isEmpty()) {
+      draft.guess("state", "state", "the ledger and the archive need a lasting place");
     }
     if (request.url().isPresent()) {
       draft.section("hive", "");
       draft.set("  url", request.url().get(), "");
     }
+  }
+
+  private void writeCatalog() {
+    Map<String, String> keys = request.choices().catalog();
+    if (keys.isEmpty()) {
+      draft.offer(
+          "iceberg: {catalog: {type: rest, uri: \"https://catalog.example.com\"}}",
+          "by default, a SQLite file in .restate/iceberg");
+      return;
+    }
+    draft.section("iceberg", "");
+    draft.setYaml("  catalog", ConfigurationDraft.mapping(keys), "", false);
   }
 
   private void writeRoute() {

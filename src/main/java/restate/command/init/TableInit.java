@@ -35,7 +35,7 @@ record TableInit(
   String write(TableSurvey survey) {
     StoredTable table = survey.description();
     checkFits(table);
-    Optional<Partitioning> told = Partitioning.of(table);
+    Optional<Partitioning> told = told(table);
     KeyInference keys =
         told.map(own -> new KeyInference(own.keys(), Map.of())).orElseGet(() -> infer(survey));
     Grain grain = told.map(Partitioning::grain).or(request::grain).orElse(Grain.HOUR);
@@ -43,13 +43,13 @@ record TableInit(
       throw mismatch("its partition keys, " + keys.keys().names() + ", have another grain.");
     }
     List<Column> columns = keys.keys().arrange(table.typedColumns(this::mismatch));
-    String eventTime = eventColumn(columns);
+    String eventTime = eventColumn(columns, table.partitionTime());
     SortedSet<String> found = survey.processTimes();
     List<String> periods = found.stream().filter(one -> one.matches("([0-9]{2}){4,6}")).toList();
     String next = nextStep(table, found.size() > periods.size(), !found.isEmpty());
 
-    draft.comment("From the table as Hive describes it. Next: " + next);
-    writeNames(eventTime);
+    draft.comment("From the table as its catalog describes it. Next: " + next);
+    writeNames(eventTime, table.partitionTime());
     writeColumns(columns, keys.keys());
     if (!new Partitioning(keys.keys(), grain).isUsual()) {
       writeKeys(keys);
@@ -69,6 +69,16 @@ record TableInit(
             ? given.guessed("period", PeriodLength.HOUR, "the table has no periods")
             : FileNaming.withPeriod(given, FileNaming.lengthOf(periods)));
     return next;
+  }
+
+  /** A table with hidden partitions can be counted at any grain, until restate has claimed it. */
+  private Optional<Partitioning> told(StoredTable table) {
+    return table.layout().hidesPartitions() && table.property(Partitioning.GRAIN).isEmpty()
+        ? request
+            .grain()
+            .map(grain -> new Partitioning(PartitionSpec.of(grain), grain))
+            .or(() -> Partitioning.of(table))
+        : Partitioning.of(table);
   }
 
   private static String nextStep(StoredTable table, boolean hasOtherJobsRows, boolean hasRows) {
@@ -97,14 +107,15 @@ record TableInit(
     }
   }
 
-  private void writeNames(String eventTime) {
+  private void writeNames(String eventTime, Optional<String> partitionTime) {
     draft.set("table", name, "");
     if (request.landing().isPresent()) {
       draft.set("landing", request.relative(request.landing().get()), "");
     } else {
       draft.guess("landing", "landing", "--landing was not given");
     }
-    if (request.eventTime().isPresent() || eventTime.equals(Init.EVENT_TIME)) {
+    if (request.eventTime().isPresent()
+        || eventTime.equals(partitionTime.orElse(Init.EVENT_TIME))) {
       draft.set("event-time", eventTime, "");
     } else {
       draft.guess("event-time", eventTime, "the likeliest time of the event itself");
@@ -132,10 +143,14 @@ record TableInit(
     }
   }
 
-  /** Returns the column that is asked for, or one named event_time, or else the likeliest time. */
-  private String eventColumn(List<Column> columns) {
+  /**
+   * Returns the column that is asked for, or the one by whose time the table is partitioned, or one
+   * named event_time, or else the likeliest time.
+   */
+  private String eventColumn(List<Column> columns, Optional<String> partitionTime) {
     List<String> names = Lists.transform(columns, Column::name);
-    int position = new FieldNames(names).columnOf(request.eventTime().orElse(Init.EVENT_TIME));
+    String wanted = request.eventTime().or(() -> partitionTime).orElse(Init.EVENT_TIME);
+    int position = new FieldNames(names).columnOf(wanted);
     if (position >= 0) {
       return names.get(position);
     }

@@ -8,16 +8,11 @@ import java.util.function.UnaryOperator;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import restate.config.CatalogSettings;
+import restate.config.SecretProperties;
 import restate.error.Wording;
 
 /** A catalog's properties as they may be shown, with a variable in the place of each secret. */
 record ShownCatalog(CatalogSettings settings, SortedMap<String, Value> properties) {
-  private static final Pattern SECRET_KEY =
-      Pattern.compile(
-          "(?i)header\\..*|.*(password|secret|credential|\\.sas|passphrase).*|.*(token|key|key-id)");
-  private static final Pattern SECRET_IN_URI =
-      Pattern.compile("(?is)//[^/]*@|[?;&][^=]*(password|pwd|secret|token|key)[^=]*=");
-
   /** Any other text in the place of a variable's name may be the secret, put there by mistake. */
   private static final Pattern VARIABLE = Pattern.compile("[A-Z][A-Z0-9_]*");
 
@@ -46,7 +41,9 @@ record ShownCatalog(CatalogSettings settings, SortedMap<String, Value> propertie
     settings
         .plain()
         .forEach(
-            (key, text) -> shown.put(key, isSecret(key, text) ? standIn(key) : Value.of(text)));
+            (key, text) ->
+                shown.put(
+                    key, SecretProperties.isSecret(key, text) ? standIn(key) : Value.of(text)));
     settings
         .secrets()
         .forEach(
@@ -74,11 +71,6 @@ record ShownCatalog(CatalogSettings settings, SortedMap<String, Value> propertie
                     + " with the catalog's "
                     + Wording.printable(property.getKey())
                     + ".");
-  }
-
-  private static boolean isSecret(String key, String text) {
-    return !text.matches("true|false")
-        && (SECRET_KEY.matcher(key).matches() || SECRET_IN_URI.matcher(text).find());
   }
 
   private static Value standIn(String key) {

@@ -3,6 +3,7 @@ package restate.table.iceberg.schema;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Optional;
+import java.util.stream.Stream;
 import org.apache.iceberg.BaseTable;
 import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.TableProperties;
@@ -58,6 +59,15 @@ public record IcebergDescription(TableMetadata metadata) implements StoredTable 
     return IcebergNames.find(metadata.schema(), column)
         .filter(field -> field.type().equals(Types.TimestampType.withZone()))
         .isPresent();
+  }
+
+  @Override
+  public Optional<String> partitionTime() {
+    return metadata.spec().fields().stream()
+        .filter(field -> field.transform().toString().matches("hour|day|month|year"))
+        .flatMap(field -> Stream.ofNullable(metadata.schema().asStruct().field(field.sourceId())))
+        .map(IcebergNames::ofColumn)
+        .findFirst();
   }
 
   @Override
