@@ -1,10 +1,10 @@
 package restate.engines;
 
-import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import restate.storage.Json;
 import restate.testing.Database;
+import restate.testing.Event;
 import restate.testing.Postgres;
 import restate.testing.SharedHive;
 import restate.testing.TestPipeline;
@@ -62,20 +62,11 @@ record SharedCatalog(String name, Map<String, String> properties) {
     return settings;
   }
 
-  List<String> forTrino() {
-    String uri = properties.get("uri");
-    return switch (properties.get("type")) {
-      case "rest" -> List.of("iceberg.catalog.type=rest", "iceberg.rest-catalog.uri=" + uri);
-      case "hive" -> List.of("hive.metastore.uri=" + uri);
-      default ->
-          List.of(
-              "iceberg.catalog.type=jdbc",
-              "iceberg.jdbc-catalog.catalog-name=" + name,
-              "iceberg.jdbc-catalog.driver-class=org.postgresql.Driver",
-              "iceberg.jdbc-catalog.connection-url=" + uri,
-              "iceberg.jdbc-catalog.connection-user=" + properties.get("jdbc.user"),
-              "iceberg.jdbc-catalog.connection-password=" + properties.get("jdbc.password"),
-              "iceberg.jdbc-catalog.default-warehouse-dir=" + properties.get("warehouse"));
-    };
+  /** Returns the catalog's properties for Trino, as {@code status} prints them. */
+  String forTrino() {
+    TestPipeline site = newSite();
+    site.land(0, Event.of(0, 1, 1));
+    site.ok("load");
+    return StatusSnippetsIT.snippet(site, "Trino").replace("${ENV:DB_PASSWORD}", Database.PASSWORD);
   }
 }

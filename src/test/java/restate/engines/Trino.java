@@ -27,7 +27,7 @@ final class Trino implements AutoCloseable {
   private final ChildProcess server;
 
   /** Starts one with these catalogs' properties, by name. All have the same connector. */
-  Trino(String connector, Map<String, List<String>> catalogs, String jvmZone) {
+  Trino(String connector, Map<String, String> catalogs, String jvmZone) {
     Path installed = Programs.install("trino-server=434").resolve("opt/trino-server");
     Path home = SharedHive.newFolder("trino-");
     int port = Ports.free();
@@ -44,9 +44,7 @@ final class Trino implements AutoCloseable {
             "discovery.uri=" + address));
     catalogs.forEach(
         (name, properties) ->
-            TestFiles.write(
-                home.resolve("etc/catalog/" + name + ".properties"),
-                "connector.name=" + connector + "\n" + String.join("\n", properties)));
+            TestFiles.write(home.resolve("etc/catalog/" + name + ".properties"), properties));
     // Loading the other plugins would take most of the start.
     TestFiles.unchecked(
         () ->
@@ -69,8 +67,10 @@ final class Trino implements AutoCloseable {
 
   /** Starts one whose catalog {@code hive} has the settings that the docs give. */
   static Trino onHive(String metastore, String jvmZone) {
-    List<String> properties =
-        List.of(
+    String properties =
+        String.join(
+            "\n",
+            "connector.name=hive",
             "hive.metastore.uri=" + metastore,
             "hive.timestamp-precision=MICROSECONDS",
             "hive.hive-views.enabled=true");
