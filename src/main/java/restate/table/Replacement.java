@@ -50,6 +50,15 @@ public interface Replacement extends TableChange, AutoCloseable {
    */
   void replace(List<PeriodReplacement> periods);
 
+  /**
+   * After {@link #publish} has failed, returns the periods for which it did so because another
+   * writer has given them files since {@link #hoursOf}. The table is then unchanged. The caller may
+   * look at their rows again, and go on from {@link #replace}.
+   */
+  default Set<PeriodId> changedMeanwhile() {
+    return Set.of();
+  }
+
   /** Returns the id of the snapshot that was published, if the table has snapshots. */
   default OptionalLong snapshot() {
     return OptionalLong.empty();

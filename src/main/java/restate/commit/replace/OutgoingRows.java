@@ -135,6 +135,7 @@ final class OutgoingRows {
     for (Version version : saved.values()) {
       version.file(RecoveredRows.NAME).ifPresent(file -> warnSaved(version, file.records()));
     }
+    saved.clear();
   }
 
   private void warnSaved(Version version, long rows) {

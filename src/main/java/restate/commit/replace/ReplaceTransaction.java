@@ -15,12 +15,14 @@ import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.function.BiFunction;
 import java.util.function.Consumer;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 import restate.archive.PeriodRequest;
 import restate.archive.door.PeriodFiles;
 import restate.commit.Run;
 import restate.commit.Transaction;
 import restate.datafile.staging.StagingFiles;
+import restate.error.Failure;
 import restate.error.Refusal;
 import restate.ledger.Entry;
 import restate.ledger.PeriodChange;
@@ -43,6 +45,8 @@ final class ReplaceTransaction implements AutoCloseable {
   // A batch shares one change of the table, which costs seconds, and holds the lock meanwhile.
   private static final int MOST_PARTITIONS = 1_000;
   private static final long MOST_BYTES = 4L << 30;
+
+  private static final int MOST_TRIES = 5;
 
   private final Run run;
   private final RowArchiver archiver;
@@ -119,7 +123,7 @@ final class ReplaceTransaction implements AutoCloseable {
     for (PeriodReplacement staged : List.copyOf(replacements)) {
       unlessRefused(staged, () -> requireNonNull(change).checkReplaceable(staged), refused);
     }
-    run.unlessDryRun(() -> revise(findDoubtful(refused), this::saveOutgoing, refused));
+    run.unlessDryRun(() -> saveRowsOf(one -> outgoing.replacesRows(one, request(one)), refused));
     // The others may have been compared with a period that is now left out.
     if (!refused.isEmpty()) {
       replacements.replaceAll(
@@ -153,7 +157,7 @@ final class ReplaceTransaction implements AutoCloseable {
     run.step(Progress.Step.CLAIM, subject);
     run.checkLock();
     run.table().definition().claim();
-    attempt.publish(subject, () -> recordIntent(attempt), rows);
+    publish(subject, attempt, rows);
 
     run.step(Progress.Step.COMMIT, subject);
     String snapshot = rows.snapshot().stream().mapToObj(Long::toString).findAny().orElse(null);
@@ -209,6 +213,33 @@ final class ReplaceTransaction implements AutoCloseable {
     deduplicator.noteStaged(request, staged.version());
   }
 
+  /** If another writer changes a period meanwhile, its rows are saved before the next try. */
+  private void publish(String subject, Transaction attempt, Replacement rows) {
+    for (int tries = 1; ; tries++) {
+      try {
+        attempt.publish(subject, () -> recordIntent(attempt), rows);
+        return;
+      } catch (Failure e) {
+        Set<PeriodId> changed = rows.changedMeanwhile();
+        if (changed.isEmpty() || tries == MOST_TRIES) {
+          throw e;
+        }
+        List<PeriodReplacement> begun = List.copyOf(replacements);
+        Map<PeriodId, Refusal> refused = new TreeMap<>();
+        saveRowsOf(one -> changed.contains(one.period()), refused);
+        if (!refused.isEmpty()) {
+          // The intent names them, so they fail with the others.
+          begun.stream()
+              .filter(one -> refused.containsKey(one.period()))
+              .forEach(replacements::add);
+          refused.values().forEach(e::addSuppressed);
+          throw e;
+        }
+        rows.replace(replacements);
+      }
+    }
+  }
+
   private void recordIntent(Transaction attempt) {
     outgoing.recordSaved();
     run.record(new Entry.Intent(run.stamp(), attempt.id(), changes()));
@@ -227,9 +258,16 @@ final class ReplaceTransaction implements AutoCloseable {
     return outgoing.save(staged, rows);
   }
 
-  private SortedMap<PeriodHour, Long> findDoubtful(Map<PeriodId, Refusal> refused) {
-    List<PeriodReplacement> replacing =
-        replacements.stream().filter(one -> outgoing.replacesRows(one, request(one))).toList();
+  /** Archives those of the chosen periods' rows that no file gives. */
+  private void saveRowsOf(Predicate<PeriodReplacement> chosen, Map<PeriodId, Refusal> refused) {
+    revise(
+        findDoubtful(replacements.stream().filter(chosen).toList(), refused),
+        this::saveOutgoing,
+        refused);
+  }
+
+  private SortedMap<PeriodHour, Long> findDoubtful(
+      List<PeriodReplacement> replacing, Map<PeriodId, Refusal> refused) {
     Set<PeriodHour> near =
         Sets.union(existing.likely(replacements), requireNonNull(change).hoursOf(replacing));
     return outgoing.findDoubtful(

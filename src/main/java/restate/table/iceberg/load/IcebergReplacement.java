@@ -1,12 +1,9 @@
 package restate.table.iceberg.load;
 
-import static java.util.Objects.requireNonNull;
-import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toSet;
 
 import com.google.common.collect.Lists;
 import com.google.common.collect.Maps;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -14,15 +11,11 @@ import java.util.OptionalLong;
 import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
-import java.util.function.Function;
-import org.apache.iceberg.BaseTable;
 import org.apache.iceberg.DataFile;
-import org.apache.iceberg.FileScanTask;
 import org.apache.iceberg.Table;
-import org.apache.iceberg.expressions.Expression;
-import org.apache.iceberg.expressions.Expressions;
 import org.jspecify.annotations.Nullable;
 import restate.datafile.staging.StagingFiles;
+import restate.error.ErrorCode;
 import restate.error.Failure;
 import restate.error.Wording;
 import restate.ledger.LedgerPosition;
@@ -33,15 +26,10 @@ import restate.model.RowShape;
 import restate.table.Attempt;
 import restate.table.PeriodReplacement;
 import restate.table.Replacement;
-import restate.table.TableRowCounts;
 import restate.table.TableScan;
 import restate.table.iceberg.core.FileCopier;
 import restate.table.iceberg.core.IcebergTable;
 import restate.table.iceberg.scan.IcebergScan;
-import restate.table.iceberg.scan.OwnFiles;
-import restate.table.iceberg.scan.ScanFilters;
-import restate.table.iceberg.scan.SnapshotReader;
-import restate.table.iceberg.schema.IcebergDescription;
 
 /** Replaces a batch of periods in one snapshot, whose counts are proved before it is committed. */
 public final class IcebergReplacement implements Replacement {
@@ -50,23 +38,19 @@ public final class IcebergReplacement implements Replacement {
   private final Rejects rejects;
   private final RowShape shape;
   private final StagedData staged;
-  private final Map<PeriodId, Held> held = new HashMap<>();
+  private final HeldPeriods held;
   private List<PeriodReplacement> replacements = List.of();
   private List<DataFile> added = List.of();
   private @Nullable PeriodRemoval removal;
   private OptionalLong snapshot = OptionalLong.empty();
-
-  /** A period's rows in the table, and whether only restate has written and no one deleted any. */
-  private static final class Held {
-    final Map<PeriodHour, Long> rows = new TreeMap<>();
-    boolean isUntouched = true;
-  }
+  private Set<PeriodId> changedMeanwhile = Set.of();
 
   public IcebergReplacement(IcebergTable table, Attempt attempt, Rejects rejects) {
     this.table = table;
     this.attempt = attempt;
     this.rejects = rejects;
     this.shape = table.schema().shape();
+    this.held = new HeldPeriods(table);
     this.staged = new StagedData(table, attempt);
   }
 
@@ -77,23 +61,20 @@ public final class IcebergReplacement implements Replacement {
 
   @Override
   public boolean canAppendTo(Version current) {
-    PeriodId period = current.processTime();
-    Set<PeriodHour> hours = TableRowCounts.recorded(table.access().ledger(), period).keySet();
-    return isAsCommitted(period, find(List.of(period), filters -> filters.hours(hours)));
+    return held.isAsCommitted(current.processTime());
   }
 
   @Override
   public Set<PeriodHour> hoursOf(List<PeriodReplacement> periods) {
-    held.putAll(
-        find(Lists.transform(periods, PeriodReplacement::period), any -> Expressions.alwaysTrue()));
-    return held.values().stream().flatMap(one -> one.rows.keySet().stream()).collect(toSet());
+    changedMeanwhile = Set.of();
+    return held.inspect(Lists.transform(periods, PeriodReplacement::period));
   }
 
   @Override
   public Set<PeriodId> untouched(List<PeriodReplacement> periods, Set<PeriodHour> near) {
     return periods.stream()
         .map(PeriodReplacement::period)
-        .filter(period -> isAsCommitted(period, held))
+        .filter(held::wasAsCommitted)
         .collect(toSet());
   }
 
@@ -105,7 +86,7 @@ public final class IcebergReplacement implements Replacement {
 
   @Override
   public void prepare() {
-    if (table.access().report().isDryRun()) {
+    if (table.access().report().isDryRun() || removal != null) {
       return;
     }
     Table claimed = table.committer().session().require(table.name());
@@ -138,8 +119,12 @@ public final class IcebergReplacement implements Replacement {
           OptionalLong.of(
               staged.output().commit(position, draft -> apply(draft, planned, position)));
     }
-    new IcebergRejects(table)
-        .replace(attempt, Lists.transform(replacements, PeriodReplacement::version), rejects);
+    new IcebergRejects(table).replace(attempt, versions(), rejects);
+  }
+
+  @Override
+  public Set<PeriodId> changedMeanwhile() {
+    return changedMeanwhile;
   }
 
   @Override
@@ -152,63 +137,51 @@ public final class IcebergReplacement implements Replacement {
   public void close() {}
 
   private void apply(Table draft, PeriodRemoval planned, Optional<LedgerPosition> position) {
-    String versions =
-        replacements.stream()
-            .map(one -> one.period() + "=" + one.version().number())
-            .collect(joining(","));
+    changedMeanwhile = held.withNewFiles(draft, periods());
+    if (!changedMeanwhile.isEmpty()) {
+      throw new Failure(
+          ErrorCode.ICEBERG_FAILED,
+          "Another engine has just changed the files of "
+              + Wording.some(changedMeanwhile)
+              + " in "
+              + table.name()
+              + ". No row was replaced.\nWhen it has finished, run the command again.");
+    }
+    Set<PeriodHour> touched = PeriodReplacement.touched(replacements);
+    TableScan rows = IcebergScan.of(() -> Optional.of(draft), shape).within(touched);
+    SortedMap<PeriodHour, Long> wanted = new TreeMap<>();
+    replacements.forEach(one -> wanted.putAll(countsAfter(one, draft, rows)));
     planned.commit(
         draft,
         added,
-        update -> staged.output().named(update, position).set("restate.periods", versions));
-    Set<PeriodHour> touched = PeriodReplacement.touched(replacements);
-    SortedMap<PeriodHour, Long> wanted = new TreeMap<>();
-    replacements.forEach(one -> wanted.putAll(one.after()));
-    TableScan rows = IcebergScan.of(() -> Optional.of(draft), shape).within(touched);
+        update -> PeriodTrail.leave(staged.output().named(update, position), versions()));
     PeriodHour.checkCounts(
         Maps.filterKeys(rows.count(PeriodReplacement.periods(replacements)), touched::contains),
         wanted);
+  }
+
+  /**
+   * Returns the counts to be proved. If another engine has changed a period since it was found fit
+   * to be appended to, that change counts as made after this one.
+   */
+  private static Map<PeriodHour, Long> countsAfter(
+      PeriodReplacement one, Table base, TableScan rows) {
+    if (!one.appends() || PeriodTrail.of(base, one.period()).isUndisturbed()) {
+      return one.after();
+    }
+    Map<PeriodHour, Long> counts = new TreeMap<>(rows.count(List.of(one.period().digits())));
+    one.after()
+        .forEach(
+            (hour, after) ->
+                counts.merge(hour, after - one.before().getOrDefault(hour, 0L), Long::sum));
+    return Maps.filterValues(counts, count -> count != 0);
   }
 
   private List<PeriodId> periods() {
     return Lists.transform(replacements, PeriodReplacement::period);
   }
 
-  private boolean isAsCommitted(PeriodId period, Map<PeriodId, Held> found) {
-    Held own = found.get(period);
-    return own != null
-        && own.isUntouched
-        && own.rows.equals(TableRowCounts.recorded(table.access().ledger(), period));
-  }
-
-  /** A period with a file that cannot be read is left to the comparison, which says so. */
-  private Map<PeriodId, Held> find(
-      List<PeriodId> periods, Function<ScanFilters, Expression> where) {
-    Map<String, Held> found =
-        Maps.toMap(Lists.transform(periods, PeriodId::digits), any -> new Held());
-    Optional<BaseTable> current = periods.isEmpty() ? Optional.empty() : table.current();
-    if (current.isEmpty() || !IcebergDescription.of(current.get()).hasProcessTime()) {
-      return Map.of();
-    }
-    SnapshotReader reader = new SnapshotReader(current.get(), shape);
-    ScanFilters filters = reader.filters();
-    for (FileScanTask task :
-        reader.files(Expressions.and(filters.periods(found.keySet()), where.apply(filters)))) {
-      try {
-        reader.count(task).forEach((hour, rows) -> add(found.get(hour.period()), task, hour, rows));
-      } catch (Failure e) {
-        if (!e.code().isTableFault()) {
-          throw e;
-        }
-        found.values().forEach(one -> one.isUntouched = false);
-      }
-    }
-    return Maps.toMap(periods, period -> requireNonNull(found.get(period.digits())));
-  }
-
-  private static void add(@Nullable Held period, FileScanTask task, PeriodHour hour, long rows) {
-    if (period != null) {
-      period.rows.merge(hour, rows, Long::sum);
-      period.isUntouched &= OwnFiles.isUntouched(task);
-    }
+  private List<Version> versions() {
+    return Lists.transform(replacements, PeriodReplacement::version);
   }
 }

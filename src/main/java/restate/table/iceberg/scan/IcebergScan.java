@@ -93,13 +93,15 @@ public record IcebergScan(
     return count(filters -> filters.periods(periods), Set.copyOf(periods)::contains);
   }
 
+  /** Rows that have no process time are other engines', and belong to no period. */
   @Override
   public SortedMap<PeriodHour, Long> countAll(Optional<PeriodRange> range) {
     Expression filter =
         range
             .map(some -> ScanFilters.between(some.first().digits(), some.last().digits()))
-            .orElse(Expressions.alwaysTrue());
-    return count(filters -> filter, period -> PeriodRange.allows(range, period));
+            .orElse(Expressions.notNull(PartitionKeys.PROCESS_TIME));
+    return count(
+        filters -> filter, period -> !period.isEmpty() && PeriodRange.allows(range, period));
   }
 
   @Override
