@@ -1,13 +1,16 @@
 package restate.testing;
 
+import com.google.common.collect.Iterables;
 import com.google.common.collect.Maps;
 import java.nio.ByteBuffer;
 import java.time.ZoneOffset;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Random;
 import java.util.concurrent.TimeUnit;
+import java.util.stream.LongStream;
 import org.apache.iceberg.AppendFiles;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.DataFiles;
@@ -32,38 +35,42 @@ import restate.table.iceberg.scan.OwnFiles;
  */
 public final class AgedTable {
   private static final int HOURS = 24;
+  private static final int LOADS_IN_A_COMMIT = 10;
   private static final long MICROS_AN_HOUR = TimeUnit.HOURS.toMicros(1);
 
   private AgedTable() {}
 
-  /** Commits one hourly load after another, up to the hour before {@code Event.period(0)}. */
+  /** Adds a snapshot for each hourly load, up to the hour before {@code Event.period(0)}. */
   public static void age(TestPipeline site, int loads) {
     try (EventTable opened = site.openTable(ClaimPolicy.NONE, new RunReport(false), () -> {})) {
       IcebergTable table = (IcebergTable) opened.definition();
       long next = Grain.HOUR.index(new PeriodId(Event.period(0)).start(ZoneOffset.UTC));
       Random random = new Random(loads);
-      for (long hour = next - loads; hour < next; hour++) {
-        load(table, hour, random);
+      for (List<Long> hours :
+          Iterables.partition(
+              LongStream.range(next - loads, next).boxed().toList(), LOADS_IN_A_COMMIT)) {
+        TableAttempt attempt =
+            TableAttempt.begin(
+                table.committer(), table.name(), table.access().platform().randomId());
+        attempt.commit(
+            Optional.empty(), draft -> hours.forEach(hour -> load(attempt, draft, hour, random)));
+        attempt.finish();
       }
     }
   }
 
-  private static void load(IcebergTable table, long hour, Random random) {
+  private static void load(TableAttempt attempt, Table draft, long hour, Random random) {
     PeriodId period = new PeriodId(Grain.HOUR.hourAt(hour).digits());
-    TableAttempt attempt =
-        TableAttempt.begin(table.committer(), table.name(), table.access().platform().randomId());
-    attempt.commit(
-        Optional.empty(),
-        draft -> {
-          AppendFiles append = draft.newAppend();
-          for (int lag = 0; lag < HOURS; lag++) {
-            append.appendFile(
-                file(draft, attempt.uriOf(OwnFiles.name(period, lag)), period, hour - lag, random));
-          }
-          attempt.named(append, Optional.empty()).set("restate.periods", period + "=1");
-          append.commit();
-        });
-    attempt.finish();
+    AppendFiles append = draft.newAppend();
+    String folder =
+        OwnFiles.folder(Long.toHexString(random.nextLong()), period.start(ZoneOffset.UTC));
+    for (int lag = 0; lag < HOURS; lag++) {
+      String uri =
+          draft.locationProvider().newDataLocation(folder + "/" + OwnFiles.name(period, lag));
+      append.appendFile(file(draft, uri, period, hour - lag, random));
+    }
+    attempt.named(append, Optional.empty()).set("restate.periods", period + "=1");
+    append.commit();
   }
 
   /** Its figures are random, so that they compress no better than real ones. */

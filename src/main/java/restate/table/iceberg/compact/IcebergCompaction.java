@@ -31,6 +31,7 @@ import restate.table.files.MergeBatches;
 import restate.table.files.MergeResults;
 import restate.table.iceberg.commit.TableAttempt;
 import restate.table.iceberg.core.IcebergTable;
+import restate.table.iceberg.scan.FileRows;
 import restate.table.iceberg.scan.OwnFiles;
 import restate.table.iceberg.scan.ScanFilters;
 import restate.table.iceberg.scan.SnapshotReader;
@@ -109,7 +110,7 @@ public final class IcebergCompaction implements Compactor {
         SpecPartition.within(times, reader.filters()),
         task -> {
           SpecPartition partition = SpecPartition.of(task, reader.shape());
-          FileEntry file = MergeBatch.entry(reader.table(), task);
+          FileEntry file = new FileRows(reader.table()).entry(task.file());
           held.add(partition);
           if (OwnFiles.isUntouched(task)
               && !spared.eval(task.file())

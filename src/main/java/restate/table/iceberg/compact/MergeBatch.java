@@ -20,12 +20,11 @@ import restate.error.Wording;
 import restate.ledger.LedgerPosition;
 import restate.model.RowShape;
 import restate.storage.FileEntry;
-import restate.storage.Location;
 import restate.table.TableChange;
 import restate.table.files.Merge;
-import restate.table.iceberg.catalog.StorageFileIO;
 import restate.table.iceberg.commit.TableAttempt;
 import restate.table.iceberg.core.FileCopier;
+import restate.table.iceberg.scan.FileRows;
 import restate.table.iceberg.scan.SnapshotReader;
 
 /**
@@ -43,11 +42,6 @@ final class MergeBatch implements TableChange {
     this.output = output;
     this.shape = shape;
     this.merges = merges;
-  }
-
-  static FileEntry entry(Table table, FileScanTask task) {
-    Location file = StorageFileIO.open(table, task.file().location());
-    return new FileEntry(file, false, task.file().fileSizeInBytes(), 0, FileEntry.NO_MARK);
   }
 
   /** Writes the merged files, and returns whether there are any. */
@@ -106,7 +100,7 @@ final class MergeBatch implements TableChange {
     reader.forEachFile(
         SpecPartition.within(times, reader.filters()),
         task -> {
-          FileEntry file = entry(table, task);
+          FileEntry file = new FileRows(table).entry(task.file());
           if (task.deletes().isEmpty() && wanted.contains(file)) {
             whole.put(file, task);
           }

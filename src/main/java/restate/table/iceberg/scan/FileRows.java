@@ -24,7 +24,9 @@ import org.apache.iceberg.parquet.ParquetSchemaUtil;
 import org.apache.iceberg.types.TypeUtil;
 import org.apache.iceberg.types.Types;
 import org.apache.iceberg.util.PartitionUtil;
+import org.slf4j.LoggerFactory;
 import restate.datafile.FileSchema;
+import restate.datafile.Footer;
 import restate.datafile.iceberg.IcebergNames;
 import restate.datafile.parquet.ParquetFiles;
 import restate.error.ErrorCode;
@@ -78,7 +80,27 @@ public record FileRows(Table table) {
     }
   }
 
-  private FileEntry entry(DataFile file) {
+  /**
+   * Returns each period's rows as the footer of a file that restate has merged gives them. It is
+   * empty for any other file, and for a damaged one, of which {@link #read} will say so.
+   */
+  Map<String, Long> periodsInFooter(FileScanTask task) {
+    if (!OwnFiles.isUntouched(task)) {
+      return Map.of();
+    }
+    try {
+      Footer footer =
+          new ParquetFiles(new FileSchema(List.of(), FileSchema.NO_PERIOD), Map.of(), false)
+              .footer(entry(task.file()));
+      return footer.rows() == task.file().recordCount() ? footer.periods() : Map.of();
+    } catch (Failure e) {
+      LoggerFactory.getLogger(FileRows.class).debug("No footer: {}", task.file().location(), e);
+      return Map.of();
+    }
+  }
+
+  /** Returns a data file of the table as storage knows it. */
+  public FileEntry entry(DataFile file) {
     return new FileEntry(
         StorageFileIO.open(table, file.location()),
         false,

@@ -1,6 +1,7 @@
 package restate.table.iceberg.scan;
 
 import com.google.common.base.Strings;
+import com.google.common.collect.Maps;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -82,11 +83,10 @@ public record SnapshotReader(Table table, RowShape shape) {
    * Returns the process times of a file's live rows. The empty one stands for rows that have none.
    */
   public Set<String> periodsIn(FileScanTask task) {
-    Optional<String> only = lacksPeriod(task) ? Optional.of("") : bounds(task).period();
-    if (only.isPresent() && task.deletes().isEmpty()) {
-      return Set.of(only.get());
+    Set<String> found = new HashSet<>(knownPeriods(task).keySet());
+    if (!found.isEmpty()) {
+      return found;
     }
-    Set<String> found = new HashSet<>();
     new FileRows(table)
         .read(
             task,
@@ -97,17 +97,26 @@ public record SnapshotReader(Table table, RowShape shape) {
 
   /** Counts a file's live rows. The period is empty for rows that have none. */
   public Map<PeriodHour, Long> count(FileScanTask task) {
-    Optional<String> period = bounds(task).period();
+    return count(task, any -> true);
+  }
+
+  /** Counts those of the chosen periods. */
+  public Map<PeriodHour, Long> count(FileScanTask task, Predicate<String> periods) {
     Optional<EventHour> hour = bounds(task).hour(shape);
-    if (task.deletes().isEmpty() && period.isPresent() && hour.isPresent()) {
-      return Map.of(shape.hourOf(hour.get().keys(), "", period.get()), task.file().recordCount());
-    }
+    Map<String, Long> known = hour.isPresent() ? knownPeriods(task) : Map.of();
     Map<PeriodHour, Long> counts = new HashMap<>();
-    read(
-        task,
-        List.of(),
-        any -> true,
-        place -> rows -> counts.merge(place, (long) rows.size(), Long::sum));
+    if (known.isEmpty()) {
+      read(
+          task,
+          List.of(),
+          periods,
+          place -> rows -> counts.merge(place, (long) rows.size(), Long::sum));
+    } else {
+      Maps.filterKeys(known, periods::test)
+          .forEach(
+              (period, rows) ->
+                  counts.put(shape.hourOf(hour.orElseThrow().keys(), "", period), rows));
+    }
     return counts;
   }
 
@@ -122,7 +131,8 @@ public record SnapshotReader(Table table, RowShape shape) {
       Predicate<String> periods,
       Function<PeriodHour, RowSink> sinks) {
     Optional<String> period = bounds(task).period();
-    if (period.isPresent() && !periods.test(period.get())) {
+    Set<String> known = period.map(Set::of).orElseGet(() -> knownPeriods(task).keySet());
+    if (!known.isEmpty() && known.stream().noneMatch(periods)) {
       return;
     }
     Optional<Partition> hour =
@@ -149,6 +159,16 @@ public record SnapshotReader(Table table, RowShape shape) {
                         sorted.accept(Strings.nullToEmpty(name), run);
                       }
                     }));
+  }
+
+  /** Returns each period's live rows, or none if only reading them would tell. */
+  private Map<String, Long> knownPeriods(FileScanTask task) {
+    if (!task.deletes().isEmpty()) {
+      return Map.of();
+    }
+    return (lacksPeriod(task) ? Optional.of("") : bounds(task).period())
+        .map(only -> Map.of(only, task.file().recordCount()))
+        .orElseGet(() -> new FileRows(table).periodsInFooter(task));
   }
 
   /** Returns true if the file was written before the table had {@code process_time}. */

@@ -4,11 +4,15 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.common.collect.Iterables;
 import com.google.common.collect.Multimap;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.IntStream;
 import org.apache.iceberg.expressions.Expressions;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -130,6 +134,49 @@ class IcebergCompactionIT {
 
     assertThat(done.each("partitions", "state")).containsExactlyInAnyOrder("done", "failed");
     assertThat(pipeline.dataFiles()).hasSize(7);
+  }
+
+  @Test
+  void stragglerReadsOnlyTheFooterOfAMergedFile() {
+    loadThreePeriods();
+    pipeline.ok("compact", "--all");
+    List<Path> merged =
+        pipeline.dataFiles().stream().filter(file -> file.toString().contains("merged-")).toList();
+    assertThat(merged).hasSize(2).allSatisfy(IcebergCompactionIT::invertPages);
+
+    List<Event> late = Event.of(1, 7, 2, 21).subList(6, 7);
+    pipeline.land("2017011201-2.txt", Event.tsv(late));
+    pipeline.ok("load");
+
+    merged.forEach(IcebergCompactionIT::invertPages);
+    rows.merge(1, late, Event::both);
+    pipeline.expect(rows);
+  }
+
+  @Test
+  void statusAsksForItUntilItIsDone() {
+    for (int period = 0; period < 12; period++) {
+      int shift = period;
+      pipeline.land(
+          period, Event.of(period, 10, IntStream.range(0, 10).map(lag -> lag + shift).toArray()));
+    }
+    pipeline.ok("load");
+    assertThat(pipeline.ok("status").json().at("/small_files/advice").asText())
+        .isEqualTo("Merge them: restate compact");
+
+    assertThat(pipeline.ok("compact", "--all").json().get("files_after").asInt()).isEqualTo(10);
+    assertThat(pipeline.ok("status").json().get("small_files").isNull()).isTrue();
+  }
+
+  /** Damages all between a Parquet file's first magic number and its footer, or mends that. */
+  private static void invertPages(Path file) {
+    byte[] bytes = TestFiles.unchecked(() -> Files.readAllBytes(file));
+    int tail = bytes.length - 8;
+    int footer = tail - ByteBuffer.wrap(bytes).order(ByteOrder.LITTLE_ENDIAN).getInt(tail);
+    for (int at = 4; at < footer; at++) {
+      bytes[at] = (byte) ~bytes[at];
+    }
+    TestFiles.unchecked(() -> Files.write(file, bytes));
   }
 
   /** Each has a file in 04:00 and one in 23:00 of the day before. */
