@@ -109,9 +109,9 @@ public record StorageLimits(
     if (format == StorageFormat.PARQUET
         && CharMatcher.anyOf(" {}()=").matchesAnyOf(column.name())) {
       return Optional.of(
-          "Not every engine takes a column named "
+          "Hive cannot write a column named "
               + Wording.quoted(column.name())
-              + " in Parquet.\nWrite the name with underscores");
+              + " to Parquet.\nWrite the name with underscores");
     }
     return Optional.empty();
   }

@@ -131,6 +131,14 @@ record Ownership(TableFolders folders, Ledger ledger, String server) {
           "The ledger in %s is an older copy of the one in %s.\nPoint state at that one.",
           folders.state(), Wording.printable(address));
     }
+    // Two catalogs would each delete files of the one folder that the other still needs.
+    if (length > 0 && hasMoved() && folders.settings().isIceberg()) {
+      throw wrong(
+          "The ledger in %s is a copy of the one in %s, and the catalog is another too. The table's"
+              + " files are still those of the original.\nUse the original. If it is no longer in"
+              + " use, take its ledger folder away.",
+          folders.state(), Wording.printable(address));
+    }
   }
 
   private Failure notThisTable(Entry.Bound bound, boolean exists) {

@@ -148,7 +148,7 @@ public abstract class TableDefinition<T extends StoredTable> {
         && (due || access.claim() == ClaimPolicy.TAKE_OVER)
         && access.ledger().maintenance().unfinished(Entry.CompactionIntent.class).isPresent()) {
       throw new Failure(
-          ErrorCode.HIVE_FAILED,
+          settings().isIceberg() ? ErrorCode.ICEBERG_FAILED : ErrorCode.HIVE_FAILED,
           "The table cannot be altered or taken over while a compaction is unfinished.\nMend what stops that, then: restate compact");
     }
     if (due) {

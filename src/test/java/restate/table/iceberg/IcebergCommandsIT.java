@@ -1,5 +1,7 @@
 package restate.table.iceberg;
 
+import org.junit.jupiter.api.Tag;
+
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
@@ -159,6 +161,38 @@ class IcebergCommandsIT {
     pipeline.configure(TestPipeline.COLUMNS).ok("load");
     pipeline.expect(Map.of(0, events));
     assertThat(TestFiles.files(pipeline.path("state/ledger"))).isEqualTo(ledger);
+  }
+
+  @Test
+  void copyOfTheWholeFolderDoesNotWriteInTheOriginalsTable() {
+    pipeline.with("RESTATE_HOME", ".restate");
+    List<Event> events = pipeline.land(0, Event.of(0, 3, 1));
+    pipeline.ok("load");
+    List<Path> files = TestFiles.files(pipeline.tableFolder(""));
+    TestPipeline copy = TestPipeline.onIceberg().with("RESTATE_HOME", ".restate");
+    TestFiles.delete(copy.path(""));
+    TestFiles.copy(pipeline.path(""), copy.path(""));
+
+    copy.run("reprocess", "--process-time", PERIOD).exits(2).says("is a copy of");
+
+    assertThat(TestFiles.files(pipeline.tableFolder(""))).isEqualTo(files);
+    pipeline.expect(Map.of(0, events));
+  }
+
+  @Test
+  @Tag("slow")
+  void folderOfTablesMayHaveHiveTablesToo() {
+    TestPipeline hive = TestPipeline.create();
+    List<Event> events = hive.land(0, Event.of(0, 3, 1));
+    TestFiles.write(
+        hive.path("lake.yaml"),
+        "table: lake\nlanding: landing\nlayout: iceberg\n" + TestPipeline.COLUMNS);
+
+    hive.ok("load", "--config", ".");
+
+    hive.expect(Map.of(0, events));
+    assertThat(hive.ok("verify", "--deep", "--config", "lake.yaml").json().get("rows").asInt())
+        .isEqualTo(3);
   }
 
   @Test
