@@ -90,7 +90,8 @@ public final class ServerProcess {
         Path.of(System.getProperty("restate.install", "."), "local-hive", "restate-local-hive.jar");
     if (!Files.exists(jar)) {
       throw new IOException(
-          jar + " is missing. Set hive.url, or install the full archive, which has the local Hive. Or set layout: iceberg, which needs no Hive");
+          jar
+              + " is missing. Set hive.url, or install the full archive, which has the local Hive. Or set layout: iceberg, which needs no Hive");
     }
     return jar.toAbsolutePath();
   }

@@ -33,7 +33,7 @@ class ConfigurationTest {
         "metrics: {graphite: 'tcp://a:1'} | write host or host:port",
         "metrics: {prefix: 'a b'} | with dots between",
         "metrics: {prometheus: 'hdfs:///a.prom'} | on this machine",
-        "layout: iceberg | use partitioned or acid",
+        "layout: hudi | use partitioned or acid or files or iceberg",
         "retention: {table: forever} | 30s, 10m, 2h or 30d",
         "grain: week | use hour or day",
         "columns: {a: number} | the types are",

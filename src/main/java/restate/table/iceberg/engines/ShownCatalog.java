@@ -66,9 +66,9 @@ record ShownCatalog(CatalogSettings settings, SortedMap<String, Value> propertie
         .filter(property -> property.getValue().source() == Source.NEW_VARIABLE)
         .map(
             property ->
-                "# Export "
+                "# Set the variable "
                     + property.getValue().text()
-                    + " with the catalog's "
+                    + " to the catalog's "
                     + Wording.printable(property.getKey())
                     + ".");
   }

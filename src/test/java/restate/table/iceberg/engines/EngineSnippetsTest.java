@@ -53,7 +53,9 @@ class EngineSnippetsTest {
       })
   void secretInTheConfigurationBecomesAVariable(String catalog) {
     assertThat(texts(catalog))
-        .allSatisfy(text -> assertThat(text).startsWith("# Export CATALOG_").doesNotContain("pw1"));
+        .allSatisfy(
+            text ->
+                assertThat(text).startsWith("# Set the variable CATALOG_").doesNotContain("pw1"));
     assertThat(settings(catalog).place()).contains("lake.invalid").doesNotContain("pw1");
   }
 
