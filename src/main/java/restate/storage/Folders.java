@@ -30,30 +30,32 @@ public final class Folders {
   /** Moves a folder by renaming it if possible, or else by copying. The target must not exist. */
   public static void move(Location from, Location to) {
     to.parent().makeFolder();
-    if (!from.fileSystem().getUri().equals(to.fileSystem().getUri()) || !renamed(from, to)) {
+    if (!renamedWithinStore(from, to)) {
       if (to.exists()) {
         // Hadoop would put the copy inside it.
         throw new Failure(
             ErrorCode.STORAGE_FAILED,
             "Only a part of " + from + " was moved to " + to + ". Run the command again.");
       }
-      FileSystem store = to.fileSystem();
-      Configuration hadoop = store.getConf();
-      to.attempt(
-          "write",
-          () -> FileUtil.copy(from.fileSystem(), from.path(), store, to.path(), false, hadoop));
-      from.delete();
+      copyAndDelete(from, to);
     }
   }
 
-  /** Renames files on one store, side by side. After a failure, none of the targets exists. */
+  /**
+   * Moves files by renaming them if possible, or else by copying. After a failure, none of the
+   * targets exists.
+   */
   public static void moveFiles(Map<Location, Location> targets) {
     try {
       targets.values().stream().map(Location::parent).distinct().forEach(Location::makeFolder);
       forEach(
           List.copyOf(targets.entrySet()),
-          Map.Entry::getKey,
-          move -> move.getKey().renameUnlessTaken(move.getValue()));
+          move -> ObjectStore.holds(move.getKey()) ? move.getKey() : move.getValue(),
+          move -> {
+            if (!renamedWithinStore(move.getKey(), move.getValue())) {
+              copyAndDelete(move.getKey(), move.getValue());
+            }
+          });
     } catch (Failure e) {
       targets.values().forEach(Location::deleteQuietly);
       throw e;
@@ -158,5 +160,18 @@ public final class Folders {
       LoggerFactory.getLogger(Folders.class).debug("Cannot rename {}", from, e);
       return false;
     }
+  }
+
+  private static boolean renamedWithinStore(Location from, Location to) {
+    return from.fileSystem().getUri().equals(to.fileSystem().getUri()) && renamed(from, to);
+  }
+
+  private static void copyAndDelete(Location from, Location to) {
+    FileSystem store = to.fileSystem();
+    Configuration hadoop = store.getConf();
+    to.attempt(
+        "write",
+        () -> FileUtil.copy(from.fileSystem(), from.path(), store, to.path(), false, hadoop));
+    from.delete();
   }
 }

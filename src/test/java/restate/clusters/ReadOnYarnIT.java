@@ -1,7 +1,6 @@
 package restate.clusters;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
@@ -55,7 +54,8 @@ class ReadOnYarnIT {
   @Test
   void clientReadsNextToNoneOfTheBytes() {
     site.configure(
-        onYarn(SPLIT + 30_000_000) + "route: direct\nsource: {archive: move, max-rejects: 1}");
+        yarn.configuration(SPLIT + 30_000_000)
+            + "route: direct\nsource: {archive: move, max-rejects: 1}");
     String plain = Event.tsv(Event.of(0, 400_000, 1, 2));
     site.write("landing/2017011200-1.txt", (plain + plain + "d\tk\tsoon\t1\t1\n").getBytes(UTF_8));
     long before = GlobalStorageStatistics.INSTANCE.get("hdfs").getLong("bytesRead");
@@ -89,7 +89,7 @@ class ReadOnYarnIT {
       RemoteSite own = readOn.equals("yarn") ? site : site();
       TestPipeline run = own.pipeline().with(MaskKey.VARIABLE, key);
       own.configure(
-          onYarn(SPLIT + 200_000)
+          yarn.configuration(SPLIT + 200_000)
               + way
               + "\n"
               + """
@@ -129,7 +129,7 @@ class ReadOnYarnIT {
 
   @Test
   void taskThatIsKilledIsRunAgainAndDoublesNothing() {
-    site.configure(onYarn("") + "route: direct");
+    site.configure(yarn.configuration("") + "route: direct");
     site.write(
         "landing/2017011200-1.txt",
         Event.tsv(Event.of(0, 10_000, 1, 2)).repeat(200).getBytes(UTF_8));
@@ -184,15 +184,16 @@ class ReadOnYarnIT {
   void faultsOfTheSetUpAreNamed() {
     site.configure("read-on: yarn").land(0, Event.of(0, 3, 1));
     pipeline.run("load").exits(2).says("$HADOOP_CONF_DIR");
-    site.configure(onYarn("").replace("queue: etl", "queue: none"));
+    site.configure(yarn.configuration("").replace("queue: etl", "queue: none"));
     pipeline.run("load").exits(4).says("unknown queue", "yarn.queue");
     site.configure(
-        onYarn("mapreduce.map.maxattempts: 1").replace("queue: etl", "java-home: /no/java"));
+        yarn.configuration("mapreduce.map.maxattempts: 1")
+            .replace("queue: etl", "java-home: /no/java"));
     assertThat(pipeline.run("doctor").exits(6).out())
         .contains("yarn.java-home", "yarn logs -applicationId");
-    site.configure(onYarn("").replace("queue: etl", "timeout: 1s"));
+    site.configure(yarn.configuration("").replace("queue: etl", "timeout: 1s"));
     pipeline.run("load").exits(4).says("has been killed", "yarn.timeout");
-    site.configure(onYarn(""));
+    site.configure(yarn.configuration(""));
     assertThat(pipeline.run("doctor").exits(0).out()).contains("A task has run");
   }
 
@@ -207,15 +208,5 @@ class ReadOnYarnIT {
                 "hdfs dfs -setfacl -m default:user:etl:rwx " + site.path("warehouse")))
         .isTrue();
     return site;
-  }
-
-  private static String onYarn(String more) {
-    return "read-on: yarn\nyarn:\n  queue: etl\n  settings:\n"
-        + yarn.settings.entrySet().stream()
-            .map(entry -> "    " + entry.getKey() + ": '" + entry.getValue() + "'\n")
-            .collect(joining())
-        + "    "
-        + more
-        + "\n";
   }
 }

@@ -1,5 +1,7 @@
 package restate.clusters;
 
+import static java.util.stream.Collectors.joining;
+
 import com.google.common.base.Splitter;
 import com.google.common.collect.Maps;
 import java.nio.file.Files;
@@ -91,6 +93,17 @@ final class Yarn implements AutoCloseable {
                 process.info().command().orElse("").endsWith("/java")
                     && process.info().commandLine().orElse("").contains("YarnChild"))
         .toList();
+  }
+
+  /** Returns the keys with which restate reads here, with one more line of settings. */
+  String configuration(String more) {
+    return "read-on: yarn\nyarn:\n  queue: etl\n  settings:\n"
+        + settings.entrySet().stream()
+            .map(entry -> "    " + entry.getKey() + ": '" + entry.getValue() + "'\n")
+            .collect(joining())
+        + "    "
+        + more
+        + "\n";
   }
 
   @Override

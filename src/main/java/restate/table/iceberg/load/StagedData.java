@@ -1,5 +1,7 @@
 package restate.table.iceberg.load;
 
+import static java.util.stream.Collectors.toMap;
+
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
@@ -21,6 +23,7 @@ import restate.error.ErrorCode;
 import restate.error.Failure;
 import restate.model.PeriodId;
 import restate.storage.FileEntry;
+import restate.storage.FolderRights;
 import restate.storage.Folders;
 import restate.storage.Location;
 import restate.storage.TableFolders;
@@ -78,12 +81,7 @@ final class StagedData {
 
   /** Brings these periods' files to the table's folder, and describes them for its manifests. */
   List<DataFile> describe(Table claimed, List<PeriodId> periods) {
-    if (output == null) {
-      Location folder = output().folder();
-      if (!files.files().isEmpty()) {
-        Folders.move(staging, folder);
-      }
-    }
+    bringIn();
     PartitionSpec spec = specIn(claimed);
     TransformKeys keys = form.keys(table.schema().shape());
     FileDescriber describer = new FileDescriber(claimed, table.schema().shape().eventTime());
@@ -101,6 +99,20 @@ final class StagedData {
       }
     }
     return Workers.map(all, Supplier::get);
+  }
+
+  /** A file that was written elsewhere, as a task's is too, has the rights of that place. */
+  private void bringIn() {
+    boolean isStaged = output == null;
+    Location folder = output().folder();
+    if (isStaged) {
+      Folders.moveFiles(
+          staging.list().stream()
+              .collect(toMap(FileEntry::location, file -> folder.child(file.name()))));
+    }
+    if ((isStaged || files.sharesPartitions()) && !files.files().isEmpty()) {
+      FolderRights.copyFrom(folder, folder.list());
+    }
   }
 
   /** Fails unless the table has the field ids and the spec for which the files were written. */
