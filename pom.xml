@@ -17,6 +17,7 @@
     <quick>false</quick>
     <delta.version>4.4.1</delta.version>
     <iceberg.version>1.12.0</iceberg.version>
+    <metastore-client.version>3.1.3</metastore-client.version>
     <kafka.version>4.4.0</kafka.version>
     <!-- So that mvn test runs the unit tests alone. -->
     <checks.phase>pre-integration-test</checks.phase>
@@ -275,7 +276,6 @@
       <groupId>org.apache.hive</groupId>
       <artifactId>hive-standalone-metastore-common</artifactId>
       <version>${hive.version}</version>
-      <scope>runtime</scope>
       <exclusions>
         <exclusion><groupId>*</groupId><artifactId>*</artifactId></exclusion>
       </exclusions>
@@ -340,6 +340,11 @@
         <!-- Iceberg needs a build of ORC that has the same class names as the one above. -->
         <exclusion><groupId>org.apache.orc</groupId><artifactId>*</artifactId></exclusion>
       </exclusions>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.iceberg</groupId>
+      <artifactId>iceberg-hive-metastore</artifactId>
+      <version>${iceberg.version}</version>
     </dependency>
     <dependency>
       <groupId>org.xerial</groupId>
@@ -549,6 +554,50 @@
             <configuration>
               <resources><resource><directory>src/main/sh</directory></resource></resources>
               <outputDirectory>${image}/bin</outputDirectory>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+      <plugin>
+        <artifactId>maven-dependency-plugin</artifactId>
+        <executions>
+          <execution>
+            <!-- For Iceberg's HiveCatalog, which does not link with Hive 4. Hive 2's client calls what Hive 4 has dropped. -->
+            <id>metastore-client</id>
+            <phase>prepare-package</phase>
+            <goals><goal>copy</goal></goals>
+            <configuration>
+              <outputDirectory>${image}/metastore-client</outputDirectory>
+              <stripVersion>true</stripVersion>
+              <overWriteReleases>true</overWriteReleases>
+              <silent>true</silent>
+              <artifactItems>
+                <artifactItem>
+                  <groupId>org.apache.hive</groupId>
+                  <artifactId>hive-standalone-metastore</artifactId>
+                  <version>${metastore-client.version}</version>
+                </artifactItem>
+                <artifactItem>
+                  <groupId>org.apache.hive</groupId>
+                  <artifactId>hive-common</artifactId>
+                  <version>${metastore-client.version}</version>
+                </artifactItem>
+                <artifactItem>
+                  <groupId>commons-lang</groupId>
+                  <artifactId>commons-lang</artifactId>
+                  <version>2.6</version>
+                </artifactItem>
+                <artifactItem>
+                  <groupId>org.apache.thrift</groupId>
+                  <artifactId>libthrift</artifactId>
+                  <version>0.9.3</version>
+                </artifactItem>
+                <artifactItem>
+                  <groupId>org.apache.thrift</groupId>
+                  <artifactId>libfb303</artifactId>
+                  <version>0.9.3</version>
+                </artifactItem>
+              </artifactItems>
             </configuration>
           </execution>
         </executions>

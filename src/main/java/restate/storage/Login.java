@@ -11,6 +11,7 @@ import restate.error.Failure;
 public final class Login {
   private final HiveSettings settings;
   private boolean done;
+  private boolean isKerberosRequired;
 
   public Login(HiveSettings settings) {
     this.settings = settings;
@@ -18,7 +19,8 @@ public final class Login {
 
   /** Returns whether restate's settings call for Kerberos, whatever Hadoop's own files say. */
   public boolean usesKerberos() {
-    return settings.keytab().isPresent()
+    return isKerberosRequired
+        || settings.keytab().isPresent()
         || settings.url().flatMap(url -> url.parameter("principal")).isPresent();
   }
 
@@ -56,5 +58,15 @@ public final class Login {
               + ".\nCheck the keytab (klist -k), $KRB5_CONFIG and $HADOOP_TOKEN_FILE_LOCATION.",
           e);
     }
+  }
+
+  /** Does the same for a server that takes only Kerberos, whatever Hadoop's own files say. */
+  public synchronized void ensureKerberos() {
+    if (!usesKerberos() && !UserGroupInformation.isSecurityEnabled()) {
+      UserGroupInformation.reset();
+      isKerberosRequired = true;
+      done = false;
+    }
+    ensure();
   }
 }

@@ -105,14 +105,7 @@ class KerberosIT {
 
   @Test
   void ticketCache() throws Exception {
-    KrbConfig settings = new KrbConfig();
-    settings.addKrb5Config(kdc.getKrb5conf());
-    KrbClient kinit = new KrbClient(settings);
-    kinit.setAllowUdp(false);
-    kinit.setKdcTcpPort(kdc.getPort());
-    kinit.init();
-    kinit.storeTicket(
-        kinit.requestTgt("etl@EXAMPLE.COM", KEYTAB.toFile()), pipeline.path("tickets").toFile());
+    storeTicket(kdc, KEYTAB, pipeline.path("tickets"));
 
     Servers.loadAndReprocess(pipeline.with("KRB5CCNAME", pipeline.path("tickets").toString()));
   }
@@ -154,5 +147,16 @@ class KerberosIT {
         .end()
         .exits(2)
         .says("Cannot log in as nobody");
+  }
+
+  /** Does what {@code kinit} does, for the user etl. */
+  static void storeTicket(MiniKdc kdc, Path keytab, Path tickets) throws Exception {
+    KrbConfig settings = new KrbConfig();
+    settings.addKrb5Config(kdc.getKrb5conf());
+    KrbClient kinit = new KrbClient(settings);
+    kinit.setAllowUdp(false);
+    kinit.setKdcTcpPort(kdc.getPort());
+    kinit.init();
+    kinit.storeTicket(kinit.requestTgt("etl@EXAMPLE.COM", keytab.toFile()), tickets.toFile());
   }
 }

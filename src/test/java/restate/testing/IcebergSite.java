@@ -35,7 +35,8 @@ public final class IcebergSite implements AutoCloseable {
 
   IcebergSite(CatalogSettings settings) {
     this.session =
-        new CatalogSession(new ConfiguredConnector(settings, new HadoopStorage(() -> {})));
+        new CatalogSession(
+            new ConfiguredConnector(settings, new HadoopStorage(() -> {}), () -> {}));
   }
 
   /** Returns the table as it is now. It can be changed until this is closed. */

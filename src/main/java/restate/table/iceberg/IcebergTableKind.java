@@ -18,6 +18,8 @@ public final class IcebergTableKind implements TableKind {
   public TableCatalog catalog(Configuration configuration, Login login) {
     return new IcebergCatalog(
         new ConfiguredConnector(
-            configuration.icebergCatalog().orElseThrow(), new HadoopStorage(login::ensure)));
+            configuration.icebergCatalog().orElseThrow(),
+            new HadoopStorage(login::ensure),
+            login::ensureKerberos));
   }
 }

@@ -7,12 +7,11 @@ import org.apache.iceberg.catalog.Catalog;
 import org.apache.iceberg.jdbc.JdbcCatalog;
 import restate.config.Address;
 import restate.config.CatalogSettings;
-import restate.error.ErrorCode;
-import restate.error.Failure;
 import restate.storage.Storage;
+import restate.table.iceberg.metastore.MetastoreCatalogs;
 
 /** Opens the catalog that the configuration names. */
-public record ConfiguredConnector(CatalogSettings settings, Storage storage)
+public record ConfiguredConnector(CatalogSettings settings, Storage storage, Runnable kerberosLogin)
     implements CatalogConnector {
   @Override
   public Catalog connect() {
@@ -21,7 +20,8 @@ public record ConfiguredConnector(CatalogSettings settings, Storage storage)
         switch (settings.type()) {
           case JDBC -> jdbc();
           case REST -> RestCatalogs.create(storage);
-          case HIVE -> throw new Failure(ErrorCode.CONFIG, "Use a jdbc catalog.");
+          case HIVE ->
+              MetastoreCatalogs.create(properties, new StorageFileIO(storage), kerberosLogin);
         };
     catalog.initialize(settings.name(), properties);
     return catalog;
