@@ -15,6 +15,7 @@ import restate.model.ColumnType;
 import restate.model.FieldMapping;
 import restate.model.FieldMapping.Kind;
 import restate.model.Grain;
+import restate.model.LayoutName;
 import restate.model.PartitionKeys;
 
 /** The {@code columns} section: each column's type, and where its value comes from. */
@@ -28,6 +29,11 @@ record ColumnsSection(List<Column> columns, FieldMapping mapping, List<String> m
     YamlSection section = root.section("columns");
     Map<String, Column> columns = new LinkedHashMap<>();
     Map<String, FieldMapping.Source> sources = new HashMap<>();
+    boolean hasUsualKeys =
+        !root.has(PartitionBySection.KEY)
+            && root.constant("layout", LayoutName.class)
+                .filter(LayoutName::hidesPartitions)
+                .isEmpty();
     for (String name : section.keys()) {
       Function<String, Column> parser = type -> new Column(name, ColumnType.parse(type));
       YamlSection details =
@@ -38,8 +44,7 @@ record ColumnsSection(List<Column> columns, FieldMapping mapping, List<String> m
           (section.isSection(name) ? details.value("type", parser) : section.value(name, parser))
               .orElseThrow(() -> section.error(name, "column " + name + " needs a type."));
       if (column.name().equals(PartitionKeys.PROCESS_TIME)
-          || (!root.has(PartitionBySection.KEY)
-              && PartitionKeys.of(grain).contains(column.name()))) {
+          || (hasUsualKeys && PartitionKeys.of(grain).contains(column.name()))) {
         throw section.error(name, name + " is a partition key. Give the column another name.");
       }
       if (columns.put(column.name(), column) != null) {

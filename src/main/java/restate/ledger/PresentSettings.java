@@ -5,6 +5,7 @@ import static java.util.Comparator.comparing;
 import com.google.common.collect.Lists;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import restate.config.TableSettings;
 import restate.model.Column;
 import restate.model.Grain;
@@ -68,8 +69,12 @@ public record PresentSettings(TableSettings settings, Ledger ledger) {
             .orElse(PartitionSpec.of(grain()));
     boolean microseconds =
         bound.map(Entry.Bound::microseconds).orElse(settings.storedAs() == StorageFormat.PARQUET);
-    StorageLimits limits = StorageLimits.of(settings.storedAs()).withMicroseconds(microseconds);
-    return new RowShape(keys.arrange(spec.columns()), spec.eventTime(), grain(), keys, limits);
+    StorageLimits limits =
+        settings.isIceberg()
+            ? StorageLimits.ofIceberg(Set.of())
+            : StorageLimits.of(settings.storedAs()).withMicroseconds(microseconds);
+    return new RowShape(
+        keys.arrange(spec.columns(), limits), spec.eventTime(), grain(), keys, limits);
   }
 
   /** Returns the periods that were last read with other settings, and can be read again. */

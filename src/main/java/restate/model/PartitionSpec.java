@@ -88,7 +88,11 @@ public record PartitionSpec(List<PartitionKey> keys) {
   }
 
   /** Returns the other columns in their order, and then those that are keys. */
-  public List<Column> arrange(List<Column> columns) {
+  public List<Column> arrange(List<Column> columns, StorageLimits limits) {
+    // These keys only stand for an Iceberg table's event hour, and a column may have such a name.
+    if (limits.iceberg()) {
+      return columns;
+    }
     return Stream.concat(
             columns.stream().filter(column -> !names().contains(column.name())),
             columnKeys().stream().map(PartitionKey::column))

@@ -120,7 +120,7 @@ public record Partitioning(PartitionSpec keys, Grain grain) {
 
   /** Returns the shape of rows that have these columns, and the key columns. */
   public RowShape shape(List<Column> columns, String eventTime, StorageLimits limits) {
-    return new RowShape(keys.arrange(columns), eventTime, grain, keys, limits);
+    return new RowShape(keys.arrange(columns, limits), eventTime, grain, keys, limits);
   }
 
   public boolean isUsual() {

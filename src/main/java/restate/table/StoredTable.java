@@ -4,6 +4,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Function;
 import restate.error.Failure;
 import restate.error.Wording;
@@ -52,6 +53,11 @@ public interface StoredTable {
   /** Returns true if {@link #columns} has a timestamp for what is a time with a zone. */
   default boolean hasZone(String column) {
     return false;
+  }
+
+  /** Returns the columns from which the table works out its partitions, if it has no keys. */
+  default Set<String> partitionSources() {
+    return Set.of();
   }
 
   /** Returns the column from whose time the table works out its partitions, if it says so. */

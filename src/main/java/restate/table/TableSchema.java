@@ -91,7 +91,9 @@ public record TableSchema(
               + OtherJobs.NEXT_STEP);
     }
     List<Column> stored =
-        partitioning.keys().arrange(table.typedColumns(why -> mismatch(settings, why)));
+        partitioning
+            .keys()
+            .arrange(table.typedColumns(why -> mismatch(settings, why)), table.limits());
     List<Column> wanted =
         settings.columns().isEmpty() ? inFileOrder(stored, layout, fileOrder) : settings.columns();
     Map<String, Column> columns = new LinkedHashMap<>(Maps.uniqueIndex(stored, Column::name));

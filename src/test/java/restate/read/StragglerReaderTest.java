@@ -105,7 +105,11 @@ class StragglerReaderTest {
     PartitionSpec byPlay = new PartitionSpec(List.of(play));
     shape =
         new RowShape(
-            byPlay.arrange(shape.columns()), "event_time", Grain.HOUR, byPlay, shape.limits());
+            byPlay.arrange(shape.columns(), shape.limits()),
+            "event_time",
+            Grain.HOUR,
+            byPlay,
+            shape.limits());
     PeriodReader reader = reader("adding", Optional.empty());
     Version first = reader.read(request(PERIOD, "1", 10_500), 1, staging(), any -> {});
     PeriodRequest more = request(PERIOD, "2", 1_000).keeping(first, first.files());

@@ -72,7 +72,8 @@ public final class ReadTranscript implements RowSink {
         StorageLimits.of(null).withMicroseconds(settings.storedAs() == StorageFormat.PARQUET);
     PartitionSpec keys = settings.partitionBy().orElse(PartitionSpec.of(Grain.HOUR));
     RowShape shape =
-        new RowShape(keys.arrange(readSpec.columns()), "event_time", Grain.HOUR, keys, limits);
+        new RowShape(
+            keys.arrange(readSpec.columns(), limits), "event_time", Grain.HOUR, keys, limits);
     ReadTranscript fast = read(input, readSpec, shape, true);
     List<String> general = read(input, readSpec, shape, false).items;
     for (int at = 0; at < Math.min(general.size(), fast.items.size()); at++) {

@@ -66,7 +66,11 @@ public record SourceTable(
             ? new Partitioning(PartitionSpec.of(grain), grain)
             : Partitioning.of(description).orElseGet(() -> inferred(name, table, grain));
     List<Column> columns = description.typedColumns(why -> unfit(name, why));
-    return new SourceTable(name, description, partitioning.keys().arrange(columns), partitioning);
+    return new SourceTable(
+        name,
+        description,
+        partitioning.keys().arrange(columns, description.limits()),
+        partitioning);
   }
 
   /** Fails unless each column keeps its type or is widened. */

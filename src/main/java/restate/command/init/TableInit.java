@@ -42,7 +42,7 @@ record TableInit(
     if (request.grain().orElse(grain) != grain || keys.keys().precision() > grain.digits()) {
       throw mismatch("its partition keys, " + keys.keys().names() + ", have another grain.");
     }
-    List<Column> columns = keys.keys().arrange(table.typedColumns(this::mismatch));
+    List<Column> columns = keys.keys().arrange(table.typedColumns(this::mismatch), table.limits());
     String eventTime = eventColumn(columns, table.partitionTime());
     SortedSet<String> found = survey.processTimes();
     List<String> periods = found.stream().filter(one -> one.matches("([0-9]{2}){4,6}")).toList();

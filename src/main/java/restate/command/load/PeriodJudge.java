@@ -135,9 +135,28 @@ final class PeriodJudge {
                     ? ", and that field was nearly always filled before. If it has a new name, append that to the struct's type"
                     : ", and that column was nearly always filled before. If its field has a new name, add that to the column's from"));
         emptied.add(column);
+      } else if (wanted == null
+          && isNearlyAll(nulls.getValue(), next.rows())
+          && isUnseenPartitionSource(column, before)) {
+        failed.add(
+            finding
+                + ", and the table is partitioned by that column, so a query that filters on it would miss them. restate fills it only from a field of the files");
+        emptied.add(column);
       }
     }
     return emptied;
+  }
+
+  /** Another job may have computed a partition's column, such as a day, that no file has. */
+  private boolean isUnseenPartitionSource(String column, Supplier<List<Version>> before) {
+    return !ledger.settings().mayBeNull(column)
+        && run.settings().partitionBy().filter(keys -> keys.names().contains(column)).isEmpty()
+        && run.table()
+            .definition()
+            .stored()
+            .filter(table -> table.partitionSources().contains(column))
+            .isPresent()
+        && before.get().stream().allMatch(old -> old.nulls() == null);
   }
 
   /** Passes over gaps, so that a run of refused periods does not end in one that is let through. */

@@ -38,7 +38,7 @@ public final class IcebergNames {
   }
 
   /** Returns the names that lead to a field: its column's, and then those of struct fields. */
-  static List<String> pathOf(Schema schema, int id) {
+  public static List<String> pathOf(Schema schema, int id) {
     Map<Integer, Integer> parents = TypeUtil.indexParents(schema.asStruct());
     Deque<String> path = new ArrayDeque<>();
     int at = id;

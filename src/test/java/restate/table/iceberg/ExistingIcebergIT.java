@@ -14,6 +14,7 @@ import java.time.ZoneOffset;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.iceberg.DataFiles;
 import org.apache.iceberg.PartitionSpec;
@@ -23,6 +24,7 @@ import org.apache.iceberg.data.IcebergGenerics;
 import org.apache.iceberg.data.Record;
 import org.apache.iceberg.mapping.MappingUtil;
 import org.apache.iceberg.mapping.NameMappingParser;
+import org.apache.iceberg.types.Type;
 import org.apache.iceberg.types.TypeUtil;
 import org.apache.iceberg.types.Types;
 import org.apache.iceberg.util.DateTimeUtil;
@@ -254,6 +256,44 @@ class ExistingIcebergIT {
     assertThat(pipeline.ok("status").texts("next")).noneMatch(next -> next.contains("--stale"));
     assertThat(column("DeviceId")).containsExactlyInAnyOrder("c", "b");
     pipeline.ok("verify", "--deep");
+  }
+
+  @Test
+  void partitionColumnThatNoFileFillsRefusesThePeriod() {
+    Schema schema =
+        TypeUtil.join(VIDEO, new Schema(optional(6, "event_day", Types.StringType.get())));
+    engine.create(schema, PartitionSpec.builderFor(schema).identity("event_day").build(), Map.of());
+    landJson(
+        0, IntStream.range(0, 10).mapToObj(at -> "\"play_time_ms\":" + at).toArray(String[]::new));
+    pipeline.run("load").exits(3).says("has no event_day", "partitioned by that column");
+
+    pipeline
+        .configure(TestPipeline.COLUMNS.replace("}", ", event_day: {type: string, from: $file}}"))
+        .ok("load");
+    assertThat(pipeline.partitions()).containsExactly("event_day=" + FIRST + ".json");
+    pipeline.ok("verify", "--deep");
+  }
+
+  @Test
+  void eventTimeMayBeTextOrADate() {
+    for (Type type : List.of(Types.StringType.get(), Types.DateType.get())) {
+      TestPipeline site = pipeline.neighbour().configure("");
+      Schema schema = new Schema(required(1, "event_time", type));
+      try (OtherEngine other = new OtherEngine(site)) {
+        other.create(
+            schema, PartitionSpec.builderFor(schema).bucket("event_time", 2).build(), Map.of());
+        site.land(FIRST + ".txt", "2017-01-10\n2017-01-11\n");
+        site.ok("load");
+        other.compact();
+        site.land(FIRST + ".txt", "2017-01-09\n");
+        site.ok("reprocess", "--process-time", FIRST);
+        assertThat(IcebergSite.records(IcebergGenerics.read(other.table())))
+            .singleElement()
+            .asString()
+            .startsWith("Record(2017-01-09");
+        site.ok("verify", "--deep");
+      }
+    }
   }
 
   @Test

@@ -1,8 +1,11 @@
 package restate.table.iceberg.schema;
 
+import static java.util.stream.Collectors.toSet;
+
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.stream.Stream;
 import org.apache.iceberg.BaseTable;
 import org.apache.iceberg.TableMetadata;
@@ -59,6 +62,14 @@ public record IcebergDescription(TableMetadata metadata) implements StoredTable 
     return IcebergNames.find(metadata.schema(), column)
         .filter(field -> field.type().equals(Types.TimestampType.withZone()))
         .isPresent();
+  }
+
+  @Override
+  public Set<String> partitionSources() {
+    return metadata.spec().fields().stream()
+        .filter(field -> !field.transform().isVoid())
+        .map(field -> String.join(".", IcebergNames.pathOf(metadata.schema(), field.sourceId())))
+        .collect(toSet());
   }
 
   @Override
