@@ -6,6 +6,8 @@ import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 import restate.model.TableName;
 import restate.report.Progress;
 import restate.table.iceberg.schema.IcebergDescription;
@@ -90,6 +92,29 @@ class IntoIcebergIT {
         .says("Say which", "hive:default." + hive.table());
     third.configure("").ok("adopt", "--from-table", "iceberg:" + hive.table());
     third.expect(Map.of(0, events));
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "layout: acid",
+        "layout: files\npartition-by: [{name: dt, time: yyyy-MM-dd}, event_type]"
+      })
+  @Tag("slow")
+  void otherLayoutsMoveWithTheirCutOff(String layout) {
+    TestPipeline hive =
+        TestPipeline.create().configure(TestPipeline.COLUMNS + "retention: {table: 5h}\n" + layout);
+    List<Event> events = hive.land(0, Event.of(0, 6, 1, 9));
+    hive.ok("load");
+    hive.ok("expire");
+    pipeline
+        .with("RESTATE_URL", SharedHive.url())
+        .configure(TestPipeline.COLUMNS + "landing: " + hive.path("landing"));
+    pipeline.ok("adopt", "--from-table", hive.table());
+    assertThat(pipeline.ok("load").json().get("periods")).isEmpty();
+    pipeline.expect(
+        Map.of(0, events.stream().filter(event -> event.hour().equals("2017011123")).toList()));
+    pipeline.ok("verify", "--deep");
   }
 
   @Test

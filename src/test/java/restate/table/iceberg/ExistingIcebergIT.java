@@ -24,7 +24,6 @@ import org.apache.iceberg.data.IcebergGenerics;
 import org.apache.iceberg.data.Record;
 import org.apache.iceberg.mapping.MappingUtil;
 import org.apache.iceberg.mapping.NameMappingParser;
-import org.apache.iceberg.types.Type;
 import org.apache.iceberg.types.TypeUtil;
 import org.apache.iceberg.types.Types;
 import org.apache.iceberg.util.DateTimeUtil;
@@ -37,7 +36,6 @@ import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
-import restate.table.StoredTable;
 import restate.testing.Event;
 import restate.testing.IcebergSite;
 import restate.testing.OtherEngine;
@@ -272,39 +270,6 @@ class ExistingIcebergIT {
         .ok("load");
     assertThat(pipeline.partitions()).containsExactly("event_day=" + FIRST + ".json");
     pipeline.ok("verify", "--deep");
-  }
-
-  @Test
-  void eventTimeMayBeTextOrADate() {
-    for (Type type : List.of(Types.StringType.get(), Types.DateType.get())) {
-      TestPipeline site = pipeline.neighbour().configure("");
-      Schema schema = new Schema(required(1, "event_time", type));
-      try (OtherEngine other = new OtherEngine(site)) {
-        other.create(
-            schema, PartitionSpec.builderFor(schema).bucket("event_time", 2).build(), Map.of());
-        site.land(FIRST + ".txt", "2017-01-10\n2017-01-11\n");
-        site.ok("load");
-        other.compact();
-        site.land(FIRST + ".txt", "2017-01-09\n");
-        site.ok("reprocess", "--process-time", FIRST);
-        assertThat(IcebergSite.records(IcebergGenerics.read(other.table())))
-            .singleElement()
-            .asString()
-            .startsWith("Record(2017-01-09");
-        site.ok("verify", "--deep");
-      }
-    }
-  }
-
-  @Test
-  void typeThatNoColumnCanHaveIsRefused() {
-    engine.create(
-        TypeUtil.join(VIDEO, new Schema(optional(6, "id", Types.UUIDType.get()))),
-        PartitionSpec.unpartitioned(),
-        Map.of());
-    pipeline.land(0, Event.of(0, 1, 1));
-    pipeline.run("load").exits(2).says("cannot fill \"id uuid\"");
-    assertThat(engine.table().properties()).doesNotContainKey(StoredTable.OWNER);
   }
 
   private Record record(Event event) {

@@ -29,13 +29,17 @@ import org.apache.iceberg.data.InternalRecordWrapper;
 import org.apache.iceberg.data.Record;
 import org.apache.iceberg.expressions.Expression;
 import org.apache.iceberg.expressions.Expressions;
+import org.apache.iceberg.types.Type;
+import org.apache.iceberg.types.TypeUtil;
 import org.apache.iceberg.types.Types;
 import org.apache.iceberg.util.ByteBuffers;
 import org.apache.iceberg.util.NaNUtil;
 import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
 import org.junit.jupiter.params.provider.MethodSource;
+import restate.table.StoredTable;
 import restate.testing.Event;
 import restate.testing.IcebergSite;
 import restate.testing.OtherEngine;
@@ -169,6 +173,39 @@ class IcebergTypesIT {
     pipeline.ok("reprocess", "--process-time", Event.period(0));
     expect(20, 10);
     pipeline.ok("verify", "--deep");
+  }
+
+  @Test
+  void eventTimeMayBeTextOrADate() {
+    for (Type type : List.of(Types.StringType.get(), Types.DateType.get())) {
+      TestPipeline site = pipeline.neighbour().configure("");
+      Schema schema = new Schema(required(1, "event_time", type));
+      try (OtherEngine other = new OtherEngine(site)) {
+        other.create(
+            schema, PartitionSpec.builderFor(schema).bucket("event_time", 2).build(), Map.of());
+        site.land(Event.period(0) + ".txt", "2017-01-10\n2017-01-11\n");
+        site.ok("load");
+        other.compact();
+        site.land(Event.period(0) + ".txt", "2017-01-09\n");
+        site.ok("reprocess", "--process-time", Event.period(0));
+        assertThat(IcebergSite.records(IcebergGenerics.read(other.table())))
+            .singleElement()
+            .asString()
+            .startsWith("Record(2017-01-09");
+        site.ok("verify", "--deep");
+      }
+    }
+  }
+
+  @Test
+  void typeThatNoColumnCanHaveIsRefused() {
+    engine.create(
+        TypeUtil.join(SCHEMA, new Schema(optional(23, "key", Types.UUIDType.get()))),
+        PartitionSpec.unpartitioned(),
+        Map.of());
+    land(0, 0);
+    pipeline.run("load").exits(2).says("cannot fill \"key uuid\"");
+    assertThat(engine.table().properties()).doesNotContainKey(StoredTable.OWNER);
   }
 
   private static Arguments table(
