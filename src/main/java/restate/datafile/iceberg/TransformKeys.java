@@ -114,6 +114,11 @@ public final class TransformKeys implements RowKeys {
     return partition;
   }
 
+  /** Returns that partition as {@code key=value} folders. */
+  public String path(String eventKey, PeriodId period) {
+    return spec.partitionToPath(partition(eventKey, period));
+  }
+
   /** Returns a value of a {@link Row} in the form that Iceberg's transforms and filters take. */
   public static Object internal(Object value, Type type) {
     return switch (type.typeId()) {

@@ -37,7 +37,9 @@ class IcebergCommandsIT {
     Map<Integer, List<Event>> rows = new TreeMap<>(Map.of(0, first));
     IntStream.range(1, 6).forEach(at -> rows.put(at, pipeline.land(at, Event.of(at, 6, 1, 2))));
 
-    assertThat(said("load", "--dry-run")).contains("create it, partitioned by event_time_hour");
+    assertThat(said("load", "--dry-run"))
+        .contains(
+            "create it, partitioned by event_time_hour", " in event_time_hour=2017-01-11-22, ");
     said("load");
     assertThat(said("rejects")).contains("no row");
     said("wait", "--event-time", Event.period(0));

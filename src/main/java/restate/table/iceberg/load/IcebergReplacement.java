@@ -10,10 +10,13 @@ import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.Set;
 import java.util.SortedMap;
+import java.util.SortedSet;
 import java.util.TreeMap;
+import java.util.TreeSet;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.Table;
 import org.jspecify.annotations.Nullable;
+import restate.datafile.iceberg.TransformKeys;
 import restate.datafile.staging.StagingFiles;
 import restate.error.ErrorCode;
 import restate.error.Failure;
@@ -105,14 +108,7 @@ public final class IcebergReplacement implements Replacement {
   public void publish(Optional<LedgerPosition> position, Steps steps) {
     steps.next(0, 1);
     if (removal == null) {
-      table
-          .committer()
-          .announce(
-              table.name(),
-              "commit one snapshot that replaces "
-                  + Wording.some(periods())
-                  + " with "
-                  + Wording.count(files().files().size(), "data file"));
+      table.committer().announce(table.name(), describe());
     } else {
       PeriodRemoval planned = removal;
       snapshot =
@@ -175,6 +171,20 @@ public final class IcebergReplacement implements Replacement {
             (hour, after) ->
                 counts.merge(hour, after - one.before().getOrDefault(hour, 0L), Long::sum));
     return Maps.filterValues(counts, count -> count != 0);
+  }
+
+  private String describe() {
+    TransformKeys keys = table.plannedForm().keys(shape);
+    SortedSet<String> partitions = new TreeSet<>();
+    for (PeriodId period : periods()) {
+      files().eventKeys(period).forEach(key -> partitions.add(keys.path(key, period)));
+    }
+    partitions.remove("");
+    return "commit one snapshot that replaces "
+        + Wording.some(periods())
+        + " with "
+        + Wording.count(files().files().size(), "data file")
+        + (partitions.isEmpty() ? "" : " in " + Wording.some(partitions));
   }
 
   private List<PeriodId> periods() {
