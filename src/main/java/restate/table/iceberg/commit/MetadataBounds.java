@@ -1,5 +1,6 @@
 package restate.table.iceberg.commit;
 
+import com.google.common.collect.Lists;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -10,7 +11,6 @@ import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.TableProperties;
 import org.apache.iceberg.util.PropertyUtil;
-import org.apache.iceberg.util.SnapshotUtil;
 
 /** Keeps what a load reads and writes of a table's metadata from growing with the table's age. */
 final class MetadataBounds {
@@ -29,8 +29,8 @@ final class MetadataBounds {
   private MetadataBounds() {}
 
   /**
-   * Is the {@link SnapshotRetention} of an ordinary commit. It drops only snapshots of the main
-   * branch that restate has made, and none that the table's own settings ask for.
+   * Is the {@link SnapshotRetention} of an ordinary commit. It drops only snapshots that restate
+   * has made, and none that the table's own settings ask for.
    */
   static Optional<ExpireSnapshots> oldestSnapshots(Table table) {
     Map<String, String> properties = table.properties();
@@ -38,19 +38,21 @@ final class MetadataBounds {
         Math.max(
             SNAPSHOTS,
             PropertyUtil.propertyAsInt(properties, TableProperties.MIN_SNAPSHOTS_TO_KEEP, 1));
-    Set<Long> main = Set.copyOf(SnapshotUtil.currentAncestorIds(table));
-    if (main.size() - kept < DROPPED_AT_ONCE) {
+    // An erasure or a rollback leaves snapshots that are not ancestors of the current one.
+    List<Snapshot> all = Lists.newArrayList(table.snapshots());
+    if (all.size() - kept < DROPPED_AT_ONCE) {
       return Optional.empty();
     }
     ExpireSnapshots allowed = table.expireSnapshots().retainLast(kept);
     if (!properties.containsKey(TableProperties.MAX_SNAPSHOT_AGE_MS)) {
       allowed.expireOlderThan(table.currentSnapshot().timestampMillis());
     }
+    Set<Snapshot> oldest = Set.copyOf(all.subList(0, all.size() - kept));
     List<Long> dropped =
         allowed.apply().stream()
+            .filter(oldest::contains)
             .filter(MetadataBounds::isOwn)
             .map(Snapshot::snapshotId)
-            .filter(main::contains)
             .toList();
     if (dropped.size() < DROPPED_AT_ONCE) {
       return Optional.empty();

@@ -134,7 +134,9 @@ final class HeldPeriods {
     for (FileScanTask task :
         reader.files(Expressions.and(reader.filters().periods(found.keySet()), where))) {
       try {
-        reader.count(task).forEach((hour, rows) -> add(found.get(hour.period()), task, hour, rows));
+        reader
+            .count(task, found::containsKey)
+            .forEach((hour, rows) -> add(found.get(hour.period()), task, hour, rows));
       } catch (Failure e) {
         if (!e.code().isTableFault()) {
           throw e;

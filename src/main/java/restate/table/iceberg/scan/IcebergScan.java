@@ -173,7 +173,7 @@ public record IcebergScan(
     forEachFile(
         filter,
         (reader, task) ->
-            Maps.filterKeys(reader.count(task), hour -> periods.test(hour.period()) && isKept(hour))
+            Maps.filterKeys(reader.count(task, periods), this::isKept)
                 .forEach((hour, rows) -> counts.merge(hour, rows, Long::sum)));
     counts.values().removeIf(rows -> rows == 0);
     return counts;

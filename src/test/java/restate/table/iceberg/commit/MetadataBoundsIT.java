@@ -9,6 +9,7 @@ import java.nio.file.Path;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
+import org.apache.iceberg.ExpireSnapshots;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.TableProperties;
@@ -37,6 +38,13 @@ class MetadataBoundsIT {
       other.table().updateProperties().set(TableProperties.MIN_SNAPSHOTS_TO_KEEP, "1000").commit();
       AgedTable.age(pipeline, 222);
       assertThat(other.table().snapshots()).hasSize(225);
+      // An erasure leaves such a gap.
+      other
+          .table()
+          .expireSnapshots()
+          .expireSnapshotId(Iterables.get(other.table().snapshots(), 100).snapshotId())
+          .cleanupLevel(ExpireSnapshots.CleanupLevel.METADATA_ONLY)
+          .commit();
       other.table().updateProperties().remove(TableProperties.MIN_SNAPSHOTS_TO_KEEP).commit();
       pipeline.land(1, Event.of(1, 1, 1));
       pipeline.ok("load");

@@ -15,6 +15,8 @@ import java.util.stream.Stream;
 import org.apache.iceberg.TableProperties;
 import org.apache.iceberg.data.IcebergGenerics;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 import restate.error.ErrorCode;
 import restate.error.Failure;
 import restate.ledger.RetentionCutoffs;
@@ -74,8 +76,11 @@ class IcebergExpiryIT {
     assertThat(pipeline.ok("expire").json().get("run").isNull()).isTrue();
   }
 
-  @Test
-  void needsNoRetentionAndSparesWhatATagOrTheTableAsksFor() {
+  @ParameterizedTest
+  @ValueSource(ints = {1, 3})
+  void needsNoRetentionAndSparesWhatATagOrTheTableAsksFor(int formatVersion) {
+    pipeline.configure(
+        TestPipeline.COLUMNS + "iceberg: {properties: {format-version: " + formatVersion + "}}");
     List<Event> first = version(1);
     try (OtherEngine other = new OtherEngine(pipeline)) {
       other.table().manageSnapshots().createTag("audit", other.snapshotId()).commit();
