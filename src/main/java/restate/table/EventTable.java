@@ -1,7 +1,10 @@
 package restate.table;
 
+import java.util.List;
 import java.util.Optional;
+import java.util.function.Supplier;
 import restate.ledger.RetentionCutoffs;
+import restate.ledger.Version;
 import restate.model.ReadSpec;
 import restate.model.RowShape;
 import restate.model.TableName;
@@ -49,6 +52,14 @@ public interface EventTable extends AutoCloseable {
   /** Disconnects, and forgets what was learned. The next call connects again. */
   @Override
   void close();
+
+  /**
+   * Completes a take-over from a lost ledger. It fences off that ledger's attempts, whose notes are
+   * lost too, and puts these versions' rejects in the table of rejects. A table that can be fenced
+   * only through such notes does nothing.
+   */
+  default void takeOver(
+      Supplier<Attempt> attempts, Supplier<List<Version>> versions, Replacement.Rejects rejects) {}
 
   default boolean exists() {
     return definition().stored().isPresent();

@@ -5,6 +5,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
 import restate.archive.PeriodRequest;
+import restate.archive.RejectStore;
 import restate.archive.door.PeriodFiles;
 import restate.commit.Run;
 import restate.commit.replace.PeriodReplacer;
@@ -94,9 +95,7 @@ public final class Adopt {
         new Reconciliation(context, lost.map(LedgerPosition::at), behind);
     TableRowCounts found = new TableRowCounts(table.newScan(), ledger, Optional.empty());
     Set<PeriodId> inTable = periodsOf(found);
-    if (behind) {
-      lost.ifPresent(position -> run.numberAfter(position.run()));
-    }
+    lost.filter(any -> behind).ifPresent(position -> run.numberAfter(position.run()));
     claimWithSince(lost.isEmpty() && !behind);
     table.definition().stored().ifPresent(this::takeCutoff);
     if (ledger.maintenance().unfinished(Entry.ImportIntent.class).isPresent()) {
@@ -127,16 +126,40 @@ public final class Adopt {
     if (behind || table.definition().lostPosition().isPresent()) {
       run.storePosition();
     }
-    List<PeriodId> gone =
-        ledger.summaries().stream()
-            .filter(period -> period.rows() > 0)
-            .map(PeriodSummary::processTime)
-            .filter(period -> !inTable.contains(period) && ledger.rows(period) > 0)
-            .filter(period -> ledger.period(period).unfinished().isEmpty())
-            .toList();
+    if (takeOver || lost.isPresent()) {
+      run.unlessDryRun(() -> takeOver(context.files().rejects()));
+    }
+    List<PeriodId> gone = periodsMissingFrom(inTable);
     PeriodReplacer replacer = context.replacer();
     replacer.finishInterrupted();
     replacer.replaceWithoutYielding(gone, period -> Optional.of(reload(context.files(), period)));
+  }
+
+  private void takeOver(RejectStore rejects) {
+    table.takeOver(run::fenceAndBegin, () -> withKnownRejects(rejects), rejects::forEach);
+  }
+
+  private List<PeriodId> periodsMissingFrom(Set<PeriodId> inTable) {
+    return ledger.summaries().stream()
+        .filter(period -> period.rows() > 0)
+        .map(PeriodSummary::processTime)
+        .filter(period -> !inTable.contains(period) && ledger.rows(period) > 0)
+        .filter(period -> ledger.period(period).unfinished().isEmpty())
+        .toList();
+  }
+
+  /** Returns the current versions that were read from files, and whose rejects are all at hand. */
+  private List<Version> withKnownRejects(RejectStore store) {
+    return ledger.periods(Optional.empty()).stream()
+        .filter(ledger.cutoffs()::keepsRejectsOf)
+        .flatMap(period -> ledger.period(period).current().stream())
+        .filter(Version::canBeRebuilt)
+        .filter(
+            one ->
+                one.rejects() == null
+                    ? one.rejected() == 0
+                    : store.holds(one.processTime(), one.rejects()))
+        .toList();
   }
 
   /** Keeps out older copies of an up-to-date ledger, which would load the other job's periods. */

@@ -1,8 +1,10 @@
 package restate.table.iceberg;
 
+import java.util.List;
 import java.util.Optional;
-import restate.ledger.LedgerPosition;
+import java.util.function.Supplier;
 import restate.ledger.RetentionCutoffs;
+import restate.ledger.Version;
 import restate.model.RowShape;
 import restate.model.TableName;
 import restate.report.Checkup;
@@ -21,6 +23,7 @@ import restate.table.iceberg.commit.TableAttempt;
 import restate.table.iceberg.compact.IcebergCompaction;
 import restate.table.iceberg.core.IcebergTable;
 import restate.table.iceberg.load.IcebergExpiry;
+import restate.table.iceberg.load.IcebergRejects;
 import restate.table.iceberg.load.IcebergReplacement;
 import restate.table.iceberg.purge.IcebergOldFiles;
 import restate.table.iceberg.scan.IcebergScan;
@@ -45,6 +48,15 @@ record IcebergEventTable(IcebergTable definition) implements EventTable {
   }
 
   @Override
+  public void takeOver(
+      Supplier<Attempt> attempts, Supplier<List<Version>> versions, Replacement.Rejects rejects) {
+    try (Attempt attempt = attempts.get()) {
+      new AttemptFence(definition.committer()).addEmptySnapshot(definition.name());
+      new IcebergRejects(definition).takeOver(attempt, versions.get(), rejects);
+    }
+  }
+
+  @Override
   public Replacement newReplacement(Attempt attempt, Replacement.Rejects rejects) {
     TableAccess access = definition.access();
     String prefix = access.folders().stagingPrefix();
@@ -66,7 +78,12 @@ record IcebergEventTable(IcebergTable definition) implements EventTable {
   public TableChange newPositionChange() {
     return (position, steps) -> {
       steps.next(0, 1);
-      definition.access().unlessDryRun(() -> commitPosition(position));
+      definition
+          .access()
+          .unlessDryRun(
+              () ->
+                  TableAttempt.commitAlone(
+                      definition.committer(), definition.name(), position, draft -> {}));
     };
   }
 
@@ -93,13 +110,5 @@ record IcebergEventTable(IcebergTable definition) implements EventTable {
   @Override
   public void close() {
     definition.forget();
-  }
-
-  private void commitPosition(Optional<LedgerPosition> position) {
-    TableAttempt attempt =
-        TableAttempt.begin(
-            definition.committer(), definition.name(), definition.access().platform().randomId());
-    attempt.commit(position, draft -> {});
-    attempt.finish();
   }
 }

@@ -44,6 +44,11 @@ public record AttemptFence(Committer committer) {
     files.forEach(file -> file.location().delete());
   }
 
+  /** Ends every request to this table that is under way, whoever sent it. */
+  public void addEmptySnapshot(TableName name) {
+    TableAttempt.commitAlone(committer, name, Optional.empty(), draft -> {});
+  }
+
   static void deleteUnusedFiles(Committer committer, AttemptNote note) {
     CatalogErrors.attempt(
         "clear up after an earlier change to " + note.table(),
@@ -53,14 +58,6 @@ public record AttemptFence(Committer committer) {
           table.ifPresent(StrayMetadata::delete);
           return note;
         });
-  }
-
-  private void addEmptySnapshot(TableName name) {
-    TableAttempt.commitAlone(
-        committer,
-        name,
-        Optional.empty(),
-        draft -> draft.newFastAppend().set("restate.fence", "true").commit());
   }
 
   /** A table that has since been dropped or created anew has none of the attempt's files. */

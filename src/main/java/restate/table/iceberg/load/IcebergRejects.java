@@ -33,6 +33,7 @@ import restate.table.Attempt;
 import restate.table.RejectRows;
 import restate.table.Replacement;
 import restate.table.TableSurvey;
+import restate.table.iceberg.commit.AttemptFence;
 import restate.table.iceberg.commit.Committer;
 import restate.table.iceberg.commit.TableAttempt;
 import restate.table.iceberg.core.FileCopier;
@@ -78,6 +79,15 @@ public record IcebergRejects(IcebergTable events) {
   public void remove(Attempt attempt, Set<String> periods) {
     existing()
         .ifPresent(name -> replace(name, attempt, periods, List.of(), (version, action) -> {}));
+  }
+
+  /** Gives these versions their rejects, which a lost run may have been about to commit. */
+  public void takeOver(Attempt attempt, List<Version> versions, Replacement.Rejects store) {
+    Optional<TableName> name = existing();
+    name.ifPresent(new AttemptFence(events.committer())::addEmptySnapshot);
+    if (name.isPresent() || versions.stream().anyMatch(one -> one.rejected() > 0)) {
+      replace(attempt, versions, store);
+    }
   }
 
   /** Gives the periods of these versions their rejects. */
