@@ -35,18 +35,23 @@ record EveryStep(List<TableSettings> settings, Faults.Kind kind, Faults.Step cou
 
   /** Fails unless this sabotage loses or doubles a row in some play, which passes without it. */
   void checkFinds(Sabotage sabotage) {
+    checkFinds(sabotage, ProtocolModel.ROWS);
+  }
+
+  /** Does the same for the check that has this name. */
+  void checkFinds(Sabotage sabotage, String check) {
     for (int round = 0; round < MOST_ROUNDS; round++) {
       boolean metFault = true;
       for (int step = 1; metFault; step++) {
         Outcome outcome = playAt(step, round, sabotage);
-        if (outcome.failure().filter(trace -> trace.contains(ProtocolModel.ROWS)).isPresent()) {
+        if (outcome.failure().filter(trace -> trace.contains(check)).isPresent()) {
           assertThat(playAt(step, round, Sabotage.NONE).failure()).as("with the guard").isEmpty();
           return;
         }
         metFault = outcome.metFault();
       }
     }
-    throw new AssertionError("No row is lost or doubled with " + sabotage);
+    throw new AssertionError("With " + sabotage + ", this never fails: " + check);
   }
 
   private record Outcome(boolean metFault, Optional<String> failure) {}

@@ -37,7 +37,9 @@ record Faults(Map<Integer, Kind> atStep, Step counted, double statementFaults) {
      */
     CHANGE,
     /** Changes the table, its folder or a note of swaps. */
-    TABLE_CHANGE
+    TABLE_CHANGE,
+    /** Asks an Iceberg catalog to commit. */
+    COMMIT
   }
 
   static Faults at(int step, Kind kind) {

@@ -8,6 +8,7 @@ import com.google.common.base.Splitter;
 import com.google.common.collect.Lists;
 import com.google.common.hash.Hashing;
 import java.util.List;
+import java.util.Optional;
 import java.util.stream.IntStream;
 import restate.model.EventHour;
 import restate.model.PeriodHour;
@@ -17,8 +18,24 @@ import restate.testing.Event;
 /**
  * One revision of a landing file. A correction gets a new revision, with other values and the same
  * counts, so that counting cannot tell the two apart.
+ *
+ * @param isFlawed whether every other revision has a bad line too
  */
-record FeedFile(int period, int number, int revision) {
+record FeedFile(int period, int number, int revision, boolean isFlawed) {
+  FeedFile(int period, int number, int revision) {
+    this(period, number, revision, false);
+  }
+
+  FeedFile corrected() {
+    return new FeedFile(period, number, revision + 1, isFlawed);
+  }
+
+  /** Returns the line that is rejected, if there is one. */
+  Optional<String> badLine() {
+    return Optional.of("bad-" + number + "-" + revision + "\tno time\tk")
+        .filter(any -> isFlawed && (number + revision) % 2 == 0);
+  }
+
   String name() {
     return Event.period(period) + "-" + number + ".txt";
   }
@@ -26,7 +43,7 @@ record FeedFile(int period, int number, int revision) {
   byte[] bytes() {
     return IntStream.range(0, 2)
         .mapToObj(row -> id(row) + "\t" + hour(row).start() + "\t" + key(row) + "\n")
-        .collect(joining())
+        .collect(joining("", "", badLine().map(line -> line + "\n").orElse("")))
         .getBytes(UTF_8);
   }
 

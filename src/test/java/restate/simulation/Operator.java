@@ -8,6 +8,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.IntConsumer;
+import restate.command.adopt.Adopt;
 import restate.command.compact.Compact;
 import restate.command.erase.Erase;
 import restate.command.erase.ErasureRequest;
@@ -69,6 +70,7 @@ record Operator(World world, Duration lockWait, Faults faults, IntConsumer exits
   }
 
   void erase(String id) {
+
     Optional<ErasureRequest> request =
         Optional.of(
             ErasureRequest.of("id", List.of(id), Optional.empty(), ErasureRequest.Case.EXACT));
@@ -89,6 +91,15 @@ record Operator(World world, Duration lockWait, Faults faults, IntConsumer exits
         all ? "compact --all" : "compact",
         Compact.SPEC,
         context -> Compact.perform(context, all),
+        () -> {});
+  }
+
+  void takeOver() {
+    Adopt.Request request = new Adopt.Request(true, Optional.empty(), false);
+    start(
+        "adopt --take-over",
+        Adopt.spec(true),
+        context -> Adopt.perform(context, request),
         () -> {});
   }
 

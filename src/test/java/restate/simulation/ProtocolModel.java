@@ -201,6 +201,33 @@ final class ProtocolModel {
     }
   }
 
+  /**
+   * Fails unless a period that has changed in one step now has the whole version that is under way.
+   * Expired and erased rows may go at any time.
+   */
+  void checkStep(PeriodId period, List<String> before, List<String> after) {
+    Set<String> kept =
+        filesByChecksum.values().stream()
+            .flatMap(file -> file.rows().stream())
+            .filter(
+                row -> cutoffs.keeps(row.partition().hour().orElseThrow()) && !isErased(row.id()))
+            .map(FeedFile.Row::id)
+            .collect(toSet());
+    List<String> found = after.stream().filter(kept::contains).sorted().toList();
+    if (!found.equals(before.stream().filter(kept::contains).sorted().toList())) {
+      assertThat(pending).as("%s, in the periods that may change", ROWS).containsKey(period);
+      List<String> wanted =
+          pending.get(period).files().stream()
+              .flatMap(file -> file.rows().stream())
+              .map(FeedFile.Row::id)
+              .filter(kept::contains)
+              .toList();
+      // With unique, the rows that are left out are checked once the change is committed.
+      assertThat(found).as(ROWS).doesNotHaveDuplicates().isSubsetOf(wanted);
+      assertThat(window.isPresent() ? wanted : found).as(ROWS).hasSameSizeAs(wanted);
+    }
+  }
+
   /** A mirror's load may copy a file that was rewritten after it had read the primary's ledger. */
   private boolean isErasedOnlyOnPrimary(String id) {
     return primary != null && primary.isErased(id) && !isErased(id);

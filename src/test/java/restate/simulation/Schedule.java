@@ -97,7 +97,7 @@ final class Schedule {
     try {
       IntStream.range(0, PERIODS).filter(period -> random.nextInt(5) > 0).forEach(this::land);
       for (int round = 0; round < ROUNDS; round++) {
-        world.table().shareWithAnotherJob();
+
         Map<String, MemoryStore.Node> backup = world.backUpState();
         int versions = world.model().versionCount();
         race(2 + random.nextInt(2), eachRace);
@@ -131,7 +131,7 @@ final class Schedule {
 
   @CanIgnoreReturnValue
   FeedFile land(int period) {
-    FeedFile file = new FeedFile(period, filesLanded++, 0);
+    FeedFile file = new FeedFile(period, filesLanded++, 0, world.isIceberg());
     world.land(file);
     return file;
   }
@@ -152,6 +152,7 @@ final class Schedule {
 
   private void race(int commands, IntConsumer eachRace) {
     int window = random.nextBoolean() ? 4_000 : 40_000;
+    world.table().shareWithOthers(window);
     eachRace.accept(window);
     for (int file = random.nextInt(4); file > 0; file--) {
       scheduler.after(random.nextInt(window), this::landOrCorrect);
@@ -167,7 +168,7 @@ final class Schedule {
     List<FeedFile> landed = world.landed();
     if (!landed.isEmpty() && random.nextInt(4) == 0) {
       FeedFile old = landed.get(random.nextInt(landed.size()));
-      world.land(new FeedFile(old.period(), old.number(), old.revision() + 1));
+      world.land(old.corrected());
     } else {
       land(random.nextInt(PERIODS));
     }
@@ -229,7 +230,7 @@ final class Schedule {
       // A run with nothing to do does not look at the table, so only one that changes it tidies up.
       land(PERIODS);
       succeed(Operator::load);
-      world.checkNothingIsLeft();
+      world.table().checkNothingIsLeft();
     }
   }
 
@@ -238,7 +239,7 @@ final class Schedule {
     takeRoute(0);
     land(PERIODS);
     assertThat(runAlone(Operator::load)).as("the load of a new period").isZero();
-    world.checkNothingIsLeft();
+    world.table().checkNothingIsLeft();
   }
 
   void succeed(Consumer<Operator> command) {

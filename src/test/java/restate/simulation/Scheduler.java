@@ -13,6 +13,7 @@ import java.util.Random;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.locks.LockSupport;
+import java.util.function.BooleanSupplier;
 import restate.storage.Workers;
 
 /**
@@ -20,7 +21,7 @@ import restate.storage.Workers;
  * that holds the baton runs, so a seed decides the whole interleaving.
  */
 final class Scheduler {
-  private static final long START = Instant.parse("2017-01-13T00:00:00Z").toEpochMilli();
+
   private static final Duration LONGEST_SCHEDULE = Duration.ofDays(2);
 
   private final Random random;
@@ -29,7 +30,8 @@ final class Scheduler {
   private final PriorityQueue<Timer> timers =
       new PriorityQueue<>(Comparator.comparingLong(Timer::time).thenComparingLong(Timer::order));
   private final List<String> trace = new ArrayList<>();
-  private volatile long now = START;
+  private long start = Instant.parse("2017-01-13T00:00:00Z").toEpochMilli();
+  private volatile long now = start;
   private long timersSet;
   private boolean metFault;
   private Runnable afterFault = () -> {};
@@ -46,6 +48,12 @@ final class Scheduler {
 
   long now() {
     return now;
+  }
+
+  /** Sets the clock, before anything has happened. */
+  void startAt(Instant time) {
+    start = time.toEpochMilli();
+    now = start;
   }
 
   /** Has the action run between two steps, once this much virtual time has passed. */
@@ -81,7 +89,7 @@ final class Scheduler {
   }
 
   void log(String event) {
-    trace.add(String.format(Locale.ROOT, "%8.1f %s", (now - START) / 1000.0, event));
+    trace.add(String.format(Locale.ROOT, "%8.1f %s", (now - start) / 1000.0, event));
   }
 
   List<String> trace() {
@@ -90,17 +98,26 @@ final class Scheduler {
 
   /** Runs until every process has ended, and every timer has fired. */
   void runUntilQuiet() {
+    runUntil(() -> false);
+  }
+
+  /** Runs until every process has ended. What they have sent may still be on its way. */
+  void runUntilEnded() {
+    runUntil(processes::isEmpty);
+  }
+
+  private void runUntil(BooleanSupplier isOver) {
     while (true) {
       processes.removeIf(SimulatedProcess::hasEnded);
       List<SimulatedProcess> ready = processes.stream().filter(SimulatedProcess::isReady).toList();
       if (!ready.isEmpty()) {
         resume(ready.get(random.nextInt(ready.size())));
-      } else if (timers.isEmpty()) {
+      } else if (timers.isEmpty() || isOver.getAsBoolean()) {
         return;
       } else {
         Timer timer = timers.remove();
         now = timer.time();
-        checkState(now - START < LONGEST_SCHEDULE.toMillis(), "The processes never end");
+        checkState(now - start < LONGEST_SCHEDULE.toMillis(), "The processes never end");
         timer.action().run();
       }
     }

@@ -67,7 +67,8 @@ enum SimulatedTable {
                   Path file =
                       TestFiles.write(
                           folder.resolve("restate.yaml"),
-                          "table: events\nlanding: mem://store/landing\nstored-as: orc\ncolumns: {id: string, event_time: timestamp, k: string}\n"
+                          "table: events\nlanding: mem://store/landing\ncolumns: {id: string, event_time: timestamp, k: string}\n"
+                              + (yaml.contains("layout: iceberg") ? "" : "stored-as: orc\n")
                               + yaml);
                   TableSettings settings = TestSettings.read(folder).table();
                   Files.delete(file);

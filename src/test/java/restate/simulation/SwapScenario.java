@@ -63,7 +63,7 @@ enum SwapScenario {
       SimulatedTable.DIRECT,
       "replace: overwrite",
       schedule -> {
-        schedule.world().table().moveElsewhere(Operator.period(0));
+        schedule.world().hive().checks().moveElsewhere(Operator.period(0));
         correct(schedule);
       },
       SwapScenario::reprocess);
@@ -103,7 +103,7 @@ enum SwapScenario {
     schedule.land(1);
     schedule.takeRoute(1);
     schedule.succeed(Operator::load);
-    schedule.world().table().shareWithAnotherJob();
+    schedule.world().hive().checks().shareWithAnotherJob();
     schedule.takeRoute(0);
     preparation.accept(schedule);
   }

@@ -66,7 +66,7 @@ class SwapSimulationIT {
     World world = schedule.world();
     AtomicInteger status = new AtomicInteger(-1);
     FeedFile file = schedule.land(0);
-    world.hive().deny("ANALYZE");
+    world.hive().server().deny("ANALYZE");
 
     world.start(
         "load",

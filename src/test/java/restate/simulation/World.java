@@ -10,14 +10,12 @@ import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.function.Consumer;
 import java.util.function.IntConsumer;
-import org.jspecify.annotations.Nullable;
 import restate.command.CommandRunner;
 import restate.config.RouteName;
 import restate.config.TableSettings;
@@ -29,19 +27,16 @@ import restate.extension.RunSpec;
 import restate.extension.TableContext;
 import restate.ledger.Entry;
 import restate.ledger.LedgerExtension;
-import restate.model.PartitionKeys;
 import restate.model.PeriodId;
 import restate.model.UniqueKey;
 import restate.storage.Json;
+import restate.storage.Storage;
 import restate.storage.TableFolders;
-import restate.table.StoredTable;
-import restate.table.hive.HiveCatalog;
-import restate.table.hive.client.Connector;
 import restate.testing.TestFiles;
 
 /**
- * One table with its folders, its Hive and its model, all in memory. restate's own code runs in it
- * unchanged.
+ * One table with its folders, its server and its model, all in memory. restate's own code runs in
+ * it unchanged.
  */
 final class World {
   static final String LANDING = "/landing";
@@ -50,18 +45,18 @@ final class World {
   private final Scheduler scheduler;
   private final Sabotage sabotage;
   private final MemoryStore store;
-  private final MemoryHive hive;
+
   private final ProtocolModel model;
   private final SortedMap<String, FeedFile> landed = new TreeMap<>();
   private final String state;
   private final Extensions extensions;
-  private final TableChecks table;
+  private final TableUnderTest table;
   private TableSettings settings;
 
   private Runnable afterEntry = () -> {};
   private IntConsumer afterExit = status -> {};
   private boolean ledgerIsStale;
-  private @Nullable String firstPosition;
+
   private boolean restored;
   private int processes;
 
@@ -79,10 +74,10 @@ final class World {
     this.model = new ProtocolModel(settings.shaping().unique().map(UniqueKey::within));
     this.store = store;
     store.listenToLedger(state, this::observe);
-    this.hive =
-        new MemoryHive(
-            new MemoryFileSystem(store), settings.name(), "mem://store" + WAREHOUSE + state);
-    this.table = new TableChecks(store, hive);
+    this.table =
+        isIceberg()
+            ? new IcebergUnderTest(scheduler, store, settings, model, sabotage)
+            : new HiveUnderTest(scheduler, store, settings, model, sabotage);
     store.makeFolder(LANDING);
   }
 
@@ -94,11 +89,19 @@ final class World {
     return List.copyOf(landed.values());
   }
 
-  MemoryHive hive() {
-    return hive;
+  HiveUnderTest hive() {
+    return (HiveUnderTest) table;
   }
 
-  TableChecks table() {
+  IcebergUnderTest iceberg() {
+    return (IcebergUnderTest) table;
+  }
+
+  boolean isIceberg() {
+    return settings.isIceberg();
+  }
+
+  TableUnderTest table() {
     return table;
   }
 
@@ -112,7 +115,7 @@ final class World {
   }
 
   boolean writesOwnFiles() {
-    return hasFilesLayout() || settings.route() == RouteName.DIRECT;
+    return table.periodsShareFiles() || settings.route() == RouteName.DIRECT;
   }
 
   boolean isLedgerStale() {
@@ -181,22 +184,15 @@ final class World {
 
   /** Checks what must hold at any moment. */
   void checkTable() {
-    model.checkTable(table.rows(), hasFilesLayout());
-    table.checkFilesAreImmutable();
+    table.check();
   }
 
   /** Checks, besides, what must hold whenever no change is under way. */
   void checkBetweenRuns() {
     checkTable();
     if (model.isAtRest()) {
-      // A run that wakes may create a partition's folder before it finds that it has lost its
-      // files.
-      table.checkMetastoreAgrees(scheduler.hasFrozen());
+      table.checkAtRest();
     }
-  }
-
-  void checkNothingIsLeft() {
-    table.checkNothingIsLeft(state);
   }
 
   /** Starts a process, which runs one command and hands its exit status to the callback. */
@@ -208,11 +204,14 @@ final class World {
       Faults faults,
       IntConsumer exit) {
     SimulatedProcess process = new SimulatedProcess(state + "-" + ++processes, scheduler, faults);
+    Storage storage =
+        isIceberg()
+            ? new IcebergFileSystem(store, process, this::checkTable)
+            : new UnreliableFileSystem(store, process, sabotage, this::checkTable);
     TableContext context =
         new TableContext(
-            new TableFolders(
-                settings, new UnreliableFileSystem(store, process, sabotage, this::checkTable)),
-            new HiveCatalog(connector(process)),
+            new TableFolders(settings, storage),
+            table.connect(process, storage),
             process,
             (step, subject) -> {},
             extensions);
@@ -268,32 +267,5 @@ final class World {
       }
     }
     return Json.MAPPER.treeToValue(entry, Entry.class);
-  }
-
-  private boolean hasFilesLayout() {
-    return hive.metastore().columns().containsKey(PartitionKeys.PROCESS_TIME);
-  }
-
-  private void afterChange() {
-    if (sabotage == Sabotage.NO_POSITION) {
-      hive.metastore()
-          .properties()
-          .computeIfPresent(
-              StoredTable.POSITION,
-              (key, position) ->
-                  firstPosition = Objects.requireNonNullElse(firstPosition, position));
-    }
-    checkTable();
-  }
-
-  private Connector connector(SimulatedProcess process) {
-    return new SessionConnector(
-        () ->
-            new UnreliableConnection(
-                hive.connect(),
-                process,
-                scheduler,
-                this::afterChange,
-                sabotage != Sabotage.NO_FENCE));
   }
 }

@@ -52,26 +52,32 @@ import org.apache.iceberg.types.TypeUtil;
 import org.apache.iceberg.util.ContentFileUtil;
 import org.apache.iceberg.util.PartitionSet;
 import restate.model.TableName;
+import restate.table.iceberg.catalog.CatalogSession;
 
 /**
  * Changes a site's Iceberg table as another engine would, with Iceberg's own readers, writers and
  * commits. Each method is one commit to the table as it is then.
  */
 public final class OtherEngine implements AutoCloseable {
-  private final IcebergSite site;
-  private final String name;
+  private final CatalogSession session;
+  private final TableName name;
 
   /** A row that no delete file removes, and its position in its data file. */
   private record LiveRow(Record values, long position) {}
 
   public OtherEngine(TestPipeline pipeline) {
-    this.site = pipeline.iceberg();
-    this.name = pipeline.table();
+    this(pipeline.iceberg().session(), TableName.parse(pipeline.table()));
+  }
+
+  /** Changes a table of any catalog. */
+  public OtherEngine(CatalogSession session, TableName name) {
+    this.session = session;
+    this.name = name;
   }
 
   /** Returns the table as it is now, for changes of its spec, properties and snapshots. */
   public Table table() {
-    return site.table(name);
+    return session.require(name);
   }
 
   /** Appends rows to the video table. The process time may be null. */
@@ -90,7 +96,7 @@ public final class OtherEngine implements AutoCloseable {
 
   /** Creates the table. */
   public void create(Schema schema, PartitionSpec spec, Map<String, String> properties) {
-    site.session().create(TableName.parse(name), schema, spec, Optional.empty(), properties);
+    session.create(name, schema, spec, Optional.empty(), properties);
   }
 
   /** Writes all live rows again, into one file for each partition of the current spec. */
@@ -206,7 +212,7 @@ public final class OtherEngine implements AutoCloseable {
 
   @Override
   public void close() {
-    site.close();
+    session.close();
   }
 
   private static Record record(Table table, String processTime, Event event) {
