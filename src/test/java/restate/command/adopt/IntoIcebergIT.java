@@ -104,7 +104,7 @@ class IntoIcebergIT {
   void otherLayoutsMoveWithTheirCutOff(String layout) {
     TestPipeline hive =
         TestPipeline.create().configure(TestPipeline.COLUMNS + "retention: {table: 5h}\n" + layout);
-    List<Event> events = hive.land(0, Event.of(0, 6, 1, 9));
+    List<Event> events = hive.land(0, Event.of(0, 6, 1, 30));
     hive.ok("load");
     hive.ok("expire");
     pipeline
