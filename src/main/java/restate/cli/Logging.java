@@ -52,9 +52,12 @@ public final class Logging {
     }
     Optional.ofNullable(event.getMDCPropertyMap().get(Fleet.LOG_KEY))
         .ifPresent(file -> line.append(file).append(": "));
-    line.append(event.getFormattedMessage());
+    String message = event.getFormattedMessage();
+    boolean own = event.getLoggerName().startsWith("restate");
+    line.append(own ? message : Secrets.redactQuotation(message));
     if (verbose && event.getThrowableProxy() != null) {
-      line.append('\n').append(ThrowableProxyUtil.asString(event.getThrowableProxy()));
+      line.append('\n')
+          .append(Secrets.redactQuotation(ThrowableProxyUtil.asString(event.getThrowableProxy())));
     }
     return line.toString();
   }

@@ -111,7 +111,7 @@ public final class Output {
         f -> {
           err.print(f.getMessage() + "\n");
           if (f.getCause() != null && (verbose || f.code() == ErrorCode.BUG)) {
-            err.print(Secrets.redact(Throwables.getStackTraceAsString(f.getCause())));
+            err.print(Secrets.redactQuotation(Throwables.getStackTraceAsString(f.getCause())));
           }
         });
     err.flush();

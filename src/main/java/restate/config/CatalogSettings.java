@@ -5,10 +5,15 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Supplier;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+import restate.error.ErrorCode;
+import restate.error.Failure;
+import restate.error.Secrets;
 
 /**
  * How to reach an Iceberg catalog.
@@ -24,6 +29,12 @@ public record CatalogSettings(
   private static final String WAREHOUSE = "warehouse";
   private static final String FROM_VARIABLE = "-env";
   private static final String USUAL_NAME = "restate";
+
+  private static final Pattern SECRET_KEY =
+      Pattern.compile(
+          "(?i)(.*[._-])?(\\w*password|secret|token|credential|authorization|cookie"
+              + "|(access|api|account|sse)[._-]?key(-id)?)|adls\\.sas-token.*");
+  private static final Pattern URI_PARAMETER = Pattern.compile("[?&;]([\\w.-]+)=([^&;]+)");
 
   /** The kinds of catalog whose commits are atomic. */
   public enum Type {
@@ -79,19 +90,38 @@ public record CatalogSettings(
           .value(WAREHOUSE, text -> Address.parse(text, base).uri())
           .ifPresent(folder -> plain.put(WAREHOUSE, folder));
     }
+    plain.forEach(CatalogSettings::maskIfSecret);
+    Optional<String> fault = faultIn(type, plain);
+    if (fault.isPresent()) {
+      throw iceberg.error("catalog", fault.get());
+    }
     plain.computeIfPresent(
         URI_KEY,
         (key, uri) ->
             uri.startsWith(SQLITE)
-                ? SQLITE + base.resolve(uri.substring(SQLITE.length())).normalize()
+                ? SQLITE + base.resolve(uri.replaceFirst(SQLITE + "(file:)?", "")).normalize()
                 : uri);
     return new CatalogSettings(type, section.text("name").orElse(USUAL_NAME), plain, secrets);
   }
 
-  /** Returns all properties, or fails if a variable is not set. */
+  /** Masks the value of a property that a server has sent, if it is a token or a key. */
+  public static void maskIfIssuedSecret(String key, @Nullable String value) {
+    if (value != null && SECRET_KEY.matcher(key).matches()) {
+      Secrets.registerTemporary(value);
+    }
+  }
+
+  /** Returns the properties for Iceberg's client, or fails if a variable is not set. */
   public Map<String, String> properties() {
     Map<String, String> all = new TreeMap<>(plain);
     secrets.forEach((key, value) -> all.put(key, value.get()));
+    all.forEach(CatalogSettings::maskIfSecret);
+    Optional<String> fault = faultIn(type, all);
+    if (fault.isPresent()) {
+      throw new Failure(ErrorCode.CONFIG, fault.get());
+    }
+    // Settings that were copied from another engine may name classes that restate does not have.
+    all.keySet().removeAll(Set.of("io-impl", "metrics-reporter-impl"));
     return all;
   }
 
@@ -109,7 +139,7 @@ public record CatalogSettings(
     }
     Matcher hosts =
         Pattern.compile("//(?:[^/?;]*@)?([^/?;]+)").matcher(plain.getOrDefault(URI_KEY, ""));
-    return Optional.of(hosts.find() ? hosts.group(1) : "the catalog " + name);
+    return Optional.of(hosts.find() ? hosts.group(1) : "the server of " + name);
   }
 
   /** Returns words that tell this catalog from any other, and that have no secret. */
@@ -123,5 +153,44 @@ public record CatalogSettings(
     return "the catalog"
         + (part.equals(USUAL_NAME) ? "" : " " + part)
         + (address.isEmpty() ? "" : " at " + address);
+  }
+
+  /**
+   * Also masks the secret half of {@code id:secret} or {@code Bearer token}, and those in a URI.
+   */
+  private static void maskIfSecret(String key, String value) {
+    if (SECRET_KEY.matcher(key).matches()) {
+      Secrets.registerSent(value);
+      if (key.matches("(?i)credential|header\\.authorization")) {
+        Secrets.registerSent(value.replaceFirst("[^: ]*[: ]", ""));
+      }
+    } else if (key.endsWith(URI_KEY)) {
+      URI_PARAMETER
+          .matcher(value)
+          .results()
+          .forEach(parameter -> maskIfSecret(parameter.group(1), parameter.group(2)));
+    }
+  }
+
+  /** The text quotes no value, since any may be a secret. */
+  private static Optional<String> faultIn(Type type, Map<String, String> properties) {
+    String uri = properties.get(URI_KEY);
+    if (uri != null && !uri.startsWith(SQLITE) && uri.matches("[^?;]*//[^?;]*@.*")) {
+      return Optional.of(
+          "iceberg.catalog.uri cannot have a user or a password before its host. Use "
+              + (type == Type.JDBC
+                  ? "jdbc.user and jdbc.password-env."
+                  : "credential-env or token-env."));
+    } else if (uri != null && type == Type.JDBC && !uri.matches("jdbc:\\w+:.+")) {
+      return Optional.of(
+          "iceberg.catalog.uri must be like jdbc:postgresql://HOST/DATABASE or jdbc:sqlite:FILE.");
+    } else if (uri != null && type == Type.REST && !uri.matches("https?://[^\\s/?#][^\\s?#]*")) {
+      return Optional.of("iceberg.catalog.uri must be like https://HOST:PORT/PATH.");
+    } else if (Boolean.parseBoolean(properties.get("rest.sigv4-enabled"))
+        || properties.getOrDefault("rest.auth.type", "").matches("(?i)sigv4|google")) {
+      return Optional.of(
+          "restate cannot log in to a catalog with SigV4 or a Google account. It takes token-env or credential-env.");
+    }
+    return Optional.empty();
   }
 }

@@ -1,8 +1,15 @@
 package restate.error;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.google.common.cache.CacheBuilder;
+import com.google.common.collect.Iterables;
+import java.net.URLEncoder;
+import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentSkipListSet;
 import java.util.regex.Pattern;
 
@@ -27,12 +34,38 @@ public final class Secrets {
       new ConcurrentSkipListSet<>(
           Comparator.comparing(String::length).reversed().thenComparing(Comparator.naturalOrder()));
 
+  /** Values too short to be masked anywhere, which are masked as whole words in quotations. */
+  private static final Set<String> SHORT = ConcurrentHashMap.newKeySet();
+
+  /** A process that stays is issued new tokens and keys without end. */
+  private static final Set<String> TEMPORARY =
+      Collections.newSetFromMap(
+          CacheBuilder.newBuilder().maximumSize(1000).<String, Boolean>build().asMap());
+
   private Secrets() {}
 
   /** Masks this value from now on. */
   public static void register(String secret) {
     if (secret.length() >= SHORTEST_MASKED_ANYWHERE) {
       KNOWN.add(secret);
+    }
+  }
+
+  /** Masks a value that a server may repeat: also if it is short, or encoded for a form. */
+  public static void registerSent(String secret) {
+    register(secret);
+    register(URLEncoder.encode(secret, UTF_8));
+    if (!secret.isBlank() && secret.length() < SHORTEST_MASKED_ANYWHERE) {
+      SHORT.add(secret);
+    }
+  }
+
+  /** Masks a token or a key that a server has issued, until a great many others have followed. */
+  public static void registerTemporary(String secret) {
+    if (secret.length() < SHORTEST_MASKED_ANYWHERE) {
+      registerSent(secret);
+    } else {
+      TEMPORARY.add(secret);
     }
   }
 
@@ -51,9 +84,19 @@ public final class Secrets {
     return !found.isEmpty();
   }
 
+  /** Redacts the words of a library or a server, in which short secrets are masked too. */
+  public static String redactQuotation(String text) {
+    String masked = redact(text);
+    for (String secret : SHORT) {
+      masked =
+          masked.replaceAll("(?<!\\p{Alnum})" + Pattern.quote(secret) + "(?!\\p{Alnum})", MASK);
+    }
+    return masked;
+  }
+
   public static String redact(String text) {
     String masked = text;
-    for (String secret : KNOWN) {
+    for (String secret : Iterables.concat(TEMPORARY, KNOWN)) {
       masked = masked.replace(secret, MASK);
     }
     masked = IN_TEXT.matcher(masked).replaceAll("$1" + MASK);

@@ -163,7 +163,10 @@ public final class Folders {
   }
 
   private static boolean renamedWithinStore(Location from, Location to) {
-    return from.fileSystem().getUri().equals(to.fileSystem().getUri()) && renamed(from, to);
+    // Two connections to one bucket may have keys for different folders.
+    return from.fileSystem().getUri().equals(to.fileSystem().getUri())
+        && (!ObjectStore.holds(from) || from.fileSystem().equals(to.fileSystem()))
+        && renamed(from, to);
   }
 
   private static void copyAndDelete(Location from, Location to) {

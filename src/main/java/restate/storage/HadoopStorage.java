@@ -3,6 +3,7 @@ package restate.storage;
 import com.google.common.base.Throwables;
 import java.io.IOException;
 import java.util.List;
+import java.util.Map;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.fs.Path;
@@ -71,6 +72,29 @@ public final class HadoopStorage implements Storage {
                       + VersionInfo.getVersion()
                       + "."
                   : ".\nCheck the address, and that $HADOOP_CONF_DIR is set."),
+          e);
+    }
+  }
+
+  /**
+   * Opens a bucket through a connection that nothing else shares, and that the caller must close.
+   *
+   * @param options S3A's, without their {@code fs.s3a.} prefix. They override the cluster's.
+   */
+  public static Location openOwnBucket(Address root, Map<String, String> options) {
+    Configuration hadoop = settings();
+    ObjectStore.override(hadoop, root, options);
+    try {
+      Path path = new Path(root.scheme(), root.authority(), "/");
+      return new Location(FileSystem.newInstance(path.toUri(), hadoop), path);
+    } catch (IOException | IllegalArgumentException e) {
+      throw new Failure(
+          ErrorCode.STORAGE_FAILED,
+          "Cannot open "
+              + root
+              + ": "
+              + Failure.reason(e)
+              + ".\nCheck the store's endpoint and region.",
           e);
     }
   }

@@ -8,6 +8,7 @@ import java.io.OutputStream;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Map;
 import java.util.UUID;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.BulkDelete;
@@ -17,6 +18,7 @@ import org.apache.hadoop.fs.FileStatus;
 import org.apache.hadoop.fs.LocatedFileStatus;
 import org.apache.hadoop.fs.Options;
 import org.apache.hadoop.fs.RemoteIterator;
+import restate.config.Address;
 import restate.error.ErrorCode;
 import restate.error.Failure;
 
@@ -51,6 +53,13 @@ public final class ObjectStore {
               + "org.apache.hadoop.fs.s3a.SimpleAWSCredentialsProvider,"
               + "software.amazon.awssdk.auth.credentials.DefaultCredentialsProvider");
     }
+  }
+
+  /** Has the bucket opened by S3A, with these of its options in place of the cluster's. */
+  static void override(Configuration hadoop, Address bucket, Map<String, String> options) {
+    hadoop.set("fs." + bucket.scheme() + ".impl", CONNECTOR);
+    options.forEach(
+        (key, value) -> hadoop.set("fs.s3a.bucket." + bucket.authority() + "." + key, value));
   }
 
   /**

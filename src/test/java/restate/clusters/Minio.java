@@ -18,6 +18,10 @@ import restate.testing.Programs;
 import restate.testing.SharedHive;
 import restate.testing.TestFiles;
 import restate.testing.TestPipeline;
+import software.amazon.awssdk.auth.credentials.AwsBasicCredentials;
+import software.amazon.awssdk.regions.Region;
+import software.amazon.awssdk.services.sts.StsClient;
+import software.amazon.awssdk.services.sts.model.Credentials;
 
 /** A real MinIO on loopback, with one bucket. restate reaches it through a {@link S3Relay}. */
 final class Minio implements AutoCloseable {
@@ -100,6 +104,46 @@ final class Minio implements AutoCloseable {
         pipeline
             .with("HADOOP_CONF_DIR", pipeline.path("conf").toString())
             .with("AWS_SHARED_CREDENTIALS_FILE", keys.toString()));
+  }
+
+  /** Returns Iceberg's properties for this server, without keys. */
+  Map<String, String> icebergAddress() {
+    return Map.of(
+        "s3.endpoint", "http://127.0.0.1:" + port,
+        "client.region", "us-east-1",
+        "s3.path-style-access", "true");
+  }
+
+  static Map<String, String> icebergKeys() {
+    return Map.of("s3.access-key-id", KEY, "s3.secret-access-key", SECRET);
+  }
+
+  /** Has the server's STS issue keys that allow this action in one folder, and listing it. */
+  Map<String, String> temporaryKeys(String folder, String action) {
+    URI uri = URI.create(folder);
+    String policy =
+        """
+        {"Version": "2012-10-17", "Statement": [
+          {"Effect": "Allow", "Action": ["ACTION"], "Resource": ["arn:aws:s3:::BUCKET/FOLDER/*"]},
+          {"Effect": "Allow", "Action": ["s3:ListBucket"], "Resource": ["arn:aws:s3:::BUCKET"],
+           "Condition": {"StringLike": {"s3:prefix": ["FOLDER/*"]}}}]}
+        """
+            .replace("ACTION", action)
+            .replace("BUCKET", uri.getAuthority())
+            .replace("FOLDER", uri.getPath().substring(1));
+    try (StsClient sts =
+        StsClient.builder()
+            .endpointOverride(URI.create("http://127.0.0.1:" + port))
+            .region(Region.US_EAST_1)
+            .credentialsProvider(() -> AwsBasicCredentials.create(KEY, SECRET))
+            .build()) {
+      Credentials keys =
+          sts.assumeRole(role -> role.roleSessionName("table").policy(policy)).credentials();
+      return Map.of(
+          "s3.access-key-id", keys.accessKeyId(),
+          "s3.secret-access-key", keys.secretAccessKey(),
+          "s3.session-token", keys.sessionToken());
+    }
   }
 
   @Override

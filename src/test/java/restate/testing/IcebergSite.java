@@ -20,6 +20,7 @@ import restate.config.CatalogSettings;
 import restate.model.PeriodHour;
 import restate.model.TableName;
 import restate.storage.HadoopStorage;
+import restate.table.iceberg.catalog.CatalogCalls;
 import restate.table.iceberg.catalog.CatalogSession;
 import restate.table.iceberg.catalog.ConfiguredConnector;
 import restate.table.iceberg.schema.IcebergTypes;
@@ -36,7 +37,8 @@ public final class IcebergSite implements AutoCloseable {
   IcebergSite(CatalogSettings settings) {
     this.session =
         new CatalogSession(
-            new ConfiguredConnector(settings, new HadoopStorage(() -> {}), () -> {}));
+            new ConfiguredConnector(
+                settings, new HadoopStorage(() -> {}), () -> {}, new CatalogCalls()));
   }
 
   /** Returns the table as it is now. It can be changed until this is closed. */

@@ -85,6 +85,11 @@ public record IcebergCatalog(CatalogConnector connector) implements TableCatalog
   }
 
   @Override
+  public void cancel() {
+    connector.cancel();
+  }
+
+  @Override
   public Optional<String> whyNotDirect(TableName name, Storage storage) {
     return Optional.of("an Iceberg table has no routes");
   }

@@ -5,10 +5,13 @@ import restate.storage.HadoopStorage;
 import restate.storage.Login;
 import restate.table.TableCatalog;
 import restate.table.TableKind;
+import restate.table.iceberg.catalog.CatalogCalls;
 import restate.table.iceberg.catalog.ConfiguredConnector;
 
 /** Tables in an Iceberg catalog, for which no HiveServer2 is needed. */
 public final class IcebergTableKind implements TableKind {
+  private final CatalogCalls calls = new CatalogCalls();
+
   @Override
   public boolean serves(Configuration configuration) {
     return configuration.icebergCatalog().isPresent();
@@ -20,6 +23,7 @@ public final class IcebergTableKind implements TableKind {
         new ConfiguredConnector(
             configuration.icebergCatalog().orElseThrow(),
             new HadoopStorage(login::ensure),
-            login::ensureKerberos));
+            login::ensureKerberos,
+            calls));
   }
 }

@@ -1,13 +1,11 @@
 package restate.table.iceberg.catalog;
 
-import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import java.io.Closeable;
-import java.io.IOException;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
+import org.apache.hadoop.io.IOUtils;
 import org.apache.iceberg.BaseTable;
-import org.apache.iceberg.HasTableOperations;
 import org.apache.iceberg.PartitionSpec;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.Table;
@@ -16,6 +14,7 @@ import org.apache.iceberg.catalog.Namespace;
 import org.apache.iceberg.catalog.SupportsNamespaces;
 import org.apache.iceberg.catalog.TableIdentifier;
 import org.apache.iceberg.exceptions.AlreadyExistsException;
+import org.apache.iceberg.exceptions.ForbiddenException;
 import org.apache.iceberg.exceptions.NoSuchNamespaceException;
 import org.apache.iceberg.exceptions.NoSuchTableException;
 import org.jspecify.annotations.Nullable;
@@ -43,16 +42,12 @@ public final class CatalogSession implements AutoCloseable {
     if (catalog == null && connector.isKnownEmpty()) {
       return Optional.empty();
     }
+    BaseTable known = loaded.remove(name);
     try {
-      BaseTable table = loaded.get(name);
-      if (table == null) {
-        table = remember(name, catalog().loadTable(identifier(name)));
-      } else {
-        table.refresh();
-      }
+      BaseTable table = known != null && refresh(known) ? known : loadAnew(name);
+      loaded.put(name, table);
       return Optional.of(table);
     } catch (NoSuchTableException | NoSuchNamespaceException e) {
-      loaded.remove(name);
       return Optional.empty();
     } catch (RuntimeException e) {
       throw failure("load " + name, e);
@@ -76,13 +71,24 @@ public final class CatalogSession implements AutoCloseable {
       PartitionSpec spec,
       Optional<String> location,
       Map<String, String> properties) {
+    TableIdentifier identifier = identifier(name);
     try {
-      createNamespace(identifier(name).namespace());
-      remember(
-          name,
-          catalog().createTable(identifier(name), schema, spec, location.orElse(null), properties));
+      connector.install();
+      Catalog open = catalog();
+      connector.ask(
+          () -> {
+            createNamespace(open, identifier.namespace());
+            return open.createTable(identifier, schema, spec, location.orElse(null), properties);
+          });
     } catch (AlreadyExistsException e) {
       LoggerFactory.getLogger(CatalogSession.class).debug("Another run has created {}", name, e);
+    } catch (NoSuchNamespaceException e) {
+      throw new Failure(
+          ErrorCode.CONFIG,
+          "The catalog has no namespace "
+              + name.database()
+              + ", and does not let restate create it.\nHave it created, or name another in table.",
+          e);
     } catch (RuntimeException e) {
       throw failure("create " + name, e);
     }
@@ -97,38 +103,57 @@ public final class CatalogSession implements AutoCloseable {
   @Override
   public void close() {
     loaded.clear();
-    try {
-      if (catalog instanceof Closeable open) {
-        open.close();
+    if (catalog instanceof Closeable open) {
+      try {
+        connector.send(() -> IOUtils.closeStream(open));
+      } catch (RuntimeException e) {
+        LoggerFactory.getLogger(CatalogSession.class).debug("Cannot close the catalog", e);
       }
-    } catch (IOException | RuntimeException e) {
-      LoggerFactory.getLogger(CatalogSession.class).debug("Cannot close the catalog", e);
     }
     catalog = null;
   }
 
-  private void createNamespace(Namespace namespace) {
+  /** Rights may be given for tables alone, so the table's creation decides. */
+  private static void createNamespace(Catalog catalog, Namespace namespace) {
     try {
-      if (catalog() instanceof SupportsNamespaces all && !all.namespaceExists(namespace)) {
+      if (catalog instanceof SupportsNamespaces all && !all.namespaceExists(namespace)) {
         all.createNamespace(namespace);
       }
-    } catch (AlreadyExistsException e) {
-      LoggerFactory.getLogger(CatalogSession.class).debug("{} exists by now", namespace, e);
+    } catch (AlreadyExistsException | ForbiddenException e) {
+      LoggerFactory.getLogger(CatalogSession.class).debug("{} was not created", namespace, e);
+    }
+  }
+
+  /** Returns false if the table has been dropped, or another has taken its name. */
+  private static boolean refresh(BaseTable table) {
+    try {
+      table.refresh();
+      return true;
+    } catch (Failure e) {
+      if (e.getCause() instanceof NoSuchTableException
+          || e.getCause() instanceof NoSuchNamespaceException
+          || e.getCause() instanceof IllegalStateException) {
+        return false;
+      }
+      throw e;
     }
   }
 
   /** A plain table plans its scans here, and sends no reports of them to the server. */
-  @CanIgnoreReturnValue
-  private BaseTable remember(TableName name, Table table) {
-    BaseTable plain =
-        new BaseTable(((HasTableOperations) table).operations(), name.toString(), report -> {});
-    loaded.put(name, plain);
-    return plain;
+  private BaseTable loadAnew(TableName name) {
+    Catalog open = catalog();
+    Table table = connector.ask(() -> open.loadTable(identifier(name)));
+    if (!(table instanceof BaseTable real)) {
+      // Iceberg takes db.files, for one, as a view of the metadata of a table named db.
+      throw new NoSuchTableException("%s is no table", name);
+    }
+    return new BaseTable(
+        new GuardedOperations(this, name, real.operations()), name.toString(), report -> {});
   }
 
   private Catalog catalog() {
     if (catalog == null) {
-      catalog = connector.connect();
+      catalog = connector.ask(connector::connect);
     }
     return catalog;
   }

@@ -3,28 +3,32 @@ package restate.table.iceberg.catalog;
 import java.nio.file.Files;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Supplier;
 import org.apache.iceberg.catalog.Catalog;
-import org.apache.iceberg.jdbc.JdbcCatalog;
-import restate.config.Address;
 import restate.config.CatalogSettings;
+import restate.error.ErrorCode;
+import restate.error.Failure;
 import restate.storage.Storage;
 import restate.table.iceberg.metastore.MetastoreCatalogs;
 
 /** Opens the catalog that the configuration names. */
-public record ConfiguredConnector(CatalogSettings settings, Storage storage, Runnable kerberosLogin)
+public record ConfiguredConnector(
+    CatalogSettings settings, Storage storage, Runnable kerberosLogin, CatalogCalls calls)
     implements CatalogConnector {
   @Override
   public Catalog connect() {
-    Map<String, String> properties = settings.properties();
-    Catalog catalog =
-        switch (settings.type()) {
-          case JDBC -> jdbc();
-          case REST -> RestCatalogs.create(storage);
-          case HIVE ->
-              MetastoreCatalogs.create(properties, new StorageFileIO(storage), kerberosLogin);
-        };
-    catalog.initialize(settings.name(), properties);
-    return catalog;
+    try {
+      return switch (settings.type()) {
+        case JDBC -> SqlCatalog.connect(settings, storage);
+        case REST -> RestConnection.connect(settings, storage);
+        case HIVE -> metastore();
+      };
+    } catch (IllegalArgumentException e) {
+      throw new Failure(
+          ErrorCode.CONFIG,
+          "Iceberg cannot use the settings in iceberg.catalog: " + CatalogErrors.reason(e) + ".",
+          e);
+    }
   }
 
   @Override
@@ -37,10 +41,40 @@ public record ConfiguredConnector(CatalogSettings settings, Storage storage, Run
     return settings.sqliteFile().filter(Files::notExists).isPresent();
   }
 
-  private Catalog jdbc() {
-    settings
-        .sqliteFile()
-        .ifPresent(file -> storage.open(Address.ofUri(file.toString()).parent()).makeFolder());
-    return new JdbcCatalog(properties -> new StorageFileIO(storage), null, true);
+  @Override
+  public void install() {
+    if (settings.type() == CatalogSettings.Type.JDBC) {
+      ask(withoutResult(() -> SqlCatalog.install(settings, storage)));
+    }
+  }
+
+  @Override
+  public <T> T ask(Supplier<T> call) {
+    return calls.repeatedly(settings.properties(), call);
+  }
+
+  @Override
+  public void send(Runnable call) {
+    calls.once(withoutResult(call));
+  }
+
+  @Override
+  public void cancel() {
+    calls.cancel();
+  }
+
+  private Catalog metastore() {
+    Map<String, String> properties = settings.properties();
+    Catalog catalog =
+        MetastoreCatalogs.create(properties, new StorageFileIO(storage, properties), kerberosLogin);
+    catalog.initialize(settings.name(), properties);
+    return catalog;
+  }
+
+  private static Supplier<Boolean> withoutResult(Runnable call) {
+    return () -> {
+      call.run();
+      return true;
+    };
   }
 }

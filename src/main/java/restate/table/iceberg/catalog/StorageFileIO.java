@@ -1,9 +1,11 @@
 package restate.table.iceberg.catalog;
 
+import java.io.UncheckedIOException;
 import java.util.Map;
 import java.util.OptionalLong;
-import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Supplier;
 import org.apache.iceberg.Table;
+import org.apache.iceberg.exceptions.NotFoundException;
 import org.apache.iceberg.hadoop.HadoopInputFile;
 import org.apache.iceberg.hadoop.HadoopOutputFile;
 import org.apache.iceberg.io.FileIO;
@@ -12,18 +14,33 @@ import org.apache.iceberg.io.OutputFile;
 import org.apache.iceberg.io.PositionOutputStream;
 import org.apache.iceberg.io.SeekableInputStream;
 import restate.config.Address;
+import restate.error.Failure;
 import restate.storage.Location;
 import restate.storage.Storage;
 
 /** Gives Iceberg the file systems that the rest of restate uses, with their settings and login. */
 public final class StorageFileIO implements FileIO {
-  private final Storage storage;
-
-  /** The root of each store. Opening one reads Hadoop's settings, which takes a while. */
-  private final Map<Address, Location> roots = new ConcurrentHashMap<>();
+  private final TableStores stores;
+  private final boolean ownsStores;
 
   public StorageFileIO(Storage storage) {
-    this.storage = storage;
+    this(storage, Map.of());
+  }
+
+  /** Reaches S3 as the catalog's {@code s3.*} properties say, if it has any. */
+  public StorageFileIO(Storage storage, Map<String, String> catalogProperties) {
+    this(new TableStores(storage), true);
+    stores.configure(catalogProperties);
+  }
+
+  private StorageFileIO(TableStores stores, boolean ownsStores) {
+    this.stores = stores;
+    this.ownsStores = ownsStores;
+  }
+
+  /** Returns one that leaves the file systems open when it is closed. */
+  static StorageFileIO borrowing(TableStores stores) {
+    return new StorageFileIO(stores, false);
   }
 
   /** Opens a file or a folder of this table. */
@@ -33,7 +50,7 @@ public final class StorageFileIO implements FileIO {
 
   @Override
   public InputFile newInputFile(String uri) {
-    return new StoredFile(uri, open(uri), OptionalLong.empty());
+    return new StoredFile(uri, onlyOnce(uri, () -> open(uri)), OptionalLong.empty());
   }
 
   @Override
@@ -56,11 +73,30 @@ public final class StorageFileIO implements FileIO {
     return Map.of();
   }
 
+  @Override
+  public void close() {
+    if (ownsStores) {
+      stores.close();
+    }
+  }
+
   private Location open(String uri) {
-    Address file = Address.ofUri(uri);
-    Location root =
-        roots.computeIfAbsent(new Address(file.scheme(), file.authority(), "/"), storage::open);
-    return root.child(file.path().substring(1));
+    return stores.open(Address.ofUri(uri));
+  }
+
+  /**
+   * A catalog tries to read a table's metadata for a minute and a half, unless it is not found. The
+   * stores have their own retries, and wrong keys do not mend.
+   */
+  private static <T> T onlyOnce(String uri, Supplier<T> step) {
+    try {
+      return step.get();
+    } catch (Failure | UncheckedIOException e) {
+      if (CatalogCalls.isWithinOne()) {
+        throw new NotFoundException(e, "Cannot read %s", uri);
+      }
+      throw e;
+    }
   }
 
   /** Given one of its own Hadoop files, Iceberg would open that anew with Hadoop's defaults. */
@@ -73,7 +109,7 @@ public final class StorageFileIO implements FileIO {
 
     @Override
     public SeekableInputStream newStream() {
-      return input().newStream();
+      return onlyOnce(location, () -> input().newStream());
     }
 
     @Override
