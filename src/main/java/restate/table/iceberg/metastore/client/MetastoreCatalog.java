@@ -69,6 +69,7 @@ final class MetastoreCatalog extends HiveCatalog {
   @Override
   public void close() throws IOException {
     connection.close();
+    files.close();
     super.close();
   }
 }
