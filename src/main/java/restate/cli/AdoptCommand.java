@@ -34,7 +34,8 @@ final class AdoptCommand extends WritingCommand {
   @Option(
       names = "--from-table",
       paramLabel = "OLD",
-      description = "First fills the table from that one, of any layout, keeping process times.")
+      description =
+          "First fills the table from that one, of any layout, keeping process times. It may start with hive: or iceberg:.")
   private @Nullable String fromTable;
 
   @Option(
