@@ -67,6 +67,11 @@ public record ErasedValues(
     return text.toLowerCase(Locale.ROOT);
   }
 
+  /** Returns the same values, as those of another column. */
+  public ErasedValues in(String other) {
+    return new ErasedValues(other, salt, hashes, lengths, hasMasks, ignoresCase);
+  }
+
   public ErasedValues withMasks(boolean has) {
     return new ErasedValues(column, salt, hashes, lengths, has, ignoresCase);
   }

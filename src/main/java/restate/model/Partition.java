@@ -1,13 +1,17 @@
 package restate.model;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import com.google.common.base.Splitter;
 import com.google.common.collect.Comparators;
+import java.net.URLDecoder;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
 /**
  * A partition of a table. Its values are plain text, because a table that was filled by hand may
@@ -61,6 +65,19 @@ public record Partition(List<String> values, String period) implements Comparabl
             escape ->
                 Matcher.quoteReplacement(
                     Character.toString(Integer.parseInt(escape.group(1), 16))));
+  }
+
+  /**
+   * Returns what a path may stand for. Iceberg escapes it as a URL's query, with a plus for a
+   * space, and Hive leaves a plus as it is.
+   */
+  public static Stream<String> readings(String path) {
+    try {
+      return Stream.of(
+          URLDecoder.decode(path.replace("+", "%2B"), UTF_8), URLDecoder.decode(path, UTF_8));
+    } catch (IllegalArgumentException notEscaped) {
+      return Stream.of(path);
+    }
   }
 
   @Override

@@ -141,7 +141,11 @@ public final class ArchiveEraser implements AutoCloseable {
   }
 
   public RecordFinder finder(PeriodId period, PeriodRequest.Input input) {
-    return new RecordFinder(open(period, input), values(), seen::put);
+    FormerColumns former = new FormerColumns(shape.get(), input.readSpec());
+    return new RecordFinder(
+        open(period, input),
+        former.withFormerNames(values()),
+        (column, value) -> former.namesNow(column).forEach(name -> seen.put(name, value)));
   }
 
   /** Finds the erased records as the input is to be read, or throws a load's {@link Refusal}. */

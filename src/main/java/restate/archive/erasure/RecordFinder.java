@@ -167,7 +167,8 @@ public record RecordFinder(
     return lines;
   }
 
-  private Sorter sort(ReadSpec readSpec, RowShape shape) {
+  private Sorter sort(ReadSpec readSpec, RowShape table) {
+    RowShape shape = new FormerColumns(table, readSpec).shape();
     Sorter sorter = new Sorter(shape);
     sorter.dialect = RowReader.read(file, withoutLineColumns(readSpec), shape, sorter).dialect();
     return sorter;

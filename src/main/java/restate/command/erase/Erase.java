@@ -6,6 +6,7 @@ import static java.util.stream.Collectors.toMap;
 import com.google.common.collect.Lists;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableSet;
@@ -27,6 +28,7 @@ import restate.ledger.Ledger;
 import restate.ledger.PeriodSummary;
 import restate.ledger.Version;
 import restate.model.ErasedValues;
+import restate.model.Partition;
 import restate.model.PeriodId;
 import restate.read.unique.KeyStore;
 import restate.report.Progress;
@@ -184,7 +186,7 @@ public final class Erase {
           .ifPresent(remains::add);
     }
     return remains.stream()
-        .map(left -> new Remainder(redact(left.what(), ledger), left.until()))
+        .map(left -> new Remainder(redactPaths(left.what(), ledger), left.until()))
         .distinct()
         .toList();
   }
@@ -199,6 +201,16 @@ public final class Erase {
       clean = values.redact(clean);
     }
     return clean;
+  }
+
+  /** A partition's name has its value in escaped form. */
+  private static String redactPaths(String text, Ledger ledger) {
+    String clean = redact(text, ledger);
+    return Partition.readings(clean)
+        .filter(plain -> !redact(plain, ledger).equals(plain))
+        .map(plain -> Wording.printable(redact(plain, ledger)))
+        .min(Comparator.comparing(String::length))
+        .orElse(clean);
   }
 
   /** Returns the landing files that have erased values. */
@@ -257,6 +269,7 @@ public final class Erase {
       archive.perform();
       periods.addAll(archive.touched());
       run.unlessDryRun(() -> cleanAllElse(context, keys));
+      inHistory = run.table().oldFiles().eraseHistory(reject -> Leftovers.hasValue(reject, ledger));
       compacting = run.table().oldFiles().requestCompactions(periods);
       run.step(Progress.Step.COMMIT, "the erasure");
       run.record(new Entry.Erased(List.copyOf(periods)));
@@ -289,7 +302,7 @@ public final class Erase {
     }
     run.fence();
     new Leftovers(run, context.files(), keys).remove();
-    inHistory = run.table().oldFiles().eraseHistory(reject -> Leftovers.hasValue(reject, ledger));
+
     ledger.erasures().redactEntries(run::checkLock);
   }
 

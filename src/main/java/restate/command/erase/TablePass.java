@@ -30,6 +30,7 @@ import restate.ledger.Version;
 import restate.model.ErasedValues;
 import restate.model.PeriodId;
 import restate.model.Reject;
+import restate.model.RowShape;
 import restate.reconcile.ArchiveComparison;
 import restate.reconcile.RowArchiver;
 import restate.report.Progress;
@@ -129,7 +130,7 @@ record TablePass(Run run, PeriodFiles files, RowArchiver archiver, PeriodReplace
 
   private PeriodRequest select(PeriodId period, Supplier<Map<String, Long>> rowsToErase) {
     Version current = run.ledger().period(period).current().orElseThrow();
-    if (!files.canReplay(current)) {
+    if (!files.canReplay(current) || !hasColumnsOf(current)) {
       return fromTable(period);
     }
     PeriodRequest replay = files.replay(current, Version.Kind.ERASURE);
@@ -140,6 +141,14 @@ record TablePass(Run run, PeriodFiles files, RowArchiver archiver, PeriodReplace
     long erased = rowsToErase.get().getOrDefault(period.digits(), 0L);
     ArchiveComparison comparison = archiver.comparison(run.table().newScan());
     return comparison.givesTableRowsExcept(replay, erased) ? replay : fromTable(period);
+  }
+
+  /** Another program may have dropped or renamed a column. */
+  private boolean hasColumnsOf(Version version) {
+    RowShape shape = run.table().shape();
+    return version.readSpecs().stream()
+        .flatMap(readSpec -> readSpec.names().stream())
+        .allMatch(name -> shape.indexOf(name) >= 0);
   }
 
   private void replace(Collection<PeriodId> periods) {

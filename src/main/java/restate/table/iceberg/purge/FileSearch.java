@@ -48,8 +48,15 @@ final class FileSearch {
   enum Verdict {
     CLEAN,
     MISSING,
+
+    /** It is a manifest with a bound that may be the start of a value. */
+    MAY_HAVE_PART,
     HAS_VALUE,
     UNREADABLE;
+
+    static Verdict of(boolean hasValue) {
+      return hasValue ? HAS_VALUE : CLEAN;
+    }
 
     boolean mayHaveValue() {
       return this == HAS_VALUE || this == UNREADABLE;
@@ -99,7 +106,7 @@ final class FileSearch {
 
   private Verdict search(String uri, FileEntry file) {
     try {
-      return hasValue(uri, file) ? Verdict.HAS_VALUE : Verdict.CLEAN;
+      return read(uri, file);
     } catch (IOException | RuntimeException e) {
       Pause.checkInterrupted();
       LoggerFactory.getLogger(FileSearch.class).debug("A file cannot be searched", e);
@@ -107,7 +114,7 @@ final class FileSearch {
     }
   }
 
-  private boolean hasValue(String uri, FileEntry entry) throws IOException {
+  private Verdict read(String uri, FileEntry entry) throws IOException {
     Pause.checkInterrupted();
     InputFile file = table.io().newInputFile(uri, entry.size());
     String magic;
@@ -115,25 +122,30 @@ final class FileSearch {
       magic = new String(in.readNBytes(MAGIC_BYTES), ISO_8859_1);
     }
     return switch (magic) {
-      case "PAR1" -> StoredRows.ofParquet(file, entry).count(fields, 1) > 0;
-      case "Obj\1" -> isInAvro(file);
-      case "PFA1" -> isInPuffin(file);
-      default -> isInText(entry);
+      case "PAR1" -> Verdict.of(StoredRows.ofParquet(file, entry).count(fields, 1) > 0);
+      case "Obj\1" -> readAvro(file);
+      case "PFA1" -> Verdict.of(isInPuffin(file));
+      default -> Verdict.of(isInText(entry));
     };
   }
 
-  private boolean isInAvro(InputFile file) throws IOException {
+  private Verdict readAvro(InputFile file) throws IOException {
     try (DataFileStream<GenericRecord> records = ManifestRecords.open(file)) {
       Stream<GenericRecord> all = Streams.stream(records.iterator());
       if (records.getSchema().getField("manifest_path") != null) {
-        return all.anyMatch(manifest -> manifests().isInListEntry(manifest, table));
+        return Verdict.of(all.anyMatch(manifest -> manifests().isInListEntry(manifest, table)));
       }
       if (records.getSchema().getField("data_file") != null) {
-        return all.map(manifests()::describe)
-            .anyMatch(entry -> entry.isNamed() || entry.isBounded());
+        List<ManifestRecords.FileRecord> entries = all.map(manifests()::describe).toList();
+        if (entries.stream().anyMatch(entry -> entry.isNamed() || entry.isBounded())) {
+          return Verdict.HAS_VALUE;
+        }
+        return entries.stream().anyMatch(ManifestRecords.FileRecord::isCut)
+            ? Verdict.MAY_HAVE_PART
+            : Verdict.CLEAN;
       }
       Schema schema = AvroSchemaUtil.toIceberg(records.getSchema());
-      return new StoredRows(file, FileFormat.AVRO, schema).count(fields, 1) > 0;
+      return Verdict.of(new StoredRows(file, FileFormat.AVRO, schema).count(fields, 1) > 0);
     }
   }
 

@@ -26,6 +26,7 @@ import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.io.CloseableIterable;
 import org.apache.iceberg.types.Types;
+import restate.datafile.iceberg.IcebergNames;
 import restate.error.Pause;
 import restate.error.Wording;
 import restate.model.Column;
@@ -178,7 +179,7 @@ final class HiddenValueSearch {
   private boolean isUnsearched(Types.NestedField field) {
     return fields
         .unwanted()
-        .isUnsearched(fields.columnOf(field.fieldId()).orElseThrow(), field.name());
+        .isUnsearched(fields.columnOf(field.fieldId()).orElseThrow(), IcebergNames.ofColumn(field));
   }
 
   private boolean isNamed(Table table, ContentFile<?> file) {

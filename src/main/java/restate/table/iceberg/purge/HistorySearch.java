@@ -13,6 +13,7 @@ import org.apache.iceberg.ReachableFileUtil;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.exceptions.NotFoundException;
+import org.jspecify.annotations.Nullable;
 import restate.error.Pause;
 import restate.storage.Workers;
 
@@ -34,15 +35,25 @@ final class HistorySearch {
   enum Trace {
     NONE,
 
-    /** It has the entry of a removed file that had a value, whose bounds may be a part of that. */
+    /**
+     * It has the entry of a removed file that may have had a value, whose bounds may be a part of
+     * that.
+     */
     MENTION,
     VALUE
   }
 
   HistorySearch(Table table, FileSearch search) {
+    this(table, search, table.currentSnapshot());
+  }
+
+  /**
+   * With no snapshot to pass over, it finds what will count once the values have left the current
+   * one.
+   */
+  HistorySearch(Table table, FileSearch search, @Nullable Snapshot current) {
     this.table = table;
     this.search = search;
-    Snapshot current = table.currentSnapshot();
     for (ManifestFile manifest :
         current == null ? List.<ManifestFile>of() : current.allManifests(table.io())) {
       entriesOf(manifest).stream()
@@ -114,7 +125,7 @@ final class HistorySearch {
     if (verdict.mayHaveValue()) {
       return entry.isRemoved() ? Trace.MENTION : Trace.VALUE;
     }
-    return Trace.NONE;
+    return verdict == FileSearch.Verdict.MISSING && entry.isCut() ? Trace.MENTION : Trace.NONE;
   }
 
   private List<ManifestRecords.FileRecord> entriesOf(ManifestFile manifest) {

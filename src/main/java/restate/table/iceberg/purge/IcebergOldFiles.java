@@ -36,7 +36,9 @@ public record IcebergOldFiles(IcebergTable table) implements OldFiles {
   public List<Remainder> eraseHistory(Predicate<Reject> hasValue) {
     Unwanted.Erased erased = new Unwanted.Erased(table.access().ledger().erasures().values());
     return purges(erased, new Unwanted.ErasedRejects(erased, hasValue))
-        .flatMap(purge -> purge.perform().stream())
+        .flatMap(
+            purge ->
+                (table.access().report().isDryRun() ? purge.foresee() : purge.perform()).stream())
         .map(
             left ->
                 new Remainder(

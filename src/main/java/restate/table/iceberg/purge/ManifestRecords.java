@@ -36,13 +36,15 @@ record ManifestRecords(UnwantedFields fields) {
    * @param snapshot the one that added or removed the file, unless it is the manifest's own
    * @param isNamed whether its path or its partition has an unwanted value
    * @param isBounded whether one of its bounds is an unwanted value
+   * @param isCut whether one of its bounds may be the start of one
    */
   record FileRecord(
       String path,
       boolean isRemoved,
       @Nullable Long snapshot,
       boolean isNamed,
-      boolean isBounded) {}
+      boolean isBounded,
+      boolean isCut) {}
 
   static DataFileStream<GenericRecord> open(InputFile file) throws IOException {
     InputStream in = file.newStream();
@@ -70,17 +72,24 @@ record ManifestRecords(UnwantedFields fields) {
         fields.isInPath(path)
             || fields.isInPath(Objects.toString(field(file, "referenced_data_file"), ""))
             || (partition != null && isIn(partition));
+    List<GenericRecord> bounds =
+        Stream.of("lower_bounds", "upper_bounds")
+            .flatMap(name -> records(file, name).stream())
+            .toList();
     boolean isBounded =
-        Stream.concat(
-                records(file, "lower_bounds").stream(), records(file, "upper_bounds").stream())
+        bounds.stream()
             .anyMatch(
                 bound -> isInBound((Integer) bound.get("key"), (ByteBuffer) bound.get("value")));
+    boolean isCut =
+        bounds.stream()
+            .anyMatch(bound -> fields.mayBeCut((Integer) bound.get("key"), bound.get("value")));
     return new FileRecord(
         path,
         entry.get("status").equals(DELETED),
         (Long) entry.get("snapshot_id"),
         isNamed,
-        isBounded);
+        isBounded,
+        isCut);
   }
 
   /**

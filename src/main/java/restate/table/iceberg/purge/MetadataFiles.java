@@ -89,7 +89,7 @@ final class MetadataFiles {
       LoggerFactory.getLogger(MetadataFiles.class).debug("Not read as metadata: {}", file, e);
       return;
     }
-    quoting.put(file, metadata.snapshots().stream().anyMatch(search.fields()::isInSummary));
+    quoting.put(file, search.fields().isIn(metadata));
     if (!Objects.equals(metadata.uuid(), current.uuid())) {
       hasAnotherTables = true;
       return;

@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.toCollection;
 import com.google.common.collect.Iterables;
 import com.google.common.collect.Lists;
 import com.google.common.collect.Sets;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -30,6 +31,9 @@ import restate.table.iceberg.scan.OwnFiles;
 final class OrphanSearch {
   private static final Pattern OWN_MANIFEST = Pattern.compile("restate-\\w+-.*\\.avro");
 
+  /** The age from which Iceberg's own tools take it that no writer will commit a file. */
+  private static final Duration ABANDONED = Duration.ofDays(3);
+
   private final BaseTable table;
   private final FileSearch search;
   private final TableListing listing;
@@ -52,54 +56,53 @@ final class OrphanSearch {
    * @param known files that the table has had, wherever they are
    */
   Orphans find(HistorySearch history, Set<String> known, Instant now) {
-    Set<String> needed = keysOf(history.needed().stream());
-    needed.addAll(keysOf(Stream.ofNullable(table.operations().current().metadataFileLocation())));
     Set<String> formerUris = Sets.union(known, metadata.formerFiles());
     Set<String> former = keysOf(formerUris.stream());
-    Map<String, FileEntry> entries = new LinkedHashMap<>();
     List<FileEntry> trash = TableListing.inTrash(table);
-    Iterables.concat(listing.own(), listing.other(), trash)
-        .forEach(entry -> entries.put(keyOf(entry.location()), entry));
-    for (String uri : Sets.difference(formerUris, history.needed())) {
-      Location file = StorageFileIO.open(table, uri);
-      if (!entries.containsKey(keyOf(file))) {
-        file.stat().ifPresent(entry -> entries.put(keyOf(file), entry));
-      }
-    }
-    entries.keySet().removeAll(needed);
+    Collection<FileEntry> entries = unneeded(history.needed(), formerUris, trash);
     List<FileEntry> files =
-        entries.values().stream()
-            .filter(entry -> !entry.isFolder() && !Orphans.isChecksum(entry))
-            .toList();
+        entries.stream().filter(entry -> !entry.isFolder() && !Orphans.isChecksum(entry)).toList();
     Set<FileEntry> exclusive = new HashSet<>(metadata.isFolderShared() ? List.of() : listing.own());
     Set<FileEntry> trashed = Set.copyOf(trash);
-    Orphans found =
-        new Orphans(new ArrayList<>(), new ArrayList<>(), namedFolders(entries.values()));
+    Orphans found = new Orphans(new ArrayList<>(), new ArrayList<>(), namedFolders(entries));
     Iterator<FileSearch.Verdict> verdicts = Workers.map(files, this::verdictOf).iterator();
     for (FileEntry file : files) {
       FileSearch.Verdict verdict = verdicts.next();
-      boolean isAbandoned =
-          verdict == FileSearch.Verdict.HAS_VALUE
-              && Instant.ofEpochMilli(file.modified()).plus(Orphans.ABANDONED).isBefore(now);
+
       boolean isDeletable =
           former.contains(keyOf(file.location()))
               || metadata.isSuperseded(file.location())
-              || (exclusive.contains(file) && (isAbandoned || isRestates(file)))
+              || (exclusive.contains(file) && (isAbandoned(file, verdict, now) || isRestates(file)))
               || (trashed.contains(file) && isRestates(file));
-      if (verdict.mayHaveValue()) {
+      if (verdict.mayHaveValue() || (isDeletable && verdict == FileSearch.Verdict.MAY_HAVE_PART)) {
         (isDeletable ? found.deletable() : found.doubtful()).add(file.location());
       }
     }
     return found;
   }
 
+  /** Returns what is listed, in the trash or was the table's, and that the table does not need. */
+  private Collection<FileEntry> unneeded(
+      Set<String> needed, Set<String> former, List<FileEntry> trash) {
+    Map<String, FileEntry> entries = new LinkedHashMap<>();
+    Iterables.concat(listing.own(), listing.other(), trash)
+        .forEach(entry -> entries.put(keyOf(entry.location()), entry));
+    for (String uri : Sets.difference(former, needed)) {
+      Location file = StorageFileIO.open(table, uri);
+      if (!entries.containsKey(keyOf(file))) {
+        file.stat().ifPresent(entry -> entries.put(keyOf(file), entry));
+      }
+    }
+    Stream<String> current = Stream.ofNullable(table.operations().current().metadataFileLocation());
+    keysOf(Stream.concat(needed.stream(), current)).forEach(entries::remove);
+    return entries.values();
+  }
+
   private FileSearch.Verdict verdictOf(FileEntry file) {
     String uri = file.location().uri();
     Optional<Boolean> hasValue =
         search.fields().isInPath(uri) ? Optional.of(true) : metadata.hasValue(file.location());
-    return hasValue
-        .map(has -> has ? FileSearch.Verdict.HAS_VALUE : FileSearch.Verdict.CLEAN)
-        .orElseGet(() -> search.verdict(uri));
+    return hasValue.map(FileSearch.Verdict::of).orElseGet(() -> search.verdict(uri));
   }
 
   private List<Location> namedFolders(Collection<FileEntry> entries) {
@@ -108,6 +111,12 @@ final class OrphanSearch {
         .map(FileEntry::location)
         .sorted(Comparator.comparing(Location::uri).reversed())
         .toList();
+  }
+
+  /** Age alone is no reason to delete what has not been seen to have a value. */
+  private static boolean isAbandoned(FileEntry file, FileSearch.Verdict verdict, Instant now) {
+    return verdict == FileSearch.Verdict.HAS_VALUE
+        && Instant.ofEpochMilli(file.modified()).plus(ABANDONED).isBefore(now);
   }
 
   private static boolean isRestates(FileEntry file) {

@@ -1,6 +1,5 @@
 package restate.table.iceberg.purge;
 
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
@@ -16,8 +15,6 @@ import restate.storage.Location;
  * @param folders those that are named for a value, each before its parent
  */
 record Orphans(List<Location> deletable, List<Location> doubtful, List<Location> folders) {
-  /** The age from which Iceberg's own tools take it that no writer will commit a file. */
-  static final Duration ABANDONED = Duration.ofDays(3);
 
   /** Deletes what it may, and returns the files that stay. */
   List<Location> delete() {

@@ -20,6 +20,7 @@ import org.apache.iceberg.parquet.ParquetSchemaUtil;
 import org.apache.iceberg.types.TypeUtil;
 import org.apache.iceberg.types.Types;
 import org.apache.parquet.schema.MessageType;
+import restate.datafile.iceberg.IcebergNames;
 import restate.format.parquet.ParquetFooters;
 import restate.model.PartitionKeys;
 import restate.storage.FileEntry;
@@ -57,7 +58,7 @@ record StoredRows(InputFile file, FileFormat format, Schema schema) {
   /** Counts the unwanted values, and stops at the first row that reaches the limit. */
   long count(UnwantedFields fields, long limit) throws IOException {
     Map<Integer, String> columns = columns(fields);
-    Types.NestedField period = schema.caseInsensitiveFindField(PartitionKeys.PROCESS_TIME);
+    Types.NestedField period = IcebergNames.find(schema, PartitionKeys.PROCESS_TIME).orElse(null);
     Types.NestedField path = schema.findField(MetadataColumns.DELETE_FILE_PATH.fieldId());
     if (columns.isEmpty() && path == null) {
       return 0;

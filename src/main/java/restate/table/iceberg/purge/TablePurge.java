@@ -2,18 +2,15 @@ package restate.table.iceberg.purge;
 
 import static java.util.Objects.requireNonNull;
 
-import com.google.common.collect.ArrayListMultimap;
-import com.google.common.collect.ListMultimap;
-import com.google.common.collect.Multimaps;
 import com.google.common.collect.Streams;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.HashSet;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.BiConsumer;
@@ -21,9 +18,7 @@ import org.apache.iceberg.BaseTable;
 import org.apache.iceberg.ExpireSnapshots;
 import org.apache.iceberg.ManifestFile;
 import org.apache.iceberg.Snapshot;
-import org.apache.iceberg.SnapshotRef;
 import org.apache.iceberg.Table;
-import org.apache.iceberg.util.WapUtil;
 import restate.error.Wording;
 import restate.model.RowShape;
 import restate.model.TableName;
@@ -74,6 +69,17 @@ final class TablePurge {
   /** Returns where the values are, and changes nothing. */
   List<Remainder> find() {
     return CatalogErrors.attempt("search the history of " + name, () -> review(false));
+  }
+
+  /** Returns what would keep the values if they were now taken out of the rows. */
+  List<Remainder> foresee() {
+    Table table = load();
+    boolean mayDelete = SnapshotRetention.allowsDeletion(table);
+    return mayDelete && SnapshotHolders.of(table).isEmpty()
+        ? List.of()
+        : CatalogErrors.attempt(
+            "search the history of " + name,
+            () -> inSnapshots(table, new HistorySearch(table, search, null), !mayDelete));
   }
 
   private boolean needsCommit(Table table) throws IOException {
@@ -128,7 +134,7 @@ final class TablePurge {
   }
 
   private static List<Snapshot> droppable(Table table, HistorySearch history) {
-    Map<Long, List<String>> holders = holders(table);
+    Map<Long, List<String>> holders = SnapshotHolders.of(table);
     return Streams.stream(table.snapshots())
         .filter(
             snapshot ->
@@ -136,38 +142,6 @@ final class TablePurge {
                     && !snapshot.equals(table.currentSnapshot()))
         .filter(snapshot -> history.traceOf(snapshot) != HistorySearch.Trace.NONE)
         .toList();
-  }
-
-  /**
-   * Names what keeps snapshots from being dropped: tags, branches, and writes that await their
-   * audit.
-   */
-  private static Map<Long, List<String>> holders(Table table) {
-    ListMultimap<Long, String> holders = ArrayListMultimap.create();
-    new TreeMap<>(table.refs())
-        .forEach(
-            (ref, at) -> {
-              if (!ref.equals(SnapshotRef.MAIN_BRANCH)) {
-                holders.put(
-                    at.snapshotId(),
-                    (at.isTag() ? "the tag " : "the branch ") + Wording.printable(ref));
-              }
-            });
-    Set<Long> parents = new HashSet<>();
-    Set<String> published = new HashSet<>();
-    for (Snapshot snapshot : table.snapshots()) {
-      parents.add(snapshot.parentId());
-      published.add(WapUtil.publishedWapId(snapshot));
-    }
-    for (Snapshot snapshot : table.snapshots()) {
-      String staged = WapUtil.stagedWapId(snapshot);
-      if (staged != null
-          && !published.contains(staged)
-          && !parents.contains(snapshot.snapshotId())) {
-        holders.put(snapshot.snapshotId(), "the staged snapshot " + snapshot.snapshotId());
-      }
-    }
-    return Multimaps.asMap(holders);
   }
 
   /** Returns the snapshots whose files of statistics have a value. */
@@ -192,15 +166,12 @@ final class TablePurge {
     Orphans orphans =
         new OrphanSearch(listing, table, search)
             .find(history, known, committer.access().platform().clock().instant());
-    List<Remainder> remains = new ArrayList<>();
-    boolean hasMore = !statistics(table).isEmpty();
-    Map<Long, List<String>> holders = holders(table);
-    for (Snapshot snapshot : table.snapshots()) {
-      if (history.traceOf(snapshot) == HistorySearch.Trace.VALUE) {
-        List<String> names = holders.getOrDefault(snapshot.snapshotId(), List.of());
-        names.forEach(holder -> remains.add(new Remainder(holder + " of " + name, "you drop it")));
-        hasMore |= names.isEmpty();
-      }
+    List<Remainder> remains = new ArrayList<>(inSnapshots(table, history, true));
+    if (search.fields().isInNotes(table.operations().current())) {
+      remains.add(
+          new Remainder(
+              "a property, a column's comment or a ref's name in the metadata of " + name,
+              "you change that"));
     }
     HiddenValues live = hidden.find(table);
     if (!live.visible().isEmpty()) {
@@ -212,21 +183,16 @@ final class TablePurge {
                   + Wording.printable(Wording.some(live.visible())),
               "you remove them"));
     }
-    boolean mayDelete = SnapshotRetention.allowsDeletion(table);
     List<Location> left = orphans.doubtful();
-    if (deletes && mayDelete) {
+    boolean hasMore = !live.isEmpty() || !statistics(table).isEmpty();
+    if (deletes && SnapshotRetention.allowsDeletion(table)) {
       committer.access().lockCheck().run();
       left = orphans.delete();
     } else {
       hasMore |= !orphans.deletable().isEmpty() || orphans.hasEmptyFolder();
     }
-    if (hasMore || !live.isEmpty()) {
-      remains.add(
-          mayDelete
-              ? new Remainder("old snapshots or files of " + name, "they are purged")
-              : new Remainder(
-                  "old snapshots or files of " + name + ", which has gc.enabled=false",
-                  "you set that to true, once no other table uses its files"));
+    if (hasMore && !remains.contains(unpurged(table))) {
+      remains.add(unpurged(table));
     }
     for (Location file : left) {
       remains.add(
@@ -238,6 +204,33 @@ final class TablePurge {
               "you delete it"));
     }
     return remains;
+  }
+
+  /**
+   * Names the holders of the snapshots that have a value and, if asked, says that others have one.
+   */
+  private List<Remainder> inSnapshots(Table table, HistorySearch history, boolean all) {
+    Set<Remainder> remains = new LinkedHashSet<>();
+    Map<Long, List<String>> holders = SnapshotHolders.of(table);
+    for (Snapshot snapshot : table.snapshots()) {
+      if (history.traceOf(snapshot) == HistorySearch.Trace.VALUE) {
+        List<String> names = holders.getOrDefault(snapshot.snapshotId(), List.of());
+        names.forEach(holder -> remains.add(new Remainder(holder + " of " + name, "you drop it")));
+        if (all && names.isEmpty()) {
+          remains.add(unpurged(table));
+        }
+      }
+    }
+    return List.copyOf(remains);
+  }
+
+  private Remainder unpurged(Table table) {
+    String what = "old snapshots or files of " + name;
+    return SnapshotRetention.allowsDeletion(table)
+        ? new Remainder(what, "they are purged")
+        : new Remainder(
+            what + ", which has gc.enabled=false",
+            "you set that to true, once no other table uses its files");
   }
 
   private HistorySearch searchHistory(Table table) {

@@ -14,6 +14,9 @@ import restate.table.ClearValues;
 
 /** The values that a purge removes from one table. */
 sealed interface Unwanted {
+  /** The characters to which Iceberg cuts a bound by default. */
+  int CUT_LENGTH = 16;
+
   /** Returns the columns that may have them. */
   Set<String> columns();
 
@@ -27,6 +30,13 @@ sealed interface Unwanted {
   /** Judges a file's least or greatest value, which may be cut short. */
   default boolean isInBound(String column, Object bound) {
     return isIn(column, bound);
+  }
+
+  /**
+   * Returns true if a bound that was cut short may be a part of a value that no test recognizes.
+   */
+  default boolean mayBeCut(String column) {
+    return false;
   }
 
   /** Judges text that belongs to no column. */
@@ -74,7 +84,16 @@ sealed interface Unwanted {
 
     @Override
     public boolean isUnsearched(String column, String nameNow) {
-      return !column.equalsIgnoreCase(nameNow);
+      return !column.equals(nameNow);
+    }
+
+    @Override
+    public boolean mayBeCut(String column) {
+      return erased.stream()
+          .anyMatch(
+              values ->
+                  values.column().equals(column)
+                      && !values.lengths().tailSet(CUT_LENGTH + 1).isEmpty());
     }
   }
 
@@ -105,6 +124,11 @@ sealed interface Unwanted {
     @Override
     public boolean isUnsearched(String column, String nameNow) {
       return column.equals("raw");
+    }
+
+    @Override
+    public boolean mayBeCut(String column) {
+      return true;
     }
 
     /** A reject stays if it has a short value in another field than the erased column's. */

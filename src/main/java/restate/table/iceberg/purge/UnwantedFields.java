@@ -1,19 +1,17 @@
 package restate.table.iceberg.purge;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import com.google.common.base.Splitter;
-import java.net.URLDecoder;
 import java.nio.ByteBuffer;
 import java.util.HashMap;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.apache.avro.generic.GenericFixed;
 import org.apache.iceberg.PartitionField;
@@ -21,6 +19,7 @@ import org.apache.iceberg.Schema;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.SnapshotSummary;
 import org.apache.iceberg.Table;
+import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.TableProperties;
 import org.apache.iceberg.mapping.MappedField;
 import org.apache.iceberg.mapping.NameMappingParser;
@@ -28,6 +27,9 @@ import org.apache.iceberg.types.Conversions;
 import org.apache.iceberg.types.Type;
 import org.apache.iceberg.types.Types;
 import org.jspecify.annotations.Nullable;
+import restate.datafile.iceberg.IcebergNames;
+import restate.model.Column;
+import restate.model.Partition;
 import restate.model.PartitionKey;
 
 /**
@@ -37,6 +39,10 @@ import restate.model.PartitionKey;
  */
 final class UnwantedFields {
   private static final Set<String> NULLS = Set.of("null", PartitionKey.NULL);
+
+  private static final Pattern OF_SOFTWARE =
+      Pattern.compile(
+          "(restate|write|read|schema|engine|iceberg|partitions)[.-]|operation$|owner$");
 
   private final Unwanted unwanted;
   private final Schema current;
@@ -52,8 +58,8 @@ final class UnwantedFields {
             .values().stream().flatMap(one -> one.columns().stream()).toList();
     unwanted.columns().forEach(column -> columnsByName.put(column, column));
     all.stream()
-        .filter(field -> unwanted.columns().contains(lower(field.name())))
-        .forEach(field -> columnsById.put(field.fieldId(), lower(field.name())));
+        .filter(field -> unwanted.columns().contains(IcebergNames.ofColumn(field)))
+        .forEach(field -> columnsById.put(field.fieldId(), IcebergNames.ofColumn(field)));
     for (Types.NestedField field : all) {
       types.put(field.fieldId(), field.type());
       addName(field.fieldId(), field.name());
@@ -78,7 +84,7 @@ final class UnwantedFields {
             () ->
                 field.name().equalsIgnoreCase(current.findColumnName(field.fieldId()))
                     ? Optional.empty()
-                    : Optional.ofNullable(columnsByName.get(lower(field.name()))));
+                    : Optional.ofNullable(columnsByName.get(Column.usableName(field.name()))));
   }
 
   /** Judges a field's value, which is as Avro gives it or in Iceberg's binary form. */
@@ -92,34 +98,65 @@ final class UnwantedFields {
         && columnOf(id).filter(column -> unwanted.isInBound(column, decode(id, bound))).isPresent();
   }
 
+  /** Returns true if a bound may be the start of an unwanted value. */
+  boolean mayBeCut(int id, Object bound) {
+    return columnOf(id).filter(unwanted::mayBeCut).isPresent()
+        && decode(id, bound) instanceof String text
+        && text.codePointCount(0, text.length()) == Unwanted.CUT_LENGTH;
+  }
+
   /** Returns true if a folder on the path is named for an unwanted value. */
   boolean isInPath(String path) {
     return path.indexOf('=') >= 0
         && Splitter.on('/').splitToStream(path).anyMatch(this::isInFolderName);
   }
 
-  /** Counts and restate's own entries are passed over, since a number may equal an id by chance. */
   boolean isInSummary(Snapshot snapshot) {
     String partition = SnapshotSummary.CHANGED_PARTITION_PREFIX;
-    return requireNonNullElse(snapshot.summary(), Map.<String, String>of()).entrySet().stream()
-        .filter(entry -> !entry.getKey().startsWith("restate."))
-        .anyMatch(
-            entry ->
-                entry.getKey().startsWith(partition)
-                    ? isInPath(entry.getKey().substring(partition.length()))
-                    : !entry.getValue().matches("[0-9]*") && unwanted.isInText(entry.getValue()));
+    Map<String, String> summary = requireNonNullElse(snapshot.summary(), Map.of());
+    return isInProperties(summary)
+        || summary.keySet().stream()
+            .anyMatch(
+                key -> key.startsWith(partition) && isInPath(key.substring(partition.length())));
   }
 
-  /** Iceberg writes a space as a plus, and Hive leaves a plus as it is. */
+  /** Looks at what people write into metadata: properties, comments and the names of refs. */
+  boolean isInNotes(TableMetadata metadata) {
+    return isInProperties(metadata.properties())
+        || Stream.concat(
+                metadata.refs().keySet().stream(),
+                metadata.schemas().stream()
+                    .flatMap(schema -> schema.columns().stream())
+                    .flatMap(column -> Stream.ofNullable(column.doc())))
+            .anyMatch(unwanted::isInText);
+  }
+
+  /** Looks at all that a metadata file has itself. */
+  boolean isIn(TableMetadata metadata) {
+    return isInNotes(metadata)
+        || metadata.snapshots().stream().anyMatch(this::isInSummary)
+        || metadata.statisticsFiles().stream()
+            .flatMap(file -> file.blobMetadata().stream())
+            .anyMatch(blob -> unwanted.isInText(String.join(" ", blob.properties().values())));
+  }
+
+  /** Numbers, and what the software writes about itself, may equal a value by chance. */
+  private boolean isInProperties(Map<String, String> properties) {
+    return properties.entrySet().stream()
+        .filter(entry -> !OF_SOFTWARE.matcher(entry.getKey()).lookingAt())
+        .map(Map.Entry::getValue)
+        .anyMatch(text -> !text.matches("[0-9]*") && unwanted.isInText(text));
+  }
+
   private boolean isInFolderName(String name) {
     int equals = name.indexOf('=');
-    String column = equals < 0 ? null : columnsByName.get(lower(name.substring(0, equals)));
     String value = name.substring(equals + 1);
-    return column != null
+    return equals > 0
         && !NULLS.contains(value)
-        && Stream.of(value, value.replace("+", "%20"))
-            .map(UnwantedFields::unescape)
-            .anyMatch(text -> unwanted.isIn(column, text));
+        && Partition.readings(name.substring(0, equals))
+            .flatMap(key -> Stream.ofNullable(columnsByName.get(Column.usableName(key))))
+            .anyMatch(
+                column -> Partition.readings(value).anyMatch(text -> unwanted.isIn(column, text)));
   }
 
   private Object decode(int id, Object value) {
@@ -133,7 +170,7 @@ final class UnwantedFields {
   }
 
   private void addName(int id, String name) {
-    columnOf(id).ifPresent(column -> columnsByName.putIfAbsent(lower(name), column));
+    columnOf(id).ifPresent(column -> columnsByName.putIfAbsent(Column.usableName(name), column));
   }
 
   private void addMappedNames(Table table) {
@@ -154,17 +191,5 @@ final class UnwantedFields {
       types.put(field.fieldId(), requireNonNull(types.get(field.sourceId())));
       addName(field.fieldId(), field.name());
     }
-  }
-
-  private static String unescape(String text) {
-    try {
-      return URLDecoder.decode(text.replace("+", "%2B"), UTF_8);
-    } catch (IllegalArgumentException notEscaped) {
-      return text;
-    }
-  }
-
-  private static String lower(String name) {
-    return name.toLowerCase(Locale.ROOT);
   }
 }

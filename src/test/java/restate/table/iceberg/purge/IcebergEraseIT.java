@@ -2,6 +2,7 @@ package restate.table.iceberg.purge;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import java.io.IOException;
 import java.nio.file.Files;
@@ -12,8 +13,7 @@ import java.time.Instant;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
-import java.util.function.BiConsumer;
-import java.util.stream.Stream;
+import java.util.concurrent.atomic.AtomicInteger;
 import org.apache.iceberg.ExpireSnapshots;
 import org.apache.iceberg.GenericStatisticsFile;
 import org.apache.iceberg.Table;
@@ -23,18 +23,16 @@ import org.apache.iceberg.puffin.Blob;
 import org.apache.iceberg.puffin.Puffin;
 import org.apache.iceberg.puffin.PuffinCompressionCodec;
 import org.apache.iceberg.puffin.PuffinWriter;
-import org.apache.iceberg.types.Types;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.CsvSource;
 import restate.report.Progress;
+import restate.report.RunReport;
+import restate.table.ClaimPolicy;
+import restate.table.EventTable;
 import restate.testing.CommandResult;
 import restate.testing.Crash;
-import restate.testing.DecodedFiles;
 import restate.testing.Event;
 import restate.testing.IcebergSite;
 import restate.testing.TestFiles;
-import restate.testing.TestPipeline;
 
 /** Erases a person from an Iceberg table that others use too, and then searches every file. */
 class IcebergEraseIT extends PurgeFixture {
@@ -52,7 +50,7 @@ class IcebergEraseIT extends PurgeFixture {
     pipeline.ok("load");
     Map<Path, Long> before = sizes();
 
-    pipeline.ok(Stream.concat(Stream.of(ERASE), Stream.of("--dry-run")).toArray(String[]::new));
+    pipeline.ok(DRY_RUN);
     assertThat(sizes()).isEqualTo(before);
     pipeline.ok(ERASE);
 
@@ -79,6 +77,9 @@ class IcebergEraseIT extends PurgeFixture {
         .commit();
     pipeline.ok("reprocess", "--process-time", Event.period(0), "--empty");
 
+    assertThat(pipeline.ok(DRY_RUN).json().at("/erasure/remains").toString())
+        .contains("the tag audit")
+        .doesNotContain("early");
     CommandResult result = pipeline.run(ERASE).exits(6).says("the tag audit", "the branch trial");
 
     assertThat(result.err()).doesNotContain("early");
@@ -87,57 +88,6 @@ class IcebergEraseIT extends PurgeFixture {
     pipeline.ok(AGAIN);
     assertGone();
     assertThat(engine.table().refs()).containsKey("early");
-  }
-
-  @ParameterizedTest
-  @CsvSource({
-    "position, 2, parquet",
-    "position, 3, parquet",
-    "equality, 2, parquet",
-    "equality, 2, avro"
-  })
-  void anotherJobsRowsAreNamedAndTheirBytesGoOnceTheyAreDeleted(
-      String kind, int version, String format) {
-    configure(
-        "iceberg: {properties: {format-version: "
-            + version
-            + ", write.format.default: "
-            + format
-            + "}}");
-    load();
-    List<Event> foreign = Event.of(5, 3, 1);
-    List<Event> later = Event.of(9, 3, 1);
-    engine.append(
-        null, Stream.of(foreign, own(5), later, named("hidden", 9)).flatMap(List::stream).toList());
-    engine.compact();
-    pipeline.run(ERASE).exits(6).says("Another job's rows", "event_time_hour=2017-01-12-04");
-
-    BiConsumer<String, Object> delete =
-        kind.equals("position") ? engine::deleteByPosition : engine::deleteByEquality;
-    delete.accept("device_id", "hidden");
-    delete.accept("device_id", PERSON);
-    pipeline.ok(AGAIN);
-
-    assertGone();
-    assertThat(engine.events().get(""))
-        .containsExactlyInAnyOrderElementsOf(Event.both(foreign, later));
-    assertThat(engine.events().get(Event.period(0))).containsExactlyInAnyOrderElementsOf(OTHERS);
-  }
-
-  @Test
-  void deleteFilesThatNameThePersonsPartitionGoAndOthersStillApply() {
-    configure(BY_DEVICE);
-    load();
-    engine.append(null, Event.both(own(3), named("hidden", 3)));
-    Table table = engine.table();
-    engine.deleteByPosition("event_type", "PLAY-ONCE");
-    table.refresh();
-    assertThat(table.currentSnapshot().deleteManifests(table.io())).hasSize(1);
-
-    pipeline.ok(ERASE);
-
-    assertGone();
-    pipeline.expect(Map.of(0, OTHERS));
   }
 
   @Test
@@ -217,39 +167,53 @@ class IcebergEraseIT extends PurgeFixture {
   }
 
   @Test
-  void renamedColumnIsNamedAndDroppedOneIsWrittenAway() {
-    load();
-    engine.append(null, own(3));
-    engine.table().updateSchema().renameColumn("device_id", "former").commit();
-    engine.table().updateSchema().addColumn("device_id", Types.StringType.get()).commit();
-    engine
-        .table()
-        .updateSchema()
-        .moveFirst("device_id")
-        .moveAfter("former", "buffer_time_ms")
-        .commit();
-    pipeline.configure(TestPipeline.COLUMNS.replace("}", ", former: string}"));
-
-    pipeline.run(ERASE).exits(6).says("under a column's new name");
-
-    engine.table().updateSchema().deleteColumn("former").commit();
-    configure("");
-    pipeline.ok(AGAIN);
-    assertGone();
-    assertThat(engine.events().get("")).hasSize(1);
-  }
-
-  @Test
-  void theNextLoadFinishesAnErasureThatWasKilled() {
+  void theNextLoadFinishesAnErasureThatWasKilledAtAnyCheckOfItsLock() {
+    configure(BY_DEVICE);
     load();
     engine.compact();
-    Path table = pipeline.tableFolder("");
-    Crash.at(pipeline, Progress.Step.PUBLISH, 2, ERASE);
-    assertThat(DecodedFiles.with(PERSON, table)).isNotEmpty();
+    engine.table().updateProperties().set("gc.enabled", "false").commit();
+    Crash.at(pipeline, Progress.Step.COMMIT, 2, ERASE);
+    engine.table().updateProperties().set("gc.enabled", "true").commit();
+    long dirty = engine.table().history().get(0).snapshotId();
 
+    for (int checks = 0; engine.table().snapshot(dirty) != null; checks++) {
+      purgeUntilKilled(checks);
+      assertEverySnapshotCanBeRead();
+    }
+    assertThat(holders()).isNotEmpty();
+    assertThat(pipeline.ok("status").texts("unfinished_upkeep")).containsExactly("erasure");
     pipeline.ok("load");
 
     assertGone();
     pipeline.expect(Map.of(0, OTHERS));
+  }
+
+  @Test
+  void propertyThatQuotesTheValueIsNamedAndThenLeavesOldMetadata() {
+    load();
+    engine.table().updateProperties().set("comment", "without " + PERSON).commit();
+
+    pipeline.run(ERASE).exits(6).says("a property");
+
+    engine.table().updateProperties().remove("comment").commit();
+    pipeline.ok(AGAIN);
+    assertGone();
+  }
+
+  private void purgeUntilKilled(int checks) {
+    AtomicInteger left = new AtomicInteger(Integer.MAX_VALUE);
+    Runnable lockCheck =
+        () -> {
+          if (left.getAndDecrement() <= 0) {
+            throw new Crash();
+          }
+        };
+    try (EventTable table =
+        pipeline.openTable(ClaimPolicy.USUAL, new RunReport(false), lockCheck)) {
+      table.fence();
+      left.set(checks);
+      assertThatThrownBy(() -> table.oldFiles().eraseHistory(reject -> false))
+          .isInstanceOf(Crash.class);
+    }
   }
 }

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatCode;
 
 import com.google.common.collect.Maps;
+import com.google.common.collect.ObjectArrays;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
@@ -30,6 +31,7 @@ abstract class PurgeFixture {
   static final String[] ERASE = {
     "erase", "--column", "device_id", "--value", PERSON, "--reason", "test"
   };
+  static final String[] DRY_RUN = ObjectArrays.concat(ERASE, "--dry-run");
   static final String[] AGAIN = {"erase", "--again", "--reason", "test"};
   static final String BY_DEVICE = "partition-by: [device_id]\n";
   static final List<Event> OTHERS = Event.of(0, 4, 1);
