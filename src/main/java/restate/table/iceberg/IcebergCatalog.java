@@ -3,7 +3,6 @@ package restate.table.iceberg;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;
-import org.apache.iceberg.PartitionSpec;
 import org.apache.iceberg.Schema;
 import restate.config.IcebergSettings;
 import restate.config.TableSettings;
@@ -78,10 +77,9 @@ public record IcebergCatalog(CatalogConnector connector) implements TableCatalog
             shape.columns().size());
     SchemaPlan plan = new SchemaPlan(settings, wanted);
     Schema schema = plan.newSchema();
-    PartitionSpec spec = plan.newSpec(schema);
-    TransformKeys keys = IcebergFileForm.of(schema, spec).keys(shape);
-    return Optional.of(
-        new PlannedKeys(keys, key -> spec.partitionToPath(keys.partition(key, ANY_PERIOD))));
+
+    TransformKeys keys = IcebergFileForm.of(schema, plan.newSpec(schema)).keys(shape);
+    return Optional.of(new PlannedKeys(keys, key -> keys.path(key, ANY_PERIOD)));
   }
 
   @Override

@@ -17,6 +17,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 import restate.testing.CommandResult;
 import restate.testing.Event;
 import restate.testing.IcebergSite;
+import restate.testing.RestCatalogServer;
 import restate.testing.TestFiles;
 import restate.testing.TestPipeline;
 
@@ -102,6 +103,30 @@ class IcebergCommandsIT {
     pipeline.configure(TestPipeline.COLUMNS + catalog("torn.db"));
     assertThat(pipeline.json("doctor").exits(6).each("checks", "result"))
         .containsExactly("ok", "ok", "fault", "skipped", "skipped", "skipped");
+  }
+
+  @Test
+  void doctorTriesTheCredentialsAndOtherReportsAskNothing() {
+    try (RestCatalogServer server = new RestCatalogServer()) {
+      server.requireToken("the-right-token");
+      pipeline.configure(TestPipeline.COLUMNS + server.yaml(", token-env: LAKE_TOKEN"));
+      pipeline.land(0, Event.of(0, 3, 1));
+
+      pipeline.with("LAKE_TOKEN", "a-wrong-token");
+      assertThat(pipeline.run("doctor").exits(6).says("catalog").out())
+          .contains("credentials")
+          .doesNotContain("a-wrong-token");
+      pipeline.with("LAKE_TOKEN", "the-right-token").ok("load");
+
+      server.requests().clear();
+      assertThat(said("status")).contains("LAKE_TOKEN").doesNotContain("the-right-token");
+      said("history");
+      said("check", "landing");
+      assertThat(server.requests()).isEmpty();
+
+      assertThat(pipeline.ok("doctor").each("checks", "result")).containsOnly("ok");
+      assertThat(server.requests()).isNotEmpty().allMatch(request -> request.startsWith("GET"));
+    }
   }
 
   @Test
