@@ -2,8 +2,10 @@ package restate.table.iceberg.catalog;
 
 import java.io.Closeable;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import org.apache.hadoop.io.IOUtils;
 import org.apache.iceberg.BaseTable;
 import org.apache.iceberg.PartitionSpec;
@@ -15,6 +17,7 @@ import org.apache.iceberg.catalog.SupportsNamespaces;
 import org.apache.iceberg.catalog.TableIdentifier;
 import org.apache.iceberg.exceptions.AlreadyExistsException;
 import org.apache.iceberg.exceptions.ForbiddenException;
+import org.apache.iceberg.exceptions.NoSuchIcebergTableException;
 import org.apache.iceberg.exceptions.NoSuchNamespaceException;
 import org.apache.iceberg.exceptions.NoSuchTableException;
 import org.jspecify.annotations.Nullable;
@@ -27,6 +30,7 @@ import restate.model.TableName;
 public final class CatalogSession implements AutoCloseable {
   private final CatalogConnector connector;
   private final Map<TableName, BaseTable> loaded = new HashMap<>();
+  private final Set<TableName> ofOtherKinds = new HashSet<>();
   private @Nullable Catalog catalog;
 
   public CatalogSession(CatalogConnector connector) {
@@ -43,15 +47,24 @@ public final class CatalogSession implements AutoCloseable {
       return Optional.empty();
     }
     BaseTable known = loaded.remove(name);
+    ofOtherKinds.remove(name);
     try {
       BaseTable table = known != null && refresh(known) ? known : loadAnew(name);
       loaded.put(name, table);
       return Optional.of(table);
+    } catch (NoSuchIcebergTableException e) {
+      ofOtherKinds.add(name);
+      return Optional.empty();
     } catch (NoSuchTableException | NoSuchNamespaceException e) {
       return Optional.empty();
     } catch (RuntimeException e) {
       throw failure("load " + name, e);
     }
+  }
+
+  /** Returns true if the last load of this name found a table that is not Iceberg's. */
+  public boolean isOfAnotherKind(TableName name) {
+    return ofOtherKinds.contains(name);
   }
 
   /** Returns the table as it is now, or fails if it has been dropped. */

@@ -66,6 +66,13 @@ public final class Committer {
   /** Describes a table. Its later commits fail if another ledger has changed it since. */
   public Optional<IcebergDescription> describe(TableName name) {
     Optional<IcebergDescription> found = session.load(name).map(IcebergDescription::of);
+    if (session.isOfAnotherKind(name) && name.equals(access.folders().settings().name())) {
+      throw new Failure(
+          ErrorCode.CONFIG,
+          name
+              + " is a Hive table, not an Iceberg table.\nName a new table and state, set hive.url, and fill it: restate adopt --from-table hive:"
+              + name);
+    }
     found.ifPresent(description -> seen.putIfAbsent(name, description));
     return found;
   }

@@ -93,7 +93,10 @@ public record IcebergRejects(IcebergTable events) {
   /** Gives the periods of these versions their rejects. */
   void replace(Attempt attempt, List<Version> versions, Replacement.Rejects store) {
     Optional<TableName> name = RejectRows.tableOf(events.name());
-    boolean isAbsent = name.isPresent() && events.describe(name.get()).isEmpty();
+    boolean isAbsent =
+        name.isPresent()
+            && events.describe(name.get()).isEmpty()
+            && !events.committer().session().isOfAnotherKind(name.get());
     if (isAbsent && !RejectRows.isWanted(events.settings(), versions)) {
       return;
     }

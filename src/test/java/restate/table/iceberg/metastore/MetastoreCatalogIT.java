@@ -186,10 +186,39 @@ class MetastoreCatalogIT {
   }
 
   @Test
+  void plainHiveTableIsToBeCopied() {
+    connect(metastore.uri(), "");
+    pipeline.land(0, Event.of(0, 5, 1));
+    try (OtherClient hive = new OtherClient(metastore.uri())) {
+      hive.createTable(pipeline.table());
+    }
+
+    pipeline
+        .run("load")
+        .exits(2)
+        .says("restate adopt --from-table hive:default." + pipeline.table());
+  }
+
+  @Test
+  @Tag("slow")
+  void hiveTableWithTheNameOfTheRejectsHoldsUpNoLoad() {
+    pipeline.configure(
+        TestPipeline.COLUMNS + "source: {max-rejects: 1}\n" + catalog(metastore.uri(), ""));
+    List<Event> events = Event.of(0, 5, 1);
+    pipeline.land("2017011200-1.txt", Event.tsv(events) + "d\tk\tsoon\t1\t1\n");
+    try (OtherClient hive = new OtherClient(metastore.uri())) {
+      hive.createTable(pipeline.table() + "_rejects");
+    }
+
+    assertThat(pipeline.ok("load").json().get("warnings").toString()).contains("_rejects");
+    pipeline.expect(Map.of(0, events));
+  }
+
+  @Test
   void closedPortAndWrongAddressAreNamed() {
     pipeline.land(0, Event.of(0, 5, 1));
     connect("thrift://127.0.0.1:" + Ports.free(), "");
-    pipeline.run("load").exits(4).says("cannot be reached", "Connection refused");
+    pipeline.run("load").exits(4).says("Connection refused", "Check that the catalog is up");
     connect("jdbc:hive2://127.0.0.1:1", "");
     pipeline.run("load").exits(2).says("thrift://HOST:9083");
   }
