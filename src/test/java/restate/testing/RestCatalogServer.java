@@ -48,6 +48,7 @@ public final class RestCatalogServer implements AutoCloseable {
   private final Set<String> tokens = ConcurrentHashMap.newKeySet();
   private volatile boolean needsToken;
   private volatile String clientSecret;
+  private volatile int tokenSeconds = 3600;
   private volatile Map<String, String> overrides = Map.of();
   private volatile UnaryOperator<LoadTableResponse> vendor = table -> table;
 
@@ -112,6 +113,10 @@ public final class RestCatalogServer implements AutoCloseable {
   public void requireClientSecret(String secret) {
     needsToken = true;
     clientSecret = secret;
+  }
+
+  public void issueTokensFor(int seconds) {
+    tokenSeconds = seconds;
   }
 
   public void revokeTokens() {
@@ -202,7 +207,7 @@ public final class RestCatalogServer implements AutoCloseable {
     return OAuthTokenResponse.builder()
         .withToken(token)
         .withTokenType("bearer")
-        .setExpirationInSeconds(3600)
+        .setExpirationInSeconds(tokenSeconds)
         .build();
   }
 

@@ -8,6 +8,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
+import org.apache.iceberg.Schema;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.catalog.TableIdentifier;
@@ -21,6 +22,7 @@ import restate.testing.CommandResult;
 import restate.testing.Crash;
 import restate.testing.Event;
 import restate.testing.FaultyProxy;
+import restate.testing.IcebergSite;
 import restate.testing.RestCatalogServer;
 import restate.testing.TestFiles;
 import restate.testing.TestPipeline;
@@ -72,6 +74,30 @@ class RestCatalogIT {
     pipeline.run((step, subject) -> server.revokeTokens(), "load").exits(0);
     assertThat(server.requests()).filteredOn("POST /v1/oauth/tokens"::equals).hasSizeGreaterThan(1);
     pipeline.expect(table);
+  }
+
+  @Test
+  void tokenIsReplacedBeforeItExpires() {
+    server.requireClientSecret("client-s3cret");
+    server.issueTokensFor(0);
+    configure(", credential: 'etl:client-s3cret'").land(0, Event.of(0, 3, 1));
+    pipeline.ok("load", "--dry-run");
+    assertThat(server.requests())
+        .startsWith("POST /v1/oauth/tokens", "GET /v1/config", "POST /v1/oauth/tokens");
+  }
+
+  @Test
+  void tableThatIsCreatedAnewIsLoadedAnew() {
+    loadNextPeriod();
+    TableIdentifier name = TableIdentifier.of("default", pipeline.table());
+    try (IcebergSite site = pipeline.iceberg()) {
+      Schema schema = site.table(pipeline.table()).schema();
+      server.catalog().dropTable(name);
+      Table other = server.catalog().createTable(name, schema);
+      assertThat(site.table(pipeline.table()).uuid()).isEqualTo(other.uuid());
+      server.catalog().dropTable(name);
+      assertThat(site.has(pipeline.table())).isFalse();
+    }
   }
 
   @ParameterizedTest
@@ -157,6 +183,7 @@ class RestCatalogIT {
   @Test
   void runEndsAtASignalAndItsDelayedCommitFailsAfterTheFence() throws IOException {
     loadNextPeriod();
+    long base = stored().currentSnapshot().snapshotId();
     pipeline.land(1, Event.of(1, 5, 1));
     try (FaultyProxy proxy = new FaultyProxy(server.url())) {
       pipeline.configure(TestPipeline.COLUMNS + server.yaml("").replace(server.url(), proxy.url()));
@@ -169,7 +196,7 @@ class RestCatalogIT {
       // The next run gets no further than its fence.
       Crash.at(configure(""), Progress.Step.INTENT, 1, "load");
       Snapshot fence = stored().currentSnapshot();
-      assertThat(fence.summary()).containsKey("restate.fence");
+      assertThat(fence.parentId()).isEqualTo(base);
       proxy.release();
       assertThat(stored().currentSnapshot()).isEqualTo(fence);
       pipeline.expect(table);
