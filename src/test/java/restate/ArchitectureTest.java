@@ -225,6 +225,8 @@ class ArchitectureTest {
                 .map(JavaClass::getName)
                 // A task on YARN calls this by name, from another class loader.
                 .filter(name -> !name.equals("restate.app.YarnTaskMain"))
+                // Hadoop's S3 connector creates this by name.
+                .filter(name -> !name.equals("restate.table.iceberg.catalog.CatalogKeys"))
                 .filter(name -> !needed.contains(name)))
         .isEmpty();
   }
