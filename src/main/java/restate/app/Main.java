@@ -42,12 +42,13 @@ public final class Main {
     TimeZone.setDefault(TimeZone.getTimeZone(ZoneOffset.UTC));
     // It also compares type names in the default locale, which fails in Turkish.
     Locale.setDefault(Locale.ROOT);
-    // Snappy unpacks its library there, and counts on a shutdown hook to delete it.
+    // Snappy and SQLite unpack their libraries there, and count on a shutdown hook to delete them.
     File unpacked =
         new File(
             System.getProperty("java.io.tmpdir"),
             "restate-" + Long.toHexString(new Random().nextLong()));
     System.getProperties().putIfAbsent("org.xerial.snappy.tempdir", unpacked.getPath());
+    System.getProperties().putIfAbsent("org.sqlite.tmpdir", unpacked.getPath());
     PrintWriter err = writer(FileDescriptor.err);
     ProgressBar bar = new ProgressBar(err);
     boolean terminal = Boolean.getBoolean("restate.terminal");

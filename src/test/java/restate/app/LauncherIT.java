@@ -5,6 +5,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.failsafe.Failsafe;
 import dev.failsafe.RetryPolicy;
 import java.io.File;
+import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.stream.Stream;
@@ -18,14 +20,17 @@ import restate.testing.TestPipeline;
 /** The launcher's cache of classes, without which every command would be slow in silence. */
 class LauncherIT {
   @Test
-  void initLeavesTheCacheToBeBuiltBehindIt(@TempDir Path folder) {
+  void firstCommandsBuildTheCacheBehindThemAndLeaveNoTemporaryFile(@TempDir Path folder)
+      throws IOException {
     Path cache = folder.resolve("cache");
     TestPipeline site = new TestPipeline(folder).with("RESTATE_CACHE", cache.toString());
     site.land(0, Event.of(0, 3, 1));
     TestFiles.delete(site.path("restate.yaml"));
 
     site.start("init", "--layout", "iceberg", "landing").end().exits(0);
-    site.start("load").end().exits(0);
+    Path temporary = Files.createDirectory(folder.resolve("tmp"));
+    site.with("RESTATE_OPTS", "-Djava.io.tmpdir=" + temporary).start("load").end().exits(0);
+    assertThat(temporary).isEmptyDirectory();
 
     File[] built =
         Failsafe.with(

@@ -1,9 +1,11 @@
 package restate.table.iceberg.catalog;
 
 import com.google.common.base.Strings;
+import java.io.File;
 import java.sql.SQLException;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.catalog.Catalog;
@@ -61,6 +63,9 @@ final class SqlCatalog extends JdbcCatalog {
   private static SqlCatalog open(
       String name, Map<String, String> properties, Storage storage, boolean installs) {
     DRIVER_LOG.setLevel(java.util.logging.Level.OFF);
+    // SQLite's driver does not create the folder into which it unpacks its library.
+    Optional.ofNullable(System.getProperty("org.sqlite.tmpdir"))
+        .ifPresent(folder -> new File(folder).mkdirs());
     JdbcClientPool connections = new JdbcClientPool(properties.get("uri"), properties);
     SqlCatalog catalog = new SqlCatalog(storage, connections, installs);
     try {
