@@ -6,6 +6,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import org.apache.iceberg.BaseTable;
+import restate.config.IcebergSettings;
+import restate.config.TableSettings;
 import restate.model.TableName;
 import restate.storage.FileEntry;
 import restate.storage.Json;
@@ -55,7 +57,9 @@ public record AttemptFence(Committer committer) {
         () -> {
           Optional<BaseTable> table = tableOf(committer, note);
           table.ifPresent(note::deleteUnusedFiles);
-          table.ifPresent(StrayMetadata::delete);
+          TableSettings settings = committer.access().folders().settings();
+          table.ifPresent(
+              found -> StrayMetadata.delete(found, IcebergSettings.of(settings).catalog()));
           return note;
         });
   }

@@ -47,7 +47,7 @@ public final class Committer {
   /** For each table, the snapshot that this run's last request builds on, unless that was made. */
   private final Map<TableName, Optional<Long>> unsettled = new HashMap<>();
 
-  /** What has been committed, and whether an earlier try has left files behind. */
+  /** What has been committed, and whether a try that seemed to fail may have left files behind. */
   public record Outcome(TableMetadata metadata, boolean wasRetried) {}
 
   public Committer(CatalogSession session, TableAccess access) {
@@ -119,7 +119,7 @@ public final class Committer {
         TableMetadata base = table.operations().current();
         TableMetadata landed = sent.get(base.properties().get(LAST_COMMIT));
         if (landed != null) {
-          return committed(name, landed, sent.size() > 1);
+          return committed(name, landed, true);
         }
         if (last != null && (conflicts > MOST_CONFLICTS || unknowns > MOST_UNKNOWNS)) {
           throw session.failure("commit to " + name, last);

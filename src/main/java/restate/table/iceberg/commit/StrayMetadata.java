@@ -3,13 +3,14 @@ package restate.table.iceberg.commit;
 import com.fasterxml.jackson.databind.JsonNode;
 import java.io.IOException;
 import java.util.HashSet;
+import java.util.Optional;
 import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import org.apache.iceberg.BaseMetastoreTableOperations;
 import org.apache.iceberg.BaseTable;
 import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.TableProperties;
+import restate.config.CatalogSettings;
 import restate.storage.Json;
 import restate.storage.Location;
 import restate.table.iceberg.catalog.StorageFileIO;
@@ -24,12 +25,12 @@ final class StrayMetadata {
   private StrayMetadata() {}
 
   /**
-   * Deletes them, if clients write the table's metadata and the table keeps only its latest files.
-   * A commit that can still succeed has a higher version than the table, so its file stays.
+   * Deletes them, if the table keeps only its latest files. A commit that can still succeed has a
+   * higher version than the table, so its file stays. A REST server's files are its own business.
    */
-  static void delete(BaseTable table) {
+  static void delete(BaseTable table, CatalogSettings catalog) {
     TableMetadata metadata = table.operations().current();
-    if (!(table.operations() instanceof BaseMetastoreTableOperations operations)
+    if (catalog.type() == CatalogSettings.Type.REST
         || !SnapshotRetention.allowsDeletion(table)
         || !metadata.propertyAsBoolean(
             TableProperties.METADATA_DELETE_AFTER_COMMIT_ENABLED,
@@ -41,16 +42,20 @@ final class StrayMetadata {
     metadata
         .previousFiles()
         .forEach(old -> tracked.add(StorageFileIO.open(table, old.file()).name()));
+    int newest = versionOf(current.name()).orElse(-1);
     for (String name : current.parent().names()) {
-      Matcher parts = NAME.matcher(name);
       Location file = current.parent().child(name);
-      if (parts.matches()
-          && Integer.parseInt(parts.group(1)) <= operations.currentVersion()
+      if (versionOf(name).filter(version -> version <= newest).isPresent()
           && !tracked.contains(name)
           && file.readIfExists().filter(json -> !isAnothers(json, metadata)).isPresent()) {
         file.delete();
       }
     }
+  }
+
+  private static Optional<Integer> versionOf(String name) {
+    Matcher parts = NAME.matcher(name);
+    return parts.matches() ? Optional.of(Integer.valueOf(parts.group(1))) : Optional.empty();
   }
 
   /** Another table may have the same folder. A file that was cut short is of no use to any. */
