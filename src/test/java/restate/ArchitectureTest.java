@@ -113,7 +113,10 @@ class ArchitectureTest {
         InstalledExtensions.ALL.all().stream().map(Extension::name).collect(joining("|"));
 
     assertThat(sourcesMatching("(?i)\\b(" + names + ")", "commit", "table"))
-        .allMatch(file -> file.startsWith(source("table/hive")));
+        .as("Hive has deltas and Iceberg has metrics of its own")
+        .allMatch(
+            file ->
+                file.startsWith(source("table/hive")) || file.startsWith(source("table/iceberg")));
   }
 
   @Test
