@@ -26,7 +26,7 @@ final class CompactCommand extends WritingCommand {
   @Option(
       names = "--all",
       description =
-          "Also looks at what has not changed since the last compact. On layout: files, also takes the partitions that the watermark has not passed.")
+          "Also looks at what has not changed since the last compact. On layout: files and iceberg, also takes the partitions that the watermark has not passed.")
   private boolean all;
 
   @Override

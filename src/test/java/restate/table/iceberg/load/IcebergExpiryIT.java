@@ -28,6 +28,7 @@ import restate.table.TableChange;
 import restate.testing.Event;
 import restate.testing.IcebergSite;
 import restate.testing.OtherEngine;
+import restate.testing.RestCatalogServer;
 import restate.testing.TestFiles;
 import restate.testing.TestPipeline;
 
@@ -122,6 +123,28 @@ class IcebergExpiryIT {
       long old = other.table().snapshot("old").snapshotId();
       assertThat(IcebergSite.records(IcebergGenerics.read(other.table()).useSnapshot(old)))
           .hasSize(2);
+    }
+  }
+
+  @Test
+  void deletesWhatACompactionHasReplacedOnARestCatalog() {
+    try (RestCatalogServer server = new RestCatalogServer()) {
+      TestPipeline site = server.pipeline();
+      Map<Integer, List<Event>> rows =
+          Map.of(0, site.land(0, Event.of(0, 2, 1)), 1, site.land(1, Event.of(1, 2, 2)));
+      site.ok("load");
+      site.ok("compact", "--all");
+
+      site.at("2999-01-01T00:00:00Z");
+      assertThat(site.ok("expire").json().get("snapshots").asInt()).isEqualTo(2);
+
+      site.expect(rows);
+      assertThat(site.dataFiles()).hasSize(1);
+      try (OtherEngine other = new OtherEngine(site)) {
+        assertThat(other.table().snapshots()).hasSize(1);
+        assertThat(other.table().properties())
+            .doesNotContainKey(TableProperties.MANIFEST_TARGET_SIZE_BYTES);
+      }
     }
   }
 
