@@ -13,6 +13,8 @@ import org.apache.iceberg.PartitionSpecParser;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.SchemaParser;
 import org.apache.iceberg.Table;
+import org.apache.iceberg.types.Type;
+import org.apache.iceberg.types.TypeUtil;
 import org.jspecify.annotations.Nullable;
 import restate.datafile.iceberg.IcebergFileForm;
 import restate.datafile.iceberg.TransformKeys;
@@ -115,14 +117,16 @@ final class StagedData {
     }
   }
 
-  /** Fails unless the table has the field ids and the spec for which the files were written. */
+  /** Fails unless the table has the fields and the spec for which the files were written. */
   private PartitionSpec specIn(Table claimed) {
     Schema schema = SchemaParser.fromJson(form.schema());
     PartitionSpec spec = PartitionSpecParser.fromJson(schema, form.spec());
     return claimed.specs().values().stream()
         .filter(spec::compatibleWith)
         .filter(
-            any -> claimed.schema().idToName().entrySet().containsAll(schema.idToName().entrySet()))
+            any ->
+                schema.idToName().keySet().stream()
+                    .allMatch(id -> fits(schema, claimed.schema(), id)))
         .max(Comparator.comparing(found -> found.specId() == spec.specId()))
         .orElseThrow(
             () ->
@@ -131,5 +135,17 @@ final class StagedData {
                     "The columns of "
                         + table.name()
                         + " have changed while its new files were written. No row was changed.\nRun the command again."));
+  }
+
+  /** An earlier run's request may have created the table late, and with other types. */
+  private static boolean fits(Schema written, Schema stored, int id) {
+    if (!written.findColumnName(id).equals(stored.findColumnName(id))) {
+      return false;
+    }
+    Type from = written.findType(id);
+    Type to = stored.findType(id);
+    return to.isPrimitiveType()
+        ? TypeUtil.isPromotionAllowed(from, to.asPrimitiveType())
+        : from.typeId() == to.typeId();
   }
 }
