@@ -48,8 +48,10 @@ enum IcebergScenario implements EveryStep.Play {
     } else if (this == STRAGGLER) {
       schedule.land(0);
     } else if (this == ROLLBACK || this == COMPACTION) {
-      schedule.land(0);
-      schedule.succeed(Operator::load);
+      for (int stragglers = 0; stragglers < 2; stragglers++) {
+        schedule.land(0);
+        schedule.succeed(Operator::load);
+      }
     }
     return switch (this) {
       case FIRST_LOAD, STRAGGLER -> Operator::load;
