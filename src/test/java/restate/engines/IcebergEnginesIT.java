@@ -24,6 +24,8 @@ import restate.testing.Event;
 import restate.testing.IcebergSite;
 import restate.testing.OtherEngine;
 import restate.testing.Postgres;
+import restate.testing.RestCatalogServer;
+import restate.testing.SharedHive;
 import restate.testing.SparkInstallation;
 import restate.testing.TestPipeline;
 
@@ -50,6 +52,8 @@ class IcebergEnginesIT {
           .buildOrThrow();
 
   private static Postgres database;
+  private static RestCatalogServer restServer;
+  private static ThriftMetastore metastore;
   private static SharedCatalog postgres;
   private static List<SharedCatalog> catalogs;
   private static TypedTable plain;
@@ -59,7 +63,13 @@ class IcebergEnginesIT {
   static void fillTables() {
     database = new Postgres(false);
     postgres = SharedCatalog.of(database);
-    catalogs = List.of(postgres);
+    restServer = new RestCatalogServer();
+    metastore = ThriftMetastore.empty(SharedHive.newFolder("metastore-"));
+    catalogs =
+        List.of(
+            postgres,
+            new SharedCatalog("rest", Map.of("type", "rest", "uri", restServer.url())),
+            new SharedCatalog("metastore", Map.of("type", "hive", "uri", metastore.uri())));
     plain = TypedTable.fillIceberg(postgres.newSite(), "timestamp", postgres.yaml());
     zoned =
         TypedTable.fillIceberg(
@@ -71,6 +81,8 @@ class IcebergEnginesIT {
   @AfterAll
   static void stopCatalogs() {
     database.close();
+    restServer.close();
+    metastore.close();
   }
 
   @TestFactory
@@ -103,7 +115,9 @@ class IcebergEnginesIT {
     Function<String, JsonNode> inUtc = sql -> engine.apply(sql, "UTC");
     return Streams.concat(
             reads(engine, "TIMESTAMP_NTZ"),
+            // Spark's own client cannot load a table from the metastore of Hive 4.0.1.
             catalogs.stream()
+                .filter(one -> !one.name().equals("metastore"))
                 .map(one -> dynamicTest("shares " + one.name(), () -> share(inUtc, one))),
             Stream.of(dynamicTest("creates the table", () -> loadIntoTableOf(inUtc))))
         .onClose(spark::close);
