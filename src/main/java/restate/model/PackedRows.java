@@ -8,7 +8,6 @@ import java.time.LocalDate;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
-import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -33,6 +32,17 @@ public record PackedRows(
         bytes,
         objects,
         bytes.length + (long) eventNanos.length * vectors.size() * Long.BYTES + weight(objects));
+  }
+
+  /**
+   * Returns the positions of this many rows. A stream here would keep the compiler busy for long.
+   */
+  public static int[] inOrder(int size) {
+    int[] positions = new int[size];
+    for (int row = 0; row < size; row++) {
+      positions[row] = row;
+    }
+    return positions;
   }
 
   /** What a cell holds. */
@@ -150,7 +160,7 @@ public record PackedRows(
   /** Returns all the rows of these vectors, each with the epoch as its event time. */
   public static Slice atEpoch(List<Vector> vectors, int size, byte[] bytes, List<Object> objects) {
     PackedRows all = new PackedRows(vectors, new long[size], bytes, objects);
-    return new Slice(all, IntStream.range(0, size).toArray(), 0, size, 0);
+    return new Slice(all, inOrder(size), 0, size, 0);
   }
 
   public static long span(int from, int to) {

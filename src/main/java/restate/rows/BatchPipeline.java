@@ -4,7 +4,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.stream.IntStream;
 import restate.format.RawRecordReader;
 import restate.format.batch.ByteArena;
 import restate.format.batch.FastPath;
@@ -101,7 +100,7 @@ final class BatchPipeline implements FastPath {
       this.converter = new BatchConverter(batch, parser);
       new BatchRow(plan, batch, converter::convert).apply(steps.all());
       this.rows = converter.convertAll(plan.slots());
-      this.order = IntStream.range(0, batch.size()).toArray();
+      this.order = PackedRows.inOrder(batch.size());
     }
 
     @Override

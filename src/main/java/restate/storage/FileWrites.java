@@ -74,7 +74,12 @@ public final class FileWrites {
    */
   public static void sync(List<Location> files) {
     List<Location> local = files.stream().filter(file -> file.onDisk().isPresent()).toList();
-    local.forEach(file -> file.perform("sync", () -> force(file.onDisk().orElseThrow())));
+    Workers.map(
+        local,
+        file -> {
+          file.perform("sync", () -> force(file.onDisk().orElseThrow()));
+          return file;
+        });
   }
 
   /** Does the same for a folder's entries, and for its own in each folder above that may be new. */

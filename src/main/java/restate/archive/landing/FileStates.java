@@ -145,6 +145,9 @@ public final class FileStates {
     if (loaded.isEmpty() && skipped.isEmpty()) {
       return ready ? State.NEW : State.PENDING;
     }
+    if (ready && skipped.isEmpty() && hasOtherSize(period, file, loaded)) {
+      return State.CHANGED;
+    }
     List<String> sums =
         ready ? sums(file, known, Sets.union(loaded, skipped)) : known.stream().toList();
     if (!Collections.disjoint(sums, loaded)) {
@@ -180,6 +183,16 @@ public final class FileStates {
     }
     sums.stream().filter(wanted::contains).forEach(sum -> recognized.put(file.listed(), sum));
     return sums;
+  }
+
+  /** Returns true if the file's size alone shows that it has none of these checksums. */
+  private boolean hasOtherSize(PeriodId period, LandingFile file, Set<String> sums) {
+    return !file.listed().isDeadEnd()
+        && ledger
+            .period(period)
+            .currentFile(file.name())
+            .filter(had -> sums.equals(Set.of(had.sha256())) && had.size() != file.listed().size())
+            .isPresent();
   }
 
   private Set<String> skippedBytes(LandingFile file) {

@@ -50,7 +50,7 @@ public final class PartitionRows {
 
   public void accept(String period, RowBatch rows) {
     if (timeValues.isPresent() && shape.keysTellHour()) {
-      send(period, "", rows, IntStream.range(0, rows.size()).toArray());
+      send(period, "", rows, PackedRows.inOrder(rows.size()));
       return;
     }
     int column = shape.indexOf(shape.eventTime());

@@ -19,11 +19,13 @@ public final class IcebergTableKind implements TableKind {
 
   @Override
   public TableCatalog catalog(Configuration configuration, Login login) {
-    return new IcebergCatalog(
+    ConfiguredConnector connector =
         new ConfiguredConnector(
             configuration.icebergCatalog().orElseThrow(),
             new HadoopStorage(login::ensure),
             login::ensureKerberos,
-            calls));
+            calls);
+    connector.preload();
+    return new IcebergCatalog(connector);
   }
 }

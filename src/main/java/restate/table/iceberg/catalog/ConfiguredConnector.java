@@ -63,6 +63,13 @@ public record ConfiguredConnector(
     calls.cancel();
   }
 
+  /** Begins the slow part of a first connection in the background, and contacts nothing. */
+  public void preload() {
+    if (settings.sqliteFile().isPresent()) {
+      SqlCatalog.preloadSqlite();
+    }
+  }
+
   private Catalog metastore() {
     Map<String, String> properties = settings.properties();
     Catalog catalog =

@@ -7,6 +7,7 @@ import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.FutureTask;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.catalog.Catalog;
 import org.apache.iceberg.catalog.TableIdentifier;
@@ -14,9 +15,11 @@ import org.apache.iceberg.exceptions.NoSuchTableException;
 import org.apache.iceberg.jdbc.JdbcCatalog;
 import org.apache.iceberg.jdbc.JdbcClientPool;
 import org.apache.iceberg.jdbc.UncheckedSQLException;
+import org.sqlite.SQLiteJDBCLoader;
 import restate.config.Address;
 import restate.config.CatalogSettings;
 import restate.storage.Storage;
+import restate.storage.Workers;
 
 /**
  * Iceberg's JDBC catalog, which creates nothing in its database until {@link #install} is called.
@@ -29,6 +32,12 @@ final class SqlCatalog extends JdbcCatalog {
 
   private static final String SCHEMA_VERSION = "jdbc.schema-version";
   private static final String CREATES_TABLES = "jdbc.init-catalog-tables";
+
+  /** SQLite's driver does not create the folder into which it unpacks its library. */
+  private static void makeFolderForSqlite() {
+    Optional.ofNullable(System.getProperty("org.sqlite.tmpdir"))
+        .ifPresent(folder -> new File(folder).mkdirs());
+  }
 
   private SqlCatalog(Storage storage, JdbcClientPool connections, boolean installs) {
     super(properties -> new StorageFileIO(storage, properties), any -> connections, installs);
@@ -48,6 +57,13 @@ final class SqlCatalog extends JdbcCatalog {
     open(settings.name(), properties(settings), storage, true).close();
   }
 
+  /** Loads SQLite's native library on another thread, which takes as long as opening the ledger. */
+  static void preloadSqlite() {
+    makeFolderForSqlite();
+    // A failure shows again when the catalog is opened.
+    Workers.pool().execute(new FutureTask<>(SQLiteJDBCLoader::initialize));
+  }
+
   @Override
   public Table loadTable(TableIdentifier identifier) {
     try {
@@ -63,9 +79,7 @@ final class SqlCatalog extends JdbcCatalog {
   private static SqlCatalog open(
       String name, Map<String, String> properties, Storage storage, boolean installs) {
     DRIVER_LOG.setLevel(java.util.logging.Level.OFF);
-    // SQLite's driver does not create the folder into which it unpacks its library.
-    Optional.ofNullable(System.getProperty("org.sqlite.tmpdir"))
-        .ifPresent(folder -> new File(folder).mkdirs());
+    makeFolderForSqlite();
     JdbcClientPool connections = new JdbcClientPool(properties.get("uri"), properties);
     SqlCatalog catalog = new SqlCatalog(storage, connections, installs);
     try {
