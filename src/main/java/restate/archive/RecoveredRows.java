@@ -44,15 +44,13 @@ public record RecoveredRows(
   /** No landing file has this name, since names that start with an underscore are ignored. */
   public static final String NAME = Version.RECOVERED_ROWS;
 
-  private static final ReadSettings SETTINGS = ReadSettings.of("jsonl", "UTF-8", '.');
-
   /**
    * Writes the export's JSON lines to a file that lasts for the run, and returns it as an input.
    */
   public PeriodRequest.Input fetch(RowShape shape, Location.Content export) {
     Location file = scratch.get().draft(export);
     Archive.ArchivedFile lines = new Archive.ArchivedFile("", file.statExisting().size(), file);
-    ReadSpec readSpec = ReadSpec.plain(shape, SETTINGS);
+    ReadSpec readSpec = ReadSpec.plain(shape, ReadSettings.RECOVERED);
     // It counts as a former landing file, so a reprocess with new files asks whether to keep it.
     return new PeriodRequest.Input(NAME, lines, true, readSpec, PeriodResult.Source.ARCHIVE);
   }

@@ -45,6 +45,9 @@ public record ReadSettings(
   public static final String AUTO = "auto";
   public static final ReadSettings DETECTED = of(AUTO, null, null);
 
+  /** The settings of rows that have been copied out of the table. No configuration gives these. */
+  public static final ReadSettings RECOVERED = of("jsonl", "UTF-8", '.');
+
   /** Returns settings that detect everything but what is given here. */
   public static ReadSettings of(
       String format, @Nullable String encoding, @Nullable Character decimalMark) {

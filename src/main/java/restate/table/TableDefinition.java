@@ -1,8 +1,11 @@
 package restate.table;
 
+import static java.util.stream.Collectors.toSet;
+
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 import restate.config.TableSettings;
@@ -13,6 +16,7 @@ import restate.ledger.LedgerPosition;
 import restate.ledger.PresentSettings;
 import restate.model.Column;
 import restate.model.PeriodId;
+import restate.model.ReadSettings;
 import restate.model.ReadSpec;
 import restate.model.RowShape;
 import restate.model.TableName;
@@ -270,7 +274,8 @@ public abstract class TableDefinition<T extends StoredTable> {
       Optional<TableSurvey> survey = stored.map(found -> survey(settings().name(), found));
       TableSchema schema =
           survey.isPresent()
-              ? TableSchema.ofExisting(settings(), survey.get(), access.claim(), lastFileOrder())
+              ? TableSchema.ofExisting(
+                  settings(), survey.get(), access.claim(), lastFileOrder(), fedColumns())
               : TableSchema.ofNew(settings(), access.ledger().binding());
       checkSupported(stored, schema);
       if (access.claim() == ClaimPolicy.USUAL && isUnadopted(stored)) {
@@ -288,5 +293,14 @@ public abstract class TableDefinition<T extends StoredTable> {
 
   private List<String> lastFileOrder() {
     return PresentSettings.latestReadSpec(access.ledger()).map(ReadSpec::names).orElse(List.of());
+  }
+
+  private Set<String> fedColumns() {
+    return access
+        .ledger()
+        .readSpecs()
+        .filter(spec -> !spec.read().equals(ReadSettings.RECOVERED))
+        .flatMap(spec -> spec.names().stream())
+        .collect(toSet());
   }
 }

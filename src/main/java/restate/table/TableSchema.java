@@ -1,7 +1,10 @@
 package restate.table;
 
+import static java.util.stream.Collectors.toSet;
+
 import com.google.common.collect.Lists;
 import com.google.common.collect.Maps;
+import com.google.common.collect.Sets;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -72,9 +75,14 @@ public record TableSchema(
    * Returns an existing table's schema, with appended and widened columns if it may be altered.
    *
    * @param fileOrder the names of the columns with which files have last been read
+   * @param fed the names of all the columns that files have ever been read for
    */
   static TableSchema ofExisting(
-      TableSettings settings, TableSurvey survey, ClaimPolicy claim, List<String> fileOrder) {
+      TableSettings settings,
+      TableSurvey survey,
+      ClaimPolicy claim,
+      List<String> fileOrder,
+      Set<String> fed) {
     StoredTable table = survey.description();
     boolean mayAlter = claim != ClaimPolicy.NONE;
     LayoutName layout = table.layout();
@@ -97,7 +105,12 @@ public record TableSchema(
     List<Column> wanted =
         settings.columns().isEmpty() ? inFileOrder(stored, layout, fileOrder) : settings.columns();
     Map<String, Column> columns = new LinkedHashMap<>(Maps.uniqueIndex(stored, Column::name));
-    check(settings, wanted, columns, partitioning.keys());
+    Set<String> foreign = foreignColumns(table, wanted, fed);
+    check(
+        settings,
+        wanted,
+        Maps.filterKeys(columns, name -> !foreign.contains(name)),
+        partitioning.keys());
     List<String> before = wanted.stream().map(Column::name).filter(columns::containsKey).toList();
     List<Column> appended = new ArrayList<>();
     List<Column> widened = new ArrayList<>();
@@ -148,6 +161,27 @@ public record TableSchema(
         .distinct()
         .map(name -> stored.get(names.indexOf(name)))
         .toList();
+  }
+
+  /**
+   * Returns the columns that another engine has added to restate's Iceberg table, and that its rows
+   * leave null. There are none while a new name may be one of the wanted columns renamed.
+   */
+  private static Set<String> foreignColumns(
+      StoredTable table, List<Column> wanted, Set<String> fed) {
+    Set<String> names = wanted.stream().map(Column::name).collect(toSet());
+    Set<String> expected = fed.isEmpty() ? names : Sets.intersection(names, fed);
+    Set<String> stored = table.columns().keySet();
+    if (table.layout() != LayoutName.ICEBERG
+        || table.owner().isEmpty()
+        || !stored.containsAll(expected)) {
+      return Set.of();
+    }
+    return stored.stream()
+        .filter(name -> !names.contains(name) && !fed.contains(name))
+        .filter(name -> !table.limits().required().contains(name))
+        .filter(name -> !table.partitionSources().contains(name))
+        .collect(toSet());
   }
 
   private static void checkWritable(TableSettings settings, StoredTable table) {
