@@ -14,16 +14,22 @@ import org.jspecify.annotations.Nullable;
 import restate.error.ErrorCode;
 import restate.error.Failure;
 import restate.error.Secrets;
+import restate.model.TableName;
 
 /**
  * How to reach an Iceberg catalog.
  *
  * @param name tells apart the catalogs that share one JDBC database
+ * @param sought the table by which the name is to be found, if the configuration gives none
  * @param plain Iceberg's own properties, with relative paths resolved
  * @param secrets the properties whose values are in environment variables
  */
 public record CatalogSettings(
-    Type type, String name, Map<String, String> plain, Map<String, Variable> secrets) {
+    Type type,
+    String name,
+    Optional<TableName> sought,
+    Map<String, String> plain,
+    Map<String, Variable> secrets) {
   private static final String SQLITE = "jdbc:sqlite:";
   private static final String URI_KEY = "uri";
   private static final String WAREHOUSE = "warehouse";
@@ -52,11 +58,13 @@ public record CatalogSettings(
   }
 
   /** Reads {@code iceberg.catalog}. Without one, the catalog is a SQLite file in this folder. */
-  static CatalogSettings read(YamlSection iceberg, Path base, Path usualFolder) {
+  static CatalogSettings read(
+      YamlSection iceberg, Optional<TableName> table, Path base, Path usualFolder) {
     if (!iceberg.has("catalog")) {
       return new CatalogSettings(
           Type.JDBC,
           USUAL_NAME,
+          table,
           Map.of(
               URI_KEY,
               SQLITE + usualFolder.resolve("catalog.db"),
@@ -77,31 +85,31 @@ public record CatalogSettings(
     for (String key : Sets.filter(section.keys(), key -> key.endsWith(FROM_VARIABLE))) {
       String property = key.substring(0, key.length() - FROM_VARIABLE.length());
       String variable = section.text(key).orElse("");
-      section.secret(key).ifPresent(value -> secrets.put(property, new Variable(variable, value)));
+      Supplier<String> value = section.secret(key).orElse(null);
+      if (value != null && !property.equals("name")) {
+        secrets.put(
+            property,
+            new Variable(variable, () -> resolved(section, type, key, value.get(), base)));
+      }
     }
     for (String key : type == Type.JDBC ? List.of(URI_KEY, WAREHOUSE) : List.of(URI_KEY)) {
       if (plain.getOrDefault(key, "").isEmpty() && !secrets.containsKey(key)) {
         throw iceberg.error("catalog", "iceberg.catalog needs a " + key + ".");
       }
     }
-    // A REST catalog's warehouse is a name that only the server knows.
-    if (type != Type.REST) {
-      section
-          .value(WAREHOUSE, text -> Address.parse(text, base).uri())
-          .ifPresent(folder -> plain.put(WAREHOUSE, folder));
-    }
     plain.forEach(CatalogSettings::maskIfSecret);
     Optional<String> fault = faultIn(type, plain);
     if (fault.isPresent()) {
       throw iceberg.error("catalog", fault.get());
     }
-    plain.computeIfPresent(
-        URI_KEY,
-        (key, uri) ->
-            uri.startsWith(SQLITE)
-                ? SQLITE + base.resolve(uri.replaceFirst(SQLITE + "(file:)?", "")).normalize()
-                : uri);
-    return new CatalogSettings(type, section.text("name").orElse(USUAL_NAME), plain, secrets);
+    plain.replaceAll((key, value) -> resolved(section, type, key, value, base));
+    Optional<String> name = section.variable("name" + FROM_VARIABLE).or(() -> section.text("name"));
+    Optional<TableName> sought = table.filter(any -> type == Type.JDBC && name.isEmpty());
+    return new CatalogSettings(type, name.orElse(USUAL_NAME), sought, plain, secrets);
+  }
+
+  public CatalogSettings withName(String found) {
+    return new CatalogSettings(type, found, Optional.empty(), plain, secrets);
   }
 
   /** Masks the value of a property that a server has sent, if it is a token or a key. */
@@ -153,6 +161,25 @@ public record CatalogSettings(
     return "the catalog"
         + (part.equals(USUAL_NAME) ? "" : " " + part)
         + (address.isEmpty() ? "" : " at " + address);
+  }
+
+  /**
+   * Makes a relative path absolute. A REST catalog's warehouse is a name that only its server
+   * knows.
+   */
+  private static String resolved(
+      YamlSection section, Type type, String key, String value, Path base) {
+    String property = key.replaceFirst(FROM_VARIABLE + "$", "");
+    try {
+      if (property.equals(WAREHOUSE) && type != Type.REST) {
+        return Address.parse(value, base).uri();
+      }
+      return property.equals(URI_KEY) && value.startsWith(SQLITE)
+          ? SQLITE + base.resolve(value.replaceFirst(SQLITE + "(file:)?", "")).normalize()
+          : value;
+    } catch (IllegalArgumentException e) {
+      throw section.error(key, YamlSection.invalid("iceberg.catalog." + key, value, e));
+    }
   }
 
   /**

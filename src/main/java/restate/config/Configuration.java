@@ -88,6 +88,11 @@ public final class Configuration {
     return layout;
   }
 
+  private Optional<TableName> tableName() {
+    return overridden("--table", flags.table(), TableName::parse)
+        .or(() -> root.value("table", TableName::parse));
+  }
+
   private Path home() {
     return variable("RESTATE_HOME")
         .map(workingFolder::resolve)
@@ -183,15 +188,15 @@ public final class Configuration {
         .map(
             any ->
                 CatalogSettings.read(
-                    root.section(IcebergSettings.KEY), base, home().resolve("iceberg")));
+                    root.section(IcebergSettings.KEY),
+                    tableName(),
+                    base,
+                    home().resolve("iceberg")));
   }
 
   /** Reads the table's settings. {@code query} and {@code local} do not need them. */
   public TableSettings table() {
-    TableName name =
-        overridden("--table", flags.table(), TableName::parse)
-            .or(() -> root.value("table", TableName::parse))
-            .orElseThrow(this::noTable);
+    TableName name = tableName().orElseThrow(this::noTable);
     Optional<Address> landing = address("landing", flags.landing());
     Address state = address("state", flags.state()).orElseGet(() -> usualState(name));
     Address staging = address("staging", Optional.empty()).orElse(state.child("staging"));

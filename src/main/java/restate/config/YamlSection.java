@@ -185,14 +185,24 @@ public final class YamlSection {
     return text(key).map(variable -> () -> lookUpSecret(key, variable));
   }
 
+  /** Returns the value of the environment variable that the key names, which is no secret. */
+  Optional<String> variable(String key) {
+    return text(key).map(variable -> lookUp(key, variable));
+  }
+
   private String lookUpSecret(String key, String variable) {
-    String secret = environment.getOrDefault(variable, "");
-    if (secret.isEmpty()) {
+    String secret = lookUp(key, variable);
+    Secrets.register(secret);
+    return secret;
+  }
+
+  private String lookUp(String key, String variable) {
+    String value = environment.getOrDefault(variable, "");
+    if (value.isEmpty()) {
       // The name stays out of the message: it may be the password, put there by mistake.
       throw error(key, "the variable that " + prefix + key + " names is not set. Export it.");
     }
-    Secrets.register(secret);
-    return secret;
+    return value;
   }
 
   /** Parses a list. A single value counts as a list of one. */

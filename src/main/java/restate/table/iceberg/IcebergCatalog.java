@@ -4,6 +4,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;
 import org.apache.iceberg.Schema;
+import restate.config.CatalogSettings;
 import restate.config.IcebergSettings;
 import restate.config.TableSettings;
 import restate.datafile.iceberg.IcebergFileForm;
@@ -58,7 +59,9 @@ public record IcebergCatalog(CatalogConnector connector) implements TableCatalog
 
   @Override
   public List<EngineSnippet> snippets(TableSettings settings) {
-    return EngineSnippets.of(IcebergSettings.of(settings).catalog(), settings.name());
+    CatalogSettings catalog = IcebergSettings.of(settings).catalog();
+    return EngineSnippets.of(
+        connector.foundName().map(catalog::withName).orElse(catalog), settings.name());
   }
 
   /** These are a new table's keys. An existing one may have another spec, and a time in text. */

@@ -14,6 +14,11 @@ public interface CatalogConnector {
   /** Returns true if the catalog has never been opened, so that a look must not create it. */
   boolean isKnownEmpty();
 
+  /** Returns the catalog's name, if that has to be looked up and one try finds it. */
+  default Optional<String> foundName() {
+    return Optional.empty();
+  }
+
   /** Creates what the catalog needs to hold its first table. Looking at it creates nothing. */
   default void install() {}
 

@@ -5,9 +5,11 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.function.Supplier;
 import org.apache.iceberg.catalog.Catalog;
+import org.slf4j.LoggerFactory;
 import restate.config.CatalogSettings;
 import restate.error.ErrorCode;
 import restate.error.Failure;
+import restate.error.Pause;
 import restate.storage.Storage;
 import restate.table.iceberg.metastore.MetastoreCatalogs;
 
@@ -39,6 +41,27 @@ public record ConfiguredConnector(
   @Override
   public boolean isKnownEmpty() {
     return settings.sqliteFile().filter(Files::notExists).isPresent();
+  }
+
+  @Override
+  public Optional<String> foundName() {
+    if (settings.sought().isEmpty() || isKnownEmpty()) {
+      return Optional.empty();
+    }
+    try {
+      return Optional.of(
+          calls.once(
+              () -> {
+                try (SqlCatalog catalog = SqlCatalog.connect(settings, storage)) {
+                  return catalog.name();
+                }
+              }));
+    } catch (RuntimeException e) {
+      Pause.checkInterrupted();
+      LoggerFactory.getLogger(ConfiguredConnector.class)
+          .debug("Cannot look up the catalog's name: {}", CatalogErrors.reason(e));
+      return Optional.empty();
+    }
   }
 
   @Override

@@ -9,7 +9,6 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.FutureTask;
 import org.apache.iceberg.Table;
-import org.apache.iceberg.catalog.Catalog;
 import org.apache.iceberg.catalog.TableIdentifier;
 import org.apache.iceberg.exceptions.NoSuchTableException;
 import org.apache.iceberg.jdbc.JdbcCatalog;
@@ -18,6 +17,8 @@ import org.apache.iceberg.jdbc.UncheckedSQLException;
 import org.sqlite.SQLiteJDBCLoader;
 import restate.config.Address;
 import restate.config.CatalogSettings;
+import restate.error.Failure;
+import restate.model.TableName;
 import restate.storage.Storage;
 import restate.storage.Workers;
 
@@ -43,10 +44,10 @@ final class SqlCatalog extends JdbcCatalog {
     super(properties -> new StorageFileIO(storage, properties), any -> connections, installs);
   }
 
-  static Catalog connect(CatalogSettings settings, Storage storage) {
+  static SqlCatalog connect(CatalogSettings settings, Storage storage) {
     Map<String, String> properties = properties(settings);
     properties.keySet().removeAll(Set.of(SCHEMA_VERSION, CREATES_TABLES));
-    return open(settings.name(), properties, storage, false);
+    return open(settings, properties, storage, false);
   }
 
   /** Creates the catalog's own tables, and a SQLite file, unless they exist. */
@@ -54,7 +55,7 @@ final class SqlCatalog extends JdbcCatalog {
     settings
         .sqliteFile()
         .ifPresent(file -> storage.open(Address.ofUri(file.toString()).parent()).makeFolder());
-    open(settings.name(), properties(settings), storage, true).close();
+    open(settings, properties(settings), storage, true).close();
   }
 
   /** Loads SQLite's native library on another thread, which takes as long as opening the ledger. */
@@ -77,17 +78,36 @@ final class SqlCatalog extends JdbcCatalog {
   }
 
   private static SqlCatalog open(
-      String name, Map<String, String> properties, Storage storage, boolean installs) {
+      CatalogSettings settings, Map<String, String> properties, Storage storage, boolean installs) {
     DRIVER_LOG.setLevel(java.util.logging.Level.OFF);
     makeFolderForSqlite();
     JdbcClientPool connections = new JdbcClientPool(properties.get("uri"), properties);
     SqlCatalog catalog = new SqlCatalog(storage, connections, installs);
     try {
-      catalog.initialize(name, properties);
+      catalog.initialize(
+          settings
+              .sought()
+              .map(table -> findName(connections, settings, table))
+              .orElse(settings.name()),
+          properties);
       return catalog;
     } catch (RuntimeException e) {
       connections.close();
       throw e;
+    }
+  }
+
+  private static String findName(
+      JdbcClientPool connections, CatalogSettings settings, TableName table) {
+    try {
+      return connections.run(database -> SqlCatalogName.find(database, settings, table));
+    } catch (SQLException e) {
+      if (isNotInstalled(e)) {
+        return settings.name();
+      }
+      throw new UncheckedSQLException(e, "Cannot list the database's catalogs");
+    } catch (InterruptedException e) {
+      throw Failure.interrupted(e);
     }
   }
 
@@ -106,6 +126,6 @@ final class SqlCatalog extends JdbcCatalog {
 
   private static boolean isNotInstalled(SQLException cause) {
     return Strings.nullToEmpty(cause.getSQLState()).matches("42P01|42S02")
-        || Strings.nullToEmpty(cause.getMessage()).contains("no such table: iceberg_tables");
+        || Strings.nullToEmpty(cause.getMessage()).contains("no such table: iceberg_");
   }
 }

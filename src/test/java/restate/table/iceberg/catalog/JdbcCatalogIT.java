@@ -84,6 +84,47 @@ class JdbcCatalogIT {
     site.expect(Map.of(0, first, 1, second));
   }
 
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void catalogThatHasTheTableIsFoundWithoutItsName(boolean onPostgres) {
+    String uri = onPostgres ? newDatabase("names") : newSqliteFile();
+
+    TestPipeline site = site(uri, LOGIN + ", name: prod");
+    List<Event> first = site.land(0, Event.of(0, 3, 1));
+    site.ok("load");
+    TestPipeline neighbour = site(uri, LOGIN);
+    List<Event> others = neighbour.land(0, Event.of(0, 2, 1));
+    neighbour.ok("load");
+    configure(neighbour, uri, LOGIN + ", name: prod").expect(Map.of(0, others));
+
+    TestPipeline twin = site(uri, LOGIN + ", name: dev");
+    twin.land(0, Event.of(0, 1, 1));
+    twin.ok("load");
+    List<Event> second = site.land(1, Event.of(1, 3, 1));
+    configure(site, uri, LOGIN).ok("load");
+    assertThat(site.run("status").exits(0).out()).contains("load_catalog(\"prod\"");
+    configure(site, uri, LOGIN + ", name: prod").expect(Map.of(0, first, 1, second));
+
+    twin.ok("load", "--table", site.table(), "--state", "twin-state");
+    configure(site, uri, LOGIN).run("verify").exits(2).says("dev", "prod", "iceberg.catalog.name");
+  }
+
+  @Test
+  void variablesGiveTheNameAndRelativePaths() {
+    TestPipeline site =
+        TestPipeline.onIceberg()
+            .with("URI", "jdbc:sqlite:lake.db")
+            .with("FOLDER", "lake-files")
+            .with("NAME", "prod");
+    site.configure(
+        TestPipeline.COLUMNS
+            + "iceberg: {catalog: {type: jdbc, uri-env: URI, warehouse-env: FOLDER, name-env: NAME}}");
+    List<Event> events = site.land(0, Event.of(0, 3, 1));
+    site.ok("load");
+    assertThat(site.path("lake-files")).isNotEmptyDirectory();
+    configure(site, "jdbc:sqlite:lake.db", ", name: prod").expect(Map.of(0, events));
+  }
+
   @Test
   void loadOutlastsARestartOfTheDatabase() {
     TestPipeline site = site(newDatabase("restart"), LOGIN);
