@@ -1,6 +1,7 @@
 package restate.table.iceberg.engines;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.google.common.collect.Lists;
 import java.nio.file.Path;
@@ -47,7 +48,6 @@ class EngineSnippetsTest {
         "{type: rest, uri: 'https://lake.invalid', token-env: pw1}",
         "{type: rest, uri: 'https://lake.invalid', header.X-Auth: pw1}",
         "{type: rest, uri: 'https://lake.invalid', s3.secret-access-key: pw1}",
-        "{type: rest, uri: 'https://me:pw1@lake.invalid'}",
         "{type: jdbc, uri: 'jdbc:postgresql://lake.invalid/c', warehouse: /w, jdbc.password: pw1}",
         "{type: jdbc, uri: 'jdbc:postgresql://lake.invalid/c?user=me&password=pw1', warehouse: /w}"
       })
@@ -57,6 +57,13 @@ class EngineSnippetsTest {
             text ->
                 assertThat(text).startsWith("# Set the variable CATALOG_").doesNotContain("pw1"));
     assertThat(settings(catalog).place()).contains("lake.invalid").doesNotContain("pw1");
+  }
+
+  @Test
+  void passwordBeforeTheHostIsRefusedWithoutBeingShown() {
+    assertThatThrownBy(() -> texts("{type: rest, uri: 'https://me:pw1@lake.invalid'}"))
+        .hasMessageContaining("credential-env")
+        .hasMessageNotContaining("pw1");
   }
 
   private List<String> texts(String catalog) {
