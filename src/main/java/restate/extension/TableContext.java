@@ -31,15 +31,6 @@ public record TableContext(
     Progress progress,
     Extensions extensions,
     Supplier<List<TableCatalog>> otherCatalogs) {
-  /** Creates the context of a table that has no other catalog within reach. */
-  public TableContext(
-      TableFolders folders,
-      TableCatalog catalog,
-      Platform platform,
-      Progress progress,
-      Extensions extensions) {
-    this(folders, catalog, platform, progress, extensions, List::of);
-  }
 
   public TableSettings settings() {
     return folders.settings();

@@ -110,11 +110,7 @@ public sealed interface Entry {
       String attempt,
       Instant at,
       @Omittable @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable String snapshot)
-      implements Entry {
-    public Commit(String attempt, Instant at) {
-      this(attempt, at, null);
-    }
-  }
+      implements Entry {}
 
   /** Records periods whose rows were already in the table. */
   record Adoption(RunStamp run, List<PeriodChange> changes) implements OfRun {}

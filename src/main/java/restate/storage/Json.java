@@ -62,13 +62,22 @@ public final class Json {
     }
   }
 
+  /** Returns empty if the text is half written, or no such record. */
+  public static <T> Optional<T> parse(byte[] json, Class<T> type) {
+    try {
+      return Optional.ofNullable(MAPPER.readValue(json, type));
+    } catch (IOException e) {
+      return Optional.empty();
+    }
+  }
+
   /**
    * Reads a record from a small file. Returns empty if it is absent, unreadable or half written.
    */
   public static <T> Optional<T> read(Location file, Class<T> type) {
     try {
-      return Optional.ofNullable(MAPPER.readValue(file.read(), type));
-    } catch (IOException | Failure e) {
+      return parse(file.read(), type);
+    } catch (Failure e) {
       return Optional.empty();
     }
   }

@@ -118,6 +118,11 @@ public record Partitioning(PartitionSpec keys, Grain grain) {
     return properties;
   }
 
+  /** Returns the keys that spell the event hour, or the day. */
+  public static Partitioning usual(Grain grain) {
+    return new Partitioning(PartitionSpec.of(grain), grain);
+  }
+
   /** Returns the shape of rows that have these columns, and the key columns. */
   public RowShape shape(List<Column> columns, String eventTime, StorageLimits limits) {
     return new RowShape(keys.arrange(columns, limits), eventTime, grain, keys, limits);
@@ -125,10 +130,6 @@ public record Partitioning(PartitionSpec keys, Grain grain) {
 
   public boolean isUsual() {
     return keys.equals(PartitionSpec.of(grain));
-  }
-
-  private static Partitioning usual(Grain grain) {
-    return new Partitioning(PartitionSpec.of(grain), grain);
   }
 
   private void checkIsStill(Partitioning stored, TableSettings settings) {

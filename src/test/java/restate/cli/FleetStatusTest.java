@@ -36,7 +36,7 @@ class FleetStatusTest {
             "x",
             List.of(well.change(3, 590, 250, 100, 50)));
     well.ledger.append(correction);
-    well.ledger.append(new Entry.Commit("x", Instant.EPOCH));
+    well.ledger.append(new Entry.Commit("x", Instant.EPOCH, null));
     add("b-gap").load(0, 20, 5).load(22, 60, 5);
     add("c-low").load(0, 52, SimulatedFeed.STEADY).load(52, 60, 6, 2, 1);
     SimulatedFeed crashed = add("d-crashed").load(0, 30, 5);

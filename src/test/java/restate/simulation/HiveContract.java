@@ -79,7 +79,8 @@ abstract class HiveContract {
             new HiveCatalog(connector(folder, storage, settings.name())),
             Platform.system(Clock.systemUTC()),
             (step, subject) -> {},
-            new Extensions(List.of()));
+            new Extensions(List.of()),
+            List::of);
     table = open(ClaimPolicy.USUAL);
     assertThat(table.exists()).isFalse();
     table.claim();

@@ -29,6 +29,7 @@ import org.apache.orc.TypeDescription;
 import org.apache.orc.Writer;
 import restate.config.Address;
 import restate.model.HiveTime;
+import restate.rows.convert.IsoTimes;
 import restate.storage.Location;
 
 /**
@@ -131,7 +132,7 @@ final class OrcText {
       column.noNulls = false;
       column.isNull[row] = true;
     } else if (column instanceof TimestampColumnVector times) {
-      times.time[row] = HiveTime.parse(value).orElseThrow().toEpochMilli();
+      times.time[row] = IsoTimes.fromHive(value).orElseThrow().toEpochMilli();
     } else {
       ((BytesColumnVector) column).setVal(row, value.getBytes(UTF_8));
     }

@@ -214,7 +214,8 @@ final class World {
             table.connect(process, storage),
             process,
             (step, subject) -> {},
-            extensions);
+            extensions,
+            List::of);
     process.log("starts: " + commandLine);
     process.start(
         () -> {

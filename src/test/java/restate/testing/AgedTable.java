@@ -49,12 +49,10 @@ public final class AgedTable {
       for (List<Long> hours :
           Iterables.partition(
               LongStream.range(next - loads, next).boxed().toList(), LOADS_IN_A_COMMIT)) {
-        TableAttempt attempt =
-            TableAttempt.begin(
-                table.committer(), table.name(), table.access().platform().randomId());
-        attempt.commit(
-            Optional.empty(), draft -> hours.forEach(hour -> load(attempt, draft, hour, random)));
-        attempt.finish();
+        try (TableAttempt attempt = TableAttempt.begin(table.committer(), table.name())) {
+          attempt.commit(
+              Optional.empty(), draft -> hours.forEach(hour -> load(attempt, draft, hour, random)));
+        }
       }
     }
   }

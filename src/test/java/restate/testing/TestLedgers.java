@@ -111,6 +111,6 @@ public final class TestLedgers {
   public static void commit(Ledger ledger, List<PeriodChange> changes) {
     Entry.Intent intent = intent(ledger.lastRun() + 1, changes);
     ledger.append(intent);
-    ledger.append(new Entry.Commit(intent.attempt(), Instant.EPOCH));
+    ledger.append(new Entry.Commit(intent.attempt(), Instant.EPOCH, null));
   }
 }

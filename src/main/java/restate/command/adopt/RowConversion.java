@@ -16,7 +16,6 @@ import org.jspecify.annotations.Nullable;
 import restate.error.Refusal;
 import restate.model.Column;
 import restate.model.ColumnType;
-import restate.model.HiveTime;
 import restate.model.PackedRows;
 import restate.model.Row;
 import restate.model.RowBatch;
@@ -218,7 +217,7 @@ final class RowConversion {
     for (int row = 0; row < rows.size(); row++) {
       Object value = rows.value(row, column);
       long counted = to.grain().index(rows.eventTime(row));
-      if (HiveTime.ofEventTime(value).filter(time -> to.grain().index(time) == counted).isEmpty()) {
+      if (IsoTimes.ofEventTime(value).filter(time -> to.grain().index(time) == counted).isEmpty()) {
         throw new Refusal(
             "A row in the partition of "
                 + to.grain().hourAt(counted)

@@ -63,7 +63,7 @@ public record SourceTable(
     }
     Partitioning partitioning =
         description.layout().hidesPartitions() && description.property(Partitioning.GRAIN).isEmpty()
-            ? new Partitioning(PartitionSpec.of(grain), grain)
+            ? Partitioning.usual(grain)
             : Partitioning.of(description).orElseGet(() -> inferred(name, table, grain));
     List<Column> columns = description.typedColumns(why -> unfit(name, why));
     return new SourceTable(

@@ -74,10 +74,7 @@ record TableInit(
   /** A table with hidden partitions can be counted at any grain, until restate has claimed it. */
   private Optional<Partitioning> told(StoredTable table) {
     return table.layout().hidesPartitions() && table.property(Partitioning.GRAIN).isEmpty()
-        ? request
-            .grain()
-            .map(grain -> new Partitioning(PartitionSpec.of(grain), grain))
-            .or(() -> Partitioning.of(table))
+        ? request.grain().map(Partitioning::usual).or(() -> Partitioning.of(table))
         : Partitioning.of(table);
   }
 

@@ -9,6 +9,7 @@ import java.time.temporal.ChronoField;
 import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 import restate.model.WrittenTime;
 
 /** Parses dates and times that have the year first. */
@@ -30,6 +31,14 @@ public final class IsoTimes {
     } catch (DateTimeException e) {
       return Optional.empty();
     }
+  }
+
+  /** Returns the time that a table's event-time column holds, as a timestamp, a date or text. */
+  public static Optional<Instant> ofEventTime(@Nullable Object value) {
+    if (value instanceof LocalDate day) {
+      return Optional.of(day.atStartOfDay().toInstant(ZoneOffset.UTC));
+    }
+    return value instanceof String text ? fromHive(text) : Optional.ofNullable((Instant) value);
   }
 
   /**

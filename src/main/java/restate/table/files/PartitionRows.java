@@ -17,7 +17,6 @@ import java.util.function.Function;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 import restate.model.EventHour;
-import restate.model.HiveTime;
 import restate.model.PackedRows;
 import restate.model.Partition;
 import restate.model.PeriodHour;
@@ -25,6 +24,7 @@ import restate.model.Row;
 import restate.model.RowBatch;
 import restate.model.RowShape;
 import restate.model.RowSink;
+import restate.rows.convert.IsoTimes;
 
 /**
  * Makes the rows of one partition's files into rows of the table. They get the values of the key
@@ -57,7 +57,7 @@ public final class PartitionRows {
     Map<Optional<Long>, ImmutableIntArray.Builder> byHour = new HashMap<>();
     for (int row = 0; row < rows.size(); row++) {
       Optional<Long> index =
-          HiveTime.ofEventTime(rows.value(row, column)).map(shape.grain()::index);
+          IsoTimes.ofEventTime(rows.value(row, column)).map(shape.grain()::index);
       byHour.computeIfAbsent(index, any -> ImmutableIntArray.builder()).add(row);
     }
     byHour.forEach(

@@ -53,7 +53,7 @@ class IcebergTypesIT {
           List.of(
               required(1, "Id", Types.LongType.get()),
               required(2, "Event.Time", Types.TimestampType.withZone()),
-              optional(3, "Process_Time", Types.StringType.get()),
+              optional(3, "Process.Time", Types.StringType.get()),
               optional(4, "flag", Types.BooleanType.get()),
               optional(5, "small", Types.IntegerType.get()),
               optional(6, "ratio", Types.FloatType.get()),
@@ -129,7 +129,7 @@ class IcebergTypesIT {
         table(
             2,
             spec ->
-                spec.identity("Process_Time")
+                spec.identity("Process.Time")
                     .truncate("price", 10)
                     .truncate("user name", 3)
                     .bucket("huge", 4)
@@ -266,7 +266,7 @@ class IcebergTypesIT {
   private static void checkFilters(Table table, List<Record> rows) {
     for (Record row :
         rows.stream()
-            .filter(one -> one.getField("Process_Time").equals(Event.period(1)))
+            .filter(one -> one.getField("Process.Time").equals(Event.period(1)))
             .toList()) {
       StructLike internal = new InternalRecordWrapper(row.struct()).wrap(row);
       Expression filter = Expressions.alwaysTrue();

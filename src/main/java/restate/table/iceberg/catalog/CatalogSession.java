@@ -62,6 +62,11 @@ public final class CatalogSession implements AutoCloseable {
     }
   }
 
+  /** Does the same, but also returns empty if another table has since taken the name. */
+  public Optional<BaseTable> load(TableName name, String uuid) {
+    return load(name).filter(table -> uuid.equals("" + table.operations().current().uuid()));
+  }
+
   /** Returns true if the last load of this name found a table that is not Iceberg's. */
   public boolean isOfAnotherKind(TableName name) {
     return ofOtherKinds.contains(name);

@@ -1,19 +1,16 @@
 package restate.table.iceberg.commit;
 
-import com.google.common.collect.Lists;
 import java.io.IOException;
-import java.io.UncheckedIOException;
+import java.util.HashMap;
 import java.util.HashSet;
+import java.util.Map;
 import java.util.Set;
 import java.util.function.Consumer;
+import java.util.stream.Stream;
 import org.apache.iceberg.BaseTable;
-import org.apache.iceberg.ManifestContent;
 import org.apache.iceberg.ManifestFile;
-import org.apache.iceberg.ManifestFiles;
 import org.apache.iceberg.Snapshot;
-import org.apache.iceberg.Table;
 import org.apache.iceberg.TableMetadata;
-import org.apache.iceberg.io.CloseableIterable;
 import restate.model.TableName;
 import restate.storage.FileEntry;
 import restate.storage.Folders;
@@ -43,41 +40,33 @@ record AttemptNote(String attempt, TableName table, String uuid, long sequence, 
    * Deletes the attempt's files that no snapshot has. No commit of the attempt may still be able to
    * land.
    */
-  void deleteUnusedFiles(BaseTable current) {
+  void deleteUnusedFiles(BaseTable current) throws IOException {
     TableMetadata metadata = current.operations().current();
     Location data = StorageFileIO.open(current, folder);
     Location manifests =
         StorageFileIO.open(current, current.operations().metadataFileLocation("any")).parent();
-    Set<Location> unused = new HashSet<>(Lists.transform(data.list(), FileEntry::location));
-    manifests.names().stream()
-        .filter(name -> name.startsWith(prefix()))
-        .map(manifests::child)
-        .forEach(unused::add);
-    Consumer<String> keep = uri -> unused.remove(StorageFileIO.open(current, uri));
+    FileKeys keys = new FileKeys();
+    Map<String, Location> unused = new HashMap<>();
+    Stream.concat(
+            data.list().stream().map(FileEntry::location),
+            manifests.names().stream()
+                .filter(name -> name.startsWith(prefix()))
+                .map(manifests::child))
+        .forEach(file -> unused.put(keys.of(file), file));
+    Consumer<String> keep = uri -> unused.remove(keys.of(uri));
     Set<String> visited = new HashSet<>();
     for (Snapshot snapshot : metadata.snapshots()) {
       if (snapshot.sequenceNumber() >= sequence && !unused.isEmpty()) {
         keep.accept(snapshot.manifestListLocation());
-        for (ManifestFile manifest : snapshot.allManifests(current.io())) {
+        for (ManifestFile manifest : UnreachableFiles.manifestsOf(current, snapshot)) {
           if (manifest.sequenceNumber() >= sequence && visited.add(manifest.path())) {
             keep.accept(manifest.path());
-            forEachDataFile(current, manifest, keep);
+            UnreachableFiles.forEachFile(current, manifest, keep);
           }
         }
       }
     }
-    unused.forEach(Location::delete);
+    unused.values().forEach(Location::delete);
     Folders.removeEmptyBelow(data.parent().parent(), data);
-  }
-
-  private static void forEachDataFile(Table table, ManifestFile manifest, Consumer<String> action) {
-    if (manifest.content() == ManifestContent.DATA) {
-      try (CloseableIterable<String> paths =
-          ManifestFiles.readPaths(manifest, table.io(), table.specs())) {
-        paths.forEach(action);
-      } catch (IOException e) {
-        throw new UncheckedIOException(e);
-      }
-    }
   }
 }

@@ -1,21 +1,17 @@
 package restate.table.iceberg.commit;
 
-import static java.util.stream.Collectors.toCollection;
+import static org.apache.iceberg.ReachableFileUtil.statisticsFilesLocations;
 
 import com.google.common.collect.Lists;
 import com.google.common.collect.Sets;
-import java.io.IOException;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
-import java.util.stream.Stream;
 import org.apache.iceberg.ExpireSnapshots;
 import org.apache.iceberg.HasTableOperations;
-import org.apache.iceberg.PartitionStatisticsFile;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.SnapshotParser;
-import org.apache.iceberg.StatisticsFile;
 import org.apache.iceberg.Table;
 import org.slf4j.LoggerFactory;
 import restate.error.Failure;
@@ -56,7 +52,10 @@ public record ExpiredFiles(Committer committer) {
   public void delete() {
     for (FileEntry file : committer.access().listEarlier(folder())) {
       if (!file.location().isDraft()) {
-        file.location().readIfExists().flatMap(ExpiredFiles::parse).ifPresent(this::deleteFiles);
+        file.location()
+            .readIfExists()
+            .flatMap(json -> Json.parse(json, Note.class))
+            .ifPresent(this::deleteFiles);
       }
       file.location().delete();
     }
@@ -79,7 +78,7 @@ public record ExpiredFiles(Committer committer) {
       return false;
     }
     List<Snapshot> before = Lists.newArrayList(draft.snapshots());
-    Set<String> statistics = statisticsOf(draft);
+    Set<String> statistics = new TreeSet<>(statisticsFilesLocations(draft));
     update.get().cleanupLevel(ExpireSnapshots.CleanupLevel.NONE).commit();
     List<String> dropped =
         before.stream()
@@ -87,18 +86,17 @@ public record ExpiredFiles(Committer committer) {
             .map(snapshot -> SnapshotParser.toJson(snapshot, false))
             .toList();
     if (!dropped.isEmpty()) {
-      statistics.removeAll(statisticsOf(draft));
-      Note note = new Note(name, uuidOf(draft), dropped, List.copyOf(statistics));
+      statisticsFilesLocations(draft).forEach(statistics::remove);
+      String uuid = "" + ((HasTableOperations) draft).operations().current().uuid();
+      Note note = new Note(name, uuid, dropped, List.copyOf(statistics));
       folder().child(committer.access().platform().randomId() + ".json").create(Json.bytes(note));
     }
     return !dropped.isEmpty();
   }
 
   private void deleteFiles(Note note) {
-    Table table = committer.session().load(note.table()).orElse(null);
-    if (table == null
-        || !note.uuid().equals(uuidOf(table))
-        || !SnapshotRetention.allowsDeletion(table)) {
+    Table table = committer.session().load(note.table(), note.uuid()).orElse(null);
+    if (table == null || !SnapshotRetention.allowsDeletion(table)) {
       return;
     }
     List<Snapshot> dropped =
@@ -115,7 +113,10 @@ public record ExpiredFiles(Committer committer) {
     removeEmptyFolders(table, files.content());
     delete(table, files.manifests());
     delete(table, files.lists());
-    delete(table, Sets.difference(Set.copyOf(note.statistics()), statisticsOf(table)));
+    delete(
+        table,
+        Sets.difference(
+            Set.copyOf(note.statistics()), Set.copyOf(statisticsFilesLocations(table))));
   }
 
   private static void delete(Table table, Set<String> uris) {
@@ -129,26 +130,6 @@ public record ExpiredFiles(Committer committer) {
         .map(uri -> StorageFileIO.open(table, uri).parent())
         .distinct()
         .forEach(attempt -> Folders.removeEmptyBelow(attempt.parent().parent(), attempt));
-  }
-
-  private static Set<String> statisticsOf(Table table) {
-    return Stream.concat(
-            table.statisticsFiles().stream().map(StatisticsFile::path),
-            table.partitionStatisticsFiles().stream().map(PartitionStatisticsFile::path))
-        .collect(toCollection(TreeSet::new));
-  }
-
-  private static String uuidOf(Table table) {
-    return "" + ((HasTableOperations) table).operations().current().uuid();
-  }
-
-  /** A note is created whole, so only a hand can have damaged one. */
-  private static Optional<Note> parse(byte[] json) {
-    try {
-      return Optional.ofNullable(Json.MAPPER.readValue(json, Note.class));
-    } catch (IOException e) {
-      return Optional.empty();
-    }
   }
 
   private Location folder() {

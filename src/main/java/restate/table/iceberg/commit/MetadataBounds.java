@@ -1,5 +1,7 @@
 package restate.table.iceberg.commit;
 
+import static java.util.stream.Collectors.toSet;
+
 import com.google.common.collect.Lists;
 import java.util.List;
 import java.util.Map;
@@ -11,6 +13,7 @@ import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.TableProperties;
 import org.apache.iceberg.util.PropertyUtil;
+import org.apache.iceberg.util.SnapshotUtil;
 
 /** Keeps what a load reads and writes of a table's metadata from growing with the table's age. */
 final class MetadataBounds {
@@ -30,7 +33,8 @@ final class MetadataBounds {
 
   /**
    * Is the {@link SnapshotRetention} of an ordinary commit. It drops only snapshots that restate
-   * has made, and none that the table's own settings ask for.
+   * has made or that change no row, and none that the table's own settings ask for. Another
+   * engine's change keeps all later snapshots until it expires.
    */
   static Optional<ExpireSnapshots> oldestSnapshots(Table table) {
     Map<String, String> properties = table.properties();
@@ -38,7 +42,7 @@ final class MetadataBounds {
         Math.max(
             SNAPSHOTS,
             PropertyUtil.propertyAsInt(properties, TableProperties.MIN_SNAPSHOTS_TO_KEEP, 1));
-    // An erasure or a rollback leaves snapshots that are not ancestors of the current one.
+    // A rollback leaves snapshots that are not ancestors of the current one.
     List<Snapshot> all = Lists.newArrayList(table.snapshots());
     if (all.size() - kept < DROPPED_AT_ONCE) {
       return Optional.empty();
@@ -47,13 +51,19 @@ final class MetadataBounds {
     if (!properties.containsKey(TableProperties.MAX_SNAPSHOT_AGE_MS)) {
       allowed.expireOlderThan(table.currentSnapshot().timestampMillis());
     }
-    Set<Snapshot> oldest = Set.copyOf(all.subList(0, all.size() - kept));
+    Set<Long> ancestors = Set.copyOf(SnapshotUtil.currentAncestorIds(table));
+    Set<Snapshot> oldest =
+        all.stream()
+            .limit(all.size() - kept)
+            .takeWhile(
+                snapshot ->
+                    !(TableAttempt.isForeignChange(snapshot)
+                        && ancestors.contains(snapshot.snapshotId())))
+            .filter(snapshot -> !TableAttempt.isForeignChange(snapshot))
+            .collect(toSet());
     List<Long> dropped =
-        allowed.apply().stream()
-            .filter(oldest::contains)
-            .filter(MetadataBounds::isOwn)
-            .map(Snapshot::snapshotId)
-            .toList();
+        allowed.apply().stream().filter(oldest::contains).map(Snapshot::snapshotId).toList();
+
     if (dropped.size() < DROPPED_AT_ONCE) {
       return Optional.empty();
     }
@@ -74,10 +84,5 @@ final class MetadataBounds {
       change.accept(draft);
       draft.updateProperties().remove(key).commit();
     }
-  }
-
-  private static boolean isOwn(Snapshot snapshot) {
-    return snapshot.summary() != null
-        && snapshot.summary().keySet().stream().anyMatch(key -> key.startsWith("restate."));
   }
 }

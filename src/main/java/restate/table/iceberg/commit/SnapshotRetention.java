@@ -16,6 +16,10 @@ import restate.storage.Json;
 /**
  * Chooses the snapshots that a commit drops. Tags and branches keep theirs, and a table with {@code
  * gc.enabled=false} keeps all.
+ *
+ * <p>Of the current snapshot's ancestors, only the oldest may go. Iceberg up to 1.9 takes a
+ * snapshot before a gap for one that was rolled back, and on expiring it deletes the files that it
+ * added, even live ones.
  */
 public interface SnapshotRetention {
   SnapshotRetention ALL = table -> Optional.empty();

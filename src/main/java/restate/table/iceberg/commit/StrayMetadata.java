@@ -1,7 +1,8 @@
 package restate.table.iceberg.commit;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import java.io.IOException;
+import com.google.common.collect.ArrayListMultimap;
+import com.google.common.collect.Multimap;
 import java.util.HashSet;
 import java.util.Optional;
 import java.util.Set;
@@ -43,13 +44,18 @@ final class StrayMetadata {
         .previousFiles()
         .forEach(old -> tracked.add(StorageFileIO.open(table, old.file()).name()));
     int newest = versionOf(current.name()).orElse(-1);
+    Multimap<Optional<String>, Location> byTable = ArrayListMultimap.create();
     for (String name : current.parent().names()) {
       Location file = current.parent().child(name);
       if (versionOf(name).filter(version -> version <= newest).isPresent()
-          && !tracked.contains(name)
-          && file.readIfExists().filter(json -> !isAnothers(json, metadata)).isPresent()) {
-        file.delete();
+          && !tracked.contains(name)) {
+        file.readIfExists().ifPresent(json -> byTable.put(uuidIn(json), file));
       }
+    }
+    byTable.removeAll(Optional.of("" + metadata.uuid())).forEach(Location::delete);
+    // A file that is cut short may be one that another table in this folder is still writing.
+    if (byTable.keySet().stream().noneMatch(Optional::isPresent)) {
+      byTable.values().forEach(Location::delete);
     }
   }
 
@@ -58,13 +64,8 @@ final class StrayMetadata {
     return parts.matches() ? Optional.of(Integer.valueOf(parts.group(1))) : Optional.empty();
   }
 
-  /** Another table may have the same folder. A file that was cut short is of no use to any. */
-  private static boolean isAnothers(byte[] json, TableMetadata own) {
-    try {
-      JsonNode content = Json.MAPPER.readTree(json);
-      return !content.isMissingNode() && !content.path("table-uuid").asText().equals(own.uuid());
-    } catch (IOException e) {
-      return false;
-    }
+  /** Returns empty for a file that is cut short. */
+  private static Optional<String> uuidIn(byte[] json) {
+    return Json.parse(json, JsonNode.class).map(content -> content.path("table-uuid").asText());
   }
 }

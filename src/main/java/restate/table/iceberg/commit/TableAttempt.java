@@ -7,6 +7,7 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Consumer;
 import org.apache.iceberg.BaseTable;
+import org.apache.iceberg.DataOperations;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.SnapshotSummary;
 import org.apache.iceberg.SnapshotUpdate;
@@ -30,7 +31,9 @@ import restate.table.iceberg.scan.OwnFiles;
  * One attempt's snapshot of one existing table, with the files that it writes for that. In a dry
  * run it writes nothing.
  */
-public final class TableAttempt {
+public final class TableAttempt implements AutoCloseable {
+  private static final String ATTEMPT = "restate.attempt";
+
   private final Committer committer;
   private final AttemptNote note;
   private final Location folder;
@@ -48,12 +51,16 @@ public final class TableAttempt {
   /** Notes the attempt, so that the next one will fence it off and delete its files. */
   public static TableAttempt begin(Committer committer, TableName name, Attempt attempt) {
     TableAttempt begun = begin(committer, name, attempt.id());
-    attempt.onAnyClose(begun::finish);
+    attempt.onAnyClose(begun::close);
     return begun;
   }
 
-  /** Does the same for a caller that calls {@link #finish} itself. */
-  public static TableAttempt begin(Committer committer, TableName name, String id) {
+  /** Begins an attempt of its own, which the caller closes. */
+  public static TableAttempt begin(Committer committer, TableName name) {
+    return begin(committer, name, committer.access().platform().randomId());
+  }
+
+  private static TableAttempt begin(Committer committer, TableName name, String id) {
     TableAccess access = committer.access();
     BaseTable table = committer.session().require(name);
     TableMetadata metadata = table.operations().current();
@@ -74,12 +81,15 @@ public final class TableAttempt {
       TableName name,
       Optional<LedgerPosition> position,
       Consumer<Table> change) {
-    TableAttempt attempt = begin(committer, name, committer.access().platform().randomId());
-    try {
+    try (TableAttempt attempt = begin(committer, name)) {
       attempt.commit(position, SnapshotRetention.ALL, change);
-    } finally {
-      attempt.finish();
     }
+  }
+
+  /** Returns true for another engine's snapshot, unless that has only rewritten files. */
+  public static boolean isForeignChange(Snapshot snapshot) {
+    return !DataOperations.REPLACE.equals(snapshot.operation())
+        && (snapshot.summary() == null || !snapshot.summary().containsKey(ATTEMPT));
   }
 
   /** Returns the folder for the attempt's data files. */
@@ -106,7 +116,7 @@ public final class TableAttempt {
   }
 
   /**
-   * Does the same, with another choice of the snapshots to drop. {@link #finish} tries to delete
+   * Does the same, with another choice of the snapshots to drop. {@link #close} tries to delete
    * their files, and {@link ExpiredFiles#delete} makes sure of it.
    */
   @CanIgnoreReturnValue
@@ -139,7 +149,7 @@ public final class TableAttempt {
   /** Names the attempt, and its run if that is known, in the summary of a new snapshot. */
   @CanIgnoreReturnValue
   public SnapshotUpdate<?> named(SnapshotUpdate<?> update, Optional<LedgerPosition> position) {
-    update.set("restate.attempt", note.attempt());
+    update.set(ATTEMPT, note.attempt());
     position.ifPresent(at -> update.set("restate.run", Long.toString(at.run())));
     return update;
   }
@@ -148,7 +158,8 @@ public final class TableAttempt {
    * Deletes the attempt's unused files and its note. If a commit may still land, or a file cannot
    * be deleted, it leaves both to the next attempt's fence.
    */
-  public void finish() {
+  @Override
+  public void close() {
     if (!clearUp()) {
       try {
         // A fence deletes the note of a frozen run, which may write more files when it wakes.

@@ -1,6 +1,8 @@
 package restate.table.iceberg.commit;
 
+import com.google.common.collect.ArrayListMultimap;
 import com.google.common.collect.HashMultiset;
+import com.google.common.collect.Multimap;
 import com.google.common.collect.Multiset;
 import java.io.IOException;
 import java.util.HashMap;
@@ -50,24 +52,28 @@ record UnreachableFiles(Set<String> content, Set<String> manifests, Set<String> 
         manifestsOf(table, snapshot).forEach(manifest -> manifests.remove(manifest.path()));
       }
     }
-    Set<String> content = new HashSet<>();
+    FileKeys keys = new FileKeys();
+    Multimap<String, String> content = ArrayListMultimap.create();
     for (ManifestFile manifest : manifests.values()) {
       if (exists(table, manifest.path())) {
-        forEachFile(table, manifest, content::add);
+        forEachFile(table, manifest, uri -> content.put(keys.of(uri), uri));
       }
     }
     // A data file is in one manifest of a snapshot. So one that all dropped snapshots had has none.
     removeLive(
         table,
-        content,
+        keys,
+        content.keySet(),
         manifest ->
             manifest.content() == ManifestContent.DELETES
                 || uses.count(manifest.path()) < lists.size());
-    return new UnreachableFiles(content, Set.copyOf(manifests.keySet()), lists);
+    return new UnreachableFiles(
+        Set.copyOf(content.values()), Set.copyOf(manifests.keySet()), lists);
   }
 
   /** Begins with the oldest snapshot, which mostly settles it. */
-  private static void removeLive(Table table, Set<String> files, Predicate<ManifestFile> mayHaveAny)
+  private static void removeLive(
+      Table table, FileKeys keys, Set<String> files, Predicate<ManifestFile> mayHaveAny)
       throws IOException {
     Set<String> read = new HashSet<>();
     for (Snapshot snapshot : table.snapshots()) {
@@ -76,18 +82,19 @@ record UnreachableFiles(Set<String> content, Set<String> manifests, Set<String> 
       }
       for (ManifestFile manifest : manifestsOf(table, snapshot)) {
         if (mayHaveAny.test(manifest) && read.add(manifest.path())) {
-          forEachFile(table, manifest, files::remove);
+          forEachFile(table, manifest, uri -> files.remove(keys.of(uri)));
         }
       }
     }
   }
 
   /** Reads them through a copy, as a snapshot holds on to its manifests. */
-  private static List<ManifestFile> manifestsOf(Table table, Snapshot snapshot) {
+  static List<ManifestFile> manifestsOf(Table table, Snapshot snapshot) {
     return SnapshotParser.fromJson(SnapshotParser.toJson(snapshot, false)).allManifests(table.io());
   }
 
-  private static void forEachFile(Table table, ManifestFile manifest, Consumer<String> action)
+  /** Passes on the path of each live file. */
+  static void forEachFile(Table table, ManifestFile manifest, Consumer<String> action)
       throws IOException {
     try (ManifestReader<? extends ContentFile<?>> files =
         manifest.content() == ManifestContent.DATA

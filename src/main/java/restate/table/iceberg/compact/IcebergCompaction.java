@@ -19,7 +19,6 @@ import restate.error.Wording;
 import restate.ledger.Entry;
 import restate.ledger.Ledger;
 import restate.model.EventHour;
-import restate.model.PartitionKeys;
 import restate.model.PeriodId;
 import restate.storage.FileEntry;
 import restate.table.Attempt;
@@ -73,7 +72,7 @@ public final class IcebergCompaction implements Compactor {
     MergeBatches<SpecPartition> batches = new MergeBatches<>(all, batch -> merge(run, batch));
     Set<FileEntry> taken = new HashSet<>();
     for (List<String> some :
-        Iterables.partition(all ? times : due.passed(times), SpecPartition.MOST_RANGES)) {
+        Iterables.partition(all ? times : due.passed(times), ScanFilters.MOST_RANGES)) {
       Pause.checkInterrupted();
       plan(some, taken, batches);
     }
@@ -126,7 +125,7 @@ public final class IcebergCompaction implements Compactor {
     return Expressions.or(
         filters.periods(Lists.transform(ledger.unfinished(), PeriodId::digits)),
         Expressions.lessThan(
-            PartitionKeys.PROCESS_TIME, ledger.since().map(PeriodId::digits).orElse("")));
+            filters.periodColumn(), ledger.since().map(PeriodId::digits).orElse("")));
   }
 
   private void merge(Committer run, List<Merge<SpecPartition>> merges) {

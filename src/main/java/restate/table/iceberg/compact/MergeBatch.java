@@ -51,12 +51,7 @@ final class MergeBatch implements TableChange {
         .forEach(
             (merge, sources) -> {
               try {
-                written.put(
-                    merge,
-                    checked(
-                        copier.copy(table, sources, (columns, rows, chosen) -> chosen.accept(rows)),
-                        merge,
-                        sources));
+                written.put(merge, checked(copier.copy(table, sources), merge, sources));
               } catch (Failure e) {
                 failures.accept(merge, e);
               }

@@ -9,7 +9,6 @@ import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Comparator;
 import java.util.List;
-import java.util.Set;
 import org.apache.iceberg.FileScanTask;
 import org.apache.iceberg.PartitionField;
 import org.apache.iceberg.PartitionSpec;
@@ -37,8 +36,6 @@ import restate.table.iceberg.scan.ScanFilters;
  */
 record SpecPartition(String time, String name, int spec, String nulls)
     implements Comparable<SpecPartition> {
-  /** The most that one filter names. Iceberg evaluates it recursively. */
-  static final int MOST_RANGES = 100;
 
   /** The transforms of a time, from the longest to the shortest. */
   private static final List<String> TRANSFORMS = List.of("year", "month", "day", "hour");
@@ -88,16 +85,7 @@ record SpecPartition(String time, String name, int spec, String nulls)
   static Expression within(Collection<String> times, ScanFilters filters) {
     RangeSet<Instant> spans =
         TreeRangeSet.create(Collections2.transform(times, SpecPartition::span));
-    return times.contains("")
-        ? Expressions.alwaysTrue()
-        : (spans.asRanges().size() > MOST_RANGES ? Set.of(spans.span()) : spans.asRanges())
-            .stream()
-                .map(
-                    span ->
-                        Expressions.and(
-                            filters.from(span.lowerEndpoint()),
-                            filters.before(span.upperEndpoint())))
-                .reduce(Expressions.alwaysFalse(), Expressions::or);
+    return times.contains("") ? Expressions.alwaysTrue() : filters.times(spans);
   }
 
   Part describe(Grain grain, State state, long before, @Nullable Long after) {

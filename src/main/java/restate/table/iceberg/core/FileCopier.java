@@ -41,6 +41,11 @@ public final class FileCopier {
     this.shape = shape;
   }
 
+  /** Copies all live rows. */
+  public Optional<DataFile> copy(Table table, List<FileScanTask> sources) {
+    return copy(table, sources, (columns, rows, chosen) -> chosen.accept(rows));
+  }
+
   /** Returns the new file, unless no row is chosen. It has the sources' spec and partition. */
   public Optional<DataFile> copy(Table table, List<FileScanTask> sources, Selection selection) {
     FileScanTask first = sources.get(0);

@@ -17,7 +17,7 @@ import restate.model.TableName;
 import restate.sql.Quoting;
 import restate.storage.Json;
 import restate.table.EngineSnippet;
-import restate.table.iceberg.engines.ShownCatalog.Value;
+import restate.table.iceberg.engines.RedactedCatalog.Value;
 
 /** Writes what opens a table of the configured catalog in PyIceberg, Spark and Trino. */
 public final class EngineSnippets {
@@ -59,13 +59,13 @@ public final class EngineSnippets {
               "oauth2-server-uri",
               "iceberg.rest-catalog.oauth2.server-uri"));
 
-  private final ShownCatalog catalog;
+  private final RedactedCatalog catalog;
   private final CatalogSettings settings;
   private final CatalogSettings.Type type;
   private final TableName table;
 
   private EngineSnippets(CatalogSettings settings, TableName table) {
-    this.catalog = ShownCatalog.of(settings);
+    this.catalog = RedactedCatalog.of(settings);
     this.settings = settings;
     this.type = settings.type();
     this.table = table;

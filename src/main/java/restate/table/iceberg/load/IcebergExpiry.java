@@ -17,7 +17,6 @@ import restate.ledger.Ledger;
 import restate.ledger.LedgerPosition;
 import restate.ledger.RetentionCutoffs;
 import restate.model.EventHour;
-import restate.model.PartitionKeys;
 import restate.model.PeriodId;
 import restate.model.RowShape;
 import restate.model.TableName;
@@ -29,7 +28,6 @@ import restate.table.iceberg.commit.Committer;
 import restate.table.iceberg.commit.ExpiredFiles;
 import restate.table.iceberg.commit.SnapshotRetention;
 import restate.table.iceberg.commit.TableAttempt;
-import restate.table.iceberg.core.FileCopier;
 import restate.table.iceberg.core.IcebergTable;
 import restate.table.iceberg.scan.SnapshotReader;
 import restate.table.iceberg.schema.IcebergDescription;
@@ -55,7 +53,7 @@ public final class IcebergExpiry implements TableChange {
   private record Part(
       TableName name,
       RowShape shape,
-      DoomedRows rows,
+      DeleteCondition rows,
       int partitions,
       int snapshots,
       boolean commits) {}
@@ -96,7 +94,7 @@ public final class IcebergExpiry implements TableChange {
     }
     Optional<EventHour> cutoff = Optional.ofNullable(cutoffs.table());
     boolean isNew = cutoff.isPresent() && !cutoff.equals(stored.cutoff());
-    DoomedRows rows = cutoff.map(this::rowsBefore).orElse(DoomedRows.ofPeriods(Set.of()));
+    DeleteCondition rows = cutoff.map(this::rowsBefore).orElse(DeleteCondition.ofPeriods(Set.of()));
     int partitions = add(table.name(), table.storedShape(), rows, isNew).partitions();
     int rejectPeriods =
         new IcebergRejects(table)
@@ -114,12 +112,12 @@ public final class IcebergExpiry implements TableChange {
         parts.stream().mapToInt(Part::snapshots).sum());
   }
 
-  private Part add(TableName name, RowShape shape, DoomedRows rows, boolean hasNewCutoff) {
+  private Part add(TableName name, RowShape shape, DeleteCondition rows, boolean hasNewCutoff) {
     BaseTable current = committer.session().require(name);
     SnapshotReader reader = new SnapshotReader(current, shape);
     long partitions =
         rows.candidates(reader).stream()
-            .filter(task -> rows.shareOf(reader, task) != DoomedRows.Share.NONE)
+            .filter(task -> rows.shareOf(reader, task) != DeleteCondition.Share.NONE)
             .map(task -> task.spec().partitionToPath(task.partition()))
             .distinct()
             .count();
@@ -130,23 +128,23 @@ public final class IcebergExpiry implements TableChange {
     return part;
   }
 
-  private DoomedRows rowsBefore(EventHour cutoff) {
+  private DeleteCondition rowsBefore(EventHour cutoff) {
     Ledger ledger = table.access().ledger();
     String first = ledger.since().map(PeriodId::digits).orElse("0");
-    return new DoomedRows(
+    return new DeleteCondition(
         filters ->
             Expressions.and(
                 filters.before(cutoff.start()),
-                Expressions.greaterThanOrEqual(PartitionKeys.PROCESS_TIME, first)),
+                Expressions.greaterThanOrEqual(filters.periodColumn(), first)),
         period -> PERIOD.matcher(period).matches() && ledger.isOwn(period),
         Optional.of(cutoff));
   }
 
-  private static DoomedRows rejectsBefore(@Nullable PeriodId first) {
+  private static DeleteCondition rejectsBefore(@Nullable PeriodId first) {
     return first == null
-        ? DoomedRows.ofPeriods(Set.of())
-        : new DoomedRows(
-            filters -> Expressions.lessThan(PartitionKeys.PROCESS_TIME, first.digits()),
+        ? DeleteCondition.ofPeriods(Set.of())
+        : new DeleteCondition(
+            filters -> Expressions.lessThan(filters.periodColumn(), first.digits()),
             period -> !period.isEmpty() && period.compareTo(first.digits()) < 0,
             Optional.empty());
   }
@@ -164,8 +162,7 @@ public final class IcebergExpiry implements TableChange {
 
   private void commit(Part part, Optional<LedgerPosition> position) {
     TableAttempt output = TableAttempt.begin(committer, part.name(), attempt);
-    PeriodRemoval removal =
-        new PeriodRemoval(part.rows(), part.shape(), new FileCopier(output, part.shape()));
+    CopyOnWriteDelete removal = new CopyOnWriteDelete(part.rows(), part.shape(), output);
     output.commit(
         position,
         part.commits() ? retention : SnapshotRetention.ALL,

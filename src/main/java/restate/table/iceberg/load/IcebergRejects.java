@@ -7,7 +7,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.SortedSet;
 import java.util.TreeSet;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.PartitionSpec;
@@ -32,11 +31,9 @@ import restate.storage.Location;
 import restate.table.Attempt;
 import restate.table.RejectRows;
 import restate.table.Replacement;
-import restate.table.TableSurvey;
 import restate.table.iceberg.commit.AttemptFence;
 import restate.table.iceberg.commit.Committer;
 import restate.table.iceberg.commit.TableAttempt;
-import restate.table.iceberg.core.FileCopier;
 import restate.table.iceberg.core.FileDescriber;
 import restate.table.iceberg.core.IcebergTable;
 import restate.table.iceberg.scan.OwnFiles;
@@ -65,20 +62,6 @@ public record IcebergRejects(IcebergTable events) {
                     .describe(name)
                     .flatMap(found -> found.property(RejectRows.MARK))
                     .isPresent());
-  }
-
-  /** Returns the periods that have rejects in the table. */
-  public SortedSet<String> periods() {
-    return existing()
-        .flatMap(events::survey)
-        .map(TableSurvey::processTimes)
-        .orElseGet(TreeSet::new);
-  }
-
-  /** Takes these periods' rejects out. */
-  public void remove(Attempt attempt, Set<String> periods) {
-    existing()
-        .ifPresent(name -> replace(name, attempt, periods, List.of(), (version, action) -> {}));
   }
 
   /** Gives these versions their rejects, which a lost run may have been about to commit. */
@@ -138,7 +121,8 @@ public record IcebergRejects(IcebergTable events) {
     }
     TableAttempt output = TableAttempt.begin(committer, name, attempt);
     List<DataFile> added = versions.stream().map(one -> write(table, output, one, store)).toList();
-    PeriodRemoval removal = new PeriodRemoval(periods, SHAPE, new FileCopier(output, SHAPE));
+    CopyOnWriteDelete removal =
+        new CopyOnWriteDelete(DeleteCondition.ofPeriods(periods), SHAPE, output);
     output.commit(
         Optional.empty(),
         draft -> removal.commit(draft, added, update -> output.named(update, Optional.empty())));

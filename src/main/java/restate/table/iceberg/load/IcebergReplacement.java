@@ -30,7 +30,6 @@ import restate.table.Attempt;
 import restate.table.PeriodReplacement;
 import restate.table.Replacement;
 import restate.table.TableScan;
-import restate.table.iceberg.core.FileCopier;
 import restate.table.iceberg.core.IcebergTable;
 import restate.table.iceberg.scan.IcebergScan;
 
@@ -41,10 +40,10 @@ public final class IcebergReplacement implements Replacement {
   private final Rejects rejects;
   private final RowShape shape;
   private final StagedData staged;
-  private final HeldPeriods held;
+  private final StoredPeriods held;
   private List<PeriodReplacement> replacements = List.of();
   private List<DataFile> added = List.of();
-  private @Nullable PeriodRemoval removal;
+  private @Nullable CopyOnWriteDelete removal;
   private OptionalLong snapshot = OptionalLong.empty();
   private Set<PeriodId> changedMeanwhile = Set.of();
 
@@ -53,7 +52,7 @@ public final class IcebergReplacement implements Replacement {
     this.attempt = attempt;
     this.rejects = rejects;
     this.shape = table.schema().shape();
-    this.held = new HeldPeriods(table);
+    this.held = new StoredPeriods(table);
     this.staged = new StagedData(table, attempt);
   }
 
@@ -100,7 +99,7 @@ public final class IcebergReplacement implements Replacement {
             .filter(one -> !one.possible().isEmpty() || one.version().kind() != Version.Kind.LOAD)
             .map(one -> one.period().digits())
             .collect(toSet());
-    removal = new PeriodRemoval(withOldRows, shape, new FileCopier(staged.output(), shape));
+    removal = new CopyOnWriteDelete(DeleteCondition.ofPeriods(withOldRows), shape, staged.output());
     removal.plan(claimed);
   }
 
@@ -110,7 +109,7 @@ public final class IcebergReplacement implements Replacement {
     if (removal == null) {
       table.committer().announce(table.name(), describe());
     } else {
-      PeriodRemoval planned = removal;
+      CopyOnWriteDelete planned = removal;
       snapshot =
           OptionalLong.of(
               staged.output().commit(position, draft -> apply(draft, planned, position)));
@@ -132,7 +131,7 @@ public final class IcebergReplacement implements Replacement {
   @Override
   public void close() {}
 
-  private void apply(Table draft, PeriodRemoval planned, Optional<LedgerPosition> position) {
+  private void apply(Table draft, CopyOnWriteDelete planned, Optional<LedgerPosition> position) {
     changedMeanwhile = held.withNewFiles(draft, periods());
     if (!changedMeanwhile.isEmpty()) {
       throw new Failure(
@@ -150,7 +149,7 @@ public final class IcebergReplacement implements Replacement {
     planned.commit(
         draft,
         added,
-        update -> PeriodTrail.leave(staged.output().named(update, position), versions()));
+        update -> PeriodLineage.addTo(staged.output().named(update, position), versions()));
     PeriodHour.checkCounts(
         Maps.filterKeys(rows.count(PeriodReplacement.periods(replacements)), touched::contains),
         wanted);
@@ -162,7 +161,7 @@ public final class IcebergReplacement implements Replacement {
    */
   private static Map<PeriodHour, Long> countsAfter(
       PeriodReplacement one, Table base, TableScan rows) {
-    if (!one.appends() || PeriodTrail.of(base, one.period()).isUndisturbed()) {
+    if (!one.appends() || PeriodLineage.of(base, one.period()).isUndisturbed()) {
       return one.after();
     }
     Map<PeriodHour, Long> counts = new TreeMap<>(rows.count(List.of(one.period().digits())));

@@ -41,7 +41,7 @@ final class FileSearch {
       Set.of(StandardBlobTypes.APACHE_DATASKETCHES_THETA_V1, StandardBlobTypes.DV_V1);
 
   private final Table table;
-  private final UnwantedFields fields;
+  private final TargetFields fields;
   private final Map<String, Verdict> verdicts = new ConcurrentHashMap<>();
 
   /** What a file's own bytes have. */
@@ -63,12 +63,12 @@ final class FileSearch {
     }
   }
 
-  FileSearch(Table table, Unwanted unwanted) {
+  FileSearch(Table table, PurgeTarget target) {
     this.table = table;
-    this.fields = new UnwantedFields(table, unwanted);
+    this.fields = new TargetFields(table, target);
   }
 
-  UnwantedFields fields() {
+  TargetFields fields() {
     return fields;
   }
 
@@ -161,7 +161,7 @@ final class FileSearch {
           byte[] data =
               ByteBuffers.toByteArray(reader.readAll(List.of(blob)).iterator().next().second());
           byte[] all = Bytes.concat(blob.properties().toString().getBytes(UTF_8), data);
-          if (columns.stream().anyMatch(column -> fields.unwanted().mayBeIn(column, all))) {
+          if (columns.stream().anyMatch(column -> fields.target().mayBeIn(column, all))) {
             return true;
           }
         }
@@ -176,7 +176,7 @@ final class FileSearch {
       throw new IOException("it is in no format of Iceberg's");
     }
     String text = UTF_8.newDecoder().decode(ByteBuffer.wrap(file.location().read())).toString();
-    return fields.unwanted().isInText(text)
+    return fields.target().isInText(text)
         || fields.isInPath(text.replace('"', '/').replace("partitions.", "/"));
   }
 }

@@ -46,7 +46,7 @@ import restate.table.iceberg.schema.IcebergTypes;
  */
 final class HiddenValueSearch {
   private final FileSearch search;
-  private final UnwantedFields fields;
+  private final TargetFields fields;
   private final Map<List<Object>, Finding> findings = new ConcurrentHashMap<>();
 
   private record Finding(boolean isHidden, boolean isVisible) {}
@@ -138,7 +138,7 @@ final class HiddenValueSearch {
         (hidesRows && (losesDeletes || isNamed))
             || (!showsAll && stored.count(fields, shown.values + 1) > shown.values),
         shown.isUnsearched
-            || (isNamed && shown.rows > 0 && shown.values == 0 && fields.unwanted().concerns("")));
+            || (isNamed && shown.rows > 0 && shown.values == 0 && fields.target().concerns("")));
   }
 
   private Shown show(Table table, FileScanTask task, List<Types.NestedField> current) {
@@ -156,7 +156,7 @@ final class HiddenValueSearch {
                   (period, run) -> {
                     for (int at = 0;
                         at < current.size()
-                            && fields.unwanted().concerns(Strings.nullToEmpty(period));
+                            && fields.target().concerns(Strings.nullToEmpty(period));
                         at++) {
                       count(run, at, current.get(at), shown);
                     }
@@ -169,16 +169,16 @@ final class HiddenValueSearch {
     String column = fields.columnOf(field.fieldId()).orElseThrow();
     for (int row = 0; row < rows.size(); row++) {
       Object value = rows.value(row, at);
-      if (value != null && fields.unwanted().isIn(column, value)) {
+      if (value != null && fields.target().isIn(column, value)) {
         shown.values++;
-        shown.isUnsearched |= isUnsearched(field) && fields.unwanted().isSurelyIn(column, value);
+        shown.isUnsearched |= isUnsearched(field) && fields.target().isSurelyIn(column, value);
       }
     }
   }
 
   private boolean isUnsearched(Types.NestedField field) {
     return fields
-        .unwanted()
+        .target()
         .isUnsearched(fields.columnOf(field.fieldId()).orElseThrow(), IcebergNames.ofColumn(field));
   }
 

@@ -34,8 +34,8 @@ public record IcebergOldFiles(IcebergTable table) implements OldFiles {
 
   @Override
   public List<Remainder> eraseHistory(Predicate<Reject> hasValue) {
-    Unwanted.Erased erased = new Unwanted.Erased(table.access().ledger().erasures().values());
-    return purges(erased, new Unwanted.ErasedRejects(erased, hasValue))
+    PurgeTarget.Erased erased = new PurgeTarget.Erased(table.access().ledger().erasures().values());
+    return purges(erased, new PurgeTarget.ErasedRejects(erased, hasValue))
         .flatMap(
             purge ->
                 (table.access().report().isDryRun() ? purge.foresee() : purge.perform()).stream())
@@ -80,14 +80,14 @@ public record IcebergOldFiles(IcebergTable table) implements OldFiles {
     Set<String> ofRejects =
         former.periodsOfRejects().isEmpty() ? Set.of() : Set.of("raw", "reason");
     return purges(
-            new Unwanted.Clear(former.columns(), digits(former.periods()), former.rules()),
-            new Unwanted.Clear(ofRejects, digits(former.periodsOfRejects()), PrivacyRules.NONE))
+            new PurgeTarget.Clear(former.columns(), digits(former.periods()), former.rules()),
+            new PurgeTarget.Clear(ofRejects, digits(former.periodsOfRejects()), PrivacyRules.NONE))
         .flatMap(purge -> step.apply(purge).stream())
         .map(left -> "clear values remain in " + left.what() + ", until " + left.until())
         .toList();
   }
 
-  private Stream<TablePurge> purges(Unwanted inRows, Unwanted inRejects) {
+  private Stream<TablePurge> purges(PurgeTarget inRows, PurgeTarget inRejects) {
     List<TablePurge> purges = new ArrayList<>();
     if (!inRows.columns().isEmpty() && table.current().isPresent()) {
       purges.add(new TablePurge(table.committer(), table.name(), table.storedShape(), inRows));

@@ -27,7 +27,7 @@ import org.jspecify.annotations.Nullable;
  * Reads manifests and manifest lists as plain Avro. Iceberg's own reader passes over the entries of
  * removed files, which keep their bounds, and needs the list that names a manifest.
  */
-record ManifestRecords(UnwantedFields fields) {
+record ManifestRecords(TargetFields fields) {
   private static final int DELETED = 2;
 
   /**

@@ -1,6 +1,6 @@
 package restate.table.iceberg.purge;
 
-import static java.util.stream.Collectors.toCollection;
+import static java.util.stream.Collectors.toSet;
 
 import com.google.common.collect.Iterables;
 import com.google.common.collect.Lists;
@@ -10,7 +10,6 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Comparator;
-import java.util.HashMap;
 import java.util.HashSet;
 import java.util.Iterator;
 import java.util.LinkedHashMap;
@@ -25,6 +24,7 @@ import restate.storage.FileEntry;
 import restate.storage.Location;
 import restate.storage.Workers;
 import restate.table.iceberg.catalog.StorageFileIO;
+import restate.table.iceberg.commit.FileKeys;
 import restate.table.iceberg.scan.OwnFiles;
 
 /** Finds the {@link Orphans} of a table. No attempt of restate's may still be able to commit. */
@@ -38,7 +38,7 @@ final class OrphanSearch {
   private final FileSearch search;
   private final TableListing listing;
   private final MetadataFiles metadata;
-  private final Map<Location, String> realFolders = new HashMap<>();
+  private final FileKeys keys = new FileKeys();
 
   /** The listing must be older than the table's state, so that it has no file of a later commit. */
   OrphanSearch(TableListing listing, BaseTable table, FileSearch search) {
@@ -57,7 +57,7 @@ final class OrphanSearch {
    */
   Orphans find(HistorySearch history, Set<String> known, Instant now) {
     Set<String> formerUris = Sets.union(known, metadata.formerFiles());
-    Set<String> former = keysOf(formerUris.stream());
+    Set<String> former = formerUris.stream().map(keys::of).collect(toSet());
     List<FileEntry> trash = TableListing.inTrash(table);
     Collection<FileEntry> entries = unneeded(history.needed(), formerUris, trash);
     List<FileEntry> files =
@@ -70,7 +70,7 @@ final class OrphanSearch {
       FileSearch.Verdict verdict = verdicts.next();
 
       boolean isDeletable =
-          former.contains(keyOf(file.location()))
+          former.contains(keys.of(file.location()))
               || metadata.isSuperseded(file.location())
               || (exclusive.contains(file) && (isAbandoned(file, verdict, now) || isRestates(file)))
               || (trashed.contains(file) && isRestates(file));
@@ -86,15 +86,15 @@ final class OrphanSearch {
       Set<String> needed, Set<String> former, List<FileEntry> trash) {
     Map<String, FileEntry> entries = new LinkedHashMap<>();
     Iterables.concat(listing.own(), listing.other(), trash)
-        .forEach(entry -> entries.put(keyOf(entry.location()), entry));
+        .forEach(entry -> entries.put(keys.of(entry.location()), entry));
     for (String uri : Sets.difference(former, needed)) {
       Location file = StorageFileIO.open(table, uri);
-      if (!entries.containsKey(keyOf(file))) {
-        file.stat().ifPresent(entry -> entries.put(keyOf(file), entry));
+      if (!entries.containsKey(keys.of(file))) {
+        file.stat().ifPresent(entry -> entries.put(keys.of(file), entry));
       }
     }
     Stream<String> current = Stream.ofNullable(table.operations().current().metadataFileLocation());
-    keysOf(Stream.concat(needed.stream(), current)).forEach(entries::remove);
+    Stream.concat(needed.stream(), current).map(keys::of).forEach(entries::remove);
     return entries.values();
   }
 
@@ -121,25 +121,5 @@ final class OrphanSearch {
 
   private static boolean isRestates(FileEntry file) {
     return OwnFiles.isOwn(file.location().uri()) || OWN_MANIFEST.matcher(file.name()).matches();
-  }
-
-  private Set<String> keysOf(Stream<String> uris) {
-    return uris.map(uri -> keyOf(StorageFileIO.open(table, uri)))
-        .collect(toCollection(HashSet::new));
-  }
-
-  /**
-   * Writers may spell a store in different ways, and reach a local folder through different links.
-   */
-  private String keyOf(Location file) {
-    return realFolders.computeIfAbsent(
-            file.parent(),
-            folder ->
-                folder
-                    .onDisk()
-                    .map(path -> folder.attempt("look at", path.toFile()::getCanonicalPath))
-                    .orElseGet(() -> folder.path().toUri().getPath()))
-        + "/"
-        + file.name();
   }
 }

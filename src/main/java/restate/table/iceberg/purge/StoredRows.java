@@ -42,7 +42,7 @@ record StoredRows(InputFile file, FileFormat format, Schema schema) {
   /**
    * Returns the column of each field that may have unwanted values, by the field's id in this file.
    */
-  Map<Integer, String> columns(UnwantedFields fields) {
+  Map<Integer, String> columns(TargetFields fields) {
     Map<Integer, String> columns = new HashMap<>();
     schema.columns().stream()
         .flatMap(
@@ -56,7 +56,7 @@ record StoredRows(InputFile file, FileFormat format, Schema schema) {
   }
 
   /** Counts the unwanted values, and stops at the first row that reaches the limit. */
-  long count(UnwantedFields fields, long limit) throws IOException {
+  long count(TargetFields fields, long limit) throws IOException {
     Map<Integer, String> columns = columns(fields);
     Types.NestedField period = IcebergNames.find(schema, PartitionKeys.PROCESS_TIME).orElse(null);
     Types.NestedField path = schema.findField(MetadataColumns.DELETE_FILE_PATH.fieldId());
@@ -70,8 +70,8 @@ record StoredRows(InputFile file, FileFormat format, Schema schema) {
     try (CloseableIterable<Record> rows = read(wanted)) {
       for (Iterator<Record> all = rows.iterator(); found < limit && all.hasNext(); ) {
         Record row = all.next();
-        if (period == null || fields.unwanted().concerns(text(row, period))) {
-          found += count(row, columns, fields.unwanted());
+        if (period == null || fields.target().concerns(text(row, period))) {
+          found += count(row, columns, fields.target());
         }
         found += path != null && fields.isInPath(text(row, path)) ? 1 : 0;
       }
@@ -79,15 +79,15 @@ record StoredRows(InputFile file, FileFormat format, Schema schema) {
     return found;
   }
 
-  private static int count(Record row, Map<Integer, String> columns, Unwanted unwanted) {
+  private static int count(Record row, Map<Integer, String> columns, PurgeTarget target) {
     int found = 0;
     for (int at = 0; at < row.size(); at++) {
       Object value = row.get(at);
       String column = columns.get(row.struct().fields().get(at).fieldId());
       if (value != null && column != null) {
-        found += unwanted.isIn(column, value) ? 1 : 0;
+        found += target.isIn(column, value) ? 1 : 0;
       } else if (value instanceof Record inner) {
-        found += count(inner, columns, unwanted);
+        found += count(inner, columns, target);
       }
     }
     return found;

@@ -14,11 +14,14 @@ import java.util.Set;
 import java.util.TreeSet;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.BiConsumer;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
 import org.apache.iceberg.BaseTable;
 import org.apache.iceberg.ExpireSnapshots;
 import org.apache.iceberg.ManifestFile;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.Table;
+import org.apache.iceberg.util.SnapshotUtil;
 import restate.error.Wording;
 import restate.model.RowShape;
 import restate.model.TableName;
@@ -43,11 +46,11 @@ final class TablePurge {
   private final HiddenValueSearch hidden;
   private final Set<String> known = new HashSet<>();
 
-  TablePurge(Committer committer, TableName name, RowShape shape, Unwanted unwanted) {
+  TablePurge(Committer committer, TableName name, RowShape shape, PurgeTarget target) {
     this.committer = committer;
     this.name = name;
     this.shape = shape;
-    this.search = new FileSearch(load(), unwanted);
+    this.search = new FileSearch(load(), target);
     this.hidden = new HiddenValueSearch(search);
   }
 
@@ -92,23 +95,19 @@ final class TablePurge {
   }
 
   private void commit() {
-    TableAttempt attempt =
-        TableAttempt.begin(committer, name, committer.access().platform().randomId());
-    SnapshotCleaning cleaning = new SnapshotCleaning(attempt, shape);
     AtomicReference<HistorySearch> history = new AtomicReference<>();
-    try {
+    try (TableAttempt attempt = TableAttempt.begin(committer, name)) {
+      SnapshotRewriter rewriter = new SnapshotRewriter(attempt, shape);
       attempt.commit(
           Optional.empty(),
           draft -> expiry(draft, requireNonNull(history.get())),
           draft ->
-              history.set(CatalogErrors.attempt("purge " + name, () -> clean(draft, cleaning))));
-    } finally {
-      attempt.finish();
+              history.set(CatalogErrors.attempt("purge " + name, () -> clean(draft, rewriter))));
     }
   }
 
-  private HistorySearch clean(Table draft, SnapshotCleaning cleaning) throws IOException {
-    cleaning.rewriteFiles(draft, hidden.find(draft));
+  private HistorySearch clean(Table draft, SnapshotRewriter rewriter) throws IOException {
+    rewriter.rewriteFiles(draft, hidden.find(draft));
     HistorySearch history = searchHistory(draft);
     Snapshot current = draft.currentSnapshot();
     if (current != null) {
@@ -116,7 +115,7 @@ final class TablePurge {
           current.allManifests(draft.io()).stream()
               .filter(manifest -> history.traceOf(manifest) != HistorySearch.Trace.NONE)
               .toList();
-      cleaning.rewriteManifests(draft, manifests, search.manifests());
+      rewriter.rewriteManifests(draft, manifests, search.manifests());
     }
     for (long snapshot :
         SnapshotRetention.allowsDeletion(draft) ? statistics(draft) : Set.<Long>of()) {
@@ -133,14 +132,24 @@ final class TablePurge {
     return snapshots.isEmpty() ? Optional.empty() : Optional.of(update);
   }
 
+  /**
+   * Returns the snapshots that have a value, and the current one's ancestors before any of those.
+   * {@link SnapshotRetention} says why these cannot stay.
+   */
   private static List<Snapshot> droppable(Table table, HistorySearch history) {
     Map<Long, List<String>> holders = SnapshotHolders.of(table);
-    return Streams.stream(table.snapshots())
-        .filter(
-            snapshot ->
-                !holders.containsKey(snapshot.snapshotId())
-                    && !snapshot.equals(table.currentSnapshot()))
-        .filter(snapshot -> history.traceOf(snapshot) != HistorySearch.Trace.NONE)
+    Predicate<Snapshot> isFree =
+        snapshot ->
+            !holders.containsKey(snapshot.snapshotId())
+                && !snapshot.equals(table.currentSnapshot());
+    Predicate<Snapshot> mustGo =
+        isFree.and(snapshot -> history.traceOf(snapshot) != HistorySearch.Trace.NONE);
+    return Stream.concat(
+            Streams.stream(table.snapshots()).filter(mustGo),
+            Streams.stream(SnapshotUtil.currentAncestors(table))
+                .dropWhile(mustGo.negate())
+                .filter(isFree))
+        .distinct()
         .toList();
   }
 

@@ -27,11 +27,11 @@ import org.apache.iceberg.FileScanTask;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.expressions.Expression;
 import org.apache.iceberg.expressions.Expressions;
+import restate.datafile.iceberg.IcebergNames;
 import restate.error.Pause;
 import restate.model.Column;
 import restate.model.ErasedValues;
 import restate.model.EventHour;
-import restate.model.HiveTime;
 import restate.model.Partition;
 import restate.model.PartitionKeys;
 import restate.model.PeriodHour;
@@ -41,6 +41,7 @@ import restate.model.PrivacyRules;
 import restate.model.RowBatch;
 import restate.model.RowShape;
 import restate.model.RowSink;
+import restate.rows.convert.IsoTimes;
 import restate.table.ClearValues;
 import restate.table.TableScan;
 
@@ -96,12 +97,12 @@ public record IcebergScan(
   /** Rows that have no process time are other engines', and belong to no period. */
   @Override
   public SortedMap<PeriodHour, Long> countAll(Optional<PeriodRange> range) {
-    Expression filter =
-        range
-            .map(some -> ScanFilters.between(some.first().digits(), some.last().digits()))
-            .orElse(Expressions.notNull(PartitionKeys.PROCESS_TIME));
     return count(
-        filters -> filter, period -> !period.isEmpty() && PeriodRange.allows(range, period));
+        filters ->
+            range
+                .map(some -> filters.between(some.first().digits(), some.last().digits()))
+                .orElse(Expressions.notNull(filters.periodColumn())),
+        period -> !period.isEmpty() && PeriodRange.allows(range, period));
   }
 
   @Override
@@ -118,7 +119,7 @@ public record IcebergScan(
         hour ->
             rows ->
                 values(rows, 0)
-                    .flatMap(value -> HiveTime.ofEventTime(value).stream())
+                    .flatMap(value -> IsoTimes.ofEventTime(value).stream())
                     .max(Comparator.naturalOrder())
                     .ifPresent(time -> newest.merge(hour, time, Comparators::max)));
     return newest.keySet().stream()
@@ -215,8 +216,7 @@ public record IcebergScan(
   private void forEachFile(
       Function<ScanFilters, Expression> filter, BiConsumer<SnapshotReader, FileScanTask> action) {
     Table found = table.get().orElse(null);
-    if (found == null
-        || found.schema().caseInsensitiveFindField(PartitionKeys.PROCESS_TIME) == null) {
+    if (found == null || IcebergNames.find(found.schema(), PartitionKeys.PROCESS_TIME).isEmpty()) {
       return;
     }
     SnapshotReader reader = new SnapshotReader(found, shape);

@@ -17,7 +17,6 @@ import org.apache.iceberg.Table;
 import org.apache.iceberg.expressions.Expressions;
 import restate.model.EventHour;
 import restate.model.Grain;
-import restate.model.HiveTime;
 import restate.model.Partition;
 import restate.model.PartitionKeys;
 import restate.model.PeriodHour;
@@ -25,6 +24,7 @@ import restate.model.Row;
 import restate.model.RowBatch;
 import restate.model.RowShape;
 import restate.model.RowSink;
+import restate.rows.convert.IsoTimes;
 import restate.table.StoredTable;
 import restate.table.TableSurvey;
 
@@ -66,7 +66,7 @@ public record IcebergSurvey(Supplier<Table> current, StoredTable description)
             .toList();
     Predicate<Row> isWanted =
         row ->
-            HiveTime.ofEventTime(row.values()[column])
+            IsoTimes.ofEventTime(row.values()[column])
                 .filter(time -> seconds.contains(time.getEpochSecond()))
                 .isPresent();
     reader.forEachFile(

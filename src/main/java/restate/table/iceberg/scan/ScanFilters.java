@@ -27,7 +27,8 @@ import restate.model.RowShape;
 
 /** Builds the filters by which Iceberg skips manifests and files. They may let more through. */
 public record ScanFilters(Schema schema, RowShape shape) {
-  private static final int MOST_RANGES = 64;
+  /** The most that one filter names. Iceberg evaluates it recursively. */
+  public static final int MOST_RANGES = 100;
 
   /** Lets through the rows of these process times. */
   public Expression periods(Collection<String> periods) {
@@ -39,13 +40,20 @@ public record ScanFilters(Schema schema, RowShape shape) {
         ? Expressions.alwaysTrue()
         : Expressions.and(
             between(Collections.min(periods), Collections.max(periods)),
-            Expressions.in(PartitionKeys.PROCESS_TIME, periods));
+            Expressions.in(periodColumn(), periods));
   }
 
-  static Expression between(String firstPeriod, String lastPeriod) {
+  Expression between(String firstPeriod, String lastPeriod) {
     return Expressions.and(
-        Expressions.greaterThanOrEqual(PartitionKeys.PROCESS_TIME, firstPeriod),
-        Expressions.lessThanOrEqual(PartitionKeys.PROCESS_TIME, lastPeriod));
+        Expressions.greaterThanOrEqual(periodColumn(), firstPeriod),
+        Expressions.lessThanOrEqual(periodColumn(), lastPeriod));
+  }
+
+  /** Returns the table's own spelling of {@code process_time}. */
+  public String periodColumn() {
+    return IcebergNames.find(schema, PartitionKeys.PROCESS_TIME)
+        .map(Types.NestedField::name)
+        .orElse(PartitionKeys.PROCESS_TIME);
   }
 
   /** Lets through the rows of these event hours. */
@@ -57,6 +65,11 @@ public record ScanFilters(Schema schema, RowShape shape) {
       }
       times.add(Range.closedOpen(one.start(), one.start().plusSeconds(shape.grain().seconds())));
     }
+    return times(times);
+  }
+
+  /** Lets through the rows of these event times. */
+  public Expression times(RangeSet<Instant> times) {
     return (times.asRanges().size() > MOST_RANGES ? Set.of(times.span()) : times.asRanges())
         .stream()
             .map(

@@ -5,15 +5,21 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.common.collect.Iterables;
 import com.google.common.collect.Lists;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
+import org.apache.iceberg.BaseTable;
 import org.apache.iceberg.ExpireSnapshots;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.TableProperties;
+import org.apache.iceberg.util.SnapshotUtil;
 import org.junit.jupiter.api.Test;
+import restate.config.CatalogSettings;
 import restate.testing.AgedTable;
 import restate.testing.Event;
 import restate.testing.OtherEngine;
@@ -38,7 +44,7 @@ class MetadataBoundsIT {
       other.table().updateProperties().set(TableProperties.MIN_SNAPSHOTS_TO_KEEP, "1000").commit();
       AgedTable.age(pipeline, 222);
       assertThat(other.table().snapshots()).hasSize(225);
-      // An erasure leaves such a gap.
+      // With this gap, the other snapshot is no ancestor of the current one.
       other
           .table()
           .expireSnapshots()
@@ -76,6 +82,43 @@ class MetadataBoundsIT {
       assertThat(stored).filteredOn(name -> name.endsWith(".json")).hasSize(21);
       assertThat(TestFiles.files(pipeline.path("state/attempts"))).isEmpty();
       assertThat(TestFiles.files(pipeline.path("state/expired-snapshots"))).isEmpty();
+    }
+  }
+
+  @Test
+  void loadsLeaveNoGapAfterAnotherEnginesSnapshot() {
+    pipeline.land(0, Event.of(0, 2, 1));
+    pipeline.ok("load");
+    try (OtherEngine other = new OtherEngine(pipeline)) {
+      other.append(null, Event.of(0, 1, 1));
+      long foreign = other.snapshotId();
+      AgedTable.age(pipeline, 222);
+
+      pipeline.land(1, Event.of(1, 1, 1));
+      pipeline.ok("load");
+
+      assertThat(SnapshotUtil.currentAncestorIds(other.table())).contains(foreign);
+    }
+  }
+
+  @Test
+  void clearingUpSparesWhatATableInTheSameFolderIsWriting() {
+    pipeline.land(0, Event.of(0, 2, 1));
+    pipeline.ok("load");
+    Path folder = pipeline.tableFolder("").resolve("metadata");
+    Path committed =
+        TestFiles.write(folder.resolve("00000-a.metadata.json"), "{\"table-uuid\": \"b\"}");
+    Path begun = TestFiles.write(folder.resolve("00001-a.metadata.json"), "");
+
+    try (OtherEngine other = new OtherEngine(pipeline)) {
+      CatalogSettings catalog =
+          new CatalogSettings(CatalogSettings.Type.JDBC, "", Optional.empty(), Map.of(), Map.of());
+      StrayMetadata.delete((BaseTable) other.table(), catalog);
+      assertThat(List.of(committed, begun)).allMatch(Files::exists);
+
+      TestFiles.delete(committed);
+      StrayMetadata.delete((BaseTable) other.table(), catalog);
+      assertThat(begun).doesNotExist();
     }
   }
 

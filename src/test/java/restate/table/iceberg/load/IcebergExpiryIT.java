@@ -12,6 +12,9 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.Stream;
+import org.apache.iceberg.DataFile;
+import org.apache.iceberg.DataFiles;
+import org.apache.iceberg.Table;
 import org.apache.iceberg.TableProperties;
 import org.apache.iceberg.data.IcebergGenerics;
 import org.junit.jupiter.api.Test;
@@ -104,6 +107,26 @@ class IcebergExpiryIT {
           .hasSameSizeAs(first);
       pipeline.expect(Map.of(0, last));
     }
+  }
+
+  @Test
+  void fileThatIsNowListedUnderAnotherSpellingStays() {
+    pipeline.configure(TestPipeline.COLUMNS + NO_HISTORY);
+    List<Event> events = version(1);
+    try (OtherEngine other = new OtherEngine(pipeline)) {
+      Table table = other.table();
+      DataFile file = IcebergSite.files(table).get(0).file();
+      String path = file.location().replace("file://", "file:");
+      table
+          .newOverwrite()
+          .deleteFile(file)
+          .addFile(DataFiles.builder(table.spec()).copy(file).withPath(path).build())
+          .commit();
+    }
+
+    assertThat(pipeline.ok("expire").json().get("snapshots").asInt()).isPositive();
+
+    pipeline.expect(Map.of(0, events));
   }
 
   @Test

@@ -23,6 +23,7 @@ import org.apache.iceberg.puffin.Blob;
 import org.apache.iceberg.puffin.Puffin;
 import org.apache.iceberg.puffin.PuffinCompressionCodec;
 import org.apache.iceberg.puffin.PuffinWriter;
+import org.apache.iceberg.util.SnapshotUtil;
 import org.junit.jupiter.api.Test;
 import restate.report.Progress;
 import restate.report.RunReport;
@@ -37,13 +38,13 @@ import restate.testing.TestFiles;
 /** Erases a person from an Iceberg table that others use too, and then searches every file. */
 class IcebergEraseIT extends PurgeFixture {
   @Test
-  void historyAndRejectsLoseTheValueAndHarmlessSnapshotsStay() {
+  void historyAndRejectsLoseTheValueAndOnlyAncestorsStay() {
     configure(
         BY_DEVICE
             + "source: {max-rejects: 2}\niceberg: {properties: {write.summary.partition-limit: 100}}");
     pipeline.land(0, OTHERS);
     pipeline.ok("load");
-    long harmless = engine.snapshotId();
+
     List<Event> second = Event.of(1, 3, 1);
     pipeline.land(
         "2017011201-1.txt", Event.tsv(Event.both(second, own(1))) + "torn " + PERSON + "\nbad\n");
@@ -58,9 +59,22 @@ class IcebergEraseIT extends PurgeFixture {
     pipeline.expect(Map.of(0, OTHERS, 1, second));
     assertThat(pipeline.query("SELECT * FROM $T_rejects").findValuesAsText("raw"))
         .containsExactly("bad");
-    assertThat(IcebergSite.records(IcebergGenerics.read(engine.table()).useSnapshot(harmless)))
-        .hasSize(4);
+    assertThat(engine.table().snapshots())
+        .containsExactlyInAnyOrderElementsOf(SnapshotUtil.currentAncestors(engine.table()));
     pipeline.ok("verify", "--deep");
+  }
+
+  @Test
+  void olderEngineThatThenExpiresSnapshotsDeletesNoLiveFile() {
+    List<Event> earlier = pipeline.land(5, Event.of(5, 2, 1));
+    pipeline.ok("load");
+    load();
+    engine.table().rewriteManifests().clusterBy(file -> "").commit();
+
+    pipeline.ok(ERASE);
+    OlderIceberg.expireSnapshots(engine.table());
+
+    pipeline.expect(Map.of(0, OTHERS, 5, earlier));
   }
 
   @Test

@@ -8,7 +8,6 @@ import java.util.Objects;
 import java.util.OptionalInt;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import org.apache.iceberg.DataOperations;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.SnapshotUpdate;
 import org.apache.iceberg.Table;
@@ -16,6 +15,7 @@ import org.apache.iceberg.util.SnapshotUtil;
 import restate.ledger.PeriodHistory;
 import restate.ledger.Version;
 import restate.model.PeriodId;
+import restate.table.iceberg.commit.TableAttempt;
 
 /**
  * What the current snapshot and its ancestors tell of one period.
@@ -23,30 +23,28 @@ import restate.model.PeriodId;
  * @param version the last that restate has committed among them, unless its snapshot has expired
  * @param isUndisturbed whether it is known that no other writer has changed any row since
  */
-record PeriodTrail(OptionalInt version, boolean isUndisturbed) {
+record PeriodLineage(OptionalInt version, boolean isUndisturbed) {
   private static final String VERSIONS = "restate.periods";
 
   /** Names the periods and their versions in the summary of a new snapshot. */
-  static void leave(SnapshotUpdate<?> update, List<Version> versions) {
+  static void addTo(SnapshotUpdate<?> update, List<Version> versions) {
     update.set(
         VERSIONS,
         versions.stream().map(one -> one.processTime() + "=" + one.number()).collect(joining(",")));
   }
 
-  static PeriodTrail of(Table table, PeriodId period) {
+  static PeriodLineage of(Table table, PeriodId period) {
     Pattern entry = Pattern.compile("(?:^|,)" + period + "=([0-9]{1,9})");
     boolean isUndisturbed = true;
     for (Snapshot snapshot : SnapshotUtil.currentAncestors(table)) {
       Map<String, String> summary = Objects.requireNonNullElse(snapshot.summary(), Map.of());
       Matcher named = entry.matcher(summary.getOrDefault(VERSIONS, ""));
       if (named.find()) {
-        return new PeriodTrail(OptionalInt.of(Integer.parseInt(named.group(1))), isUndisturbed);
+        return new PeriodLineage(OptionalInt.of(Integer.parseInt(named.group(1))), isUndisturbed);
       }
-      isUndisturbed &=
-          summary.containsKey("restate.attempt")
-              || DataOperations.REPLACE.equals(snapshot.operation());
+      isUndisturbed &= !TableAttempt.isForeignChange(snapshot);
     }
-    return new PeriodTrail(OptionalInt.empty(), false);
+    return new PeriodLineage(OptionalInt.empty(), false);
   }
 
   /**

@@ -31,12 +31,12 @@ import restate.table.iceberg.core.FileCopier;
  * Gives a draft a current snapshot that has the same rows, and keeps no unwanted value out of
  * sight.
  */
-final class SnapshotCleaning {
+final class SnapshotRewriter {
   private final TableAttempt attempt;
   private final FileCopier copier;
   private final Map<List<String>, Optional<DataFile>> copies = new HashMap<>();
 
-  SnapshotCleaning(TableAttempt attempt, RowShape shape) {
+  SnapshotRewriter(TableAttempt attempt, RowShape shape) {
     this.attempt = attempt;
     this.copier = new FileCopier(attempt, shape);
   }
@@ -51,9 +51,7 @@ final class SnapshotCleaning {
     for (FileScanTask task : hidden.data()) {
       rewrite.deleteFile(task.file());
       copies
-          .computeIfAbsent(
-              FileCopier.pathsOf(task),
-              any -> copier.copy(draft, List.of(task), (columns, rows, kept) -> kept.accept(rows)))
+          .computeIfAbsent(FileCopier.pathsOf(task), any -> copier.copy(draft, List.of(task)))
           .ifPresent(rewrite::addFile);
     }
     hidden.deletes().forEach(rewrite::deleteFile);

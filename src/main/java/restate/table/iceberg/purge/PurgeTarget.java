@@ -13,7 +13,7 @@ import restate.model.Reject;
 import restate.table.ClearValues;
 
 /** The values that a purge removes from one table. */
-sealed interface Unwanted {
+sealed interface PurgeTarget {
   /** The characters to which Iceberg cuts a bound by default. */
   int CUT_LENGTH = 16;
 
@@ -58,7 +58,7 @@ sealed interface Unwanted {
   }
 
   /** Erased values in the event table. */
-  record Erased(List<ErasedValues> erased) implements Unwanted {
+  record Erased(List<ErasedValues> erased) implements PurgeTarget {
     @Override
     public Set<String> columns() {
       return erased.stream().map(ErasedValues::column).collect(toSet());
@@ -98,7 +98,7 @@ sealed interface Unwanted {
   }
 
   /** Erased values in the table of rejects. */
-  record ErasedRejects(Erased erased, Predicate<Reject> hasValue) implements Unwanted {
+  record ErasedRejects(Erased erased, Predicate<Reject> hasValue) implements PurgeTarget {
     @Override
     public Set<String> columns() {
       return Set.of("raw", "reason");
@@ -139,7 +139,8 @@ sealed interface Unwanted {
   }
 
   /** Clear values of masked or ignored fields. In a column that no rule names, any value counts. */
-  record Clear(Set<String> columns, Set<String> periods, PrivacyRules rules) implements Unwanted {
+  record Clear(Set<String> columns, Set<String> periods, PrivacyRules rules)
+      implements PurgeTarget {
     /** A mask as Iceberg cuts it by default. The last digit of an upper bound is raised. */
     private static final Pattern CUT_MASK = Pattern.compile("[0-9a-f]{15}[0-9a-g:]");
 

@@ -31,7 +31,7 @@ import restate.table.iceberg.scan.SnapshotReader;
 import restate.table.iceberg.schema.IcebergDescription;
 
 /** Finds what a table has of the periods that are to be replaced, and whether that changes. */
-final class HeldPeriods {
+final class StoredPeriods {
   private final IcebergTable table;
   private final Ledger ledger;
   private final RowShape shape;
@@ -47,7 +47,7 @@ final class HeldPeriods {
     boolean isUntouched;
   }
 
-  HeldPeriods(IcebergTable table) {
+  StoredPeriods(IcebergTable table) {
     this.table = table;
     this.ledger = table.access().ledger();
     this.shape = table.schema().shape();
@@ -61,7 +61,7 @@ final class HeldPeriods {
             reader -> {
               // Only another writer can have put its rows in other event hours.
               Expression where =
-                  PeriodTrail.of(reader.table(), period).isUndisturbed()
+                  PeriodLineage.of(reader.table(), period).isUndisturbed()
                       ? reader.filters().hours(recorded.keySet())
                       : Expressions.alwaysTrue();
               return isAsCommitted(period, find(reader, List.of(period), where));
@@ -128,7 +128,7 @@ final class HeldPeriods {
       Held held = new Held();
       held.snapshot = reader.table().currentSnapshot();
       held.isUntouched =
-          !PeriodTrail.of(reader.table(), period).mayBeRolledBack(ledger.period(period));
+          !PeriodLineage.of(reader.table(), period).mayBeRolledBack(ledger.period(period));
       found.put(period.digits(), held);
     }
     for (FileScanTask task :

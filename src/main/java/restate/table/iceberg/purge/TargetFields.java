@@ -37,28 +37,28 @@ import restate.model.PartitionKey;
  * if it has ever had the name of their column, or if it partitions the table by such a field's
  * value.
  */
-final class UnwantedFields {
+final class TargetFields {
   private static final Set<String> NULLS = Set.of("null", PartitionKey.NULL);
 
   private static final Pattern OF_SOFTWARE =
       Pattern.compile(
           "(restate|write|read|schema|engine|iceberg|partitions)[.-]|operation$|owner$");
 
-  private final Unwanted unwanted;
+  private final PurgeTarget target;
   private final Schema current;
   private final Map<Integer, String> columnsById = new HashMap<>();
   private final Map<String, String> columnsByName = new HashMap<>();
   private final Map<Integer, Type> types = new HashMap<>();
 
-  UnwantedFields(Table table, Unwanted unwanted) {
-    this.unwanted = unwanted;
+  TargetFields(Table table, PurgeTarget target) {
+    this.target = target;
     this.current = table.schema();
     List<Types.NestedField> all =
         new TreeMap<>(table.schemas())
             .values().stream().flatMap(one -> one.columns().stream()).toList();
-    unwanted.columns().forEach(column -> columnsByName.put(column, column));
+    target.columns().forEach(column -> columnsByName.put(column, column));
     all.stream()
-        .filter(field -> unwanted.columns().contains(IcebergNames.ofColumn(field)))
+        .filter(field -> target.columns().contains(IcebergNames.ofColumn(field)))
         .forEach(field -> columnsById.put(field.fieldId(), IcebergNames.ofColumn(field)));
     for (Types.NestedField field : all) {
       types.put(field.fieldId(), field.type());
@@ -68,8 +68,8 @@ final class UnwantedFields {
     table.specs().values().forEach(spec -> spec.fields().forEach(this::addPartitionField));
   }
 
-  Unwanted unwanted() {
-    return unwanted;
+  PurgeTarget target() {
+    return target;
   }
 
   /** Returns the column whose values a field has, whether of the table or of a partition. */
@@ -90,19 +90,19 @@ final class UnwantedFields {
   /** Judges a field's value, which is as Avro gives it or in Iceberg's binary form. */
   boolean isIn(int id, @Nullable Object value) {
     return value != null
-        && columnOf(id).filter(column -> unwanted.isIn(column, decode(id, value))).isPresent();
+        && columnOf(id).filter(column -> target.isIn(column, decode(id, value))).isPresent();
   }
 
   boolean isInBound(int id, @Nullable Object bound) {
     return bound != null
-        && columnOf(id).filter(column -> unwanted.isInBound(column, decode(id, bound))).isPresent();
+        && columnOf(id).filter(column -> target.isInBound(column, decode(id, bound))).isPresent();
   }
 
   /** Returns true if a bound may be the start of an unwanted value. */
   boolean mayBeCut(int id, Object bound) {
-    return columnOf(id).filter(unwanted::mayBeCut).isPresent()
+    return columnOf(id).filter(target::mayBeCut).isPresent()
         && decode(id, bound) instanceof String text
-        && text.codePointCount(0, text.length()) == Unwanted.CUT_LENGTH;
+        && text.codePointCount(0, text.length()) == PurgeTarget.CUT_LENGTH;
   }
 
   /** Returns true if a folder on the path is named for an unwanted value. */
@@ -128,7 +128,7 @@ final class UnwantedFields {
                 metadata.schemas().stream()
                     .flatMap(schema -> schema.columns().stream())
                     .flatMap(column -> Stream.ofNullable(column.doc())))
-            .anyMatch(unwanted::isInText);
+            .anyMatch(target::isInText);
   }
 
   /** Looks at all that a metadata file has itself. */
@@ -137,7 +137,7 @@ final class UnwantedFields {
         || metadata.snapshots().stream().anyMatch(this::isInSummary)
         || metadata.statisticsFiles().stream()
             .flatMap(file -> file.blobMetadata().stream())
-            .anyMatch(blob -> unwanted.isInText(String.join(" ", blob.properties().values())));
+            .anyMatch(blob -> target.isInText(String.join(" ", blob.properties().values())));
   }
 
   /** Numbers, and what the software writes about itself, may equal a value by chance. */
@@ -145,7 +145,7 @@ final class UnwantedFields {
     return properties.entrySet().stream()
         .filter(entry -> !OF_SOFTWARE.matcher(entry.getKey()).lookingAt())
         .map(Map.Entry::getValue)
-        .anyMatch(text -> !text.matches("[0-9]*") && unwanted.isInText(text));
+        .anyMatch(text -> !text.matches("[0-9]*") && target.isInText(text));
   }
 
   private boolean isInFolderName(String name) {
@@ -156,7 +156,7 @@ final class UnwantedFields {
         && Partition.readings(name.substring(0, equals))
             .flatMap(key -> Stream.ofNullable(columnsByName.get(Column.usableName(key))))
             .anyMatch(
-                column -> Partition.readings(value).anyMatch(text -> unwanted.isIn(column, text)));
+                column -> Partition.readings(value).anyMatch(text -> target.isIn(column, text)));
   }
 
   private Object decode(int id, Object value) {

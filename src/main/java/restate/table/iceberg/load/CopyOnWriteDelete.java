@@ -5,7 +5,6 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 import java.util.function.Consumer;
 import org.apache.iceberg.AppendFiles;
 import org.apache.iceberg.DataFile;
@@ -16,6 +15,7 @@ import org.apache.iceberg.SnapshotUpdate;
 import org.apache.iceberg.Table;
 import org.jspecify.annotations.Nullable;
 import restate.model.RowShape;
+import restate.table.iceberg.commit.TableAttempt;
 import restate.table.iceberg.core.FileCopier;
 import restate.table.iceberg.scan.SnapshotReader;
 
@@ -23,8 +23,8 @@ import restate.table.iceberg.scan.SnapshotReader;
  * Works out the files that go and come when some rows leave a table. A file that has other rows too
  * is written again with those. It serves all tries of one commit, and reads no file twice.
  */
-final class PeriodRemoval {
-  private final DoomedRows rows;
+final class CopyOnWriteDelete {
+  private final DeleteCondition rows;
   private final RowShape shape;
   private final FileCopier copier;
   private final Map<List<String>, Optional<Swap>> swapsByFiles = new HashMap<>();
@@ -35,14 +35,10 @@ final class PeriodRemoval {
 
   private record Plan(Snapshot snapshot, List<Swap> swaps) {}
 
-  PeriodRemoval(Set<String> periods, RowShape shape, FileCopier copier) {
-    this(DoomedRows.ofPeriods(periods), shape, copier);
-  }
-
-  PeriodRemoval(DoomedRows rows, RowShape shape, FileCopier copier) {
+  CopyOnWriteDelete(DeleteCondition rows, RowShape shape, TableAttempt attempt) {
     this.rows = rows;
     this.shape = shape;
-    this.copier = copier;
+    this.copier = new FileCopier(attempt, shape);
   }
 
   /** Looks at the whole table, as another engine may have put a period's rows anywhere. */
@@ -75,7 +71,7 @@ final class PeriodRemoval {
     };
   }
 
-  /** Adds the snapshot that has these files, and none of the periods' old rows. */
+  /** Adds the snapshot that has these files, and none of the rows that are to go. */
   void commit(Table draft, List<DataFile> added, Consumer<SnapshotUpdate<?>> summary) {
     List<Swap> swaps = plan(draft);
     if (swaps.isEmpty()) {

@@ -13,10 +13,10 @@ import org.apache.iceberg.FileScanTask;
 import org.apache.iceberg.expressions.Expression;
 import restate.model.Column;
 import restate.model.EventHour;
-import restate.model.HiveTime;
 import restate.model.PartitionKeys;
 import restate.model.RowBatch;
 import restate.model.RowShape;
+import restate.rows.convert.IsoTimes;
 import restate.table.iceberg.core.FileCopier;
 import restate.table.iceberg.scan.ScanFilters;
 import restate.table.iceberg.scan.SnapshotReader;
@@ -28,7 +28,7 @@ import restate.table.iceberg.scan.SnapshotReader;
  * @param periods chooses their process times, of which the empty one stands for none
  * @param before spares the rows from this event hour on, and those that have no event time
  */
-record DoomedRows(
+record DeleteCondition(
     Function<ScanFilters, Expression> files,
     Predicate<String> periods,
     Optional<EventHour> before) {
@@ -39,8 +39,9 @@ record DoomedRows(
     ALL
   }
 
-  static DoomedRows ofPeriods(Set<String> periods) {
-    return new DoomedRows(filters -> filters.periods(periods), periods::contains, Optional.empty());
+  static DeleteCondition ofPeriods(Set<String> periods) {
+    return new DeleteCondition(
+        filters -> filters.periods(periods), periods::contains, Optional.empty());
   }
 
   List<FileScanTask> candidates(SnapshotReader reader) {
@@ -83,7 +84,7 @@ record DoomedRows(
     int first = 0;
     for (int row = 0; row <= rows.size(); row++) {
       if (row == rows.size()
-          || HiveTime.ofEventTime(rows.value(row, column)).filter(start::isAfter).isPresent()) {
+          || IsoTimes.ofEventTime(rows.value(row, column)).filter(start::isAfter).isPresent()) {
         if (row > first) {
           kept.accept(rows.slice(first, row - first));
         }
@@ -92,10 +93,10 @@ record DoomedRows(
     }
   }
 
-  private static <T> Share share(Set<T> parts, Predicate<T> isDoomed) {
-    if (parts.stream().noneMatch(isDoomed)) {
+  private static <T> Share share(Set<T> parts, Predicate<T> isDeleted) {
+    if (parts.stream().noneMatch(isDeleted)) {
       return Share.NONE;
     }
-    return parts.stream().allMatch(isDoomed) ? Share.ALL : Share.SOME;
+    return parts.stream().allMatch(isDeleted) ? Share.ALL : Share.SOME;
   }
 }

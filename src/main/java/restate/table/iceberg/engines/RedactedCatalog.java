@@ -12,7 +12,7 @@ import restate.config.SecretProperties;
 import restate.error.Wording;
 
 /** A catalog's properties as they may be shown, with a variable in the place of each secret. */
-record ShownCatalog(CatalogSettings settings, SortedMap<String, Value> properties) {
+record RedactedCatalog(CatalogSettings settings, SortedMap<String, Value> properties) {
   /** Any other text in the place of a variable's name may be the secret, put there by mistake. */
   private static final Pattern VARIABLE = Pattern.compile("[A-Z][A-Z0-9_]*");
 
@@ -36,7 +36,7 @@ record ShownCatalog(CatalogSettings settings, SortedMap<String, Value> propertie
     }
   }
 
-  static ShownCatalog of(CatalogSettings settings) {
+  static RedactedCatalog of(CatalogSettings settings) {
     SortedMap<String, Value> shown = new TreeMap<>();
     settings
         .plain()
@@ -53,7 +53,7 @@ record ShownCatalog(CatalogSettings settings, SortedMap<String, Value> propertie
                     VARIABLE.matcher(variable.name()).matches()
                         ? new Value(variable.name(), Source.VARIABLE)
                         : standIn(key)));
-    return new ShownCatalog(settings, shown);
+    return new RedactedCatalog(settings, shown);
   }
 
   Optional<Value> property(String key) {
