@@ -3,11 +3,13 @@ package restate.table.iceberg.commit;
 import static java.util.stream.Collectors.toSet;
 
 import com.google.common.collect.Lists;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
+import java.util.function.Predicate;
 import org.apache.iceberg.ExpireSnapshots;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.Table;
@@ -34,9 +36,9 @@ final class MetadataBounds {
   /**
    * Is the {@link SnapshotRetention} of an ordinary commit. It drops only snapshots that restate
    * has made or that change no row, and none that the table's own settings ask for. Another
-   * engine's change keeps all later snapshots until it expires.
+   * engine's change keeps all later snapshots, until it is old enough for {@code expire} to drop.
    */
-  static Optional<ExpireSnapshots> oldestSnapshots(Table table) {
+  static Optional<ExpireSnapshots> oldestSnapshots(Table table, Duration keep) {
     Map<String, String> properties = table.properties();
     int kept =
         Math.max(
@@ -52,14 +54,15 @@ final class MetadataBounds {
       allowed.expireOlderThan(table.currentSnapshot().timestampMillis());
     }
     Set<Long> ancestors = Set.copyOf(SnapshotUtil.currentAncestorIds(table));
+    long keptSince = table.currentSnapshot().timestampMillis() - keep.toMillis();
+    Predicate<Snapshot> isSpared = snapshot -> TableAttempt.isForeignChange(snapshot) && snapshot.timestampMillis() >= keptSince;
     Set<Snapshot> oldest =
         all.stream()
             .limit(all.size() - kept)
             .takeWhile(
                 snapshot ->
-                    !(TableAttempt.isForeignChange(snapshot)
-                        && ancestors.contains(snapshot.snapshotId())))
-            .filter(snapshot -> !TableAttempt.isForeignChange(snapshot))
+                    !(isSpared.test(snapshot) && ancestors.contains(snapshot.snapshotId())))
+            .filter(isSpared.negate())
             .collect(toSet());
     List<Long> dropped =
         allowed.apply().stream().filter(oldest::contains).map(Snapshot::snapshotId).toList();

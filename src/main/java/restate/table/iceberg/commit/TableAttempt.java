@@ -2,6 +2,7 @@ package restate.table.iceberg.commit;
 
 import com.google.common.collect.Lists;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import java.time.Duration;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
@@ -15,6 +16,7 @@ import org.apache.iceberg.Table;
 import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.util.PropertyUtil;
 import org.slf4j.LoggerFactory;
+import restate.config.IcebergSettings;
 import restate.error.Failure;
 import restate.ledger.LedgerPosition;
 import restate.model.TableName;
@@ -112,7 +114,8 @@ public final class TableAttempt implements AutoCloseable {
    */
   @CanIgnoreReturnValue
   public long commit(Optional<LedgerPosition> position, Consumer<Table> change) {
-    return commit(position, MetadataBounds::oldestSnapshots, change);
+    Duration keep = IcebergSettings.of(committer.access().folders().settings()).keep();
+ return commit(position, table -> MetadataBounds.oldestSnapshots(table, keep), change);
   }
 
   /**

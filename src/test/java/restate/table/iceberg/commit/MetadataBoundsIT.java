@@ -86,7 +86,7 @@ class MetadataBoundsIT {
   }
 
   @Test
-  void loadsLeaveNoGapAfterAnotherEnginesSnapshot() {
+  void loadsLeaveNoGapAfterAnotherEnginesSnapshotUntilThatIsOld() {
     pipeline.land(0, Event.of(0, 2, 1));
     pipeline.ok("load");
     try (OtherEngine other = new OtherEngine(pipeline)) {
@@ -98,6 +98,10 @@ class MetadataBoundsIT {
       pipeline.ok("load");
 
       assertThat(SnapshotUtil.currentAncestorIds(other.table())).contains(foreign);
+
+      pipeline.configure(TestPipeline.COLUMNS + "iceberg: {keep: 0s}").land(2, Event.of(2, 1, 1));
+      pipeline.ok("load");
+      assertThat(other.table().snapshots()).hasSize(200);
     }
   }
 
