@@ -7,7 +7,9 @@ import restate.error.ErrorCode;
 import restate.error.Failure;
 
 @CommandGroup(CommandGroup.Job.READ)
-@Command(name = "query", description = "Runs one HiveQL statement, and prints its rows. It needs Hive.")
+@Command(
+    name = "query",
+    description = "Runs one HiveQL statement, and prints its rows. It needs Hive.")
 final class QueryCommand implements CliCommand {
   @Parameters(paramLabel = "SQL", description = "The statement.")
   private String sql = "";

@@ -27,8 +27,6 @@ record StragglerBenchmark(BenchmarkRunner bench, int runs, PrintWriter out) {
     }
   }
 
-
-
   /** Both small files have rows in as many event hours. */
   private void largePeriod(String table, int periodRows) {
     String title = "100 rows, beside a period of " + Wording.count(periodRows, "row");
@@ -47,8 +45,7 @@ record StragglerBenchmark(BenchmarkRunner bench, int runs, PrintWriter out) {
     timings.print(out);
   }
 
-
-    /** The last files of one period take turns with the first of another, as machines drift. */
+  /** The last files of one period take turns with the first of another, as machines drift. */
   private void minuteFiles(String table) {
     Timings timings = new Timings("sixty files of 10,000 rows, loaded one by one, " + table);
     TestPipeline site = site("minutes", table);

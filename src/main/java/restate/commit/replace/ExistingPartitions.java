@@ -89,8 +89,8 @@ record ExistingPartitions(Ledger ledger, EventTable table, ZoneId zone) {
   }
 
   /**
-   * Fails if the table has more rows than the ledger records. Release 0.1.0 set no position, so counts
-   * are the only sign that it made a change which this ledger lacks.
+   * Fails if the table has more rows than the ledger records. Release 0.1.0 set no position, so
+   * counts are the only sign that it made a change which this ledger lacks.
    */
   private void checkNoMoreThanRecorded(PeriodId period, SortedMap<PeriodHour, Long> recorded) {
     List<PeriodHour> where =

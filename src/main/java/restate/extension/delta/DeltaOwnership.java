@@ -82,7 +82,9 @@ record DeltaOwnership(Run run, Location folder, DeltaLog log, DeltaState mark) {
     if (table != null && (own.below(table).isPresent() || table.below(own).isPresent())) {
       throw new Failure(
           ErrorCode.CONFIG,
-          folder + " overlaps the table's own folder, so the table's readers could read its files." + ELSEWHERE);
+          folder
+              + " overlaps the table's own folder, so the table's readers could read its files."
+              + ELSEWHERE);
     }
     if (own.scheme().startsWith("s3") && log.version() < 0) {
       run.report()

@@ -66,7 +66,10 @@ class HiveDeltaIT {
             + "delta: {location: "
             + pipeline.dataFiles().get(0).getParent()
             + "}");
-    pipeline.run("delta", "sync", "--take-over").exits(2).says("the table's readers could read its files");
+    pipeline
+        .run("delta", "sync", "--take-over")
+        .exits(2)
+        .says("the table's readers could read its files");
   }
 
   @Test

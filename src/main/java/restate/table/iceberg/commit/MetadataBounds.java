@@ -55,13 +55,14 @@ final class MetadataBounds {
     }
     Set<Long> ancestors = Set.copyOf(SnapshotUtil.currentAncestorIds(table));
     long keptSince = table.currentSnapshot().timestampMillis() - keep.toMillis();
-    Predicate<Snapshot> isSpared = snapshot -> TableAttempt.isForeignChange(snapshot) && snapshot.timestampMillis() >= keptSince;
+    Predicate<Snapshot> isSpared =
+        snapshot ->
+            TableAttempt.isForeignChange(snapshot) && snapshot.timestampMillis() >= keptSince;
     Set<Snapshot> oldest =
         all.stream()
             .limit(all.size() - kept)
             .takeWhile(
-                snapshot ->
-                    !(isSpared.test(snapshot) && ancestors.contains(snapshot.snapshotId())))
+                snapshot -> !(isSpared.test(snapshot) && ancestors.contains(snapshot.snapshotId())))
             .filter(isSpared.negate())
             .collect(toSet());
     List<Long> dropped =

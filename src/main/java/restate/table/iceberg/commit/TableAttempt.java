@@ -115,7 +115,7 @@ public final class TableAttempt implements AutoCloseable {
   @CanIgnoreReturnValue
   public long commit(Optional<LedgerPosition> position, Consumer<Table> change) {
     Duration keep = IcebergSettings.of(committer.access().folders().settings()).keep();
- return commit(position, table -> MetadataBounds.oldestSnapshots(table, keep), change);
+    return commit(position, table -> MetadataBounds.oldestSnapshots(table, keep), change);
   }
 
   /**
