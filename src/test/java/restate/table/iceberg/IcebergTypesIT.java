@@ -83,15 +83,15 @@ class IcebergTypesIT {
       List.of(
           """
           "flag":true,"small":-7,"ratio":"NaN","score":-0.0,"price":"-1234567.89","total":"-0.01",\
-          "huge":"-123456789012345678901234567890.12","user name":"%sz","bytes":"/wA=","born":"1500-03-01",\
+          "huge":"-123456789012345678901234567890.12","user name":"LONGz","bytes":"/wA=","born":"1500-03-01",\
           "seen":"1200-01-02 03:04:05.678901","tags":["a",null],"counts":{"1":"NaN","2":null},\
           "geo":{"Zip-Code":"a/b","at":"1969-01-01T00:00:00.5Z"}"""
-              .formatted(LONG_TEXT),
+              .replace("LONG", LONG_TEXT),
           """
           "flag":false,"small":2147483647,"ratio":1.5,"score":"NaN","price":"0.05","total":"9999999999999999.99",\
-          "huge":"1.00","user name":"%sa","bytes":"AAE=","born":"9999-12-31","seen":"2300-01-01 00:00:00",\
+          "huge":"1.00","user name":"LONGa","bytes":"AAE=","born":"9999-12-31","seen":"2300-01-01 00:00:00",\
           "tags":[],"counts":{},"geo":{}"""
-              .formatted(LONG_TEXT),
+              .replace("LONG", LONG_TEXT),
           "\"ratio\":-2.5,\"score\":\"Infinity\",\"price\":\"-0.05\",\"user name\":\"\"",
           "\"flag\":null");
 

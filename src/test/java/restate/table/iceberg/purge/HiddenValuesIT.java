@@ -120,8 +120,8 @@ class HiddenValuesIT extends PurgeFixture {
   @Test
   void personIsErasedByARenamedColumnFromFilesThatHaveItsOldNameAndADroppedOne() {
     pipeline.configure("columns: {id: string, note: int, event_time: timestamp}");
-    String row = "{\"id\": \"%s\", \"note\": 1, \"event_time\": \"2017-01-11T23:00:00Z\"}%n";
-    pipeline.land("2017011200.json", row.formatted("other") + row.formatted(PERSON));
+    String row = "{\"id\": \"ID\", \"note\": 1, \"event_time\": \"2017-01-11T23:00:00Z\"}\n";
+    pipeline.land("2017011200.json", row.replace("ID", "other") + row.replace("ID", PERSON));
     pipeline.ok("load");
     engine.table().updateSchema().renameColumn("id", "User.Id").deleteColumn("note").commit();
     pipeline.configure("columns: {user_id: string, event_time: timestamp}");
