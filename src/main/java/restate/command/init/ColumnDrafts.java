@@ -1,22 +1,14 @@
 package restate.command.init;
 
-import static java.util.Objects.requireNonNull;
-import static java.util.stream.Collectors.groupingBy;
-import static java.util.stream.Collectors.toSet;
-
 import com.google.common.base.Splitter;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 import java.util.function.Predicate;
-import restate.format.record.FieldNames;
 import restate.model.ColumnType;
-import restate.model.Grain;
-import restate.model.PartitionKeys;
+import restate.rows.infer.ColumnNames;
 
 /** Turns a sample's fields into the columns of a configuration. */
 final class ColumnDrafts {
@@ -34,6 +26,7 @@ final class ColumnDrafts {
   private static final ColumnType TIMESTAMP = ColumnType.of(ColumnType.Kind.TIMESTAMP);
 
   private final FeedSample sample;
+  private final ColumnNames names;
   private final Map<String, Draft> columns = new LinkedHashMap<>();
   private final Map<String, String> columnOfField = new HashMap<>();
   private final boolean loadBalancer;
@@ -62,18 +55,12 @@ final class ColumnDrafts {
             && fields.size() >= FEWEST_LOAD_BALANCER_FIELDS
             && sample.allKept().stream()
                 .allMatch(record -> String.valueOf(record.get("column_1")).matches(PROTOCOL));
-    Map<String, List<String>> spellings =
-        fields.stream().map(FeedSample.Field::name).collect(groupingBy(FieldNames::essence));
+    this.names = new ColumnNames(fields.stream().map(FeedSample.Field::name).toList());
     for (FeedSample.Field field : fields) {
       boolean isEventTime = time.field().equals(Optional.of(field.name()));
-      List<String> rivals = requireNonNull(spellings.get(FieldNames.essence(field.name())));
       boolean takesTimeName = isEventTime && !sample.isNamed() && !loadBalancer;
-      String name = unused(takesTimeName ? timeName : nameOf(field.name(), rivals));
-      boolean matches =
-          !sample.isNamed()
-              || (rivals.size() > 1
-                  ? areToldApartByName(rivals)
-                  : new FieldNames(List.of(name)).columnOf(field.name()) == 0);
+      String name = unused(takesTimeName ? timeName : nameOf(field.name()));
+      boolean matches = !sample.isNamed() || names.matches(field.name(), name);
       String source = matches ? "" : "from: " + ConfigurationDraft.inFlow(field.name());
       columnOfField.put(field.name(), name);
       columns.put(name, typed(field, source, isEventTime, time, isTime));
@@ -137,47 +124,13 @@ final class ColumnDrafts {
     return name;
   }
 
-  /** Returns a name that Hive takes. Only punctuation changes, so the field still matches it. */
-  private String nameOf(String field, List<String> rivals) {
-    String lower = field.strip().toLowerCase(Locale.ROOT);
-    if (loadBalancer && columns.size() < LOAD_BALANCER.size()) {
-      return LOAD_BALANCER.get(columns.size());
-    }
-    if (rivals.size() > 1 && areToldApartByName(rivals)) {
-      return lower;
-    }
-    String name =
-        field
-            .strip()
-            .replaceAll("(?<=\\p{Ll})(?=\\p{Lu})", "_")
-            .toLowerCase(Locale.ROOT)
-            .replaceAll("[^\\p{L}\\p{M}\\p{N}]+", "_")
-            .replaceAll("^_|_$", "");
-    return name.isEmpty() || field.matches("#[0-9]+")
-        ? "column_" + (columns.size() + 1)
-        : PartitionKeys.of(Grain.HOUR).contains(name) ? name + "_" : name;
+  private String nameOf(String field) {
+    return loadBalancer && columns.size() < LOAD_BALANCER.size()
+        ? LOAD_BALANCER.get(columns.size())
+        : names.nameOf(field, columns.size() + 1);
   }
 
-  /** Returns true for fields such as id and _id, whose own names can be those of columns. */
-  private static boolean areToldApartByName(List<String> rivals) {
-    Set<String> lower = rivals.stream().map(name -> name.toLowerCase(Locale.ROOT)).collect(toSet());
-    return lower.size() == rivals.size()
-        && lower.stream()
-            .allMatch(
-                name -> name.matches("[a-z0-9_]+") && !PartitionKeys.of(Grain.HOUR).contains(name));
-  }
-
-  /** Adds a number to a name that a column has. The result is no other field's name either. */
   private String unused(String wanted) {
-    String name = wanted;
-    for (int number = 2; columns.containsKey(name) || (number > 2 && isField(name)); number++) {
-      name = wanted + "_" + number;
-    }
-    return name;
-  }
-
-  private boolean isField(String name) {
-    return sample.fields().stream()
-        .anyMatch(field -> FieldNames.essence(field.name()).equals(FieldNames.essence(name)));
+    return names.unused(wanted, columns::containsKey);
   }
 }

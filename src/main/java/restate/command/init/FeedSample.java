@@ -26,6 +26,7 @@ import restate.model.Dialect;
 import restate.model.ReadSpec;
 import restate.rows.MappedRecordReader;
 import restate.rows.folder.FolderFields;
+import restate.rows.infer.TypeInference;
 import restate.storage.FileEntry;
 
 /** What the first records of some files hold, when they are read with certain settings. */

@@ -1,4 +1,4 @@
-package restate.command.init;
+package restate.rows.infer;
 
 import static java.util.stream.Collectors.joining;
 
@@ -27,7 +27,7 @@ import restate.rows.convert.IsoTimes;
 import restate.rows.convert.NumberParser;
 
 /** Infers from sample values the most useful type of a field that changes none of them. */
-final class TypeInference {
+public final class TypeInference {
   private static final int DEEPEST = 8;
   private static final int MOST_STRUCT_FIELDS = 100;
 
@@ -75,7 +75,7 @@ final class TypeInference {
     OBJECT
   }
 
-  TypeInference(String name) {
+  public TypeInference(String name) {
     this(name, 0);
   }
 
@@ -85,7 +85,7 @@ final class TypeInference {
   }
 
   /** Samples a field of a format without types, whose text may spell a value of any type. */
-  void seeCell(@Nullable Object cell) {
+  public void seeCell(@Nullable Object cell) {
     if (!(cell instanceof String text)) {
       see(cell);
     } else if (!text.isBlank()
@@ -97,7 +97,7 @@ final class TypeInference {
   }
 
   /** Samples a value from a typed format. A string stays a string, unless it spells a time. */
-  void see(@Nullable Object value) {
+  public void see(@Nullable Object value) {
     if (value instanceof String text) {
       seen.add(seen.contains(Seen.TEXT) ? Seen.TEXT : timeOrText(text.strip()));
     } else if (value instanceof TypedValue literal) {
@@ -115,7 +115,7 @@ final class TypeInference {
     }
   }
 
-  ColumnType type() {
+  public ColumnType type() {
     if (isOnly(Seen.WHOLE, Seen.LONG_WHOLE)) {
       return ColumnType.of(ColumnType.Kind.BIGINT);
     }
@@ -139,7 +139,7 @@ final class TypeInference {
   }
 
   /** Returns what the user should check before relying on the type, if anything. */
-  Optional<String> doubt() {
+  public Optional<String> doubt() {
     if (seen.isEmpty()) {
       return Optional.of("always empty in the sample");
     }
