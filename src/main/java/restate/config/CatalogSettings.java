@@ -1,8 +1,10 @@
 package restate.config;
 
+import com.google.common.base.Enums;
 import com.google.common.collect.Sets;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
@@ -10,10 +12,8 @@ import java.util.TreeMap;
 import java.util.function.Supplier;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import org.jspecify.annotations.Nullable;
 import restate.error.ErrorCode;
 import restate.error.Failure;
-import restate.error.Secrets;
 import restate.model.TableName;
 
 /**
@@ -34,13 +34,8 @@ public record CatalogSettings(
   private static final String URI_KEY = "uri";
   private static final String WAREHOUSE = "warehouse";
   private static final String FROM_VARIABLE = "-env";
+  private static final String OWN_KEYS = "type|name";
   private static final String USUAL_NAME = "restate";
-
-  private static final Pattern SECRET_KEY =
-      Pattern.compile(
-          "(?i)(.*[._-])?(\\w*password|secret|token|credential|authorization|cookie"
-              + "|(access|api|account|sse)[._-]?key(-id)?)|adls\\.sas-token.*");
-  private static final Pattern URI_PARAMETER = Pattern.compile("[?&;]([\\w.-]+)=([^&;]+)");
 
   /** The kinds of catalog whose commits are atomic. */
   public enum Type {
@@ -75,18 +70,20 @@ public record CatalogSettings(
     YamlSection section = iceberg.section("catalog");
     Type type =
         section
-            .constant("type", Type.class)
+            .variable("type" + FROM_VARIABLE)
+            .map(value -> typeIn(section, value))
+            .or(() -> section.constant("type", Type.class))
             .orElseThrow(
                 () ->
                     iceberg.error("catalog", "iceberg.catalog needs a type: rest, hive or jdbc."));
     Map<String, String> plain = new TreeMap<>(section.asSettings());
-    plain.keySet().removeIf(key -> key.endsWith(FROM_VARIABLE) || key.matches("type|name"));
+    plain.keySet().removeIf(key -> key.endsWith(FROM_VARIABLE) || key.matches(OWN_KEYS));
     Map<String, Variable> secrets = new TreeMap<>();
     for (String key : Sets.filter(section.keys(), key -> key.endsWith(FROM_VARIABLE))) {
       String property = key.substring(0, key.length() - FROM_VARIABLE.length());
       String variable = section.text(key).orElse("");
       Supplier<String> value = section.secret(key).orElse(null);
-      if (value != null && !property.equals("name")) {
+      if (value != null && !property.matches(OWN_KEYS)) {
         secrets.put(
             property,
             new Variable(variable, () -> resolved(section, type, key, value.get(), base)));
@@ -97,7 +94,7 @@ public record CatalogSettings(
         throw iceberg.error("catalog", "iceberg.catalog needs a " + key + ".");
       }
     }
-    plain.forEach(CatalogSettings::maskIfSecret);
+    plain.forEach(SecretProperties::maskConfigured);
     Optional<String> fault = faultIn(type, plain);
     if (fault.isPresent()) {
       throw iceberg.error("catalog", fault.get());
@@ -112,18 +109,11 @@ public record CatalogSettings(
     return new CatalogSettings(type, found, Optional.empty(), plain, secrets);
   }
 
-  /** Masks the value of a property that a server has sent, if it is a token or a key. */
-  public static void maskIfIssuedSecret(String key, @Nullable String value) {
-    if (value != null && SECRET_KEY.matcher(key).matches()) {
-      Secrets.registerTemporary(value);
-    }
-  }
-
   /** Returns the properties for Iceberg's client, or fails if a variable is not set. */
   public Map<String, String> properties() {
     Map<String, String> all = new TreeMap<>(plain);
     secrets.forEach((key, value) -> all.put(key, value.get()));
-    all.forEach(CatalogSettings::maskIfSecret);
+    all.forEach(SecretProperties::maskConfigured);
     Optional<String> fault = faultIn(type, all);
     if (fault.isPresent()) {
       throw new Failure(ErrorCode.CONFIG, fault.get());
@@ -163,6 +153,17 @@ public record CatalogSettings(
         + (address.isEmpty() ? "" : " at " + address);
   }
 
+  /** The error does not quote the value, since the wrong variable may have a secret. */
+  private static Type typeIn(YamlSection section, String value) {
+    return Enums.getIfPresent(Type.class, value.toUpperCase(Locale.ROOT))
+        .toJavaUtil()
+        .orElseThrow(
+            () ->
+                section.error(
+                    "type" + FROM_VARIABLE,
+                    "the variable that iceberg.catalog.type-env names must be rest, hive or jdbc."));
+  }
+
   /**
    * Makes a relative path absolute. A REST catalog's warehouse is a name that only its server
    * knows.
@@ -179,23 +180,6 @@ public record CatalogSettings(
           : value;
     } catch (IllegalArgumentException e) {
       throw section.error(key, YamlSection.invalid("iceberg.catalog." + key, value, e));
-    }
-  }
-
-  /**
-   * Also masks the secret half of {@code id:secret} or {@code Bearer token}, and those in a URI.
-   */
-  private static void maskIfSecret(String key, String value) {
-    if (SECRET_KEY.matcher(key).matches()) {
-      Secrets.registerSent(value);
-      if (key.matches("(?i)credential|header\\.authorization")) {
-        Secrets.registerSent(value.replaceFirst("[^: ]*[: ]", ""));
-      }
-    } else if (key.endsWith(URI_KEY)) {
-      URI_PARAMETER
-          .matcher(value)
-          .results()
-          .forEach(parameter -> maskIfSecret(parameter.group(1), parameter.group(2)));
     }
   }
 

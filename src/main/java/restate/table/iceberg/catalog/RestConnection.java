@@ -16,6 +16,7 @@ import org.apache.iceberg.rest.auth.AuthProperties;
 import org.apache.iceberg.rest.auth.OAuth2Properties;
 import org.apache.iceberg.rest.responses.ConfigResponse;
 import restate.config.CatalogSettings;
+import restate.config.SecretProperties;
 import restate.storage.Storage;
 
 /** Iceberg's client of a REST catalog, on a {@link RestClient} and restate's file systems. */
@@ -54,8 +55,8 @@ final class RestConnection extends RESTCatalog {
 
   /** Returns the server's settings without those that would have Iceberg call it unasked. */
   static ConfigResponse amend(ConfigResponse config) {
-    config.defaults().forEach(CatalogSettings::maskIfIssuedSecret);
-    config.overrides().forEach(CatalogSettings::maskIfIssuedSecret);
+    config.defaults().forEach(SecretProperties::maskIssued);
+    config.overrides().forEach(SecretProperties::maskIssued);
     return ConfigResponse.builder()
         .withDefaults(config.defaults())
         .withOverrides(config.overrides())

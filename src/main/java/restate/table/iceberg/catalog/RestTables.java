@@ -5,7 +5,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import org.apache.iceberg.io.FileIO;
 import org.apache.iceberg.rest.HTTPRequest;
 import org.apache.iceberg.rest.responses.LoadTableResponse;
-import restate.config.CatalogSettings;
+import restate.config.SecretProperties;
 import restate.storage.Storage;
 
 /**
@@ -29,8 +29,8 @@ final class RestTables {
    */
   LoadTableResponse note(HTTPRequest request, LoadTableResponse answer, Runnable repeat) {
     String path = request.path();
-    answer.config().forEach(CatalogSettings::maskIfIssuedSecret);
-    answer.credentials().forEach(one -> one.config().forEach(CatalogSettings::maskIfIssuedSecret));
+    answer.config().forEach(SecretProperties::maskIssued);
+    answer.credentials().forEach(one -> one.config().forEach(SecretProperties::maskIssued));
 
     if (request.method() == HTTPRequest.HTTPMethod.GET) {
       storesOf(path).grant(new StorageGrant(answer.config(), answer.credentials(), repeat));

@@ -110,7 +110,7 @@ class JdbcCatalogIT {
   }
 
   @Test
-  void variablesGiveTheNameAndRelativePaths() {
+  void variablesGiveTheTypeTheNameAndRelativePaths() {
     TestPipeline site =
         TestPipeline.onIceberg()
             .with("URI", "jdbc:sqlite:lake.db")
@@ -118,9 +118,12 @@ class JdbcCatalogIT {
             .with("NAME", "prod");
     site.configure(
         TestPipeline.COLUMNS
-            + "iceberg: {catalog: {type: jdbc, uri-env: URI, warehouse-env: FOLDER, name-env: NAME}}");
+            + "iceberg: {catalog: {type-env: KIND, uri-env: URI, warehouse-env: FOLDER, name-env: NAME}}");
     List<Event> events = site.land(0, Event.of(0, 3, 1));
-    site.ok("load");
+    site.run("load").exits(2).says("type-env names is not set");
+    assertThat(site.with("KIND", "pw1").run("load").exits(2).says("rest, hive or jdbc").err())
+        .doesNotContain("pw1");
+    site.with("KIND", "jdbc").ok("load");
     assertThat(site.path("lake-files")).isNotEmptyDirectory();
     configure(site, "jdbc:sqlite:lake.db", ", name: prod").expect(Map.of(0, events));
   }
