@@ -54,9 +54,9 @@ public interface EventTable extends AutoCloseable {
   void close();
 
   /**
-   * Completes a take-over from a lost ledger. It fences off that ledger's attempts, whose notes are
-   * lost too, and puts these versions' rejects in the table of rejects. A table that can be fenced
-   * only through such notes does nothing.
+   * Completes a take-over from a lost ledger. It puts these versions' rejects in the table of
+   * rejects. If it can without their notes, which are lost too, it fences off that ledger's
+   * attempts.
    */
   default void takeOver(
       Supplier<Attempt> attempts, Supplier<List<Version>> versions, Replacement.Rejects rejects) {}

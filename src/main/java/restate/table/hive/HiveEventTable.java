@@ -2,7 +2,9 @@ package restate.table.hive;
 
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Supplier;
 import restate.ledger.RetentionCutoffs;
+import restate.ledger.Version;
 import restate.model.RowShape;
 import restate.model.TableName;
 import restate.report.Checkup;
@@ -25,6 +27,7 @@ import restate.table.hive.core.SessionFence;
 import restate.table.hive.core.StagingArea;
 import restate.table.hive.core.StatementChange;
 import restate.table.hive.load.HiveReplacement;
+import restate.table.hive.load.RejectsRepair;
 import restate.table.hive.purge.HiveExpiry;
 import restate.table.hive.purge.HiveOldFiles;
 import restate.table.hive.sql.TableSql;
@@ -50,6 +53,12 @@ record HiveEventTable(HiveTable definition) implements EventTable {
   public void fence() {
     new SessionFence(definition).endEarlierAttempts();
     new SwapJournal(definition.access()).settle();
+  }
+
+  @Override
+  public void takeOver(
+      Supplier<Attempt> attempts, Supplier<List<Version>> versions, Replacement.Rejects rejects) {
+    RejectsRepair.perform(definition, attempts, versions.get(), rejects);
   }
 
   @Override

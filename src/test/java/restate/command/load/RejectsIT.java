@@ -7,6 +7,7 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import restate.report.Progress;
 import restate.testing.Crash;
@@ -80,6 +81,33 @@ class RejectsIT {
         .run("load", "--max-rejects", "100%")
         .exits(3)
         .says(P + "-1.txt.gz: its gzip data is truncated or corrupt");
+  }
+
+  @Tag("slow")
+  @Test
+  void takeOverMendsTheRejectsThatALostRunLeftBehind() {
+    TestPipeline onHive = TestPipeline.create();
+    onHive.configure(TestPipeline.COLUMNS + "source: {max-rejects: 1}");
+    onHive.land(P + "-1.txt", Event.tsv(good) + BAD);
+    onHive.land(1, Event.of(1, 2, 1));
+    onHive.ok("load");
+    onHive.backUpState();
+    onHive.land(0, Event.both(good, Event.of(0, 1, 2)));
+    onHive.land("2017011201-2.txt", Event.tsv(Event.of(1, 1, 2)) + "later");
+    onHive.ok("reprocess", "--process-time", P + "..2017011201");
+    // This is what a run leaves that ends between its change of the rows and that of the rejects.
+    onHive.query(
+        "ALTER TABLE $T_rejects PARTITION (process_time = '2017011201') RENAME TO PARTITION (process_time = '"
+            + P
+            + "')");
+    onHive.restoreState();
+
+    onHive.ok("adopt", "--take-over");
+
+    JsonNode rejects = onHive.query("SELECT * FROM $T_rejects");
+    assertThat(rejects.findValuesAsText("process_time")).containsExactly("2017011201");
+    assertThat(rejects.findValuesAsText("raw")).containsExactly("later");
+    onHive.ok("verify", "--deep");
   }
 
   @Test

@@ -57,16 +57,17 @@ public record RejectsSql(TableName table) {
         : new Catalog(session).describe(name()).filter(this::isOurs).map(any -> name());
   }
 
-  /** Lists the periods before the cut-off, or none if the table is absent or is not restate's. */
+  /** Lists the periods, or none if the table is absent or is not restate's. */
+  public List<String> periods(HiveSession session) {
+    return existing(session).isEmpty()
+        ? List.of()
+        : new Catalog(session).partitions(name(), "").stream().map(Partition::period).toList();
+  }
+
   public List<String> periodsBefore(PeriodId floor, HiveSession session) {
-    if (existing(session).isEmpty()) {
-      return List.of();
-    }
-    return new Catalog(session)
-        .partitions(name(), "").stream()
-            .map(Partition::period)
-            .filter(period -> period.compareTo(floor.digits()) < 0)
-            .toList();
+    return periods(session).stream()
+        .filter(period -> period.compareTo(floor.digits()) < 0)
+        .toList();
   }
 
   public String insert(StagingTable staging, int firstFile, int lastFile) {
