@@ -10,10 +10,8 @@ import org.apache.iceberg.AppendFiles;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.FileScanTask;
 import org.apache.iceberg.OverwriteFiles;
-import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.SnapshotUpdate;
 import org.apache.iceberg.Table;
-import org.jspecify.annotations.Nullable;
 import restate.model.RowShape;
 import restate.table.iceberg.commit.TableAttempt;
 import restate.table.iceberg.core.FileCopier;
@@ -28,12 +26,9 @@ final class CopyOnWriteDelete {
   private final RowShape shape;
   private final FileCopier copier;
   private final Map<List<String>, Optional<Swap>> swapsByFiles = new HashMap<>();
-  private @Nullable Plan last;
 
   /** One file out, and in its place one with the other rows, if it had any. */
   record Swap(DataFile out, Optional<DataFile> in) {}
-
-  private record Plan(Snapshot snapshot, List<Swap> swaps) {}
 
   CopyOnWriteDelete(DeleteCondition rows, RowShape shape, TableAttempt attempt) {
     this.rows = rows;
@@ -43,21 +38,14 @@ final class CopyOnWriteDelete {
 
   /** Looks at the whole table, as another engine may have put a period's rows anywhere. */
   List<Swap> plan(Table table) {
-    Snapshot snapshot = table.currentSnapshot();
-    if (snapshot == null) {
-      return List.of();
+    SnapshotReader reader = new SnapshotReader(table, shape);
+    List<Swap> swaps = new ArrayList<>();
+    for (FileScanTask task : rows.candidates().apply(reader)) {
+      swapsByFiles
+          .computeIfAbsent(FileCopier.pathsOf(task), any -> swap(reader, task))
+          .ifPresent(swaps::add);
     }
-    if (last == null || !last.snapshot().equals(snapshot)) {
-      SnapshotReader reader = new SnapshotReader(table, shape);
-      List<Swap> swaps = new ArrayList<>();
-      for (FileScanTask task : rows.candidates(reader)) {
-        swapsByFiles
-            .computeIfAbsent(FileCopier.pathsOf(task), any -> swap(reader, task))
-            .ifPresent(swaps::add);
-      }
-      last = new Plan(snapshot, swaps);
-    }
-    return last.swaps();
+    return swaps;
   }
 
   private Optional<Swap> swap(SnapshotReader reader, FileScanTask task) {

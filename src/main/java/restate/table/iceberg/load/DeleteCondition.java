@@ -10,7 +10,6 @@ import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Predicate;
 import org.apache.iceberg.FileScanTask;
-import org.apache.iceberg.expressions.Expression;
 import restate.model.Column;
 import restate.model.EventHour;
 import restate.model.PartitionKeys;
@@ -18,20 +17,22 @@ import restate.model.RowBatch;
 import restate.model.RowShape;
 import restate.rows.convert.IsoTimes;
 import restate.table.iceberg.core.FileCopier;
-import restate.table.iceberg.scan.ScanFilters;
 import restate.table.iceberg.scan.SnapshotReader;
 
 /**
  * The rows that are to leave a table.
  *
- * @param files lets through the files that may have any
+ * @param candidates lists the files that may have any
  * @param periods chooses their process times, of which the empty one stands for none
  * @param before spares the rows from this event hour on, and those that have no event time
  */
 record DeleteCondition(
-    Function<ScanFilters, Expression> files,
+    Function<SnapshotReader, List<FileScanTask>> candidates,
     Predicate<String> periods,
     Optional<EventHour> before) {
+  static final DeleteCondition NO_ROWS =
+      new DeleteCondition(reader -> List.of(), period -> false, Optional.empty());
+
   /** How many of a file's live rows are among them. */
   enum Share {
     NONE,
@@ -39,14 +40,9 @@ record DeleteCondition(
     ALL
   }
 
-  static DeleteCondition ofPeriods(Set<String> periods) {
+  static DeleteCondition ofPeriods(Set<String> periods, PeriodListing listing) {
     return new DeleteCondition(
-        filters -> filters.periods(periods), periods::contains, Optional.empty());
-  }
-
-  List<FileScanTask> candidates(SnapshotReader reader) {
-    Expression filter = files.apply(reader.filters());
-    return filter.op() == Expression.Operation.FALSE ? List.of() : reader.files(filter);
+        reader -> listing.files(reader, periods), periods::contains, Optional.empty());
   }
 
   /** Reads the file only if its metrics do not tell. */

@@ -4,7 +4,6 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
-import java.util.Set;
 import java.util.regex.Pattern;
 import org.apache.iceberg.BaseTable;
 import org.apache.iceberg.expressions.Expressions;
@@ -94,7 +93,7 @@ public final class IcebergExpiry implements TableChange {
     }
     Optional<EventHour> cutoff = Optional.ofNullable(cutoffs.table());
     boolean isNew = cutoff.isPresent() && !cutoff.equals(stored.cutoff());
-    DeleteCondition rows = cutoff.map(this::rowsBefore).orElse(DeleteCondition.ofPeriods(Set.of()));
+    DeleteCondition rows = cutoff.map(this::rowsBefore).orElse(DeleteCondition.NO_ROWS);
     int partitions = add(table.name(), table.storedShape(), rows, isNew).partitions();
     int rejectPeriods =
         new IcebergRejects(table)
@@ -116,7 +115,7 @@ public final class IcebergExpiry implements TableChange {
     BaseTable current = committer.session().require(name);
     SnapshotReader reader = new SnapshotReader(current, shape);
     long partitions =
-        rows.candidates(reader).stream()
+        rows.candidates().apply(reader).stream()
             .filter(task -> rows.shareOf(reader, task) != DeleteCondition.Share.NONE)
             .map(task -> task.spec().partitionToPath(task.partition()))
             .distinct()
@@ -132,19 +131,21 @@ public final class IcebergExpiry implements TableChange {
     Ledger ledger = table.access().ledger();
     String first = ledger.since().map(PeriodId::digits).orElse("0");
     return new DeleteCondition(
-        filters ->
-            Expressions.and(
-                filters.before(cutoff.start()),
-                Expressions.greaterThanOrEqual(filters.periodColumn(), first)),
+        reader ->
+            reader.files(
+                Expressions.and(
+                    reader.filters().before(cutoff.start()),
+                    Expressions.greaterThanOrEqual(reader.filters().periodColumn(), first))),
         period -> PERIOD.matcher(period).matches() && ledger.isOwn(period),
         Optional.of(cutoff));
   }
 
   private static DeleteCondition rejectsBefore(@Nullable PeriodId first) {
     return first == null
-        ? DeleteCondition.ofPeriods(Set.of())
+        ? DeleteCondition.NO_ROWS
         : new DeleteCondition(
-            filters -> Expressions.lessThan(filters.periodColumn(), first.digits()),
+            reader ->
+                reader.files(Expressions.lessThan(reader.filters().periodColumn(), first.digits())),
             period -> !period.isEmpty() && period.compareTo(first.digits()) < 0,
             Optional.empty());
   }

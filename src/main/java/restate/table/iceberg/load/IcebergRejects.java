@@ -111,8 +111,8 @@ public record IcebergRejects(IcebergTable events) {
       Replacement.Rejects store) {
     Committer committer = events.committer();
     Table table = committer.session().require(name);
-    SnapshotReader reader = new SnapshotReader(table, SHAPE);
-    if (versions.isEmpty() && reader.files(reader.filters().periods(periods)).isEmpty()) {
+    PeriodListing listing = new PeriodListing();
+    if (versions.isEmpty() && listing.files(new SnapshotReader(table, SHAPE), periods).isEmpty()) {
       return;
     }
     if (events.access().report().isDryRun()) {
@@ -122,7 +122,7 @@ public record IcebergRejects(IcebergTable events) {
     TableAttempt output = TableAttempt.begin(committer, name, attempt);
     List<DataFile> added = versions.stream().map(one -> write(table, output, one, store)).toList();
     CopyOnWriteDelete removal =
-        new CopyOnWriteDelete(DeleteCondition.ofPeriods(periods), SHAPE, output);
+        new CopyOnWriteDelete(DeleteCondition.ofPeriods(periods, listing), SHAPE, output);
     output.commit(
         Optional.empty(),
         draft -> removal.commit(draft, added, update -> output.named(update, Optional.empty())));

@@ -41,6 +41,7 @@ public final class IcebergReplacement implements Replacement {
   private final RowShape shape;
   private final StagedData staged;
   private final StoredPeriods held;
+  private final PeriodListing listing = new PeriodListing();
   private List<PeriodReplacement> replacements = List.of();
   private List<DataFile> added = List.of();
   private @Nullable CopyOnWriteDelete removal;
@@ -52,7 +53,7 @@ public final class IcebergReplacement implements Replacement {
     this.attempt = attempt;
     this.rejects = rejects;
     this.shape = table.schema().shape();
-    this.held = new StoredPeriods(table);
+    this.held = new StoredPeriods(table, listing);
     this.staged = new StagedData(table, attempt);
   }
 
@@ -99,7 +100,9 @@ public final class IcebergReplacement implements Replacement {
             .filter(one -> !one.possible().isEmpty() || one.version().kind() != Version.Kind.LOAD)
             .map(one -> one.period().digits())
             .collect(toSet());
-    removal = new CopyOnWriteDelete(DeleteCondition.ofPeriods(withOldRows), shape, staged.output());
+    removal =
+        new CopyOnWriteDelete(
+            DeleteCondition.ofPeriods(withOldRows, listing), shape, staged.output());
     removal.plan(claimed);
   }
 

@@ -2,6 +2,8 @@ package restate.table.iceberg.load;
 
 import static java.util.stream.Collectors.toSet;
 
+import com.google.common.collect.Collections2;
+import com.google.common.collect.Lists;
 import com.google.common.collect.Maps;
 import com.google.common.collect.Sets;
 import java.util.HashMap;
@@ -16,7 +18,6 @@ import java.util.TreeSet;
 import org.apache.iceberg.FileScanTask;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.Table;
-import org.apache.iceberg.expressions.Expression;
 import org.apache.iceberg.expressions.Expressions;
 import org.jspecify.annotations.Nullable;
 import restate.error.Failure;
@@ -27,12 +28,14 @@ import restate.model.RowShape;
 import restate.table.TableRowCounts;
 import restate.table.iceberg.core.IcebergTable;
 import restate.table.iceberg.scan.OwnFiles;
+import restate.table.iceberg.scan.ScanFilters;
 import restate.table.iceberg.scan.SnapshotReader;
 import restate.table.iceberg.schema.IcebergDescription;
 
 /** Finds what a table has of the periods that are to be replaced, and whether that changes. */
 final class StoredPeriods {
   private final IcebergTable table;
+  private final PeriodListing listing;
   private final Ledger ledger;
   private final RowShape shape;
   private final Map<String, Held> inspected = new HashMap<>();
@@ -47,7 +50,8 @@ final class StoredPeriods {
     boolean isUntouched;
   }
 
-  StoredPeriods(IcebergTable table) {
+  StoredPeriods(IcebergTable table, PeriodListing listing) {
+    this.listing = listing;
     this.table = table;
     this.ledger = table.access().ledger();
     this.shape = table.schema().shape();
@@ -60,20 +64,25 @@ final class StoredPeriods {
         .map(
             reader -> {
               // Only another writer can have put its rows in other event hours.
-              Expression where =
+              Set<String> own = Set.of(period.digits());
+              ScanFilters filters = reader.filters();
+              List<FileScanTask> files =
                   PeriodLineage.of(reader.table(), period).isUndisturbed()
-                      ? reader.filters().hours(recorded.keySet())
-                      : Expressions.alwaysTrue();
-              return isAsCommitted(period, find(reader, List.of(period), where));
+                      ? reader.files(
+                          Expressions.and(filters.periods(own), filters.hours(recorded.keySet())))
+                      : listing.files(reader, own);
+              return isAsCommitted(period, find(reader, own, files));
             })
         .orElse(false);
   }
 
   /** Looks for the periods in the whole table, and returns where they have rows. */
   Set<PeriodHour> inspect(List<PeriodId> periods) {
-    if (!periods.isEmpty()) {
+    Set<String> digits = Set.copyOf(Lists.transform(periods, PeriodId::digits));
+    if (!digits.isEmpty()) {
       withPeriods()
-          .ifPresent(reader -> inspected.putAll(find(reader, periods, Expressions.alwaysTrue())));
+          .ifPresent(
+              reader -> inspected.putAll(find(reader, digits, listing.files(reader, digits))));
     }
     return inspected.values().stream().flatMap(one -> one.rows.keySet().stream()).collect(toSet());
   }
@@ -94,7 +103,7 @@ final class StoredPeriods {
     Set<PeriodId> changed = new TreeSet<>();
     if (!earlier.isEmpty()) {
       SnapshotReader reader = new SnapshotReader(now, shape);
-      for (FileScanTask task : reader.files(reader.filters().periods(earlier.keySet()))) {
+      for (FileScanTask task : listing.files(reader, earlier.keySet())) {
         Set<String> unseen =
             Maps.filterValues(earlier, held -> !held.files.contains(task.file().location()))
                 .keySet();
@@ -122,17 +131,17 @@ final class StoredPeriods {
   }
 
   /** A period with a file that cannot be read is left to the comparison, which says so. */
-  private Map<String, Held> find(SnapshotReader reader, List<PeriodId> periods, Expression where) {
+  private Map<String, Held> find(
+      SnapshotReader reader, Set<String> periods, List<FileScanTask> files) {
     Map<String, Held> found = new HashMap<>();
-    for (PeriodId period : periods) {
+    for (PeriodId period : Collections2.transform(periods, PeriodId::new)) {
       Held held = new Held();
       held.snapshot = reader.table().currentSnapshot();
       held.isUntouched =
           !PeriodLineage.of(reader.table(), period).mayBeRolledBack(ledger.period(period));
       found.put(period.digits(), held);
     }
-    for (FileScanTask task :
-        reader.files(Expressions.and(reader.filters().periods(found.keySet()), where))) {
+    for (FileScanTask task : files) {
       try {
         reader
             .count(task, found::containsKey)

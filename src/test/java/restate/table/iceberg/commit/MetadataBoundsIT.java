@@ -20,6 +20,7 @@ import org.apache.iceberg.TableProperties;
 import org.apache.iceberg.util.SnapshotUtil;
 import org.junit.jupiter.api.Test;
 import restate.config.CatalogSettings;
+import restate.report.Progress;
 import restate.testing.AgedTable;
 import restate.testing.Event;
 import restate.testing.OtherEngine;
@@ -103,6 +104,31 @@ class MetadataBoundsIT {
       pipeline.ok("load");
       assertThat(other.table().snapshots()).hasSize(200);
     }
+  }
+
+  @Test
+  void reprocessReadsAnotherPeriodsManifestOnlyOnce() {
+    List<Event> other = pipeline.land(0, Event.of(0, 2, 1));
+    pipeline.ok("load");
+    Path manifest =
+        Iterables.find(
+            TestFiles.files(pipeline.tableFolder("").resolve("metadata")),
+            file -> file.toString().endsWith("-m0.avro"));
+    pipeline.land(1, Event.of(1, 2, 1));
+    pipeline.ok("load");
+    List<Event> corrected = pipeline.land(1, Event.of(1, 3, 1));
+    Path aside = pipeline.path("aside");
+    Progress hideAfterTheSearch =
+        (step, subject) -> {
+          if (step == Progress.Step.CHECK) {
+            TestFiles.unchecked(() -> Files.move(manifest, aside));
+          }
+        };
+
+    pipeline.run(hideAfterTheSearch, "reprocess", "--process-time", Event.period(1)).exits(0);
+
+    TestFiles.unchecked(() -> Files.move(aside, manifest));
+    pipeline.expect(Map.of(0, other, 1, corrected));
   }
 
   @Test
