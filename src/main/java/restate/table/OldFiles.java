@@ -52,18 +52,26 @@ public interface OldFiles {
   }
 
   /**
-   * Has the cleaner visit orphaned files and those in a trash. Returns what was out of reach.
+   * Has the cleaner visit orphaned files and those in a trash, unless {@link #eraseHistory} leaves
+   * none. Returns what was out of reach.
    *
    * @param derived the other tables that were filled from this one
    * @param lastReplaced the last time at which a file with an erased value may have left the table
    */
-  List<Remainder> clean(List<TableName> derived, Optional<Instant> lastReplaced, Cleaner cleaner);
+  default List<Remainder> clean(
+      List<TableName> derived, Optional<Instant> lastReplaced, Cleaner cleaner) {
+    return List.of();
+  }
 
-  /** Asks for the compactions that remove the deleted rows of these periods. */
-  Compactions requestCompactions(Set<PeriodId> periods);
+  /** Asks for the compactions that remove the deleted rows of these periods, if files keep any. */
+  default Compactions requestCompactions(Set<PeriodId> periods) {
+    return Compactions.NONE;
+  }
 
   /** Waits for the compactions, and returns whether the old files are gone. It needs no lock. */
-  boolean await(Compactions requested, Duration timeout);
+  default boolean await(Compactions requested, Duration timeout) {
+    return true;
+  }
 
   /** Returns a clause for each place that still has replaced files of these versions. */
   List<String> findReplaced(FormerVersions former, List<TableName> derived);

@@ -1,16 +1,12 @@
 package restate.testing.memory;
 
-import java.time.Duration;
-import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
-import java.util.Set;
 import restate.ledger.Entry;
 import restate.model.EventHour;
 import restate.model.FormerVersions;
 import restate.model.PeriodId;
 import restate.model.TableName;
-import restate.report.Remainder;
 import restate.table.CompactionResult;
 import restate.table.Compactor;
 import restate.table.OldFiles;
@@ -36,22 +32,6 @@ record NoFiles(TableAccess access) implements Compactor, OldFiles {
   @Override
   public void finish(Committer run, Entry.CompactionIntent begun) {
     throw new IllegalStateException("A table in memory begins no compaction.");
-  }
-
-  @Override
-  public List<Remainder> clean(
-      List<TableName> derived, Optional<Instant> lastReplaced, Cleaner cleaner) {
-    return List.of();
-  }
-
-  @Override
-  public Compactions requestCompactions(Set<PeriodId> periods) {
-    return Compactions.NONE;
-  }
-
-  @Override
-  public boolean await(Compactions requested, Duration timeout) {
-    return true;
   }
 
   @Override

@@ -164,7 +164,7 @@ public record TableDescription(
           case ACID ->
               Optional.of("Hive cannot delete from it, since it is not fully transactional")
                   .filter(any -> insertOnly);
-          case FILES, ICEBERG ->
+          default ->
               whyNotDirect().map(cause -> "restate cannot replace its files, since " + cause);
         };
     return why.map(cause -> "process_time is no partition key, and " + cause);

@@ -18,7 +18,7 @@ public sealed interface Layout permits PartitionedLayout, AcidLayout {
     return switch (table.schema().layout()) {
       case PARTITIONED -> new PartitionedLayout(table);
       case ACID -> new AcidLayout(table);
-      case FILES, ICEBERG -> throw new IllegalStateException("Hive writes no file of this layout");
+      default -> throw new IllegalStateException("Hive writes no file of this layout");
     };
   }
 

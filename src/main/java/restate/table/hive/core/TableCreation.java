@@ -96,8 +96,7 @@ record TableCreation(HiveTable table) {
           // Hive's compactor has none of the session's settings, and would write dates before 1583
           // in the Julian calendar, which Trino does not convert.
           case ACID -> "'transactional' = 'true', 'compactor.orc.proleptic.gregorian' = 'true'";
-          case FILES, ICEBERG ->
-              "'external.table.purge' = 'false', 'discover.partitions' = 'false'";
+          default -> "'external.table.purge' = 'false', 'discover.partitions' = 'false'";
         };
     StorageFormat format = table.settings().storedAs();
     String storage =

@@ -3,7 +3,6 @@ package restate.table.iceberg.core;
 import static java.util.stream.Collectors.joining;
 
 import com.google.common.base.Joiner;
-import com.google.common.base.Throwables;
 import com.google.common.collect.Iterables;
 import java.util.List;
 import java.util.Map;
@@ -17,11 +16,9 @@ import org.apache.iceberg.StaticTableOperations;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.TableProperties;
 import org.apache.iceberg.UpdateProperties;
-import org.apache.iceberg.exceptions.NoSuchIcebergTableException;
 import restate.config.Address;
 import restate.config.IcebergSettings;
 import restate.datafile.iceberg.IcebergFileForm;
-import restate.error.Failure;
 import restate.model.Column;
 import restate.model.TableName;
 import restate.table.Partitioning;
@@ -143,18 +140,7 @@ public final class IcebergTable extends TableDefinition<IcebergDescription> {
     Schema schema = plan.newSchema();
     Map<String, String> all = new TreeMap<>(IcebergSettings.of(settings()).properties());
     all.putAll(properties);
-    try {
-      create(name(), schema, plan.newSpec(schema), settings().location().map(Address::uri), all);
-    } catch (Failure e) {
-      if (Throwables.getCausalChain(e).stream()
-          .anyMatch(NoSuchIcebergTableException.class::isInstance)) {
-        throw TableSchema.mismatch(
-            settings(),
-            "the metastore has a Hive table of that name.\nGive the Iceberg table another name. To fill it from the Hive table: restate adopt --from-table "
-                + name());
-      }
-      throw e;
-    }
+    create(name(), schema, plan.newSpec(schema), settings().location().map(Address::uri), all);
   }
 
   @Override

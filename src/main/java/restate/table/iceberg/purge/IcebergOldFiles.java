@@ -2,8 +2,6 @@ package restate.table.iceberg.purge;
 
 import static java.util.stream.Collectors.toSet;
 
-import java.time.Duration;
-import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -45,23 +43,6 @@ public record IcebergOldFiles(IcebergTable table) implements OldFiles {
                     "Whatever is in " + left.what(),
                     left.until() + ". Then: restate erase --again --reason TEXT"))
         .toList();
-  }
-
-  /** {@link #eraseHistory} leaves no file for the cleaner. */
-  @Override
-  public List<Remainder> clean(
-      List<TableName> derived, Optional<Instant> lastReplaced, Cleaner cleaner) {
-    return List.of();
-  }
-
-  @Override
-  public Compactions requestCompactions(Set<PeriodId> periods) {
-    return Compactions.NONE;
-  }
-
-  @Override
-  public boolean await(Compactions requested, Duration timeout) {
-    return true;
   }
 
   @Override
