@@ -436,6 +436,26 @@
     </dependency>
 
     <dependency>
+      <!-- For SQL expressions. Its planner, code generator and JDBC driver are not used. -->
+      <groupId>org.apache.calcite</groupId>
+      <artifactId>calcite-core</artifactId>
+      <version>1.42.0</version>
+      <exclusions>
+        <exclusion><groupId>com.google.uzaygezen</groupId><artifactId>*</artifactId></exclusion>
+        <exclusion><groupId>com.jayway.jsonpath</groupId><artifactId>*</artifactId></exclusion>
+        <exclusion><groupId>com.yahoo.datasketches</groupId><artifactId>*</artifactId></exclusion>
+        <exclusion><groupId>com.fasterxml.jackson.dataformat</groupId><artifactId>*</artifactId></exclusion>
+        <exclusion><groupId>net.hydromatic</groupId><artifactId>*</artifactId></exclusion>
+        <exclusion><groupId>org.codehaus.janino</groupId><artifactId>*</artifactId></exclusion>
+        <exclusion><groupId>org.locationtech.jts</groupId><artifactId>*</artifactId></exclusion>
+        <exclusion><groupId>org.locationtech.jts.io</groupId><artifactId>*</artifactId></exclusion>
+        <exclusion><groupId>org.locationtech.proj4j</groupId><artifactId>*</artifactId></exclusion>
+        <exclusion><groupId>org.apache.calcite.avatica</groupId><artifactId>avatica-metrics</artifactId></exclusion>
+        <exclusion><groupId>org.apache.commons</groupId><artifactId>commons-dbcp2</artifactId></exclusion>
+      </exclusions>
+    </dependency>
+
+    <dependency>
       <!-- Has the server's side of the REST catalog. -->
       <groupId>org.apache.iceberg</groupId>
       <artifactId>iceberg-core</artifactId>

@@ -64,6 +64,7 @@ class ArchitectureTest {
           "ledger sql",
           "local storage platform",
           "config",
+          "expression",
           "model",
           "error");
 

@@ -9,7 +9,7 @@ import restate.format.record.BadFileException;
 import restate.format.record.RawRecord;
 import restate.format.text.BackslashEscapes;
 import restate.format.text.Line;
-import restate.format.text.MeteredText;
+import restate.model.MeteredText;
 import restate.model.ReadSettings;
 
 /** Makes records of lines, whose fields are the named groups of {@code source.line-pattern}. */

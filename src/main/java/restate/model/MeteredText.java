@@ -1,4 +1,4 @@
-package restate.format.text;
+package restate.model;
 
 /**
  * Text that limits how many characters a user's regular expression may read, so that backtracking

@@ -1,0 +1,215 @@
+package restate.expression;
+
+import static restate.expression.Types.BOOLEAN;
+import static restate.expression.Types.INT;
+import static restate.model.ColumnType.STRING;
+
+import com.google.common.base.Joiner;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.Objects;
+import org.apache.calcite.runtime.SqlFunctions;
+import org.apache.commons.lang3.StringUtils;
+import org.apache.commons.text.WordUtils;
+import org.jspecify.annotations.Nullable;
+import restate.model.ColumnType;
+
+/** Functions of text. Lengths and positions count code points, where Java counts UTF-16 units. */
+final class TextFunctions {
+  private TextFunctions() {}
+
+  static @Nullable Term<?> bind(Call call) {
+    return switch (call.name()) {
+      case "upper", "ucase" -> call.text(0).map(text -> text.toUpperCase(Locale.ROOT));
+      case "lower", "lcase" -> call.text(0).map(text -> text.toLowerCase(Locale.ROOT));
+      case "initcap" ->
+          call.text(0).map(text -> WordUtils.capitalize(text.toLowerCase(Locale.ROOT)));
+      case "length", "char_length", "character_length" ->
+          call.type(0).equals(Types.BINARY)
+              ? call.bytes(0).map(INT, bytes -> (long) bytes.length)
+              : call.text(0).map(INT, text -> (long) length(text));
+      case "octet_length" -> call.bytes(0).map(INT, bytes -> (long) bytes.length);
+      case "concat", "||" -> concat(call);
+      case "concat_ws" -> concatWithSeparator(call);
+      case "array_join" -> Term.of(STRING, texts(call.array(0)), call.text(1), TextFunctions::join);
+      case "substr", "substring" ->
+          Term.of(
+              STRING,
+              call.text(0),
+              call.integer(1),
+              call.integer(2, Integer.MAX_VALUE),
+              TextFunctions::substring);
+      case "left" ->
+          Term.of(STRING, call.text(0), call.integer(1), (text, n) -> substring(text, 1, n));
+      case "right" ->
+          Term.of(
+              STRING,
+              call.text(0),
+              call.integer(1),
+              (text, n) -> substring(text, -Math.min(n, length(text)), n));
+      case "trim" -> trim(call.text(0).constantValue("the side"), call.text(2), call.text(1));
+      case "ltrim" -> trim("LEADING", call.text(0), Term.constant(STRING, " "));
+      case "rtrim" -> trim("TRAILING", call.text(0), Term.constant(STRING, " "));
+      case "lpad", "rpad" -> pad(call, call.name().equals("lpad"));
+      case "repeat" -> Term.of(STRING, call.text(0), call.integer(1), TextFunctions::repeat);
+      case "space" -> call.integer(0).map(STRING, count -> repeat(" ", count));
+      case "reverse" -> call.text(0).map(StringUtils::reverse);
+      case "replace" ->
+          Term.of(STRING, call.text(0), call.text(1), call.text(2, ""), TextFunctions::replace);
+      case "translate" ->
+          Term.of(STRING, call.text(0), call.text(1), call.text(2), TextFunctions::translate);
+      case "instr" ->
+          Term.of(INT, call.text(0), call.text(1), (text, part) -> locate(part, text, 1));
+      case "locate", "position" ->
+          Term.of(INT, call.text(0), call.text(1), call.integer(2, 1), TextFunctions::locate);
+      case "startswith" -> Term.of(BOOLEAN, call.text(0), call.text(1), String::startsWith);
+      case "endswith" -> Term.of(BOOLEAN, call.text(0), call.text(1), String::endsWith);
+      case "contains" -> Term.of(BOOLEAN, call.text(0), call.text(1), String::contains);
+      case "substring_index" ->
+          Term.of(
+              STRING,
+              call.text(0),
+              call.text(1),
+              call.integer(2),
+              (text, mark, n) -> mark.isEmpty() ? "" : SqlFunctions.substringIndex(text, mark, n));
+      case "split_part" ->
+          Term.of(STRING, call.text(0), call.text(1), call.integer(2), SqlFunctions::splitPart);
+      case "find_in_set" ->
+          Term.of(
+              INT,
+              call.text(0),
+              call.text(1),
+              (one, all) -> Long.valueOf(Objects.requireNonNull(SqlFunctions.findInSet(one, all))));
+      case "ascii" -> call.text(0).map(INT, text -> text.isEmpty() ? 0L : text.codePointAt(0));
+      case "chr", "char" ->
+          call.whole(0).map(STRING, code -> code < 0 ? "" : Character.toString((int) (code % 256)));
+      default -> null;
+    };
+  }
+
+  /** Returns part of a text. Positions start at 1, and a negative one counts from the end. */
+  static String substring(String text, int position, int count) {
+    int length = length(text);
+    long start = position < 0 ? (long) length + position : Math.max(position - 1, 0);
+    if (start < 0 || start >= length || count <= 0) {
+      return "";
+    }
+    int from = (int) start;
+    int to = (int) Math.min(start + count, length);
+    return length == text.length()
+        ? text.substring(from, to)
+        : text.substring(text.offsetByCodePoints(0, from), text.offsetByCodePoints(0, to));
+  }
+
+  private static int length(String text) {
+    return text.codePointCount(0, text.length());
+  }
+
+  private static Term<String> concat(Call call) {
+    List<Term<String>> parts =
+        call.rest(0).stream().map(part -> Casts.<String>exactly(part, STRING)).toList();
+    return Term.list(STRING, parts)
+        .map(texts -> texts.contains(null) ? null : String.join("", texts));
+  }
+
+  private static Term<String> concatWithSeparator(Call call) {
+    List<Term<Object>> parts =
+        call.rest(1).stream()
+            .map(
+                part ->
+                    part.type().kind() == ColumnType.Kind.ARRAY
+                        ? texts(part).<Object>as()
+                        : Casts.exactly(part, STRING))
+            .toList();
+    return Term.of(
+        STRING,
+        call.text(0),
+        Term.list(STRING, parts),
+        (separator, values) -> {
+          List<@Nullable String> texts = new ArrayList<>();
+          for (Object value : values) {
+            if (value instanceof List<?> array) {
+              array.forEach(element -> texts.add((String) element));
+            } else {
+              texts.add((String) value);
+            }
+          }
+          return join(texts, separator);
+        });
+  }
+
+  private static Term<List<@Nullable String>> texts(Term<?> array) {
+    return Casts.exactly(array, Types.arrayOf(STRING));
+  }
+
+  private static String join(List<@Nullable String> texts, String separator) {
+    ValueFault.checkLength((long) texts.size() * separator.length());
+    String joined = Joiner.on(separator).skipNulls().join(texts);
+    ValueFault.checkLength(joined.length());
+    return joined;
+  }
+
+  private static Term<String> trim(String side, Term<String> text, Term<String> characters) {
+    boolean left = !side.equals("TRAILING");
+    boolean right = !side.equals("LEADING");
+    return Term.of(
+        STRING,
+        text,
+        characters,
+        (whole, seek) ->
+            StringUtils.stripEnd(
+                StringUtils.stripStart(whole, left ? seek : ""), right ? seek : ""));
+  }
+
+  private static Term<String> pad(Call call, boolean left) {
+    return Term.of(
+        STRING,
+        call.text(0),
+        call.integer(1),
+        call.text(2, " "),
+        (text, wanted, pad) -> {
+          ValueFault.checkLength(wanted);
+          int missing = Math.max(wanted, 0) - length(text);
+          if (missing <= 0 || pad.isEmpty()) {
+            return substring(text, 1, wanted);
+          }
+          String padding = substring(pad.repeat(missing / length(pad) + 1), 1, missing);
+          return left ? padding + text : text + padding;
+        });
+  }
+
+  private static String repeat(String text, int count) {
+    ValueFault.checkLength((long) text.length() * count);
+    return text.repeat(Math.max(count, 0));
+  }
+
+  private static String replace(String text, String search, String replacement) {
+    long growth = (long) replacement.length() - search.length();
+    if (growth > 0) {
+      ValueFault.checkLength(text.length() + growth * StringUtils.countMatches(text, search));
+    }
+    return search.isEmpty() ? text : text.replace(search, replacement);
+  }
+
+  private static String translate(String text, String from, String to) {
+    int[] replacements = to.codePoints().toArray();
+    StringBuilder translated = new StringBuilder();
+    for (int character : text.codePoints().toArray()) {
+      int found = from.indexOf(character);
+      int at = found < 0 ? -1 : from.codePointCount(0, found);
+      if (at < replacements.length) {
+        translated.appendCodePoint(at < 0 ? character : replacements[at]);
+      }
+    }
+    return translated.toString();
+  }
+
+  private static long locate(String part, String text, int from) {
+    if (from < 1 || from > length(text) + 1) {
+      return 0;
+    }
+    int found = text.indexOf(part, text.offsetByCodePoints(0, from - 1));
+    return found < 0 ? 0 : text.codePointCount(0, found) + 1L;
+  }
+}
