@@ -125,21 +125,27 @@ record ColumnsSection(List<Column> columns, FieldMapping mapping, List<String> m
           ? Optional.of(fields(keys, "from", Kind.FROM, from))
           : Optional.empty();
     }
-    ColumnType type = column.type();
+    checkType(keys, from.get(0), builtIn, column.type());
+    return Optional.of(new FieldMapping.Source(builtIn, List.of()));
+  }
+
+  private static void checkType(YamlSection keys, String name, Kind builtIn, ColumnType type) {
     boolean fits =
         type.isText()
+            || (builtIn == Kind.FILE && type.isTime())
             || (builtIn == Kind.LINE && type.isNumber())
             || (builtIn == Kind.REST && type.equals(ColumnType.parse("map<string,string>")));
     if (!fits) {
       throw keys.error(
           "from",
-          from.get(0)
+          name
               + " does not fit the type "
               + type
               + ". Use string"
-              + (builtIn == Kind.LINE ? " or bigint." : "."));
+              + (builtIn == Kind.LINE
+                  ? " or bigint."
+                  : builtIn == Kind.FILE ? " or timestamp." : "."));
     }
-    return Optional.of(new FieldMapping.Source(builtIn, List.of()));
   }
 
   private static FieldMapping.Source fields(

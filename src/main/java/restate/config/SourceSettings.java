@@ -96,7 +96,7 @@ public record SourceSettings(
         formatKeys.read(source, base, schemas, localTimes));
   }
 
-  static int positive(String text) {
+  public static int positive(String text) {
     if (!text.matches("[1-9][0-9]{0,8}")) {
       throw new IllegalArgumentException("use a whole number above 0");
     }

@@ -95,8 +95,9 @@ public abstract class BatchReader implements RawRecordReader, RawRecordReader.Sp
 
   @Override
   public final void use(FastPath fastPath) {
-    List<PlannedField> fields = fastPath.fields(names());
-    if (fields.size() == fieldNames().size()) {
+    List<PlannedField> all = fastPath.fields(names());
+    if (all.size() >= fieldNames().size()) {
+      List<PlannedField> fields = all.subList(0, fieldNames().size());
       ahead =
           new ReadAhead<>(
               this::decodeBatch,
@@ -114,7 +115,7 @@ public abstract class BatchReader implements RawRecordReader, RawRecordReader.Sp
     }
     Batch current = batch;
     List<@Nullable Object> values = BadFileException.decoding(label, () -> current.values(row++));
-    RawRecord record = RawRecord.named(++number, fieldNames(), values);
+    RawRecord record = RawRecord.named(++number, names().orElseGet(this::fieldNames), values);
     return names().isPresent() ? record : new RawRecord(number, null, values, record.raw(), null);
   }
 

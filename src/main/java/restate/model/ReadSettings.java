@@ -94,6 +94,14 @@ public record ReadSettings(
     return key.replace('-', '_');
   }
 
+  /**
+   * Returns false for a file that release 0.2.0 or earlier loaded. A value or a width that was a
+   * reject then must stay one, for the file to give the same rows again.
+   */
+  public boolean readsAllForms() {
+    return localTimes != null;
+  }
+
   public boolean detectsFormat() {
     return format.equals(AUTO);
   }

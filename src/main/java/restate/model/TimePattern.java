@@ -1,5 +1,6 @@
 package restate.model;
 
+import java.text.ParsePosition;
 import java.time.DateTimeException;
 import java.time.LocalDate;
 import java.time.LocalDateTime;
@@ -13,7 +14,9 @@ import java.time.format.ResolverStyle;
 import java.time.temporal.ChronoField;
 import java.time.temporal.TemporalAccessor;
 import java.time.temporal.TemporalQueries;
+import java.util.HashSet;
 import java.util.Locale;
+import java.util.Set;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -69,6 +72,27 @@ public final class TimePattern {
     } catch (DateTimeException e) {
       return false;
     }
+  }
+
+  /**
+   * Returns the times in a path. A time may not start within a number, but digits may follow it.
+   */
+  public Set<WrittenTime> findIn(String path) {
+    Set<WrittenTime> times = new HashSet<>();
+    for (int start = 0; start < path.length(); start++) {
+      ParsePosition position = new ParsePosition(start);
+      boolean inNumber =
+          start > 0
+              && Character.isDigit(path.charAt(start - 1))
+              && Character.isDigit(path.charAt(start));
+      if (!inNumber && formatter.parseUnresolved(path, position) != null) {
+        String time = path.substring(start, position.getIndex());
+        if (fits(time)) {
+          times.add(parse(time));
+        }
+      }
+    }
+    return times;
   }
 
   public String text() {

@@ -21,6 +21,7 @@ import restate.format.catalog.Formats;
 import restate.format.record.BadFileException;
 import restate.format.record.RawRecord;
 import restate.format.record.TypedValue;
+import restate.format.record.WrappedValues;
 import restate.format.text.Line;
 import restate.format.text.LineSplitter;
 import restate.model.ColumnType;
@@ -223,11 +224,15 @@ public record RecordFinder(
     for (int at = 0; wanted >= 0 && at < row.values().size(); at++) {
       Object value = row.values().get(at);
       if (columns[at] == wanted && value != null) {
+        ColumnType type = readSpec.columns().get(wanted).type();
+        if (type.isNumber()) {
+          value = WrappedValues.plain(value);
+        }
         String text =
             value instanceof byte[] bytes
                 ? new String(bytes, UTF_8)
                 : value instanceof TypedValue typed ? typed.text() : value.toString();
-        return Optional.of(spelling(text, readSpec.columns().get(wanted).type()).orElse(text));
+        return Optional.of(spelling(text, type).orElse(text));
       }
     }
     return Optional.empty();

@@ -1,6 +1,9 @@
 package restate.command.init;
 
+import static java.util.Objects.requireNonNull;
+
 import com.google.common.base.Splitter;
+import com.google.common.collect.Lists;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -20,6 +23,9 @@ final class ColumnDrafts {
                   + " target_status_code received_bytes sent_bytes request user_agent ssl_cipher ssl_protocol target_group_arn trace_id domain_name"
                   + " chosen_cert_arn matched_rule_priority request_creation_time actions_executed redirect_url error_reason target_port_list"
                   + " target_status_code_list classification classification_reason conn_trace_id");
+
+  /** MongoDB's Extended JSON wraps an id in an object with this key. */
+  private static final String OBJECT_ID = "$oid";
 
   private static final String PROTOCOL = "https?|h2|grpcs|wss?";
   private static final int FEWEST_LOAD_BALANCER_FIELDS = 25;
@@ -61,9 +67,14 @@ final class ColumnDrafts {
       boolean takesTimeName = isEventTime && !sample.isNamed() && !loadBalancer;
       String name = unused(takesTimeName ? timeName : nameOf(field.name()));
       boolean matches = !sample.isNamed() || names.matches(field.name(), name);
-      String source = matches ? "" : "from: " + ConfigurationDraft.inFlow(field.name());
+      String source = matches ? "" : from(List.of(field.name()));
       columnOfField.put(field.name(), name);
-      columns.put(name, typed(field, source, isEventTime, time, isTime));
+      columns.put(
+          name,
+          field.type().wraps(OBJECT_ID)
+              ? new Draft(
+                  ColumnType.STRING, from(List.of(field.name() + "." + OBJECT_ID)), "", false)
+              : typed(field, source, isEventTime, time, isTime));
     }
     this.eventColumn =
         time.field().map(columnOfField::get).orElseGet(() -> addEventTime(time, timeName));
@@ -92,6 +103,28 @@ final class ColumnDrafts {
             draft.setYaml("  " + name, column.yaml(), column.remark(), column.isGuess()));
   }
 
+  /** Returns the column that has one of these fields, and offers one if the field is nested. */
+  String offerColumn(ConfigurationDraft draft, List<List<String>> alternatives) {
+    List<String> path = alternatives.get(0).stream().filter(key -> !key.equals(OBJECT_ID)).toList();
+    if (path.size() == 1) {
+      return requireNonNull(columnOfField.get(path.get(0)));
+    }
+    // DynamoDB puts each value below a letter for its type.
+    int last = path.size() - 1;
+    String name = unused(nameOf(path.get(path.get(last).matches("[SNB]") ? last - 1 : last)));
+    String source = from(Lists.transform(alternatives, keys -> String.join(".", keys)));
+    draft.offer(
+        "  " + name + ": " + new Draft(ColumnType.STRING, source, "", false).yaml(), "for unique");
+    return name;
+  }
+
+  private static String from(List<String> paths) {
+    return "from: "
+        + (paths.size() == 1
+            ? ConfigurationDraft.inFlow(paths.get(0))
+            : ConfigurationDraft.list(paths));
+  }
+
   private static Draft typed(
       FeedSample.Field field,
       String source,
@@ -111,16 +144,12 @@ final class ColumnDrafts {
 
   private String addEventTime(EventTime time, String timeName) {
     List<String> paths = time.spelledPaths();
-    String yaml =
-        paths.size() == 1
-            ? ConfigurationDraft.inFlow(paths.get(0))
-            : ConfigurationDraft.list(paths);
+    String source = time.joined() ? "join: " + ConfigurationDraft.list(paths) : from(paths);
     // A field of that name, which needs only a zone or the like, stays the event time's column.
     boolean replaces =
         time.joined() && sample.isNamed() && timeName.equals(columnOfField.get(paths.get(0)));
     String name = replaces ? timeName : unused(timeName);
-    columns.put(
-        name, new Draft(TIMESTAMP, (time.joined() ? "join: " : "from: ") + yaml, "", false));
+    columns.put(name, new Draft(TIMESTAMP, source, "", false));
     return name;
   }
 

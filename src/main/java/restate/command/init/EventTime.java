@@ -21,6 +21,8 @@ record EventTime(
     int rank,
     int filled,
     Map<String, Instant> medians) {
+  static final String FILE = "$file";
+
   List<String> spelledPaths() {
     return paths.stream().map(path -> String.join(".", path)).toList();
   }
@@ -30,6 +32,10 @@ record EventTime(
     return paths.size() == 1 && paths.get(0).size() == 1
         ? Optional.of(paths.get(0).get(0))
         : Optional.empty();
+  }
+
+  EventTime withRank(int other) {
+    return new EventTime(paths, joined, format, other, filled, medians);
   }
 
   /** Returns it as {@code --event-time} takes it. */

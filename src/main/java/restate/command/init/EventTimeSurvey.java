@@ -18,6 +18,7 @@ import java.util.function.UnaryOperator;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
+import restate.error.Wording;
 import restate.format.record.FieldNames;
 import restate.format.record.JsonValues;
 import restate.format.record.TypedValue;
@@ -90,6 +91,9 @@ final class EventTimeSurvey {
 
   /** Returns the readings of a field, a path, or two of those with a comma between them. */
   List<EventTime> named(String wanted) {
+    if (wanted.equals(EventTime.FILE)) {
+      return List.of(formats.ofNames(sample.keptRecords().keySet()));
+    }
     boolean joined = pathOf(wanted).isEmpty();
     List<String> names =
         joined ? Splitter.on(',').trimResults().splitToList(wanted) : List.of(wanted);
@@ -111,6 +115,22 @@ final class EventTimeSurvey {
     return !values.isEmpty()
         && (!format.startsWith("epoch") || FieldWords.suggestsTime(field))
         && values.stream().allMatch(value -> formats.parse(value, format).isPresent());
+  }
+
+  /** Says why the first field that is nearly a time in English is none. */
+  Optional<String> nearMiss() {
+    return leaves.entrySet().stream()
+        .flatMap(
+            field ->
+                TimeParser.faultInEnglish(text(field.getValue().get(0))).stream()
+                    .map(
+                        fault ->
+                            String.join(".", field.getKey())
+                                + " is "
+                                + Wording.quoted(text(field.getValue().get(0)))
+                                + ", "
+                                + fault))
+        .findFirst();
   }
 
   TimeParser parserOf(EventTime time) {

@@ -62,7 +62,9 @@ final class FeedInit {
     checkUsable(sample, sampled.keySet().iterator().next(), start.isFolder());
 
     EventTimeSurvey survey = new EventTimeSurvey(sample, keys);
-    List<EventTime> candidates = survey.candidates();
+    Optional<ChangeRecords> changes = ChangeRecords.in(sample);
+    List<EventTime> candidates =
+        changes.map(known -> known.candidates(survey)).orElseGet(survey::candidates);
     List<EventTime> asked = request.eventTime().map(survey::named).orElse(List.of());
     List<EventTime> bare =
         likeliestReadings(asked.isEmpty() ? unasked(sample, survey, candidates) : asked, naming);
@@ -84,11 +86,15 @@ final class FeedInit {
     writeTable(landing);
     writeEventTime(columns.eventColumn(), time, candidates, !asked.isEmpty());
     columns.writeTo(draft);
+    changes.ifPresent(known -> known.offerTo(draft, columns, time));
     request.layout().filter(LayoutName::hasOwnFiles).ifPresent(this::offerOwnPlace);
     init.writeTableKeys(
         request.grain().orElse(Grain.HOUR), request.layout().orElse(LayoutName.DEFAULT), false);
     SourceKeys found =
-        parts.addZoneTo(naming.addTo(FormatSurvey.pinned(keys, sample), time.medians()), time);
+        parts.addZoneTo(
+            naming.addTo(
+                FileWidths.addTo(FormatSurvey.pinned(keys, sample), sample), time.medians()),
+            time);
     writeSource(
         format.map(text -> found.found("time-format", text, "of " + time.spelling())).orElse(found),
         files);
@@ -168,7 +174,9 @@ final class FeedInit {
           fields.map(field -> Ascii.truncate(field, LONGEST_NAME, "...")).distinct().toList(),
           unknown
               ? ""
-              : "\nFor times in an unusual form, add: --source time-format=PATTERN\n"
+              : survey.nearMiss().map(fault -> "\n" + Wording.printable(fault) + ".").orElse("")
+                  + "\nFor times in an unusual form, add: --source time-format=PATTERN\n"
+                  + "If only the files' names have the time, add: --event-time '$file'\n"
                   + (hasNoSchema(sample)
                       ? "If the events are in an array, add: --source records=PATH"
                       : "If the lines are not delimited, add a pattern such as: --source 'line-pattern=(?<event_time>\\S+) (?<message>.*)'"));

@@ -21,7 +21,10 @@ import restate.format.RawRecordReader;
 import restate.format.ReadHints;
 import restate.format.record.BadFileException;
 import restate.format.record.FieldNames;
+import restate.format.record.JsonValues;
 import restate.format.record.RawRecord;
+import restate.format.record.TypedValue;
+import restate.format.record.WrappedValues;
 import restate.model.Dialect;
 import restate.model.ReadSpec;
 import restate.rows.MappedRecordReader;
@@ -178,9 +181,9 @@ final class FeedSample {
         if (values.isPresent() && slot < KEPT_RECORDS / files) {
           longest = Math.max(longest, record.raw().get().length());
           if (slot < chosen.size()) {
-            chosen.set(slot, values.get());
+            chosen.set(slot, unwrapped(values.get()));
           } else if (chosen.isEmpty() || longest * chosen.size() < KEPT_CHARACTERS / files) {
-            chosen.add(values.get());
+            chosen.add(unwrapped(values.get()));
           }
         }
       }
@@ -195,6 +198,20 @@ final class FeedSample {
       }
       kept.put(path, chosen);
     }
+  }
+
+  /** Replaces each object that stands for a time or a number, so that it counts as one value. */
+  private static Map<String, @Nullable Object> unwrapped(Map<?, ?> fields) {
+    Map<String, @Nullable Object> plain = new LinkedHashMap<>();
+    for (Map.Entry<?, ?> field : fields.entrySet()) {
+      Object value = field.getValue();
+      if (JsonValues.expand(value) instanceof Map<?, ?> inner) {
+        TypedValue wrapped = WrappedValues.recognize(inner).orElse(null);
+        value = wrapped == null ? unwrapped(inner) : wrapped;
+      }
+      plain.put(String.valueOf(field.getKey()), value);
+    }
+    return plain;
   }
 
   private Optional<Map<String, @Nullable Object>> see(

@@ -1,13 +1,17 @@
 package restate.command.init;
 
 import com.google.common.base.CharMatcher;
+import com.google.common.collect.Lists;
+import com.google.common.collect.Maps;
 import java.time.Instant;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.stream.Stream;
 import restate.format.record.BadFileException;
+import restate.model.TimePattern;
 import restate.model.WrittenTime;
 import restate.rows.convert.TimeParser;
 import restate.rows.step.BadValueException;
@@ -51,11 +55,35 @@ final class TimeFormats {
                   "yyyy-MM-dd'T'HH:mm:ss SSS"))
           .toList();
 
+  /** The times in files' names that are finer than an hour, those with seconds first. */
+  private static final List<String> IN_NAMES =
+      Lists.cartesianProduct(
+              List.of("HHmmss", "HH-mm-ss", "HH:mm:ss", "HH.mm.ss", "HH_mm_ss", "HH:mm", "HHmm"),
+              List.of("", "-", "_", "'T'", " ", "/"),
+              List.of("yyyyMMdd", "yyyy-MM-dd", "yyyy_MM_dd", "yyyy/MM/dd"))
+          .stream()
+          .map(parts -> String.join("", Lists.reverse(parts)))
+          .toList();
+
   private final SourceKeys keys;
   private final Map<String, TimeParser> parsers = new HashMap<>();
 
   TimeFormats(SourceKeys keys) {
     this.keys = keys;
+  }
+
+  /** Returns the event time that the files' names give, to the second if they all have that. */
+  EventTime ofNames(Set<String> paths) {
+    List<List<String>> source = List.of(List.of(EventTime.FILE));
+    for (String format : keys.has("time-format") ? List.<String>of() : IN_NAMES) {
+      TimePattern pattern = new TimePattern(format);
+      if (paths.stream().allMatch(path -> pattern.findIn(path).size() == 1)) {
+        Map<String, Instant> times =
+            Maps.toMap(paths, path -> pattern.findIn(path).iterator().next().asStated());
+        return new EventTime(source, false, Optional.of(format), 0, 0, times);
+      }
+    }
+    return new EventTime(source, false, Optional.empty(), 0, 0, Map.of());
   }
 
   /** Returns a parser to which a date is no time if its order of day and month matters. */
@@ -75,7 +103,7 @@ final class TimeFormats {
   Optional<Instant> parse(Object value, String format) {
     String text = TimedRecord.text(value);
     if (text.length() < 6
-        || text.length() > 70
+        || text.length() > 100
         || CharMatcher.inRange('0', '9').countIn(text) < 4) {
       return Optional.empty();
     }

@@ -22,6 +22,7 @@ import org.apache.avro.generic.GenericFixed;
 import org.apache.avro.generic.GenericRecord;
 import org.apache.avro.util.Utf8;
 import org.jspecify.annotations.Nullable;
+import restate.format.record.DeclaredMap;
 import restate.format.record.FieldNames;
 import restate.format.record.InputLimits;
 import restate.format.record.RawRecord;
@@ -85,7 +86,7 @@ final class AvroValues {
           entries.put(
               key, value(entry.getValue(), schema.getValueType(), unions.inEntry(key), depth + 1));
         }
-        yield entries;
+        yield new DeclaredMap(entries);
       }
       case STRING ->
           value instanceof Utf8 text

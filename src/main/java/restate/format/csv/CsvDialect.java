@@ -150,13 +150,24 @@ record CsvDialect(
         records.subList(found == null ? 0 : records.indexOf(found) + 1, records.size());
     int usual = usualWidth(rows);
     boolean byName = found != null && (width == 0 || headers.namedColumns(found) > 0);
-    int own = byName ? requireNonNull(found).filledWidth() : width == 0 ? usual : width;
+    int own =
+        byName
+            ? requireNonNull(found).filledWidth()
+            : width == 0 || isOlder(usual, readSpec) ? usual : width;
     boolean trails =
         usual > own
             && 2 * rows.stream().filter(r -> r.size() == usual && r.isBlankFrom(own)).count()
                 >= rows.size();
     int time = byName ? headers.timeField(requireNonNull(found).values()) : timeField;
     return new CsvDialect(headers, separator, found, own, trails ? usual : own, time);
+  }
+
+  /** The whole file then has this width, so that a line which is cut short is still a reject. */
+  private boolean isOlder(int usual, ReadSpec readSpec) {
+    return usual < width
+        && usual > timeField
+        && usual >= readSpec.read().option(CsvFormat.MIN_FIELDS, Integer.class).orElse(width)
+        && !readSpec.olderWidths().contains(usual);
   }
 
   /** Finds the header. Neither it nor a line above it is a row, since those would be lost. */

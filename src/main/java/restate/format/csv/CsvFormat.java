@@ -1,6 +1,7 @@
 package restate.format.csv;
 
 import java.util.Optional;
+import restate.config.SourceSettings;
 import restate.format.RawRecordReader;
 import restate.format.text.FeedTrial;
 import restate.format.text.TextFile;
@@ -9,8 +10,20 @@ import restate.model.ReadSpec;
 
 /** Delimited text, such as CSV and TSV. */
 public final class CsvFormat extends TextFormat {
+  /** The key that lets a file without a header lack the last columns. */
+  public static final String MIN_FIELDS = "min-fields";
+
   public CsvFormat() {
     super("delimited", Trait.UNTYPED, Trait.MAY_LACK_NAMES);
+  }
+
+  @Override
+  public Optional<Key> key() {
+    return Optional.of(
+        new Key(
+            MIN_FIELDS,
+            false,
+            (source, base) -> source.value(MIN_FIELDS, SourceSettings::positive).orElseThrow()));
   }
 
   @Override

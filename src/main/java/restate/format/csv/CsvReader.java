@@ -91,12 +91,12 @@ final class CsvReader extends TextReader implements RawRecordReader.Splitting {
     List<PlannedField> fields = fastPath.fields(names());
     if (text().lineBreak() == '\n'
         && CsvFastScanner.canScan(dialect)
-        && dialect.width() == fields.size()) {
+        && dialect.width() <= fields.size()) {
       lines.use(
           block -> {
             CsvFastScanner scanner =
                 new CsvFastScanner(text(), dialect, readSpec, quotes(), fastPath, block);
-            ScannedBlock found = scanner.scan(fields);
+            ScannedBlock found = scanner.scan(fields.subList(0, dialect.width()));
             if (scanner.hasTakenQuotes()) {
               quoted = true;
             }

@@ -12,8 +12,18 @@ import restate.model.ReadSpec;
  * Builds records from the cells of delimited text.
  *
  * @param names the header's field names, or null if cells are matched by position
+ * @param lacksColumns whether the file is narrower than the columns, as source.min-fields allows
  */
-record CsvRecordBuilder(ReadSpec readSpec, CsvDialect layout, @Nullable List<String> names) {
+record CsvRecordBuilder(
+    ReadSpec readSpec, CsvDialect layout, @Nullable List<String> names, boolean lacksColumns) {
+  CsvRecordBuilder(ReadSpec readSpec, CsvDialect layout, @Nullable List<String> names) {
+    this(
+        readSpec,
+        layout,
+        names,
+        names == null && layout.width() < readSpec.positionalFields().size());
+  }
+
   RawRecord record(CsvRow cells) {
     String problem = cells.problem() != null ? cells.problem() : widthProblem(cells);
     return problem == null
@@ -30,18 +40,27 @@ record CsvRecordBuilder(ReadSpec readSpec, CsvDialect layout, @Nullable List<Str
         layout.trailingWidth() > width && found == width && cells.isBlankFrom(width - 1);
     if ((found == width && !lostOne)
         || (found == layout.trailingWidth() && cells.isBlankFrom(width))
-        || (names == null && fitsByPosition(cells))) {
+        || (names == null && !lacksColumns && fitsByPosition(cells))) {
       return null;
     }
     return String.format(
         Locale.ROOT,
-        "%s has %s split at %s, where %s %d%s",
+        "%s has %s split at %s, where %s",
         readSpec.hiddenPaths().isEmpty() ? Wording.quoted(cells.raw()) : "the line",
         Wording.count(lostOne ? found - 1 : found, "field"),
         layout.separator(),
-        names == null ? "the columns call for" : "the header has",
-        width,
-        names == null && found > width ? "; see source.extra-columns" : "");
+        expectation(found));
+  }
+
+  private String expectation(int found) {
+    if (names != null || lacksColumns) {
+      return (lacksColumns ? "most lines have " : "the header has ") + layout.width();
+    }
+    return "the columns call for "
+        + layout.width()
+        + (found > layout.width()
+            ? "; see source.extra-columns"
+            : "; if whole files lack the last columns, see source.min-fields");
   }
 
   /** Returns true if a row of another width predates appended columns, or has cells to ignore. */

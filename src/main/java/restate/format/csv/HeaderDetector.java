@@ -52,6 +52,8 @@ final class HeaderDetector {
   /** False for a file that was stored when only {@link #TIME} showed a time. */
   private final boolean anySpelling;
 
+  private final boolean hasTimeField;
+
   HeaderDetector(ReadSpec readSpec) {
     FieldMapping mapping = readSpec.mapping();
     List<String> timePaths = mapping.pathsOf(readSpec.eventTime());
@@ -72,7 +74,8 @@ final class HeaderDetector {
     this.eventTime = new FieldNames(joined ? timePaths.subList(0, 1) : timePaths);
     this.eventColumn = timePaths.isEmpty() ? readSpec.eventTime() : timePaths.get(0);
     this.pattern = TimePattern.of(readSpec.read().timeFormat());
-    this.anySpelling = readSpec.read().localTimes() != null;
+    this.anySpelling = readSpec.read().readsAllForms();
+    this.hasTimeField = !timePaths.isEmpty();
   }
 
   /** Returns true if the field holds a time. If its position is unknown, any cell counts. */
@@ -106,7 +109,8 @@ final class HeaderDetector {
 
   /** A row's values may happen to be the names of columns, but it has a time. */
   private boolean namesMost(CsvRow cells) {
-    return 2 * namedColumns(cells) > Math.max(2, Math.min(cells.size(), columns))
+    int fewest = anySpelling && !hasTimeField ? 1 : 2;
+    return 2 * namedColumns(cells) > Math.max(fewest, Math.min(cells.size(), columns))
         && (timeField(cells.values()) >= 0 || !anySpelling || !hasTime(cells.values(), -1));
   }
 

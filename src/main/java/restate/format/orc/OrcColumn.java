@@ -30,6 +30,7 @@ import restate.format.batch.PlannedField;
 import restate.format.batch.ReadAhead;
 import restate.format.batch.SourceColumn;
 import restate.format.record.BadFileException;
+import restate.format.record.DeclaredMap;
 import restate.format.record.InputLimits;
 import restate.format.record.RawRecord;
 import restate.format.record.TextBytes;
@@ -174,7 +175,7 @@ record OrcColumn(ColumnVector vector, TypeDescription type, UnionChoice unions)
   }
 
   private Map<?, ?> map(MapColumnVector map, int at, int depth, AtomicInteger count) {
-    Map<@Nullable Object, @Nullable Object> entries = new LinkedHashMap<>();
+    DeclaredMap entries = new DeclaredMap();
     for (int i = 0; i < map.lengths[at]; i++) {
       int entry = (int) map.offsets[at] + i;
       Object key = part(0, map.keys, unions).read(entry, depth, count);

@@ -32,9 +32,9 @@ import restate.format.FilePart;
 import restate.format.Format;
 import restate.format.InputFile;
 import restate.format.JoinedFiles;
+import restate.format.PositionalNames;
 import restate.format.batch.ByteArena;
 import restate.format.record.BadFileException;
-import restate.format.record.FieldNames;
 import restate.format.record.InputLimits;
 import restate.format.record.UnionChoice;
 import restate.model.ReadSpec;
@@ -50,7 +50,7 @@ final class OrcReader extends BatchReader {
   private final TypeDescription schema;
 
   private final List<String> names;
-  private final boolean byPosition;
+  private final Optional<List<String>> matchedNames;
   private final List<UnionChoice> unions;
 
   OrcReader(Format format, InputFile file, InputFile.Bytes bytes, ReadSpec readSpec)
@@ -78,10 +78,10 @@ final class OrcReader extends BatchReader {
       throw InputLimits.tooWide(1);
     }
     this.names = schema.getFieldNames();
-    this.byPosition = hasNoNames(names, readSpec);
+    this.matchedNames = PositionalNames.of(names, readSpec);
     this.unions =
         UnionChoice.ofFields(
-            byPosition && !readSpec.columns().isEmpty() ? readSpec.positionalFields() : names,
+            matchedNames.orElse(readSpec.columns().isEmpty() ? names : readSpec.positionalFields()),
             readSpec);
     // Only Java's writer has ever used the Julian calendar, and the others do not say which they
     // use.
@@ -117,7 +117,7 @@ final class OrcReader extends BatchReader {
 
   @Override
   public Optional<List<String>> names() {
-    return byPosition ? Optional.empty() : Optional.of(names);
+    return matchedNames;
   }
 
   @Override
@@ -185,15 +185,5 @@ final class OrcReader extends BatchReader {
         - tail.getPostscript().getMetadataLength()
         - tail.getPostscript().getStripeStatisticsLength()
         - end;
-  }
-
-  /** Old versions of Hive wrote {@code _col0}, {@code _col1} and so on in place of names. */
-  private static boolean hasNoNames(List<String> names, ReadSpec readSpec) {
-    List<String> wanted = readSpec.positionalFields();
-    FieldNames known = new FieldNames(wanted);
-    return names.stream().allMatch(name -> name.matches("_col[0-9]+") && known.columnOf(name) < 0)
-        && (wanted.isEmpty()
-            || names.size() == wanted.size()
-            || readSpec.olderWidths().contains(names.size()));
   }
 }

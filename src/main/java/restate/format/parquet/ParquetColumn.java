@@ -16,6 +16,7 @@ import org.jspecify.annotations.Nullable;
 import restate.format.batch.FieldBatch;
 import restate.format.batch.PlannedField;
 import restate.format.batch.SourceColumn;
+import restate.format.record.DeclaredMap;
 import restate.format.record.RawRecord;
 
 /** One field of a batch of Parquet records. It puts nested values together from their columns. */
@@ -153,7 +154,7 @@ public final class ParquetColumn implements SourceColumn {
       return elements;
     }
     if (isMap()) {
-      Map<@Nullable Object, @Nullable Object> map = new LinkedHashMap<>();
+      DeclaredMap map = new DeclaredMap();
       entries().forEach(entry -> map.put(entry.get(0), entry.size() > 1 ? entry.get(1) : null));
       return map;
     }

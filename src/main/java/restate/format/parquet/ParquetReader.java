@@ -6,6 +6,7 @@ import java.io.OutputStream;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.Predicate;
 import org.apache.parquet.ParquetReadOptions;
 import org.apache.parquet.VersionParser;
@@ -28,6 +29,7 @@ import restate.format.FilePart;
 import restate.format.Format;
 import restate.format.InputFile;
 import restate.format.JoinedFiles;
+import restate.format.PositionalNames;
 import restate.format.RawRecordReader;
 import restate.format.ReadHints;
 import restate.format.batch.ByteArena;
@@ -35,6 +37,7 @@ import restate.format.batch.ReadAhead;
 import restate.format.record.BadFileException;
 import restate.format.record.InputLimits;
 import restate.model.Dialect;
+import restate.model.ReadSpec;
 
 /** Reads a Parquet file a column at a time, checking the pages that have checksums. */
 public final class ParquetReader extends BatchReader {
@@ -46,9 +49,11 @@ public final class ParquetReader extends BatchReader {
   private final ParquetFileReader reader;
   private final MessageType schema;
   private final List<String> names;
+
   private final boolean localInt96;
   private final List<ColumnChunkReader> columns = new ArrayList<>();
 
+  private Optional<List<String>> matchedNames;
   private int arenaBytes;
   private long rowsLeft;
   private int groupsRead;
@@ -60,6 +65,7 @@ public final class ParquetReader extends BatchReader {
     this.reader = reader;
     this.schema = schema;
     this.names = schema.getFields().stream().map(Type::getName).toList();
+    this.matchedNames = Optional.of(names);
     this.localInt96 =
         hints.isDetected()
             ? hints.recorded().filter(Dialect::localInt96).isPresent()
@@ -82,7 +88,16 @@ public final class ParquetReader extends BatchReader {
     return new ParquetReader(new ParquetFormat(), reader, some, file.hints());
   }
 
-  static RawRecordReader open(Format format, InputFile file) {
+  /** Opens a file whose fields go by position if its schema only numbers them. */
+  static RawRecordReader open(Format format, InputFile file, ReadSpec readSpec) {
+    ParquetReader records = open(format, file);
+    if (readSpec.read().readsAllForms()) {
+      records.matchedNames = PositionalNames.of(records.names, readSpec);
+    }
+    return records;
+  }
+
+  static ParquetReader open(Format format, InputFile file) {
     ParquetFileReader reader = openFile(file);
     ParquetReader records =
         new ParquetReader(format, reader, reader.getFileMetaData().getSchema(), file.hints());
@@ -136,6 +151,11 @@ public final class ParquetReader extends BatchReader {
   @Override
   protected List<String> fieldNames() {
     return names;
+  }
+
+  @Override
+  public Optional<List<String>> names() {
+    return matchedNames;
   }
 
   @Override

@@ -19,6 +19,7 @@ import java.util.Map;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 import restate.error.Wording;
+import restate.format.record.DeclaredMap;
 import restate.format.record.InputLimits;
 import restate.format.record.RawRecord;
 import restate.format.record.TypedValue;
@@ -87,7 +88,7 @@ public final class ProtobufRecords {
     if (!field.isMapField()) {
       return elements;
     }
-    Map<@Nullable Object, @Nullable Object> map = new LinkedHashMap<>();
+    DeclaredMap map = new DeclaredMap();
     elements.stream()
         .map(entry -> (Map<?, ?>) requireNonNull(entry))
         .forEach(entry -> map.put(entry.get("key"), entry.get("value")));
@@ -134,9 +135,10 @@ public final class ProtobufRecords {
           "StringValue",
           "UInt32Value",
           "UInt64Value",
-          "Struct",
           "ListValue" ->
           fields.values().iterator().next();
+      // Its values have any types, as those of a JSON object do.
+      case "Struct" -> new LinkedHashMap<>((Map<?, ?>) requireNonNull(fields.get("fields")));
       case "Value" ->
           fields.values().stream().skip(1).filter(Objects::nonNull).findFirst().orElse(null);
       default -> fields;

@@ -54,21 +54,25 @@ public final class IsoTimes {
 
   /** Combines a day with a match of {@link #CLOCK}. */
   static WrittenTime at(LocalDate day, Matcher clock) {
-    String fraction = clock.group(7);
-    String half = clock.group(8);
     String offset = clock.group(9);
-    int hour = number(clock, 4);
-    if (half != null) {
-      hour =
-          ChronoField.CLOCK_HOUR_OF_AMPM.checkValidIntValue(hour) % 12
-              + (half.strip().equalsIgnoreCase("pm") ? 12 : 0);
-    }
-    int nanos = fraction == null ? 0 : Integer.parseInt((fraction + "00000000").substring(0, 9));
+    int hour = hourOfDay(number(clock, 4), clock.group(8));
+    int nanos = nanos(clock.group(7));
     ZoneId own =
         offset == null
             ? null
             : Character.isLetter(offset.charAt(0)) ? ZoneOffset.UTC : ZoneOffset.of(offset);
     return new WrittenTime(day.atTime(hour, number(clock, 5), number(clock, 6), nanos), own, null);
+  }
+
+  static int hourOfDay(int hour, @Nullable String half) {
+    return half == null
+        ? hour
+        : ChronoField.CLOCK_HOUR_OF_AMPM.checkValidIntValue(hour) % 12
+            + (half.strip().equalsIgnoreCase("pm") ? 12 : 0);
+  }
+
+  static int nanos(@Nullable String fraction) {
+    return fraction == null ? 0 : Integer.parseInt((fraction + "00000000").substring(0, 9));
   }
 
   static int number(Matcher parts, int group) {

@@ -303,7 +303,7 @@ public final class RowParser {
       return null;
     }
     ColumnType type = types[eventColumn];
-    Object scalar = ValueParser.scalar(raw, type);
+    Object scalar = values.unwrapped(raw, type);
     Instant time =
         type.kind() == ColumnType.Kind.DATE
             ? times.date(scalar, true).atStartOfDay().toInstant(ZoneOffset.UTC)

@@ -2,6 +2,7 @@ package restate.rows.convert;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import com.google.common.base.CharMatcher;
 import com.google.common.base.Strings;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import java.math.BigDecimal;
@@ -52,6 +53,8 @@ public final class TimeParser {
       Map.of(9, 0, 10, 0, 12, 3, 13, 3, 16, 6, 19, 9);
 
   private static final Pattern DOTTED_HALF = Pattern.compile("(?i)(?<=[0-9 ])([ap])\\.m\\.");
+  private static final CharMatcher ODD_SPACE = CharMatcher.anyOf("\u00a0\u2009\u202f");
+  private static final String NO_SUCH_TIME = "and there is no such date or time";
   private static final Instant EARLIEST = Instant.parse("0001-01-01T00:00:00Z");
   private static final Instant LATEST = Instant.parse("9999-12-31T23:59:59.999999999Z");
 
@@ -129,7 +132,7 @@ public final class TimeParser {
 
   /**
    * Parses a time. The event time must match {@code source.time-format} if that is set, while other
-   * columns may also be in ISO 8601.
+   * columns may also be in ISO 8601 or in English.
    */
   public Instant instant(Object scalar, boolean isEventTime) throws BadValueException {
     byte[] text =
@@ -149,6 +152,32 @@ public final class TimeParser {
       throw new BadValueException("which has a time of day, and the column is a date");
     }
     return time.local().toLocalDate();
+  }
+
+  /** Returns a time that is written in English, if no setting is needed to place it. */
+  public static Optional<WrittenTime> inEnglish(String text) {
+    try {
+      return ProseTimes.parse(text)
+          .filter(
+              time ->
+                  time.zoneName() == null
+                      || ZoneNames.meaning(time.zoneName(), time.local(), ZoneOffset.UTC)
+                          .isPresent());
+    } catch (BadValueException | DateTimeException noTime) {
+      return Optional.empty();
+    }
+  }
+
+  /** Returns why text that has the form of a time in English cannot be read, as a clause. */
+  public static Optional<String> faultInEnglish(String text) {
+    try {
+      ProseTimes.parse(text);
+      return Optional.empty();
+    } catch (BadValueException e) {
+      return Optional.ofNullable(e.getMessage());
+    } catch (DateTimeException e) {
+      return Optional.of(NO_SUCH_TIME);
+    }
   }
 
   /** Returns an event time as it is written, or empty if the value is none. */
@@ -196,6 +225,9 @@ public final class TimeParser {
       if (time.isEmpty() && rules != null) {
         time = withZone(respelled(text), isEventTime);
       }
+      if (time.isEmpty() && rules != null && (format == null || !isEventTime)) {
+        time = ProseTimes.parse(text);
+      }
       return time.orElseThrow(
           () ->
               new BadValueException(
@@ -203,16 +235,14 @@ public final class TimeParser {
                       ? "which is not a time such as 2017-01-11T21:01:43.588Z; see source.time-format"
                       : "which is no time in source.time-format, " + Wording.quoted(format)));
     } catch (DateTimeException | ArithmeticException e) {
-      throw new BadValueException("and there is no such date or time");
+      throw new BadValueException(NO_SUCH_TIME);
     }
   }
 
-  /**
-   * Respells what locales write around the half of the day: a space that does not break, and p.m.
-   */
+  /** Respells what locales write in a time: narrow and no-break spaces, a minus sign, and p.m. */
   static String respelled(String text) {
     return DOTTED_HALF
-        .matcher(text.replace('\u202f', ' ').replace('\u00a0', ' '))
+        .matcher(ODD_SPACE.replaceFrom(text, ' ').replace('\u2212', '-'))
         .replaceFirst("$1m");
   }
 

@@ -23,6 +23,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import restate.format.record.JsonValues;
 import restate.format.record.TypedValue;
+import restate.format.record.WrappedValues;
 import restate.model.Column;
 import restate.model.ColumnType;
 import restate.model.HiveTime;
@@ -87,11 +88,11 @@ final class ValueParser {
       case STRING, VARCHAR, CHAR -> text(raw, type, depth);
       case BOOLEAN -> truth(scalar(raw, type), type);
       case TINYINT, SMALLINT, INT, BIGINT, FLOAT, DOUBLE, DECIMAL ->
-          numbers.parse(scalar(raw, type), type);
+          numbers.parse(unwrapped(raw, type), type);
       case BINARY -> bytes(raw, type);
-      case DATE -> times.date(scalar(raw, type), false);
+      case DATE -> times.date(unwrapped(raw, type), false);
       case TIMESTAMP, TIMESTAMP_WITH_LOCAL_TIME_ZONE ->
-          ofEventTime(times.instant(scalar(raw, type), false), type);
+          ofEventTime(times.instant(unwrapped(raw, type), false), type);
       case ARRAY, MAP, STRUCT ->
           nested(raw instanceof String text ? json(text, type) : raw, type, depth + 1);
     };
@@ -151,8 +152,13 @@ final class ValueParser {
     return truncatedTimes;
   }
 
+  /** Returns a time or a number as a scalar, also if an object or its JSON stands for it. */
+  Object unwrapped(Object raw, ColumnType type) throws BadValueException {
+    return scalar(settings.readsAllForms() ? WrappedValues.plain(raw) : raw, type);
+  }
+
   /** Returns the value as a {@code String} or a {@link TypedValue}. */
-  static Object scalar(Object raw, ColumnType type) throws BadValueException {
+  private static Object scalar(Object raw, ColumnType type) throws BadValueException {
     if (raw instanceof String || raw instanceof TypedValue) {
       return raw;
     }

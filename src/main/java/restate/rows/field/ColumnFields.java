@@ -75,7 +75,7 @@ final class ColumnFields {
       }
     }
     List<String> wanted = readSpec.mapping().pathsOf(readSpec.eventTime());
-    if (fields.stream().noneMatch(this::mayGiveEventTime)) {
+    if (!wanted.isEmpty() && fields.stream().noneMatch(this::mayGiveEventTime)) {
       throw new BadFileException(
           "it has no field for the event time, "
               + Wording.some(wanted)

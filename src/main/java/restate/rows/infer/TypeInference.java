@@ -1,7 +1,5 @@
 package restate.rows.infer;
 
-import static java.util.stream.Collectors.joining;
-
 import com.google.common.collect.Iterables;
 import com.google.common.primitives.Longs;
 import java.math.BigDecimal;
@@ -11,9 +9,7 @@ import java.time.ZoneOffset;
 import java.util.Collections;
 import java.util.EnumSet;
 import java.util.HashSet;
-import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
@@ -22,14 +18,16 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 import restate.format.TimeWords;
 import restate.format.record.TypedValue;
+import restate.format.record.WrappedValues;
 import restate.model.ColumnType;
+import restate.model.WrittenTime;
 import restate.rows.convert.IsoTimes;
 import restate.rows.convert.NumberParser;
+import restate.rows.convert.TimeParser;
 
 /** Infers from sample values the most useful type of a field that changes none of them. */
 public final class TypeInference {
   private static final int DEEPEST = 8;
-  private static final int MOST_STRUCT_FIELDS = 100;
 
   /** The default of {@code hive.metastore.max.typename.length}. */
   private static final int LONGEST_TYPE = 2_000;
@@ -40,6 +38,8 @@ public final class TypeInference {
       Pattern.compile(
           "-?(?:0|[1-9][0-9]*+)?[.,]([0-9]++)([eE][-+]?[0-9]{1,3})?|-?[0-9][eE]-[0-9]{1,3}");
 
+  private static final Pattern CLOCK = Pattern.compile("(?i):|[ap]\\.?m\\b|noon|midnight");
+
   /** In a field with one of these words in its name, 1.10 is not 1.1. */
   private static final Pattern IDENTIFIER =
       Pattern.compile(
@@ -47,12 +47,13 @@ public final class TypeInference {
 
   private final Set<Seen> seen = EnumSet.noneOf(Seen.class);
   private final Set<Integer> fractionDigits = new HashSet<>();
-  private final Map<String, TypeInference> fields = new LinkedHashMap<>();
+
   private final String name;
   private final int depth;
   private @Nullable TypeInference element;
+  private @Nullable ObjectInference objects;
   private boolean trailingZeros;
-  private boolean clashingFields;
+  private boolean strings;
   private int scale;
 
   private enum Seen {
@@ -99,6 +100,7 @@ public final class TypeInference {
   /** Samples a value from a typed format. A string stays a string, unless it spells a time. */
   public void see(@Nullable Object value) {
     if (value instanceof String text) {
+      strings = true;
       seen.add(seen.contains(Seen.TEXT) ? Seen.TEXT : timeOrText(text.strip()));
     } else if (value instanceof TypedValue literal) {
       seen.add(kindOf(literal));
@@ -110,8 +112,7 @@ public final class TypeInference {
       seen.add(Seen.LIST);
       elements.forEach(element()::see);
     } else if (value instanceof Map<?, ?> map) {
-      seen.add(Seen.OBJECT);
-      seeFields(map);
+      WrappedValues.recognize(map).ifPresentOrElse(this::see, () -> seeObject(map));
     }
   }
 
@@ -162,6 +163,29 @@ public final class TypeInference {
                 : "its values are of several kinds");
   }
 
+  /** Returns true if every value is an object with this one key. */
+  public boolean wraps(String key) {
+    return isOnly(Seen.OBJECT) && objects().hasOnly(key);
+  }
+
+  /** A string stays one in a map, since another key may have text that is no time. */
+  ColumnType typeOfMapValues() {
+    return strings ? ColumnType.STRING : type();
+  }
+
+  /** Takes over what another has seen. */
+  void add(TypeInference other) {
+    seen.addAll(other.seen);
+    strings |= other.strings;
+    scale = Math.max(scale, other.scale);
+    if (other.element != null) {
+      element().add(other.element);
+    }
+    if (other.objects != null) {
+      objects().add(other.objects);
+    }
+  }
+
   private boolean isFractional() {
     return (seen.contains(Seen.FRACTION) && isOnly(Seen.WHOLE, Seen.FRACTION))
         || (seen.contains(Seen.COMMA_FRACTION)
@@ -184,33 +208,19 @@ public final class TypeInference {
   }
 
   private String nestedType() {
-    if (isOnly(Seen.LIST)) {
-      return "array<" + element().type() + ">";
-    }
-    boolean struct =
-        !fields.isEmpty()
-            && !clashingFields
-            && fields.size() <= MOST_STRUCT_FIELDS
-            && fields.keySet().stream().allMatch(field -> field.matches("[a-z_][a-z0-9_]*"));
-    return struct
-        ? fields.entrySet().stream()
-            .map(field -> field.getKey() + ":" + field.getValue().type())
-            .collect(joining(",", "struct<", ">"))
-        : "map<string,string>";
+    return isOnly(Seen.LIST) ? "array<" + element().type() + ">" : objects().type();
   }
 
-  private void seeFields(Map<?, ?> map) {
-    Set<String> names = new HashSet<>();
-    map.forEach(
-        (key, value) -> {
-          String field = String.valueOf(key).toLowerCase(Locale.ROOT);
-          clashingFields |= !names.add(field);
-          if (fields.size() <= MOST_STRUCT_FIELDS) {
-            fields
-                .computeIfAbsent(field, any -> new TypeInference(String.valueOf(key), depth + 1))
-                .see(value);
-          }
-        });
+  private void seeObject(Map<?, ?> object) {
+    seen.add(Seen.OBJECT);
+    objects().see(object);
+  }
+
+  private ObjectInference objects() {
+    if (objects == null) {
+      objects = new ObjectInference(field -> new TypeInference(field, depth + 1));
+    }
+    return objects;
   }
 
   private TypeInference element() {
@@ -266,13 +276,16 @@ public final class TypeInference {
 
   /** A date whose year is last stays text here, since its order of day and month is not known. */
   private static Seen timeOrText(String text) {
-    Instant time = IsoTimes.fromHive(text).orElse(null);
+    Instant time =
+        IsoTimes.fromHive(text)
+            .or(() -> TimeParser.inEnglish(text).map(WrittenTime::asStated))
+            .orElse(null);
     if (time == null
         || time.getEpochSecond() == -1
         || time.atZone(ZoneOffset.UTC).getYear() % 10_000 <= 0) {
       return Seen.TEXT;
     }
-    return text.contains(":") ? Seen.TIMESTAMP : Seen.DATE;
+    return CLOCK.matcher(text).find() ? Seen.TIMESTAMP : Seen.DATE;
   }
 
   /** Returns true if the nearest double, printed with as many digits, is the same number. */

@@ -31,7 +31,10 @@ public final class MapStep {
         case JOIN -> steps.add(new JoinStep(column, slot, readSpec));
         case FILE -> {
           String name = FolderFields.withoutHidden(file.name(), readSpec);
-          steps.add(row -> row.set(slot, name));
+          steps.add(
+              column.type().isTime()
+                  ? FileTime.step(column, slot, name, file.hints().period(), readSpec)
+                  : row -> row.set(slot, name));
         }
         case LINE -> steps.add(row -> row.setToLine(slot));
         case REST -> last.add(row -> row.set(slot, row.leftOver()));

@@ -59,7 +59,9 @@ public final class WholeTimeCheck {
    * @throws BadFileException if the settings leave a part of the event time in another field
    */
   public static void run(InputFile file, ReadSpec readSpec, Function<String, DateOrder> order) {
-    if (!file.hints().isReplay() && readSpec.read().localTimes() != null) {
+    if (!file.hints().isReplay()
+        && readSpec.read().localTimes() != null
+        && !readSpec.mapping().pathsOf(readSpec.eventTime()).isEmpty()) {
       new WholeTimeCheck(file, readSpec, order).judge();
     }
   }
