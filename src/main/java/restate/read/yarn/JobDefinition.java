@@ -29,6 +29,7 @@ import restate.storage.Location;
  */
 public record JobDefinition(TableSettings table, YarnSettings yarn, String tag) {
   private static final Text MASK_KEY = new Text("restate.mask.key");
+  private static final String TASK_VARIABLES = "mapreduce.map.env";
 
   /** Java 8, which may run the application master, passes over the second option. */
   private static final String OPENS =
@@ -62,8 +63,8 @@ public record JobDefinition(TableSettings table, YarnSettings yarn, String tag) 
             .distinct()
             .collect(joining(",")));
     yarn.queue().ifPresent(job::setQueueName);
-    yarn.javaHome().ifPresent(home -> job.set("mapreduce.map.env.JAVA_HOME", home));
     yarn.settings().forEach(job::set);
+    yarn.javaHome().ifPresent(home -> setJavaHome(job, home));
     // Without a count, Java would start a worker for each core of the whole machine.
     job.set(
         "mapreduce.map.java.opts",
@@ -80,6 +81,17 @@ public record JobDefinition(TableSettings table, YarnSettings yarn, String tag) 
         Stream.concat(job.getTrimmedStringCollection("mapreduce.job.tags").stream(), Stream.of(tag))
             .collect(joining(",")));
     return job;
+  }
+
+  /**
+   * Before 3.2, Hadoop reads only the list of variables, and joins two values of one with a colon.
+   * Later versions let a variable's own setting override the list.
+   */
+  private static void setJavaHome(JobConf job, String home) {
+    String list = job.get(TASK_VARIABLES, job.get("mapred.child.env", ""));
+    String others = list.replaceAll("(^|,)\\s*JAVA_HOME=[^,]*", "");
+    job.set(TASK_VARIABLES, (others.isBlank() ? "" : others + ",") + "JAVA_HOME=" + home);
+    job.set(TASK_VARIABLES + ".JAVA_HOME", home);
   }
 
   /**
