@@ -37,6 +37,21 @@ record ExportSync(Run run, DerivedTable rollup, Task task, ServingDatabase datab
   }
 
   ExportResult perform() throws SQLException, IOException {
+    try {
+      return attempt();
+    } catch (SQLException e) {
+      if (database.dialect() != SqlDialect.POSTGRESQL
+          || run.report().isDryRun()
+          || !new PostgresKey(database, rollup.key()).mend(e)) {
+        throw e;
+      }
+      run.checkLock();
+      database.connection().commit();
+      return perform();
+    }
+  }
+
+  private ExportResult attempt() throws SQLException, IOException {
     RunTable runs = new RunTable(database);
     Optional<ServingTable> found = ServingTable.find(database, rollup);
     Optional<RunTable.Mark> mark = found.isPresent() ? runs.read() : Optional.empty();
@@ -57,8 +72,8 @@ record ExportSync(Run run, DerivedTable rollup, Task task, ServingDatabase datab
         database.dialect() == SqlDialect.POSTGRESQL && !times.isEmpty() && table.isEmptyAt(times)
             ? fill(wanted, mark)
             : mend(wanted, mark);
-    if (found.isEmpty()) {
-      table.addKey(rollup);
+    if (found.isEmpty() && database.dialect() == SqlDialect.POSTGRESQL) {
+      new PostgresKey(database, rollup.key()).add();
     }
     step(Progress.Step.COMMIT);
     // The rollup changes only under the lock, so what was read is one run's.

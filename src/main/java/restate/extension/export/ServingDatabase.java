@@ -73,7 +73,7 @@ final class ServingDatabase implements AutoCloseable {
     } catch (SQLException e) {
       Pause.checkInterrupted();
       // These classes of SQLSTATE say that the table does not take a value, or a row.
-      boolean misfit = Strings.nullToEmpty(e.getSQLState()).matches("2[23].*");
+      boolean misfit = Strings.nullToEmpty(e.getSQLState()).matches("2[23].*|54000");
       // The driver's exception is left out, since its text may quote the URL or a row.
       throw new Failure(
           misfit ? ErrorCode.TABLE_MISMATCH : ErrorCode.EXPORT_FAILED,

@@ -82,7 +82,7 @@ record ServingTable(ServingDatabase database, List<ExportColumn> columns, int ke
     return Optional.of(new ServingTable(database, columns, rollup.key().size()));
   }
 
-  /** Creates the table. PostgreSQL's gets its key from {@link #addKey}, which is faster. */
+  /** Creates the table. PostgreSQL's gets its key from {@link PostgresKey#add}, which is faster. */
   static ServingTable create(ServingDatabase database, DerivedTable rollup) throws SQLException {
     List<String> parts = new ArrayList<>();
     checkName(database, database.settings().table());
@@ -91,7 +91,7 @@ record ServingTable(ServingDatabase database, List<ExportColumn> columns, int ke
       parts.add(database.name(column.name()) + " " + type(database, rollup, column));
     }
     if (database.dialect() != SqlDialect.POSTGRESQL) {
-      parts.add(keyConstraint(database, rollup));
+      parts.add(keyConstraint(database, rollup.key()));
     }
     database.update(
         template(database, "export/create-table")
@@ -103,14 +103,6 @@ record ServingTable(ServingDatabase database, List<ExportColumn> columns, int ke
                 new Failure(
                     ErrorCode.CONFIG,
                     "The database has created the table under another name. Write export.table as the database spells it."));
-  }
-
-  /** Completes a table that {@link #create} has made in this transaction. */
-  void addKey(DerivedTable rollup) throws SQLException {
-    if (database.dialect() == SqlDialect.POSTGRESQL) {
-      database.update(
-          template("export/add-key").with("key", keyConstraint(database, rollup)).render());
-    }
   }
 
   List<ExportColumn> key() {
@@ -191,9 +183,7 @@ record ServingTable(ServingDatabase database, List<ExportColumn> columns, int ke
   }
 
   /** The key's first two columns are the window's bounds, and any others may be null. */
-  private static String keyConstraint(ServingDatabase database, DerivedTable rollup)
-      throws SQLException {
-    List<Column> key = rollup.key();
+  static String keyConstraint(ServingDatabase database, List<Column> key) throws SQLException {
     String names = key.stream().map(column -> database.name(column.name())).collect(joining(", "));
     DatabaseMetaData metaData = database.connection().getMetaData();
     return database.dialect().keyConstraint(names, key.size() > 2, metaData);

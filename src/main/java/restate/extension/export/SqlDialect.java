@@ -49,12 +49,14 @@ enum SqlDialect {
   /** Returns the key's constraint. A primary key could not hold the nulls that a rollup's may. */
   String keyConstraint(String columns, boolean mayHaveNulls, DatabaseMetaData database)
       throws SQLException {
-    if (!mayHaveNulls) {
-      return "PRIMARY KEY (" + columns + ")";
-    }
-    boolean nullsEqual =
-        this == POSTGRESQL && database.getDatabaseMajorVersion() >= NULLS_NOT_DISTINCT;
-    return "UNIQUE " + (nullsEqual ? "NULLS NOT DISTINCT " : "") + "(" + columns + ")";
+    return (mayHaveNulls ? "UNIQUE " + equalNulls(database) : "PRIMARY KEY ") + "(" + columns + ")";
+  }
+
+  /** Returns the clause that makes nulls equal in a unique key, if the database has one. */
+  String equalNulls(DatabaseMetaData database) throws SQLException {
+    return this == POSTGRESQL && database.getDatabaseMajorVersion() >= NULLS_NOT_DISTINCT
+        ? "NULLS NOT DISTINCT "
+        : "";
   }
 
   /** MySQL's usual collations take keys that differ in case or in trailing spaces for one key. */
