@@ -212,6 +212,12 @@
       <artifactId>protobuf-java</artifactId>
       <version>3.25.8</version>
     </dependency>
+    <dependency>
+      <!-- The descriptors of google/type, which a schema registry leaves out. It must suit protobuf-java. -->
+      <groupId>com.google.api.grpc</groupId>
+      <artifactId>proto-google-common-protos</artifactId>
+      <version>2.59.2</version>
+    </dependency>
 
     <!-- The driver's POM pulls in the whole server, so what it uses is listed by hand. -->
     <dependency>

@@ -120,6 +120,11 @@ public final class ProtobufRecords {
   private static @Nullable Object message(Message message, int depth) {
     Map<String, @Nullable Object> fields = fields(message, depth);
     Descriptor type = message.getDescriptorForType();
+    if (type.getFullName().equals("confluent.type.Decimal")
+        && fields.get(DescriptorSets.UNSCALED) instanceof byte[] unscaled) {
+      int scale = (Integer) message.getField(type.findFieldByName("scale"));
+      return TypedValue.decimal(unscaled.length == 0 ? new byte[1] : unscaled, scale);
+    }
     return switch (type.getFile().getName().startsWith("google/protobuf/") ? type.getName() : "") {
       case "Timestamp" ->
           TypedValue.of(

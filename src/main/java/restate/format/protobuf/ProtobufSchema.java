@@ -11,7 +11,6 @@ import com.google.protobuf.Descriptors.DescriptorValidationException;
 import com.google.protobuf.Descriptors.FieldDescriptor;
 import com.google.protobuf.Descriptors.FileDescriptor;
 import com.google.protobuf.Descriptors.GenericDescriptor;
-import com.google.protobuf.InvalidProtocolBufferException;
 import java.util.ArrayList;
 import java.util.Base64;
 import java.util.HashMap;
@@ -20,6 +19,7 @@ import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -47,8 +47,13 @@ public record ProtobufSchema(String message, String descriptors, List<Integer> i
 
   /** Takes a message type from a descriptor set, as {@code protoc --descriptor_set_out} writes. */
   public static ProtobufSchema of(byte[] descriptorSet, String message) {
-    List<FileDescriptor> files = link(descriptorSet);
+    List<FileDescriptor> files = link(DescriptorSets.complete(descriptorSet));
     Descriptor type = find(files, message);
+    Optional<String> missing = missingType(type);
+    if (missing.isPresent()) {
+      throw new IllegalArgumentException(
+          "it lacks the type " + missing.get() + ". Write it with protoc --include_imports");
+    }
     Set<GenericDescriptor> used = new HashSet<>();
     collect(type, used);
     Set<FileDescriptor> needed = used.stream().map(GenericDescriptor::getFile).collect(toSet());
@@ -72,7 +77,7 @@ public record ProtobufSchema(String message, String descriptors, List<Integer> i
   public static List<FileDescriptor> link(byte[] descriptorSet) {
     try {
       Map<String, FileDescriptorProto> files = new LinkedHashMap<>();
-      FileDescriptorSet.parseFrom(descriptorSet)
+      DescriptorSets.parse(descriptorSet)
           .getFileList()
           .forEach(file -> files.put(file.getName(), file));
       Map<String, FileDescriptor> linked = new HashMap<>();
@@ -82,11 +87,25 @@ public record ProtobufSchema(String message, String descriptors, List<Integer> i
         all.add(link(name, files, linked));
       }
       return all;
-    } catch (InvalidProtocolBufferException | DescriptorValidationException e) {
-      throw new IllegalArgumentException(
-          "write it with protoc --include_imports --descriptor_set_out (" + e.getMessage() + ")",
-          e);
+    } catch (DescriptorValidationException e) {
+      throw unusable(e);
     }
+  }
+
+  /** Returns the name of a type that the message needs and its descriptor set lacks. */
+  public static Optional<String> missingType(Descriptor type) {
+    Set<GenericDescriptor> used = new LinkedHashSet<>();
+    collect(type, used);
+    return used.stream()
+        .filter(one -> one.getFile().getName().endsWith(".placeholder.proto"))
+        .map(GenericDescriptor::getFullName)
+        .findFirst();
+  }
+
+  static IllegalArgumentException unusable(Exception cause) {
+    return new IllegalArgumentException(
+        "write it with protoc --include_imports --descriptor_set_out (" + cause.getMessage() + ")",
+        cause);
   }
 
   private static FileDescriptor link(
@@ -130,10 +149,6 @@ public record ProtobufSchema(String message, String descriptors, List<Integer> i
   private static void collect(@Nullable Descriptor type, Set<GenericDescriptor> used) {
     if (type == null || !used.add(type)) {
       return;
-    }
-    if (type.getFile().getName().endsWith(".placeholder.proto")) {
-      throw new IllegalArgumentException(
-          "it lacks the type " + type.getFullName() + ". Write it with protoc --include_imports");
     }
     collect(type.getContainingType(), used);
     type.getNestedTypes().forEach(nested -> collect(nested, used));
