@@ -17,6 +17,8 @@ import restate.error.Wording;
  * @param folderFields the keys of the file's {@code key=value} folders that are fields of its
  *     records
  * @param localInt96 whether Parquet's INT96 times are wall-clock times, and not UTC
+ * @param wholeSchemas whether a Kafka value's schema may be a union, have an edition, or import a
+ *     type that only its registry knows
  */
 public record Dialect(
     String format,
@@ -26,7 +28,8 @@ public record Dialect(
     @Nullable DateOrder dateOrder,
     @Nullable Character decimalMark,
     @Omittable @JsonInclude(JsonInclude.Include.NON_EMPTY) List<String> folderFields,
-    @Omittable @JsonInclude(JsonInclude.Include.NON_DEFAULT) boolean localInt96) {
+    @Omittable @JsonInclude(JsonInclude.Include.NON_DEFAULT) boolean localInt96,
+    @Omittable @JsonInclude(JsonInclude.Include.NON_DEFAULT) boolean wholeSchemas) {
 
   /**
    * How lines are split into fields.
@@ -60,7 +63,7 @@ public record Dialect(
     folderFields = List.copyOf(Objects.requireNonNullElse(folderFields, List.of()));
   }
 
-  /** Creates a dialect with no folder fields and no local INT96 times. */
+  /** Creates a dialect with no folder fields, and with the other components false. */
   public Dialect(
       String format,
       @Nullable String encoding,
@@ -68,7 +71,7 @@ public record Dialect(
       @Nullable Delimiting delimiting,
       @Nullable DateOrder dateOrder,
       @Nullable Character decimalMark) {
-    this(format, encoding, lineBreak, delimiting, dateOrder, decimalMark, List.of(), false);
+    this(format, encoding, lineBreak, delimiting, dateOrder, decimalMark, List.of(), false, false);
   }
 
   /** Returns the dialect of a file that is not text. */
@@ -78,17 +81,54 @@ public record Dialect(
 
   public Dialect withValues(@Nullable DateOrder order, @Nullable Character mark) {
     return new Dialect(
-        format, encoding, lineBreak, delimiting, order, mark, folderFields, localInt96);
+        format,
+        encoding,
+        lineBreak,
+        delimiting,
+        order,
+        mark,
+        folderFields,
+        localInt96,
+        wholeSchemas);
   }
 
   public Dialect withFolderFields(List<String> keys) {
     return new Dialect(
-        format, encoding, lineBreak, delimiting, dateOrder, decimalMark, keys, localInt96);
+        format,
+        encoding,
+        lineBreak,
+        delimiting,
+        dateOrder,
+        decimalMark,
+        keys,
+        localInt96,
+        wholeSchemas);
   }
 
   public Dialect withLocalInt96(boolean local) {
     return new Dialect(
-        format, encoding, lineBreak, delimiting, dateOrder, decimalMark, folderFields, local);
+        format,
+        encoding,
+        lineBreak,
+        delimiting,
+        dateOrder,
+        decimalMark,
+        folderFields,
+        local,
+        wholeSchemas);
+  }
+
+  public Dialect withWholeSchemas(boolean whole) {
+    return new Dialect(
+        format,
+        encoding,
+        lineBreak,
+        delimiting,
+        dateOrder,
+        decimalMark,
+        folderFields,
+        localInt96,
+        whole);
   }
 
   /** Adds what reading another part of the same file has needed. The two must not contradict. */
@@ -101,7 +141,8 @@ public record Dialect(
         dateOrder != null ? dateOrder : other.dateOrder,
         decimalMark != null ? decimalMark : other.decimalMark,
         folderFields,
-        localInt96);
+        localInt96,
+        wholeSchemas);
   }
 
   /** Returns true if the two dialects could give different values for the same bytes. */
@@ -109,6 +150,7 @@ public record Dialect(
     return differ(encoding, other.encoding)
         || !folderFields.equals(other.folderFields)
         || localInt96 != other.localInt96
+        || wholeSchemas != other.wholeSchemas
         || differ(dateOrder, other.dateOrder)
         || differ(decimalMark, other.decimalMark)
         || (delimiting != null

@@ -49,7 +49,8 @@ record KafkaAuditor(TableFolders folders) {
     found.add(balance(ledger, KafkaOffsets.records(landed), loaded, waiting));
     if (!offsets.lost().isEmpty()) {
       String lost = Wording.some(offsets.lost());
-      found.add(Discrepancy.note("Lost to retention or truncation: offsets " + lost + "."));
+      found.add(
+          Discrepancy.note("Lost to retention, compaction or truncation: offsets " + lost + "."));
     }
     return found;
   }

@@ -140,7 +140,7 @@ public final class KafkaExtension implements Source, Auditor, Gate, Reporter {
             + (behind.isEmpty() ? "" : " Partitions behind: " + Wording.some(behind) + ".")
             + (offsets.lost().isEmpty()
                 ? ""
-                : " Lost to retention or truncation: offsets "
+                : " Lost to retention, compaction or truncation: offsets "
                     + Wording.some(offsets.lost())
                     + ".");
     TopicStatus status = new TopicStatus(topic, offsets.records(), behind, offsets.lost());

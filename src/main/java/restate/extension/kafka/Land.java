@@ -3,6 +3,7 @@ package restate.extension.kafka;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.collect.Maps;
+import com.google.common.collect.Streams;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
@@ -57,16 +58,23 @@ final class Land implements Topic.Sink {
   private final List<KafkaOffsets.File> files = new ArrayList<>();
   private final Map<Integer, Instant> firstTimes = new HashMap<>();
   private final List<Loss> earlierLosses;
+  private final List<Loss> compacted = new ArrayList<>();
+  private final List<KafkaOffsets.Offsets> unrecorded;
+  private final OffsetHoles holes;
   private final Instant now;
   private Position position;
-  private List<KafkaOffsets.Offsets> unrecorded;
 
   // The last record's minute and its period, which is costly to work out for every record.
   private long minute = -1;
   private PeriodId period;
 
   private Land(
-      Run run, Location landing, LandingBatch drafts, StartOffsets start, boolean acceptLoss) {
+      Run run,
+      Topic topic,
+      Location landing,
+      LandingBatch drafts,
+      StartOffsets start,
+      boolean acceptLoss) {
     this.run = run;
     this.landing = landing;
     this.source = run.settings().source();
@@ -79,7 +87,8 @@ final class Land implements Topic.Sink {
             : KafkaOffsets.of(run.ledger()).map(KafkaOffsets::losses).orElse(List.of());
     this.now = run.platform().clock().instant();
     this.position = start.position();
-    this.unrecorded = start.lost();
+    this.unrecorded = new ArrayList<>(start.lost());
+    this.holes = new OffsetHoles(topic, now);
     this.period = periodAt(now);
   }
 
@@ -103,7 +112,7 @@ final class Land implements Topic.Sink {
       SchemaRegistry registry =
           new SchemaRegistry(settings, folder, topic.property(SchemaRegistry.CREDENTIALS));
       try (LandingBatch drafts = new LandingBatch(landing, topic, schemas, registry)) {
-        new Land(run, landing, drafts, start, acceptLoss).drain(topic);
+        new Land(run, topic, landing, drafts, start, acceptLoss).drain(topic);
       }
     }
   }
@@ -123,7 +132,8 @@ final class Land implements Topic.Sink {
       period = periodAt(time);
     }
     firstTimes.putIfAbsent(partition, time);
-    drafts.add(period, partition, offset, timestamp, record.value());
+    drafts.add(period, record);
+    notePassed(partition, offset, time);
     Landmark landmark = record.leaderEpoch().map(epoch -> new Landmark(offset, epoch)).orElse(null);
     cursors.put(
         partition, new Cursor(partition, offset + 1, cursor(partition).end(), time, landmark));
@@ -132,7 +142,19 @@ final class Land implements Topic.Sink {
 
   @Override
   public void passed(int partition, long offset) {
+    notePassed(partition, offset, now);
     cursors.put(partition, cursor(partition).at(offset, cursor(partition).reached()));
+  }
+
+  /** What a topic had dropped before it was first landed is no loss. */
+  private void notePassed(int partition, long offset, Instant time) {
+    if (!start.position().cursors().isEmpty()) {
+      holes.pass(cursor(partition), offset, time);
+    }
+  }
+
+  private List<KafkaOffsets.Offsets> lost() {
+    return Stream.concat(start.lost().stream(), compacted.stream().map(Loss::offsets)).toList();
   }
 
   private void drain(Topic topic) {
@@ -146,16 +168,16 @@ final class Land implements Topic.Sink {
       }
     } finally {
       run.report().detail(result());
-      if (!start.lost().isEmpty()) {
+      if (!lost().isEmpty()) {
         run.report()
-            .warn("These records cannot be landed: offsets " + Wording.some(start.lost()) + ".");
+            .warn("Records that cannot be landed had the offsets " + Wording.some(lost()) + ".");
       }
     }
-    if (!start.lost().isEmpty() && !run.report().isDryRun()) {
+    if (!lost().isEmpty() && !run.report().isDryRun()) {
       throw new Failure(
           ErrorCode.RECORDS_LOST,
-          "Records were lost to the topic's retention or to a truncated partition, and all others have landed. Load them: restate load"
-              + "\nLand more often, or have the topic keep records longer.");
+          "Records were lost to the topic's retention or compaction, or to a truncated partition, and all others have landed. Load them: restate load"
+              + "\nLand more often, or have the topic keep records longer with retention.ms and min.compaction.lag.ms.");
     }
   }
 
@@ -215,6 +237,10 @@ final class Land implements Topic.Sink {
 
   /** Records the batch in the ledger and moves its files into landing, unless nothing changed. */
   private void commit(@Nullable PeriodId filled, boolean keepLossy) {
+    for (Loss loss : holes.fetchLosses()) {
+      compacted.add(loss);
+      unrecorded.add(loss.offsets());
+    }
     List<KafkaOffsets.File> batch = drafts.finish();
     List<PeriodId> periods = batch.stream().map(KafkaOffsets.File::period).toList();
     PeriodId oldest =
@@ -226,7 +252,8 @@ final class Land implements Topic.Sink {
         Stream.concat(Stream.of(position.open(), filled).filter(Objects::nonNull), periods.stream())
             .anyMatch(one -> one.compareTo(present) >= 0);
     List<Loss> losses =
-        Stream.concat(earlierLosses.stream(), start.losses(firstTimes, now)).toList();
+        Streams.concat(earlierLosses.stream(), start.losses(firstTimes, now), compacted.stream())
+            .toList();
     Position next =
         new Position(
             position.topic(),
@@ -242,9 +269,9 @@ final class Land implements Topic.Sink {
     }
     run.step(Progress.Step.INTENT, position.topic());
     batch.forEach(file -> LandingBatch.checkReady(landing, file));
-    run.record(new KafkaLedger.LandedEntry(run.stamp(), next, batch, unrecorded));
+    run.record(new KafkaLedger.LandedEntry(run.stamp(), next, batch, List.copyOf(unrecorded)));
     position = next;
-    unrecorded = List.of();
+    unrecorded.clear();
     files.addAll(batch);
     run.step(Progress.Step.COMMIT, position.topic());
     run.checkLock();
@@ -265,7 +292,7 @@ final class Land implements Topic.Sink {
         KafkaOffsets.records(files),
         parts,
         files.stream().map(LandResult.File::of).toList(),
-        start.lost());
+        lost());
   }
 
   private PeriodId periodAt(Instant time) {

@@ -9,11 +9,13 @@ import java.util.TreeMap;
 import java.util.UUID;
 import org.apache.commons.io.IOUtils;
 import org.apache.hadoop.fs.FSDataOutputStream;
-import org.jspecify.annotations.Nullable;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.apache.kafka.common.header.Header;
 import restate.commit.Run;
 import restate.error.ErrorCode;
 import restate.error.Failure;
 import restate.format.kafka.KafkaFile;
+import restate.format.kafka.SchemaId;
 import restate.format.kafka.WriterSchema;
 import restate.model.PeriodId;
 import restate.storage.Checksum;
@@ -32,7 +34,7 @@ final class LandingBatch implements AutoCloseable {
   private static final int MOST_FILES = 256;
 
   private final Location landing;
-  private final String topic;
+  private final Topic topic;
   private final String tag;
   private final List<String> schemas;
   private final SchemaRegistry registry;
@@ -51,7 +53,9 @@ final class LandingBatch implements AutoCloseable {
     Draft(String stem) {
       name = stem + ".avro";
       out = place.attempt("create", () -> place.fileSystem().create(place.path(), false));
-      file = place.attempt("create", () -> new KafkaFile(out, topic, schemas));
+      file =
+          place.attempt(
+              "create", () -> new KafkaFile(out, topic.name(), topic.mayBeCompacted(), schemas));
     }
 
     KafkaOffsets.File finish(PeriodId period) throws IOException {
@@ -67,7 +71,7 @@ final class LandingBatch implements AutoCloseable {
 
   LandingBatch(Location landing, Topic topic, List<String> schemas, SchemaRegistry registry) {
     this.landing = landing;
-    this.topic = topic.name();
+    this.topic = topic;
     this.tag = "-kafka-" + Checksum.of(topic.name() + " " + topic.id()).substring(0, 8) + "-";
     this.schemas = schemas;
     this.registry = registry;
@@ -129,14 +133,19 @@ final class LandingBatch implements AutoCloseable {
   /**
    * Adds a record to its period's file. A file is named after its first record, which is unique.
    */
-  void add(PeriodId period, int partition, long offset, long timestamp, byte @Nullable [] value) {
-    Optional<WriterSchema> schema = registry.fetchSchemaOf(value);
+  void add(PeriodId period, ConsumerRecord<byte[], byte[]> record) {
+    int partition = record.partition();
+    long offset = record.offset();
+    byte[] value = record.value();
+    Header named = record.headers().lastHeader(SchemaId.HEADER);
+    byte[] header = named == null ? null : named.value();
+    Optional<WriterSchema> schema = SchemaId.of(header, value).flatMap(registry::fetchSchema);
     Draft draft =
         open.computeIfAbsent(period, key -> new Draft(period + tag + partition + "-" + offset));
     draft.place.attempt(
         "write",
         () -> {
-          draft.file.append(partition, offset, timestamp, value, schema);
+          draft.file.append(partition, offset, record.timestamp(), header, value, schema);
           return draft;
         });
     draft.firstAndLast.computeIfAbsent(partition, key -> new long[] {offset, offset})[1] = offset;

@@ -22,6 +22,8 @@ import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import java.util.function.Supplier;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import org.apache.avro.AvroRuntimeException;
 import org.apache.avro.NameValidator;
 import org.apache.avro.Schema;
@@ -30,6 +32,7 @@ import restate.error.ErrorCode;
 import restate.error.Failure;
 import restate.error.Secrets;
 import restate.error.Wording;
+import restate.format.kafka.SchemaId;
 import restate.format.kafka.WriterSchema;
 import restate.format.record.JsonValues;
 import restate.storage.Json;
@@ -42,6 +45,11 @@ final class SchemaRegistry {
   /** Confluent's own name for the client property that holds {@code user:password}. */
   static final String CREDENTIALS = "basic.auth.user.info";
 
+  private static final String SERIALIZED = "format=serialized";
+
+  /** The context that starts a qualified subject, as in {@code :.team:orders-value}. */
+  private static final Pattern CONTEXT = Pattern.compile(":\\.[^:]*:");
+
   private static final int SCHEMA_NOT_FOUND = 40_403;
   private static final int MOST_IDS = 10_000;
   private static final int MOST_REFERENCES = 1_000;
@@ -50,7 +58,7 @@ final class SchemaRegistry {
   private final @Nullable String folder;
   private final Optional<String> authorization;
   private final Supplier<HttpClient> client;
-  private final Map<Integer, Optional<WriterSchema>> known = new HashMap<>();
+  private final Map<SchemaId, Optional<WriterSchema>> known = new HashMap<>();
 
   SchemaRegistry(KafkaSettings settings, @Nullable String folder, Optional<String> credentials) {
     this.settings = settings;
@@ -68,28 +76,32 @@ final class SchemaRegistry {
     credentials.ifPresent(both -> Secrets.register(both.substring(both.indexOf(':') + 1)));
   }
 
-  /** Returns empty if the value names no schema, or one that does not exist. */
-  Optional<WriterSchema> fetchSchemaOf(byte @Nullable [] value) {
+  /** Returns empty if the schema does not exist. */
+  Optional<WriterSchema> fetchSchema(SchemaId id) {
     if (known.size() > MOST_IDS) {
       known.clear();
     }
-    return WriterSchema.idOf(value).flatMap(id -> known.computeIfAbsent(id, this::find));
+    return known.computeIfAbsent(id, this::find);
   }
 
-  private Optional<WriterSchema> find(int id) {
+  private Optional<WriterSchema> find(SchemaId id) {
     return WriterSchema.inFolder(folder, id)
         .or(() -> settings.registry().flatMap(url -> fetch(id)));
   }
 
-  private Optional<WriterSchema> fetch(int id) {
-    String path = "schemas/ids/" + id;
+  private Optional<WriterSchema> fetch(SchemaId id) {
+    // Each context has its own numbers. The registry looks for the one that has the subject.
+    String path =
+        id.guid() == null
+            ? "schemas/ids/" + id + "?subject=" + settings.topic() + "-value"
+            : "schemas/guids/" + id;
     JsonNode answer = get(path);
     if (!answer.has("schema")) {
       return Optional.empty();
     }
     String type = answer.path("schemaType").asText(WriterSchema.AVRO);
     if (type.equals(WriterSchema.PROTOBUF)) {
-      answer = get(path + "?format=serialized");
+      answer = get(path + (id.guid() == null ? "&" : "?") + SERIALIZED);
       if (!answer.path("schema").asText().matches("[A-Za-z0-9+/=]+")) {
         // This registry gives only the text of a .proto file, so source.protobuf must describe it.
         return Optional.empty();
@@ -117,7 +129,7 @@ final class SchemaRegistry {
   }
 
   private String descriptorSet(JsonNode answer) throws IOException {
-    Map<String, String> files = references(answer, "?format=serialized");
+    Map<String, String> files = references(answer, "&" + SERIALIZED);
     files.put("restate-writer-schema.proto", answer.path("schema").asText());
     FileDescriptorSet.Builder set = FileDescriptorSet.newBuilder();
     for (Map.Entry<String, String> file : files.entrySet()) {
@@ -137,12 +149,17 @@ final class SchemaRegistry {
 
   private void addReferences(
       JsonNode answer, String query, Set<String> asked, Map<String, String> schemas) {
+    Matcher context = CONTEXT.matcher(answer.path("subject").asText());
     for (JsonNode reference : answer.path("references")) {
+      String given = reference.path("subject").asText();
+      // A subject without a context is in that of the schema that refers to it.
+      boolean inherits = context.lookingAt() && !CONTEXT.matcher(given).lookingAt();
       String subject =
-          URLEncoder.encode(reference.path("subject").asText(), UTF_8).replace("+", "%20");
+          URLEncoder.encode(inherits ? context.group() + given : given, UTF_8).replace("+", "%20");
       String path = "subjects/" + subject + "/versions/" + reference.path("version").asInt();
       if (asked.size() < MOST_REFERENCES && asked.add(path)) {
-        JsonNode referred = get(path + query);
+        // A schema that was soft-deleted is still served by its id, and so must its references be.
+        JsonNode referred = get(path + "?deleted=true" + query);
         addReferences(referred, query, asked, schemas);
         schemas.put(reference.path("name").asText(), referred.path("schema").asText());
       }

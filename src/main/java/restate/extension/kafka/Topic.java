@@ -16,9 +16,11 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.TreeMap;
 import java.util.concurrent.ExecutionException;
+import java.util.function.BooleanSupplier;
 import java.util.function.Function;
 import java.util.stream.Stream;
 import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.clients.admin.ConfigEntry;
 import org.apache.kafka.clients.admin.ListOffsetsOptions;
 import org.apache.kafka.clients.admin.OffsetSpec;
 import org.apache.kafka.clients.admin.TopicDescription;
@@ -30,9 +32,12 @@ import org.apache.kafka.common.IsolationLevel;
 import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.config.ConfigException;
+import org.apache.kafka.common.config.ConfigResource;
+import org.apache.kafka.common.config.TopicConfig;
 import org.apache.kafka.common.errors.AuthenticationException;
 import org.apache.kafka.common.errors.AuthorizationException;
 import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
+import org.apache.kafka.common.errors.UnsupportedVersionException;
 import org.apache.kafka.common.serialization.ByteArrayDeserializer;
 import org.slf4j.LoggerFactory;
 import restate.error.ErrorCode;
@@ -48,6 +53,7 @@ final class Topic implements AutoCloseable {
   private final Map<String, Object> properties;
   private final Admin admin;
   private final String id;
+  private final boolean mayBeCompacted;
   private final Map<Integer, Extent> partitions = new TreeMap<>();
 
   /**
@@ -82,6 +88,7 @@ final class Topic implements AutoCloseable {
           call(() -> admin.describeTopics(List.of(name())).allTopicNames().get());
       TopicDescription topic = requireNonNull(found.get(name()));
       this.id = topic.topicId().toString();
+      this.mayBeCompacted = fetchCleanupPolicy().orElse("compact").contains("compact");
       fetchExtents(topic.partitions().stream().map(partition -> partition.partition()).toList());
     } catch (Failure e) {
       close();
@@ -95,6 +102,21 @@ final class Topic implements AutoCloseable {
 
   String id() {
     return id;
+  }
+
+  /** Returns false if the brokers have said that they do not compact the topic. */
+  boolean mayBeCompacted() {
+    return mayBeCompacted;
+  }
+
+  /** Returns false if the brokers say that no producer that they remember has used transactions. */
+  boolean mayHaveTransactions(TopicPartition partition) {
+    return ask(() -> admin.describeProducers(List.of(partition)).partitionResult(partition).get())
+        .map(
+            state ->
+                state.activeProducers().stream()
+                    .anyMatch(producer -> producer.coordinatorEpoch().isPresent()))
+        .orElse(true);
   }
 
   Map<Integer, Extent> partitions() {
@@ -124,25 +146,28 @@ final class Topic implements AutoCloseable {
     Map<TopicPartition, Long> positions = new HashMap<>();
     from.forEach((partition, next) -> positions.put(new TopicPartition(name(), partition), next));
     withConsumer(
+        Map.of(),
         consumer -> {
           consumer.assign(positions.keySet());
           positions.forEach(consumer::seek);
-          long lastProgress = System.nanoTime();
           while (!positions.isEmpty()) {
-            if (poll(consumer, positions, sink)) {
-              lastProgress = System.nanoTime();
-            } else if (System.nanoTime() - lastProgress > settings.timeout().toNanos()) {
-              throw new Failure(
-                  ErrorCode.KAFKA_FAILED,
-                  "Kafka gave nothing for "
-                      + Durations.format(settings.timeout())
-                      + " from "
-                      + Wording.some(positions.keySet())
-                      + ".\nWhat was read has landed. Check the brokers, and land again.");
-            }
+            awaitProgress(positions.keySet(), () -> poll(consumer, positions, sink));
           }
           return this;
         });
+  }
+
+  /** Polls until the consumer has advanced in a partition, and returns the number of records. */
+  int advance(KafkaConsumer<byte[], byte[]> consumer, TopicPartition partition) {
+    long from = consumer.position(partition);
+    int[] records = {0};
+    awaitProgress(
+        List.of(partition),
+        () -> {
+          records[0] = consumer.poll(POLL).count();
+          return consumer.position(partition) != from;
+        });
+    return records[0];
   }
 
   /** Returns the offset up to which a Kafka partition may be read. */
@@ -150,12 +175,13 @@ final class Topic implements AutoCloseable {
     return requireNonNull(partitions.get(partition)).readable();
   }
 
-  /** Does the work with a consumer of its own. */
+  /** Does the work with a consumer of its own, which has these properties too. */
   @CanIgnoreReturnValue
-  <T> T withConsumer(Function<KafkaConsumer<byte[], byte[]>, T> work) {
+  <T> T withConsumer(Map<String, String> more, Function<KafkaConsumer<byte[], byte[]>, T> work) {
+    Map<String, Object> all = new HashMap<>(properties);
+    all.putAll(more);
     ByteArrayDeserializer bytes = new ByteArrayDeserializer();
-    KafkaConsumer<byte[], byte[]> consumer =
-        call(() -> new KafkaConsumer<>(properties, bytes, bytes));
+    KafkaConsumer<byte[], byte[]> consumer = call(() -> new KafkaConsumer<>(all, bytes, bytes));
     try {
       return call(() -> work.apply(consumer));
     } finally {
@@ -166,6 +192,21 @@ final class Topic implements AutoCloseable {
   @Override
   public void close() {
     quietly(() -> admin.close(Duration.ZERO));
+  }
+
+  private void awaitProgress(Collection<TopicPartition> awaited, BooleanSupplier advances) {
+    long start = System.nanoTime();
+    while (!advances.getAsBoolean()) {
+      if (System.nanoTime() - start > settings.timeout().toNanos()) {
+        throw new Failure(
+            ErrorCode.KAFKA_FAILED,
+            "Kafka gave nothing for "
+                + Durations.format(settings.timeout())
+                + " from "
+                + Wording.some(awaited)
+                + ".\nNo record is lost. Check the brokers, and land again.");
+      }
+    }
   }
 
   /** Returns true if any Kafka partition advanced. Removes finished ones from the positions. */
@@ -188,6 +229,14 @@ final class Topic implements AutoCloseable {
       }
     }
     return moved;
+  }
+
+  private Optional<String> fetchCleanupPolicy() {
+    ConfigResource topic = new ConfigResource(ConfigResource.Type.TOPIC, name());
+    return ask(() -> admin.describeConfigs(List.of(topic)).all().get())
+        .map(configs -> configs.get(topic))
+        .map(config -> config.get(TopicConfig.CLEANUP_POLICY_CONFIG))
+        .map(ConfigEntry::value);
   }
 
   private void fetchExtents(List<Integer> numbers) {
@@ -220,6 +269,18 @@ final class Topic implements AutoCloseable {
       throw Failure.interrupted(e);
     } catch (ExecutionException | KafkaException e) {
       throw failure(e);
+    }
+  }
+
+  /** Returns empty if the user may not ask this, or the brokers cannot answer it. */
+  private <T> Optional<T> ask(Call<T> question) {
+    try {
+      return Optional.ofNullable(call(question));
+    } catch (Failure e) {
+      if (hasCause(e, AuthorizationException.class, UnsupportedVersionException.class)) {
+        return Optional.empty();
+      }
+      throw e;
     }
   }
 

@@ -32,7 +32,9 @@ final class Truncations {
             new OffsetAndMetadata(last.offset() + 1, Optional.of(last.epoch()), ""));
       }
     }
-    return landed.isEmpty() ? Map.of() : topic.withConsumer(consumer -> validate(consumer, landed));
+    return landed.isEmpty()
+        ? Map.of()
+        : topic.withConsumer(Map.of(), consumer -> validate(consumer, landed));
   }
 
   private static Map<Integer, Long> validate(

@@ -1,30 +1,37 @@
 package restate.format.avro;
 
 import java.io.IOException;
+import java.util.ArrayList;
+import java.util.IdentityHashMap;
 import java.util.List;
 import org.apache.avro.Schema;
 import org.apache.avro.generic.GenericDatumReader;
 import org.apache.avro.generic.GenericRecord;
 import org.apache.avro.io.BinaryDecoder;
 import org.apache.avro.io.DecoderFactory;
+import org.jspecify.annotations.Nullable;
 import restate.format.record.BadFileException;
+import restate.format.record.FieldNames;
 import restate.format.record.RawRecord;
 import restate.format.record.UnionChoice;
 import restate.model.ReadSpec;
 
-/** Decodes single Avro records of one schema. */
+/** Decodes single Avro records of one schema, which may be a union of several records. */
 public final class AvroDecoder {
-  private final GenericDatumReader<GenericRecord> reader;
-  private final List<String> names;
-  private final List<UnionChoice> unions;
+  /** A column of this name gets the full name of the union's branch. */
+  private static final String BRANCH = "avro_type";
+
+  private final GenericDatumReader<Object> reader;
+  private final ReadSpec readSpec;
+  private final boolean namesBranch;
+  private final IdentityHashMap<Schema, Fields> fields = new IdentityHashMap<>();
+
+  private record Fields(List<String> names, List<UnionChoice> unions) {}
 
   public AvroDecoder(Schema schema, ReadSpec readSpec) {
-    if (schema.getType() != Schema.Type.RECORD) {
-      throw new BadFileException("its Avro schema is not a record");
-    }
     this.reader = new GenericDatumReader<>(schema);
-    this.names = AvroReader.names(schema, readSpec);
-    this.unions = UnionChoice.ofFields(names, readSpec);
+    this.readSpec = readSpec;
+    this.namesBranch = schema.isUnion() && new FieldNames(readSpec.names()).columnOf(BRANCH) >= 0;
   }
 
   /** Decodes the record that fills the value after its header. */
@@ -32,13 +39,32 @@ public final class AvroDecoder {
     try {
       BinaryDecoder in =
           DecoderFactory.get().binaryDecoder(value, headerBytes, value.length - headerBytes, null);
-      GenericRecord record = reader.read(null, in);
+      Object datum = reader.read(null, in);
       if (!in.isEnd()) {
         throw new IOException("bytes follow the record");
       }
-      return RawRecord.named(number, names, AvroValues.fields(record, unions));
+      return datum instanceof GenericRecord record
+          ? of(number, record)
+          : RawRecord.malformed(number, value, "its Avro value is not a record");
     } catch (IOException | RuntimeException | StackOverflowError e) {
       throw BadFileException.corrupt("Avro", e);
     }
+  }
+
+  private RawRecord of(long number, GenericRecord record) {
+    Fields known = fields.computeIfAbsent(record.getSchema(), this::fieldsOf);
+    List<@Nullable Object> values = AvroValues.fields(record, known.unions());
+    if (values.size() < known.names().size()) {
+      values.add(record.getSchema().getFullName());
+    }
+    return RawRecord.named(number, known.names(), values);
+  }
+
+  private Fields fieldsOf(Schema record) {
+    List<String> names = new ArrayList<>(AvroReader.names(record, readSpec));
+    if (namesBranch && !names.contains(BRANCH)) {
+      names.add(BRANCH);
+    }
+    return new Fields(names, UnionChoice.ofFields(names, readSpec));
   }
 }

@@ -14,8 +14,10 @@ import java.util.Optional;
 import java.util.function.Supplier;
 import org.apache.avro.NameValidator;
 import org.apache.avro.Schema;
+import restate.error.Wording;
 import restate.format.avro.AvroDecoder;
 import restate.format.json.JsonRecords;
+import restate.format.protobuf.DescriptorSets;
 import restate.format.protobuf.ProtobufFormat;
 import restate.format.protobuf.ProtobufRecords;
 import restate.format.protobuf.ProtobufSchema;
@@ -32,21 +34,25 @@ final class ConfluentValues {
   private final ReadSpec readSpec;
   private final Supplier<Optional<Descriptor>> configured;
   private final Optional<ProtobufSchema> configuredSchema;
-  private final Map<Integer, WriterSchema> schemas = new HashMap<>();
-  private final Map<Integer, AvroDecoder> avro = new HashMap<>();
-  private final Map<Integer, List<Descriptor>> messages = new HashMap<>();
+  private final boolean wholeSchemas;
+  private final Map<Descriptor, Optional<String>> missingTypes = new HashMap<>();
+  private final Map<SchemaId, WriterSchema> schemas = new HashMap<>();
+  private final Map<SchemaId, AvroDecoder> avro = new HashMap<>();
+  private final Map<SchemaId, List<Descriptor>> messages = new HashMap<>();
 
-  ConfluentValues(ReadSpec readSpec, Supplier<Optional<Descriptor>> configured) {
+  ConfluentValues(
+      ReadSpec readSpec, Supplier<Optional<Descriptor>> configured, boolean wholeSchemas) {
+    this.wholeSchemas = wholeSchemas;
     this.readSpec = readSpec;
     this.configured = configured;
     this.configuredSchema = ProtobufFormat.schemaIn(readSpec.read());
   }
 
-  void learn(int id, WriterSchema schema) {
+  void learn(SchemaId id, WriterSchema schema) {
     schemas.putIfAbsent(id, schema);
   }
 
-  RawRecord decode(long number, int id, byte[] value) {
+  RawRecord decode(long number, SchemaId id, byte[] value) {
     if (!schemas.containsKey(id)) {
       WriterSchema.inFolder(readSpec.read().schemas(), id).ifPresent(found -> learn(id, found));
     }
@@ -55,13 +61,12 @@ final class ConfluentValues {
         schema != null ? schema.type() : configured.get().isPresent() ? WriterSchema.PROTOBUF : "";
     if (schema != null && type.equals(WriterSchema.AVRO)) {
       return avro.computeIfAbsent(id, any -> new AvroDecoder(avroSchema(schema), readSpec))
-          .decode(number, value, WriterSchema.HEADER_BYTES);
+          .decode(number, value, id.length());
     }
     if (type.equals(WriterSchema.PROTOBUF)) {
       return protobuf(number, id, value);
     }
-    Object payload =
-        TextBytes.of(Arrays.copyOfRange(value, WriterSchema.HEADER_BYTES, value.length));
+    Object payload = TextBytes.of(Arrays.copyOfRange(value, id.length(), value.length));
     if (payload instanceof String text
         && (type.equals(WriterSchema.JSON) || JsonValues.isObject(text))) {
       return JsonRecords.of(new Line(number, text, "\n", null));
@@ -76,24 +81,30 @@ final class ConfluentValues {
                 + ".avsc, or set source.protobuf. For later records, set kafka.registry");
   }
 
-  private static Schema avroSchema(WriterSchema schema) {
+  private Schema avroSchema(WriterSchema schema) {
+    Schema parsed;
     try {
-      return new Schema.Parser(NameValidator.NO_VALIDATION)
-          .setValidateDefaults(false)
-          .parse(schema.text());
+      parsed =
+          new Schema.Parser(NameValidator.NO_VALIDATION)
+              .setValidateDefaults(false)
+              .parse(schema.text());
     } catch (RuntimeException e) {
       throw BadFileException.corrupt("Avro schema", e);
     }
+    if (parsed.getType() != Schema.Type.RECORD && !(wholeSchemas && parsed.isUnion())) {
+      throw new BadFileException("its Avro schema is not a record");
+    }
+    return parsed;
   }
 
   /**
    * Decodes a Protocol Buffers value. The message is preceded by its type's position in the schema,
    * which is a count and then an index for each level of nesting.
    */
-  private RawRecord protobuf(long number, int id, byte[] value) {
+  private RawRecord protobuf(long number, SchemaId id, byte[] value) {
     try {
       CodedInputStream in = CodedInputStream.newInstance(value);
-      in.skipRawBytes(WriterSchema.HEADER_BYTES);
+      in.skipRawBytes(id.length());
       int count = in.readSInt32();
       List<Integer> indexes = new ArrayList<>(count == 0 ? List.of(0) : List.of());
       while (indexes.size() < Math.min(count, InputLimits.DEPTH)) {
@@ -106,24 +117,41 @@ final class ConfluentValues {
     }
   }
 
-  private Descriptor messageType(int id, List<Integer> indexes) {
+  private Descriptor messageType(SchemaId id, List<Integer> indexes) {
     WriterSchema schema = schemas.get(id);
     if (schema == null) {
-      ProtobufSchema given = configuredSchema.orElseThrow();
-      if (!given.indexes().equals(indexes)) {
-        throw new BadFileException("it is another message of its schema than " + given.message());
-      }
-      return configured.get().orElseThrow();
+      return configuredType(indexes);
     }
     Descriptor type = messages.computeIfAbsent(id, any -> messagesOf(schema)).get(indexes.get(0));
     for (int index : indexes.subList(1, indexes.size())) {
       type = type.getNestedTypes().get(index);
     }
-    return type;
+    Optional<String> missing = missingTypes.computeIfAbsent(type, ProtobufSchema::missingType);
+    if (missing.isEmpty() || !wholeSchemas) {
+      return type;
+    }
+    if (configuredSchema.isEmpty()) {
+      throw new BadFileException(
+          "its schema, "
+              + id
+              + ", lacks the type "
+              + Wording.printable(missing.get())
+              + ". Describe the message with source.protobuf");
+    }
+    return configuredType(indexes);
   }
 
-  private static List<Descriptor> messagesOf(WriterSchema schema) {
-    byte[] descriptors = Base64.getDecoder().decode(schema.text());
+  private Descriptor configuredType(List<Integer> indexes) {
+    ProtobufSchema given = configuredSchema.orElseThrow();
+    if (!given.indexes().equals(indexes)) {
+      throw new BadFileException("it is another message of its schema than " + given.message());
+    }
+    return configured.get().orElseThrow();
+  }
+
+  private List<Descriptor> messagesOf(WriterSchema schema) {
+    byte[] stored = Base64.getDecoder().decode(schema.text());
+    byte[] descriptors = wholeSchemas ? DescriptorSets.complete(stored) : stored;
     return Lists.reverse(ProtobufSchema.link(descriptors)).get(0).getMessageTypes();
   }
 }

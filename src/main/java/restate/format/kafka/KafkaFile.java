@@ -3,6 +3,7 @@ package restate.format.kafka;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.ByteBuffer;
+import java.util.Collections;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
@@ -28,6 +29,9 @@ public final class KafkaFile {
   /** The key of a JSON array of the known Avro schemas, which makes the file self-contained. */
   static final String SCHEMAS = "restate.kafka.schemas";
 
+  /** The key that says whether a record without a value may be a tombstone. */
+  static final String COMPACTED = "restate.kafka.compacted";
+
   private static final Schema RECORD =
       SchemaBuilder.record("KafkaRecord")
           .namespace("restate")
@@ -39,29 +43,31 @@ public final class KafkaFile {
           .optionalBytes("value")
           .optionalString("schema_type")
           .optionalString("schema")
+          .optionalBytes("schema_id")
           .endRecord();
 
-  private final Set<Integer> schemaIds = new HashSet<>();
+  private final Set<SchemaId> schemaIds = new HashSet<>();
 
   private final DataFileWriter<GenericRecord> writer =
       new DataFileWriter<>(new GenericDatumWriter<>(RECORD));
   private final GenericRecord record = new GenericData.Record(RECORD);
 
-  public KafkaFile(OutputStream out, String topic, List<String> schemas) throws IOException {
+  public KafkaFile(OutputStream out, String topic, boolean compacted, List<String> schemas)
+      throws IOException {
     writer
         .setCodec(CodecFactory.zstandardCodec(1, true))
         .setMeta(TOPIC, topic)
+        .setMeta(COMPACTED, Boolean.toString(compacted))
         .setMeta(SCHEMAS, JsonValues.write(schemas))
         .create(RECORD, out);
   }
 
-  /** Returns true for the schema of a landed file. Those of release 0.1.0 lack the last fields. */
+  /** Returns true for the schema of a landed file. Those of older releases lack the last fields. */
   static boolean hasSchema(Schema schema) {
+    List<Schema.Field> fields = schema.getFields();
     return schema.getFullName().equals(RECORD.getFullName())
-        && (schema.equals(RECORD)
-            || schema
-                .getFields()
-                .equals(RECORD.getFields().subList(0, RECORD.getField("schema_type").pos())));
+        && fields.size() > RECORD.getField("value").pos()
+        && Collections.indexOfSubList(RECORD.getFields(), fields) == 0;
   }
 
   /** Returns true if the name has the form that {@code land} gives its files. */
@@ -72,16 +78,20 @@ public final class KafkaFile {
   /**
    * Appends a record. A value that is too long to be a row is truncated. A writer's schema is
    * stored with the first record that uses it.
+   *
+   * @param header the record's {@link SchemaId#HEADER}
    */
   public void append(
       int partition,
       long offset,
       long timestamp,
+      byte @Nullable [] header,
       byte @Nullable [] value,
       Optional<WriterSchema> schema)
       throws IOException {
-    boolean isFirst = schema.isPresent() && schemaIds.add(WriterSchema.idOf(value).orElseThrow());
+    boolean isFirst = schema.isPresent() && schemaIds.add(SchemaId.of(header, value).orElseThrow());
     putSchema(record, isFirst ? schema.get() : null);
+    record.put("schema_id", SchemaId.inHeader(header).isPresent() ? ByteBuffer.wrap(header) : null);
     record.put("partition", partition);
     record.put("offset", offset);
     record.put("timestamp", timestamp);

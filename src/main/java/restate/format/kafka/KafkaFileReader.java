@@ -33,11 +33,13 @@ public final class KafkaFileReader implements RawRecordReader {
 
   private final AvroFile file;
   private final KafkaValues values;
+  private final boolean compacted;
   private long number;
   private String place = "";
 
   private KafkaFileReader(InputFile input, AvroFile file, ReadSpec readSpec) {
     this.file = file;
+    this.compacted = file.metadata(KafkaFile.COMPACTED).filter(Boolean::parseBoolean).isPresent();
     String schemas = file.metadata(KafkaFile.SCHEMAS).orElse("[]");
     this.values = new KafkaValues(readSpec, input.hints(), schemas, () -> sample(input));
   }
@@ -57,15 +59,21 @@ public final class KafkaFileReader implements RawRecordReader {
     }
     number++;
     place = "partition " + record.get("partition") + ", offset " + record.get("offset") + ": ";
-    byte[] value = value(record);
-    KafkaFile.schemaIn(record).ifPresent(schema -> values.learn(value, schema));
+    if (compacted && record.get("value") == null) {
+      return RawRecord.dropped(number);
+    }
+    byte[] value = bytes(record, "value");
+    byte[] header = bytes(record, "schema_id");
+    KafkaFile.schemaIn(record)
+        .ifPresent(schema -> SchemaId.of(header, value).ifPresent(id -> values.learn(id, schema)));
     if (value.length < (Integer) record.get("size")) {
       return RawRecord.malformed(
           number, value, "its value is longer than " + InputLimits.RECORD_LIMIT);
     }
-    return value.length == 0
+    // A Protocol Buffers message may be empty, if its header says what it is.
+    return value.length == 0 && (header.length == 0 || record.get("value") == null)
         ? RawRecord.malformed(number, "", "it has no value")
-        : values.decode(number, value);
+        : values.decode(number, header, value);
   }
 
   @Override
@@ -87,17 +95,20 @@ public final class KafkaFileReader implements RawRecordReader {
 
   @Override
   public Dialect dialect() {
-    return Dialect.of("avro", values.delimiting());
+    return Dialect.of("avro", values.delimiting()).withWholeSchemas(values.readsWholeSchemas());
   }
 
   /** A schema is stored with its first record, and moves on to the next if that one is left out. */
   @Override
   public void copyWithout(BitSet leftOut, OutputStream out) throws IOException {
-    Map<Integer, WriterSchema> orphans = new HashMap<>();
+    Map<SchemaId, WriterSchema> orphans = new HashMap<>();
     file.copy(
         out,
         (record, at) -> {
-          Optional<Integer> id = WriterSchema.idOf(value(record));
+          Optional<SchemaId> id =
+              record.get("value") == null
+                  ? Optional.empty()
+                  : SchemaId.of(bytes(record, "schema_id"), bytes(record, "value"));
           if (leftOut.get(at)) {
             id.ifPresent(
                 found -> KafkaFile.schemaIn(record).ifPresent(own -> orphans.put(found, own)));
@@ -121,8 +132,10 @@ public final class KafkaFileReader implements RawRecordReader {
           sample.size() < SAMPLED
               && bytes < InputLimits.RECORD_BYTES
               && (record = again.next()) != null; ) {
-        byte[] value = value(record);
-        if (value.length > 0 && KafkaValues.looksDelimited(value)) {
+        byte[] value = bytes(record, "value");
+        if (value.length > 0
+            && bytes(record, "schema_id").length == 0
+            && KafkaValues.looksDelimited(value)) {
           sample.add(value);
           bytes += value.length;
         }
@@ -131,7 +144,9 @@ public final class KafkaFileReader implements RawRecordReader {
     return sample;
   }
 
-  private static byte[] value(GenericRecord record) {
-    return record.get("value") instanceof ByteBuffer value ? TextBytes.copy(value) : new byte[0];
+  private static byte[] bytes(GenericRecord record, String field) {
+    return record.hasField(field) && record.get(field) instanceof ByteBuffer bytes
+        ? TextBytes.copy(bytes)
+        : new byte[0];
   }
 }

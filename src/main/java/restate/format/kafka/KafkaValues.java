@@ -6,6 +6,7 @@ import static java.util.Objects.requireNonNull;
 import com.google.common.base.CharMatcher;
 import com.google.common.base.Suppliers;
 import com.google.common.collect.Lists;
+import com.google.common.primitives.Bytes;
 import com.google.protobuf.Descriptors.Descriptor;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -59,6 +60,7 @@ final class KafkaValues {
   private final Supplier<Optional<Descriptor>> messageType;
   private final Supplier<RegexRecords> regex;
   private final Optional<ConfluentValues> confluent;
+  private final boolean wholeSchemas;
 
   private Dialect.@Nullable Delimiting delimiting;
 
@@ -74,8 +76,11 @@ final class KafkaValues {
     // Release 0.1.0 rejected Confluent's wire format, and text in UTF-16 or UTF-32 may also start
     // with a zero byte.
     boolean excluded = hints.isLegacy() || charset.name().matches("UTF-(16|32).*");
+    this.wholeSchemas = hints.recorded().map(Dialect::wholeSchemas).orElse(true);
     this.confluent =
-        excluded ? Optional.empty() : Optional.of(new ConfluentValues(readSpec, messageType));
+        excluded
+            ? Optional.empty()
+            : Optional.of(new ConfluentValues(readSpec, messageType, wholeSchemas));
     this.schemas = Suppliers.memoize(() -> schemas(embeddedSchemas, readSpec));
     this.delimited =
         Suppliers.memoize(() -> new DelimitedValues(lines(sample.get()), readSpec, hints));
@@ -103,18 +108,23 @@ final class KafkaValues {
     return delimiting;
   }
 
-  /** Registers the schema that the file stores with this value. */
-  void learn(byte[] value, WriterSchema schema) {
-    confluent.ifPresent(
-        values -> WriterSchema.idOf(value).ifPresent(id -> values.learn(id, schema)));
+  boolean readsWholeSchemas() {
+    return wholeSchemas;
   }
 
-  RawRecord decode(long number, byte[] value) {
+  /** Registers a schema that the file stores. */
+  void learn(SchemaId id, WriterSchema schema) {
+    confluent.ifPresent(values -> values.learn(id, schema));
+  }
+
+  /** The header is empty unless it names the value's schema. */
+  RawRecord decode(long number, byte[] header, byte[] value) {
     ReadSettings settings = readSpec.read();
     try {
-      Optional<Integer> schemaId = WriterSchema.idOf(value);
+      Optional<SchemaId> schemaId = SchemaId.of(header, value);
       if (schemaId.isPresent() && confluent.isPresent()) {
-        return confluent.get().decode(number, schemaId.get(), value);
+        byte[] framed = header.length == 0 ? value : Bytes.concat(header, value);
+        return confluent.get().decode(number, schemaId.get(), framed);
       }
       if (settings.detectsFormat() ? isAvro(value) : BINARY.contains(settings.format())) {
         Descriptor type = messageType.get().orElse(null);

@@ -1,6 +1,5 @@
 package restate.format.kafka;
 
-import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Optional;
@@ -18,18 +17,8 @@ public record WriterSchema(String type, String text) {
   public static final String JSON = "JSON";
   public static final String PROTOBUF = "PROTOBUF";
 
-  /** The header is a zero byte followed by the schema's id. */
-  static final int HEADER_BYTES = 5;
-
-  /** Returns the schema's id, if the value starts as Confluent's wire format does. */
-  public static Optional<Integer> idOf(byte @Nullable [] value) {
-    return value != null && value.length >= HEADER_BYTES && value[0] == 0
-        ? Optional.of(ByteBuffer.wrap(value).getInt(1))
-        : Optional.empty();
-  }
-
   /** Returns the schema in a folder's file that is named for the id, such as {@code 42.avsc}. */
-  public static Optional<WriterSchema> inFolder(@Nullable String folder, int id) {
+  public static Optional<WriterSchema> inFolder(@Nullable String folder, SchemaId id) {
     return Optional.ofNullable(folder)
         .map(name -> Path.of(name, id + ".avsc"))
         .filter(Files::isRegularFile)

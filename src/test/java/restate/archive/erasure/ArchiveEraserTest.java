@@ -217,14 +217,14 @@ class ArchiveEraserTest {
     return TestFiles.unchecked(
         () -> {
           ByteArrayOutputStream bytes = new ByteArrayOutputStream();
-          KafkaFile file = new KafkaFile(bytes, "topic", List.of());
+          KafkaFile file = new KafkaFile(bytes, "topic", false, List.of());
           for (String note : NOTES) {
             ByteArrayOutputStream value = new ByteArrayOutputStream();
             value.write(new byte[] {0, 0, 0, 0, 42});
             BinaryEncoder fields = EncoderFactory.get().directBinaryEncoder(value, null);
             fields.writeString(note);
             fields.writeString(TIME);
-            file.append(0, 0, 0, value.toByteArray(), Optional.of(schema));
+            file.append(0, 0, 0, null, value.toByteArray(), Optional.of(schema));
           }
           file.finish();
           return bytes.toByteArray();

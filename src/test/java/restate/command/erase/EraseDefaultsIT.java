@@ -237,10 +237,10 @@ class EraseDefaultsIT {
 
   private Path landAsFromKafka(String period) throws IOException {
     ByteArrayOutputStream bytes = new ByteArrayOutputStream();
-    KafkaFile file = new KafkaFile(bytes, "topic", List.of());
+    KafkaFile file = new KafkaFile(bytes, "topic", false, List.of());
     for (String id : List.of(PERSON, period)) {
       String value = "{\"id\":\"" + id + "\",\"event_time\":1484168503}";
-      file.append(0, 0, 0, value.getBytes(UTF_8), Optional.empty());
+      file.append(0, 0, 0, null, value.getBytes(UTF_8), Optional.empty());
     }
     file.finish();
     return TestFiles.write(

@@ -88,6 +88,7 @@ final class Broker implements AutoCloseable {
                 "log.dirs=" + folder.resolve("logs"),
                 "log.retention.ms=-1",
                 "log.message.timestamp.after.max.ms=" + Long.MAX_VALUE,
+                "log.cleaner.backoff.ms=500",
                 "log.cleaner.dedupe.buffer.size=2097152",
                 "offsets.topic.replication.factor=1",
                 "transaction.state.log.replication.factor=1",

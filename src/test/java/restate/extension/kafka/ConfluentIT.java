@@ -3,12 +3,20 @@ package restate.extension.kafka;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.google.common.primitives.Bytes;
+import com.google.protobuf.DescriptorProtos.FileDescriptorProto;
+import com.google.protobuf.TextFormat;
 import com.sun.net.httpserver.HttpServer;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.util.Base64;
+import java.util.HexFormat;
+import java.util.List;
 import java.util.Map;
+import org.apache.kafka.common.header.Header;
+import org.apache.kafka.common.header.internals.RecordHeader;
+import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 import restate.storage.Json;
 import restate.testing.Event;
@@ -17,6 +25,101 @@ import restate.testing.TestFiles;
 
 /** {@link SchemaRegistryIT} has a real registry. This one adds what that registry cannot answer. */
 class ConfluentIT extends ConfluentPipeline {
+  private static final String GUID = "00112233-4455-6677-8899-aabbccddeeff";
+
+  @AutoClose private final StandInRegistry standIn = new StandInRegistry();
+
+  @Test
+  void schemaThatAHeaderNamesIsKeptWithTheFile() {
+    String other = GUID.replace("ff", "00");
+    standIn.answer("/schemas/guids/" + GUID, Map.of("schema", AVRO_SCHEMA));
+    answerProtobuf("/schemas/guids/" + other + "?", ProtobufSamples.DESCRIPTORS.getFile(0));
+    configureValues(standIn.key(), "");
+    sendValue(avro("erased"), header("01" + GUID));
+    sendValue(avro("avro"), header("01" + GUID));
+    sendValue(ProtobufSamples.event(PROTOBUF_EVENT).toByteArray(), header("01" + other + "0202"));
+    sendValue("{\"event_time\":1484175600,\"note\":\"json\"}".getBytes(UTF_8), header("07"));
+    pipeline.ok("land");
+    standIn.close();
+
+    pipeline.ok("load");
+    pipeline.ok("erase", "--column", "note", "--value", "erased", "--reason", "asked");
+
+    assertThat(pipeline.query("SELECT note FROM $T").findValuesAsText("note"))
+        .containsExactlyInAnyOrder("avro", "protobuf", "json");
+    pipeline.ok("verify", "--deep");
+  }
+
+  @Test
+  void idIsLookedUpInTheContextOfTheTopicsSubjectAndSoAreItsDeletedReferences() {
+    standIn.answer("/schemas/ids/1", Map.of("schema", AVRO_SCHEMA.replace("note", "other")));
+    standIn.answer(
+        "/schemas/ids/1?subject=" + topic + "-value",
+        Map.of(
+            "subject",
+            ":.team:" + topic + "-value",
+            "schema",
+            AVRO_SCHEMA.replace("\"string\"", "\"Note\""),
+            "references",
+            List.of(Map.of("name", "Note", "subject", "note", "version", 2))));
+    standIn.answer(
+        "/subjects/:.team:note/versions/2?deleted=true",
+        Map.of("schema", "{\"type\":\"fixed\",\"name\":\"Note\",\"size\":3}"));
+    configureValues(standIn.key(), "");
+    sendFramed(1, avro("ab"));
+
+    pipeline.ok("land");
+
+    assertThat(notes()).containsExactly("\\u0004ab");
+  }
+
+  @Test
+  void protobufSchemaMayLeaveOutOnlyTheTypesThatTheRegistryKnows() throws IOException {
+    String file =
+        """
+        syntax: "proto3" dependency: ["google/type/date.proto", "acme/part.proto"]
+        message_type {
+          name: "E"
+          field { name: "event_time" number: 1 type: TYPE_INT64 }
+          field { name: "day" number: 2 type_name: "google.type.Date" }
+        }
+        message_type { name: "F" field { name: "part" number: 1 type_name: "acme.Part" } }
+        """;
+    answerProtobuf(
+        "/schemas/ids/1?subject=" + topic + "-value&",
+        TextFormat.parse(file, FileDescriptorProto.class));
+    configureValues(standIn.key(), "max-rejects: 1");
+    sendFramed(1, HexFormat.of().parseHex("00" + "08f0f1dac305" + "120308e10f"));
+    sendFramed(1, HexFormat.of().parseHex("0202" + "0a020801"));
+    pipeline.ok("land");
+
+    pipeline.ok("load");
+
+    assertThat(pipeline.query("SELECT rest FROM $T").findValuesAsText("rest"))
+        .containsExactly("{\"day\":{\"year\":2017,\"month\":0,\"day\":0}}");
+    assertThat(pipeline.ok("rejects").json().findValuesAsText("reason"))
+        .singleElement()
+        .asString()
+        .contains("lacks the type acme.Part", "source.protobuf");
+  }
+
+  @Test
+  void unionOfAvroRecordsGivesTheFieldsOfEachValuesBranch() {
+    String link = "{\"type\":\"string\",\"java-class\":\"java.net.URI\"}";
+    String second = AVRO_SCHEMA.replace("\"E\"", "\"F\"").replace("\"string\"", link);
+    TestFiles.write(
+        pipeline.path("schemas/7.avsc"), "[" + AVRO_SCHEMA + ",\"long\"," + second + "]");
+    configureValues("schemas: schemas", "max-rejects: 1");
+    sendFramed(7, Bytes.concat(new byte[] {0}, avro("first")));
+    sendFramed(7, new byte[] {2, 2});
+    sendFramed(7, Bytes.concat(new byte[] {4}, avro("urn:a")));
+
+    pipeline.ok("land");
+
+    assertThat(notes()).containsExactly("first", "urn:a");
+    pipeline.run("check", "--rows", "landing").says("not a record");
+  }
+
   @Test
   void schemaFromAFolderIsKeptWithTheFile() {
     configureValues("schemas: schemas", "max-rejects: 1");
@@ -67,7 +170,7 @@ class ConfluentIT extends ConfluentPipeline {
               ("Basic " + Base64.getEncoder().encodeToString("etl:right-word".getBytes(UTF_8)))
                   .equals(exchange.getRequestHeaders().getFirst("Authorization"));
           String schema =
-              exchange.getRequestURI().toString().equals("/schemas/ids/3?format=serialized")
+              exchange.getRequestURI().toString().matches("/schemas/ids/3.*format=serialized")
                   ? descriptor
                   : "syntax = \"proto3\";";
           byte[] body =
@@ -99,5 +202,17 @@ class ConfluentIT extends ConfluentPipeline {
     assertThat(notes()).containsExactly("plain", "protobuf");
     sendFramed(4, protobuf());
     pipeline.run("land").exits(4).says("Cannot use the schema registry");
+  }
+
+  private void answerProtobuf(String request, FileDescriptorProto file) {
+    standIn.answer(request, Map.of("schemaType", "PROTOBUF", "schema", "syntax = \"proto3\";"));
+    String serialized = Base64.getEncoder().encodeToString(file.toByteArray());
+    standIn.answer(
+        request + "format=serialized", Map.of("schemaType", "PROTOBUF", "schema", serialized));
+  }
+
+  private static Header header(String hexadecimal) {
+    return new RecordHeader(
+        "__value_schema_id", HexFormat.of().parseHex(hexadecimal.replace("-", "")));
   }
 }

@@ -7,6 +7,7 @@ import java.util.List;
 import org.apache.avro.io.BinaryEncoder;
 import org.apache.avro.io.EncoderFactory;
 import org.apache.kafka.clients.producer.ProducerRecord;
+import org.apache.kafka.common.header.Header;
 import restate.testing.Event;
 import restate.testing.ProtobufSamples;
 import restate.testing.TestFiles;
@@ -58,11 +59,12 @@ abstract class ConfluentPipeline extends KafkaPipeline {
             .array());
   }
 
-  void sendValue(byte[] value) {
+  void sendValue(byte[] value, Header... headers) {
+    long time = Event.start(0).toEpochMilli();
     TestFiles.unchecked(
         () ->
             producer
-                .send(new ProducerRecord<>(topic, 0, Event.start(0).toEpochMilli(), null, value))
+                .send(new ProducerRecord<>(topic, 0, time, null, value, List.of(headers)))
                 .get());
   }
 

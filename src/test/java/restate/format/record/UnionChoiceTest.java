@@ -131,9 +131,14 @@ class UnionChoiceTest {
     out.writeIndex(2);
     out.writeString("lamp");
     ByteArrayOutputStream bytes = new ByteArrayOutputStream();
-    KafkaFile file = new KafkaFile(bytes, "topic", List.of());
+    KafkaFile file = new KafkaFile(bytes, "topic", false, List.of());
     file.append(
-        0, 0, 0, value.toByteArray(), Optional.of(new WriterSchema(WriterSchema.AVRO, schema)));
+        0,
+        0,
+        0,
+        null,
+        value.toByteArray(),
+        Optional.of(new WriterSchema(WriterSchema.AVRO, schema)));
     file.finish();
 
     assertThat(read(bytes.toByteArray(), "u: '" + BOTH + "'").values())
