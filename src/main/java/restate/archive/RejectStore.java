@@ -35,6 +35,7 @@ import restate.storage.Location;
 public class RejectStore {
   private final Location folder;
   private final FencedDeleter deleter;
+  private Consumer<Reject> watcher = reject -> {};
 
   /** A stored reject, with the name of its file. */
   private record Line(String file, String text) {
@@ -61,6 +62,16 @@ public class RejectStore {
       @Override
       void replace(Location file, Location.Content content) {}
     };
+  }
+
+  /** Shows the watcher each reject as it is found. If it throws, nothing of the period is kept. */
+  public void watch(Consumer<Reject> newWatcher) {
+    watcher = newWatcher;
+  }
+
+  /** Tells of a reject whose period is still being read. */
+  public void announce(Reject reject) {
+    watcher.accept(reject);
   }
 
   /** Stores the rejects and returns their checksum, by which a version refers to them. */

@@ -13,6 +13,7 @@ import restate.command.check.CheckResult;
 import restate.config.Address;
 import restate.error.Failure;
 import restate.error.Wording;
+import restate.model.AddedColumns;
 import restate.storage.Json;
 
 @CommandGroup(CommandGroup.Job.SET_UP)
@@ -46,7 +47,10 @@ final class CheckCommand implements CliCommand {
             addresses,
             Optional.of(row -> output.stream().print(Json.text(row) + "\n")));
     for (CheckResult.FileFindings file : findings.files()) {
-      if (file.rejected() > 0 || !file.absentColumns().isEmpty() || !file.warnings().isEmpty()) {
+      if (file.rejected() > 0
+          || !file.absentColumns().isEmpty()
+          || !file.addedColumns().isEmpty()
+          || !file.warnings().isEmpty()) {
         report(file, false).forEach(output::remark);
       }
     }
@@ -99,6 +103,9 @@ final class CheckCommand implements CliCommand {
     if (!file.absentColumns().isEmpty()) {
       lines.add(
           "  no field for " + Wording.some(file.absentColumns()) + ", which is null in every row");
+    }
+    if (!file.addedColumns().isEmpty()) {
+      lines.add("  a load would add " + new AddedColumns(file.addedColumns()));
     }
     file.warnings().forEach(warning -> lines.add("  " + warning));
     file.rejects().forEach(reject -> lines.add("  line " + reject.line() + ": " + reject.reason()));

@@ -23,6 +23,7 @@ final class PrivacyGuard {
   static void checkAndRecord(Run run, RejectStore rejects, boolean forced) {
     TableSettings settings = run.settings();
     Ledger ledger = run.ledger();
+    ledger.settings().addedColumns().checkMasks(settings.mapping(), settings.shaping().rules());
     // The next load writes the sample of a refusal again, under today's rules.
     TablePrivacy.exposedRefusals(ledger, settings, rejects).stream()
         .filter(period -> !run.report().hasProblem(period))

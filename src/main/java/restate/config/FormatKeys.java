@@ -60,6 +60,7 @@ final class FormatKeys {
   ReadSettings read(
       YamlSection source, Path base, Optional<Path> schemas, LocalTimeRules localTimes) {
     Optional<FormatSettings> format = format(source);
+    Optional<String> extra = source.oneOf("extra-columns", "reject", "ignore", "add");
     return new ReadSettings(
         format.map(FormatSettings::name).orElse(ReadSettings.AUTO),
         unlessAuto(source, "time-format", FormatKeys::timeFormat),
@@ -69,7 +70,7 @@ final class FormatKeys {
         unlessAuto(source, "encoding", ReadSettings::encodingNamed),
         unlessAuto(source, "null-marker", text -> text),
         unlessAuto(source, "decimal-mark", FormatKeys::decimalMark),
-        source.oneOf("extra-columns", "reject", "ignore").equals(Optional.of("ignore")),
+        extra.equals(Optional.of("ignore")),
         schemas.map(Path::toString).orElse(null),
         source.oneOf("escapes", "none", "backslash").equals(Optional.of("backslash")),
         format
@@ -79,7 +80,8 @@ final class FormatKeys {
             .orElse(Map.of()),
         source.value("max-expansion", SourceSettings::positive).orElse(null),
         true,
-        localTimes);
+        localTimes,
+        extra.equals(Optional.of("add")));
   }
 
   /** Returns the format that is named, or that its own key implies. Empty means any. */

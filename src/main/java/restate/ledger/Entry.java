@@ -8,6 +8,7 @@ import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
+import restate.model.AddedColumns;
 import restate.model.ErasedValues;
 import restate.model.EventHour;
 import restate.model.Grain;
@@ -45,6 +46,7 @@ import restate.storage.Checksum;
   @JsonSubTypes.Type(value = Entry.Compacted.class, name = "compacted"),
   @JsonSubTypes.Type(value = Entry.Checksums.class, name = "checksums"),
   @JsonSubTypes.Type(value = Entry.Privacy.class, name = "privacy"),
+  @JsonSubTypes.Type(value = Entry.Columns.class, name = "columns"),
   @JsonSubTypes.Type(value = Entry.Copies.class, name = "copies"),
   @JsonSubTypes.Type(value = Entry.Strays.class, name = "strays"),
   @JsonSubTypes.Type(value = Entry.Pending.class, name = "pending"),
@@ -189,6 +191,9 @@ public sealed interface Entry {
    */
   record Privacy(@Nullable RunStamp run, PrivacyRules rules, PrivacyRules unpurged)
       implements Standing, OfRun {}
+
+  /** Records all the columns that loads have added to the table. */
+  record Columns(AddedColumns added) implements Standing {}
 
   /** Records that {@code reprocess --all} has begun, so that it can go on where it stopped. */
   record SweepBegun(long afterRun) implements Standing {

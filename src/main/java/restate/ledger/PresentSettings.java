@@ -7,6 +7,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import restate.config.TableSettings;
+import restate.model.AddedColumns;
 import restate.model.Column;
 import restate.model.Grain;
 import restate.model.LayoutName;
@@ -29,6 +30,12 @@ public record PresentSettings(TableSettings settings, Ledger ledger) {
 
   /** Returns the read spec that a load would use, as far as that is known without the table. */
   public Optional<ReadSpec> offlineReadSpec() {
+    return offlineReadSpec(AddedColumns.NONE);
+  }
+
+  /** Returns the read spec that a load would use once it has added these columns too. */
+  public Optional<ReadSpec> offlineReadSpec(AddedColumns further) {
+    AddedColumns added = ledger.settings().addedColumns().plus(further);
     List<ReadSpec> recorded = ledger.readSpecs().toList();
     Optional<ReadSpec> latest = latestReadSpec(ledger);
     Optional<List<Column>> columns =
@@ -36,18 +43,21 @@ public record PresentSettings(TableSettings settings, Ledger ledger) {
             ? latest.map(ReadSpec::columns)
             : Optional.of(settings.columns());
     List<String> required = latest.map(ReadSpec::required).orElse(List.of());
-    return columns.map(known -> settings.readSpec(known).continuing(recorded).requiring(required));
+    return columns
+        .map(known -> added.complete(settings.readSpec(added.after(known)), known))
+        .map(spec -> spec.continuing(recorded).requiring(required));
   }
 
   /**
-   * Returns the last recorded read spec that has the table's present columns. Hive's are only ever
+   * Returns the last recorded read spec that has the table's declared columns. Hive's are only ever
    * appended, but another engine may drop or rename one of an Iceberg table.
    */
   public static Optional<ReadSpec> latestReadSpec(Ledger ledger) {
-    List<List<Column>> lists = ledger.readSpecs().map(ReadSpec::columns).distinct().toList();
+    List<ReadSpec> declared = ledger.readSpecs().map(ReadSpec::asDeclared).toList();
+    List<List<Column>> lists = declared.stream().map(ReadSpec::columns).distinct().toList();
     boolean isIceberg =
         ledger.binding().filter(bound -> bound.layout() == LayoutName.ICEBERG).isPresent();
-    return Lists.reverse(ledger.readSpecs().toList()).stream()
+    return Lists.reverse(declared).stream()
         .max(comparing(spec -> isIceberg ? lists.indexOf(spec.columns()) : spec.columns().size()));
   }
 

@@ -10,6 +10,7 @@ import java.util.TreeSet;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
+import restate.model.AddedColumns;
 import restate.model.PeriodId;
 import restate.model.ReadSpec;
 import restate.model.UniqueKey;
@@ -52,6 +53,10 @@ public final class SettingsHistory {
   /** Returns whether an operator has accepted that the column is null in nearly every row. */
   public boolean mayBeNull(String column) {
     return standing.find(Entry.NullsAccepted.class, column).isPresent();
+  }
+
+  public AddedColumns addedColumns() {
+    return standing.find(Entry.Columns.class).map(Entry.Columns::added).orElse(AddedColumns.NONE);
   }
 
   /** Returns the last run before a {@code reprocess --all} that has not yet ended well. */

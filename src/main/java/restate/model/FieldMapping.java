@@ -37,6 +37,10 @@ public record FieldMapping(Map<String, Source> sources, List<String> ignored) {
     ignored = List.copyOf(ignored);
   }
 
+  public FieldMapping withSources(Map<String, Source> others) {
+    return new FieldMapping(others, ignored);
+  }
+
   public boolean hasRest() {
     return sources.values().stream().anyMatch(source -> source.kind() == Kind.REST);
   }

@@ -23,6 +23,8 @@ import org.jspecify.annotations.Nullable;
  *     This is no key: it is false in a table that has read files without those names.
  * @param localTimes null for a file that was stored before zones' names and periods placed times,
  *     and that must give the same rows again
+ * @param addsColumns whether a load makes a column for a new field. A record with such a field is
+ *     still a reject, which is how the load learns of it.
  */
 public record ReadSettings(
     String format,
@@ -39,7 +41,8 @@ public record ReadSettings(
     @Omittable @JsonAnyGetter @JsonAnySetter Map<String, Object> options,
     @Omittable @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable Integer maxExpansion,
     @Omittable @JsonInclude(JsonInclude.Include.NON_DEFAULT) boolean namedBranches,
-    @Omittable @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable LocalTimeRules localTimes) {
+    @Omittable @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable LocalTimeRules localTimes,
+    @Omittable @JsonInclude(JsonInclude.Include.NON_DEFAULT) boolean addsColumns) {
   private static final ObjectMapper PLAIN_JSON =
       new ObjectMapper().disable(DeserializationFeature.FAIL_ON_UNKNOWN_PROPERTIES);
   public static final String AUTO = "auto";
@@ -66,7 +69,8 @@ public record ReadSettings(
         Map.of(),
         null,
         true,
-        null);
+        null,
+        false);
   }
 
   /** Returns an encoding's canonical name, or throws an {@link IllegalArgumentException}. */
@@ -152,6 +156,7 @@ public record ReadSettings(
         options,
         maxExpansion,
         namesBranches,
-        rules);
+        rules,
+        addsColumns);
   }
 }

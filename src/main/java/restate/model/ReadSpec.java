@@ -1,6 +1,7 @@
 package restate.model;
 
 import com.fasterxml.jackson.annotation.JsonInclude;
+import com.google.common.collect.Maps;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
 import java.util.Collection;
@@ -8,6 +9,7 @@ import java.util.List;
 import java.util.Objects;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Everything that decides how a file's bytes become rows. The ledger records it with each file, so
@@ -17,6 +19,7 @@ import java.util.stream.Stream;
  * @param olderWidths how many fields a row without names had before columns were appended
  * @param zone the time zone of timestamps that do not name one
  * @param required the table's {@link StorageLimits#required} at the time, sorted
+ * @param declared the configuration's own columns, or null if there are no {@link AddedColumns}
  */
 public record ReadSpec(
     List<Column> columns,
@@ -26,7 +29,8 @@ public record ReadSpec(
     ReadSettings read,
     @Omittable FieldMapping mapping,
     @Omittable Shaping shaping,
-    @Omittable @JsonInclude(JsonInclude.Include.NON_EMPTY) List<String> required) {
+    @Omittable @JsonInclude(JsonInclude.Include.NON_EMPTY) List<String> required,
+    @Omittable @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable List<Column> declared) {
   public ReadSpec {
     required = List.copyOf(Objects.requireNonNullElse(required, List.of()));
     shaping = Objects.requireNonNullElse(shaping, Shaping.NONE);
@@ -44,7 +48,7 @@ public record ReadSpec(
       ReadSettings read,
       FieldMapping mapping,
       Shaping shaping) {
-    this(columns, olderWidths, eventTime, zone, read, mapping, shaping, List.of());
+    this(columns, olderWidths, eventTime, zone, read, mapping, shaping, List.of(), null);
   }
 
   public List<String> names() {
@@ -65,7 +69,7 @@ public record ReadSpec(
 
   /** Returns true if a field without a column is dropped, or kept in {@code $rest}. */
   public boolean allowsExtraFields() {
-    return read.ignoreExtraColumns() || mapping.hasRest();
+    return read.ignoreExtraColumns() || (mapping.hasRest() && !read.addsColumns());
   }
 
   /** Returns the paths of the fields whose values must show nowhere but in the archive. */
@@ -81,11 +85,71 @@ public record ReadSpec(
    * comes from the table's history, from Hive and from the environment.
    */
   public ReadSpec asConfigured() {
-    return withTextIn(column -> column.name().equals(eventTime))
-        .withFields(List.of(), mapping)
+    ReadSpec own = asDeclared();
+    return own.withTextIn(column -> column.name().equals(eventTime))
+        .withFields(List.of(), own.mapping)
         .requiring(List.of())
         .withSettings(read.withoutNamedBranches().withoutLocalTimes())
         .withShaping(shaping.withMasks(shaping.masked(), null));
+  }
+
+  /** Returns the read spec without the columns and the struct fields that loads have added. */
+  public ReadSpec asDeclared() {
+    return declared == null ? this : withColumns(declared, null);
+  }
+
+  /** Returns the names of the columns that the configuration does not have. */
+  public List<String> addedNames() {
+    List<String> own = asDeclared().names();
+    return declared == null
+        ? List.of()
+        : names().stream().filter(name -> !own.contains(name)).toList();
+  }
+
+  /** Returns true if this is an added column, and its field is one of these or lies in one. */
+  public boolean isAddedFor(String column, List<String> paths) {
+    return !paths.isEmpty()
+        && addedNames().contains(column)
+        && mapping.pathsOf(column).stream()
+            .anyMatch(own -> paths.stream().anyMatch(path -> isAt(own, path)));
+  }
+
+  private static boolean isAt(String own, String path) {
+    return Spelling.isWithin(own, path)
+        || (!Spelling.essence(path).isEmpty()
+            && Spelling.essence(own).equals(Spelling.essence(path)));
+  }
+
+  /** Leaves out the added columns whose fields are hidden. They stay null. */
+  public ReadSpec withoutHiddenAdded() {
+    List<String> hidden = hiddenPaths();
+    return withoutAdded(name -> !shaping.masked().contains(name) && isAddedFor(name, hidden));
+  }
+
+  ReadSpec withoutAdded(Predicate<String> chosen) {
+    List<String> gone = addedNames().stream().filter(chosen).toList();
+    return gone.isEmpty()
+        ? this
+        : withColumns(
+            columns.stream().filter(column -> !gone.contains(column.name())).toList(), declared);
+  }
+
+  public ReadSpec withColumns(List<Column> others) {
+    return withColumns(others, declared);
+  }
+
+  ReadSpec declaring(List<Column> own) {
+    return withColumns(
+        columns, own.stream().filter(column -> names().contains(column.name())).toList());
+  }
+
+  private ReadSpec withColumns(List<Column> others, @Nullable List<Column> own) {
+    List<String> kept = others.stream().map(Column::name).toList();
+    FieldMapping fields =
+        mapping.withSources(
+            Maps.filterKeys(
+                mapping.sources(), name -> kept.contains(name) || !names().contains(name)));
+    return new ReadSpec(others, olderWidths, eventTime, zone, read, fields, shaping, required, own);
   }
 
   /** Returns true if the two are equal, but for rules that were not recorded with one of them. */
@@ -101,30 +165,34 @@ public record ReadSpec(
         columns.stream()
             .map(one -> chosen.test(one) ? new Column(one.name(), ColumnType.STRING) : one)
             .toList();
-    return new ReadSpec(changed, olderWidths, eventTime, zone, read, mapping, shaping, required);
+    return new ReadSpec(
+        changed, olderWidths, eventTime, zone, read, mapping, shaping, required, declared);
   }
 
   public ReadSpec withFields(List<Integer> widths, FieldMapping other) {
-    return new ReadSpec(columns, widths, eventTime, zone, read, other, shaping, required);
+    return new ReadSpec(columns, widths, eventTime, zone, read, other, shaping, required, declared);
   }
 
   public ReadSpec requiring(Collection<String> places) {
     List<String> sorted = places.stream().sorted().toList();
-    return new ReadSpec(columns, olderWidths, eventTime, zone, read, mapping, shaping, sorted);
+    return new ReadSpec(
+        columns, olderWidths, eventTime, zone, read, mapping, shaping, sorted, declared);
   }
 
   public ReadSpec withShaping(Shaping other) {
-    return new ReadSpec(columns, olderWidths, eventTime, zone, read, mapping, other, required);
+    return new ReadSpec(
+        columns, olderWidths, eventTime, zone, read, mapping, other, required, declared);
   }
 
   public ReadSpec withSettings(ReadSettings other) {
-    return new ReadSpec(columns, olderWidths, eventTime, zone, other, mapping, shaping, required);
+    return new ReadSpec(
+        columns, olderWidths, eventTime, zone, other, mapping, shaping, required, declared);
   }
 
   /** Returns a read spec that gives new files the same kind of rows as the table's earlier ones. */
   public ReadSpec continuing(List<ReadSpec> earlier) {
     boolean named = earlier.stream().allMatch(old -> old.read().namedBranches());
-    return succeeding(earlier.stream().map(ReadSpec::names))
+    return succeeding(earlier.stream().map(old -> old.asDeclared().names()))
         .withSettings(named ? read : read.withoutNamedBranches());
   }
 

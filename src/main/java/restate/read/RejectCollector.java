@@ -67,6 +67,7 @@ final class RejectCollector implements AutoCloseable {
   }
 
   void add(Reject reject) {
+    store.announce(reject);
     count++;
     if (judging && judged++ < SAMPLE) {
       sample.add(reject);

@@ -25,6 +25,8 @@ import restate.error.Refusal;
 import restate.error.Wording;
 import restate.ledger.FileFingerprint;
 import restate.ledger.Version;
+import restate.model.AddedColumn;
+import restate.model.AddedColumns;
 import restate.model.EventHour;
 import restate.model.PeriodId;
 
@@ -45,6 +47,7 @@ public final class RunReport {
   private final List<String> sql = new ArrayList<>();
   private final Map<String, ReportSection> sections = new LinkedHashMap<>();
   private List<PeriodId> unfinished = List.of();
+  private AddedColumns added = AddedColumns.NONE;
   private long truncatedTimes;
   private @Nullable Long number;
   private @Nullable Failure stop;
@@ -64,6 +67,7 @@ public final class RunReport {
    * The report as {@code --json} prints it.
    *
    * @param run the run number, or null if nothing was changed
+   * @param addedColumns the new columns, and those whose structs have gained fields
    * @param truncatedTimes how many times lost digits, because the table holds only microseconds
    * @param unfinished the periods that the next writing command has to finish
    * @param sql the statements that a dry run would have sent
@@ -73,6 +77,7 @@ public final class RunReport {
       boolean dryRun,
       List<EventHour> changedEventHours,
       List<PeriodResult> periods,
+      List<AddedColumn> addedColumns,
       long truncatedTimes,
       List<Pending> pending,
       List<Skipped> skipped,
@@ -100,6 +105,7 @@ public final class RunReport {
             .sorted(Comparator.comparing(PeriodResult::processTime))
             .map(period -> period.withFileNames(fileNames))
             .toList(),
+        added.all(),
         truncatedTimes,
         List.copyOf(pending.values()),
         List.copyOf(skipped),
@@ -229,6 +235,11 @@ public final class RunReport {
     }
     periods.add(result);
     changedHours.addAll(hours);
+  }
+
+  public void added(AddedColumns columns) {
+    added = added.plus(columns);
+    note((dryRun ? "Would add to the table: " : "Added to the table: ") + columns + ".");
   }
 
   /** Counts times that lost digits on their way into the table. */

@@ -1,5 +1,6 @@
 package restate.rows;
 
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import restate.error.ErrorCode;
@@ -47,6 +48,14 @@ public final class RowReader {
       InputFile file, ReadSpec readSpec, RowShape shape, RowSink sink, boolean fastPath) {
     return new RowReader(file, readSpec, shape, sink)
         .read(FilePart.WHOLE, RowSteps.KINDS, fastPath);
+  }
+
+  /** Reads a record at a time, so that the sink gets each record just after this further step. */
+  public static ReadResult readWith(
+      RowStep last, InputFile file, ReadSpec readSpec, RowShape shape, RowSink sink) {
+    List<RowStep.Factory> kinds = new ArrayList<>(RowSteps.KINDS);
+    kinds.add((spec, any) -> List.of(last));
+    return new RowReader(file, readSpec, shape, sink).read(FilePart.WHOLE, kinds, false);
   }
 
   /** Reads a part of a {@link #isSplittable splittable} file, or else the whole of any file. */

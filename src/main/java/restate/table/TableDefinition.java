@@ -14,6 +14,7 @@ import restate.error.Failure;
 import restate.ledger.Entry;
 import restate.ledger.LedgerPosition;
 import restate.ledger.PresentSettings;
+import restate.model.AddedColumns;
 import restate.model.Column;
 import restate.model.PeriodId;
 import restate.model.ReadSettings;
@@ -32,6 +33,7 @@ public abstract class TableDefinition<T extends StoredTable> {
   private final Ownership ownership;
   private @Nullable Known<T> known;
   private @Nullable ReadSpec readSpec;
+  private ColumnAdditions additions;
 
   /**
    * Whether a change has begun since the table was described, so that its folder may have files.
@@ -43,6 +45,7 @@ public abstract class TableDefinition<T extends StoredTable> {
   /** The server is the hosts of the catalog, or empty for one on this machine. */
   protected TableDefinition(TableAccess access, Optional<String> server) {
     this.access = access;
+    this.additions = new ColumnAdditions(access, AddedColumns.NONE);
     this.ownership =
         new Ownership(access.folders(), access.ledger(), server.orElse(Entry.Bound.LOCAL));
   }
@@ -141,7 +144,26 @@ public abstract class TableDefinition<T extends StoredTable> {
 
   /** Returns whether the table exists, names this ledger, and has the configured columns. */
   public final boolean isClaimed() {
-    return known().claimed() || (hasLedgersProperties() && !schema().needsAltering());
+    return known().claimed()
+        || (hasLedgersProperties()
+            && additions.lackingProperties(stored()).isEmpty()
+            && !schema().needsAltering());
+  }
+
+  /** Returns the columns that loads have added, with those that are proposed. */
+  public final AddedColumns added() {
+    return additions.all(stored());
+  }
+
+  /** Has the schema include these columns, in place of any earlier proposal. A claim adds them. */
+  public final void propose(AddedColumns columns) {
+    if (!columns.equals(additions.proposed())) {
+      Known<T> before = known;
+      additions = new ColumnAdditions(access, columns);
+      readSpec = null;
+      known = null;
+      known = before == null ? null : reconcile(before.stored());
+    }
   }
 
   /** Creates the table, or gives it this ledger and the new columns, and binds the ledger to it. */
@@ -169,6 +191,7 @@ public abstract class TableDefinition<T extends StoredTable> {
       known = new Known<>(describe(), schema(), true);
     }
     ownership.bind(schema());
+    additions = additions.record(stored());
   }
 
   /** Fails if the table belongs to another ledger, or has changes that this ledger lacks. */
@@ -229,8 +252,11 @@ public abstract class TableDefinition<T extends StoredTable> {
 
   private void createOrAlter() {
     Map<String, String> properties = new TreeMap<>(schema().partitioning().properties());
-    properties.putAll(lackingProperties());
+    Map<String, String> lacking = new TreeMap<>(lackingProperties());
+    lacking.putAll(additions.lackingProperties(stored()));
+    properties.putAll(lacking);
     properties.put(StoredTable.OWNER, ownership.owner());
+
     access.ledger().since().ifPresent(first -> properties.put(StoredTable.SINCE, first.digits()));
     if (stored().isEmpty()) {
       create(properties);
@@ -244,8 +270,8 @@ public abstract class TableDefinition<T extends StoredTable> {
             access.ledger().position(access.platform().clock().instant()).toString());
       }
       setProperties(properties);
-    } else if (!lackingProperties().isEmpty()) {
-      setProperties(lackingProperties());
+    } else if (!lacking.isEmpty()) {
+      setProperties(lacking);
     }
     alter(schema().appended(), schema().widened());
   }
@@ -271,20 +297,28 @@ public abstract class TableDefinition<T extends StoredTable> {
     if (known == null) {
       Optional<T> stored = describe();
       ownership.check(stored, access.claim());
-      Optional<TableSurvey> survey = stored.map(found -> survey(settings().name(), found));
-      TableSchema schema =
-          survey.isPresent()
-              ? TableSchema.ofExisting(
-                  settings(), survey.get(), access.claim(), lastFileOrder(), fedColumns())
-              : TableSchema.ofNew(settings(), access.ledger().binding());
-      checkSupported(stored, schema);
-      if (access.claim() == ClaimPolicy.USUAL && isUnadopted(stored)) {
-        OtherJobs.checkMayLoad(settings(), schema, survey.orElseThrow());
-      }
-      known =
-          new Known<>(stored, schema.withMicroseconds(holdsMicroseconds(stored, schema)), false);
+      known = reconcile(stored);
     }
     return known;
+  }
+
+  private Known<T> reconcile(Optional<T> stored) {
+    Optional<TableSurvey> survey = stored.map(found -> survey(settings().name(), found));
+    TableSchema schema =
+        survey.isPresent()
+            ? TableSchema.ofExisting(
+                settings(),
+                survey.get(),
+                access.claim(),
+                lastFileOrder(),
+                fedColumns(),
+                additions.all(stored))
+            : TableSchema.ofNew(settings(), access.ledger().binding(), additions.all(stored));
+    checkSupported(stored, schema);
+    if (access.claim() == ClaimPolicy.USUAL && isUnadopted(stored)) {
+      OtherJobs.checkMayLoad(settings(), schema, survey.orElseThrow());
+    }
+    return new Known<>(stored, schema.withMicroseconds(holdsMicroseconds(stored, schema)), false);
   }
 
   private Optional<T> describe() {

@@ -17,11 +17,11 @@ import restate.error.ErrorCode;
 import restate.error.Failure;
 import restate.error.Wording;
 import restate.ledger.Entry;
+import restate.model.AddedColumns;
 import restate.model.Column;
 import restate.model.ColumnType;
 import restate.model.LayoutName;
 import restate.model.PartitionKeys;
-import restate.model.PartitionSpec;
 import restate.model.ReadSpec;
 import restate.model.RowShape;
 import restate.model.StorageLimits;
@@ -43,7 +43,8 @@ public record TableSchema(
     LayoutName layout,
     int periodColumn) {
   /** Returns the schema of a table that is still to be created. */
-  static TableSchema ofNew(TableSettings settings, Optional<Entry.Bound> recorded) {
+  static TableSchema ofNew(
+      TableSettings settings, Optional<Entry.Bound> recorded, AddedColumns added) {
     if (settings.columns().isEmpty()) {
       throw new Failure(
           ErrorCode.CONFIG,
@@ -58,13 +59,13 @@ public record TableSchema(
         layout == LayoutName.ICEBERG
             ? StorageLimits.ofIceberg(Set.of())
             : StorageLimits.of(settings.storedAs());
+    List<Column> columns = added.after(settings.columns());
     RowShape shape =
-        Partitioning.ofNew(settings, recorded)
-            .shape(settings.columns(), settings.eventTime(), limits);
+        Partitioning.ofNew(settings, recorded).shape(columns, settings.eventTime(), limits);
     checkStorable(settings, shape);
     return new TableSchema(
         shape,
-        settings.readSpec(settings.columns()),
+        added.complete(settings.readSpec(columns), settings.columns()),
         List.of(),
         List.of(),
         layout,
@@ -82,7 +83,8 @@ public record TableSchema(
       TableSurvey survey,
       ClaimPolicy claim,
       List<String> fileOrder,
-      Set<String> fed) {
+      Set<String> fed,
+      AddedColumns added) {
     StoredTable table = survey.description();
     boolean mayAlter = claim != ClaimPolicy.NONE;
     LayoutName layout = table.layout();
@@ -102,16 +104,24 @@ public record TableSchema(
         partitioning
             .keys()
             .arrange(table.typedColumns(why -> mismatch(settings, why)), table.limits());
-    List<Column> wanted =
-        settings.columns().isEmpty() ? inFileOrder(stored, layout, fileOrder) : settings.columns();
+    Set<String> addedNames = added.names();
+    List<Column> declared =
+        settings.columns().isEmpty()
+            ? inFileOrder(stored, layout, fileOrder).stream()
+                .filter(
+                    column ->
+                        !addedNames.contains(column.name()) || fileOrder.contains(column.name()))
+                .toList()
+            : settings.columns();
+    List<Column> wanted = added.after(declared);
     Map<String, Column> columns = new LinkedHashMap<>(Maps.uniqueIndex(stored, Column::name));
     Set<String> foreign = foreignColumns(table, wanted, fed);
     check(
         settings,
         wanted,
         Maps.filterKeys(columns, name -> !foreign.contains(name)),
-        partitioning.keys());
-    List<String> before = wanted.stream().map(Column::name).filter(columns::containsKey).toList();
+        Sets.union(Set.copyOf(partitioning.keys().names()), addedNames));
+    List<String> before = declared.stream().map(Column::name).filter(columns::containsKey).toList();
     List<Column> appended = new ArrayList<>();
     List<Column> widened = new ArrayList<>();
     for (Column column : wanted) {
@@ -132,7 +142,12 @@ public record TableSchema(
     }
     int periodColumn = lacksPeriod ? shape.dataColumns().size() : table.periodColumn();
     return new TableSchema(
-        shape, readSpec.succeeding(Stream.of(before)), appended, widened, layout, periodColumn);
+        shape,
+        added.complete(readSpec, declared).succeeding(Stream.of(before)),
+        appended,
+        widened,
+        layout,
+        periodColumn);
   }
 
   public Partitioning partitioning() {
@@ -202,15 +217,18 @@ public record TableSchema(
     }
   }
 
+  /** A column can be appended only after all others, but for those that may stand anywhere. */
   private static void check(
-      TableSettings settings, List<Column> wanted, Map<String, Column> stored, PartitionSpec keys) {
+      TableSettings settings,
+      List<Column> wanted,
+      Map<String, Column> stored,
+      Set<String> anywhere) {
     Map<String, Column> left = new LinkedHashMap<>(stored);
     List<String> faults = new ArrayList<>();
     for (Column column : wanted) {
       Column found = left.remove(column.name());
       if (found == null
-          && (!keys.names().containsAll(left.keySet())
-              || column.name().equals(settings.eventTime()))) {
+          && (!anywhere.containsAll(left.keySet()) || column.name().equals(settings.eventTime()))) {
         faults.add("it has no column " + column.name());
       } else if (found != null && !fits(settings, column, found.type())) {
         faults.add(

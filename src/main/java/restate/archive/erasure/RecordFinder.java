@@ -171,7 +171,10 @@ public record RecordFinder(
   private Sorter sort(ReadSpec readSpec, RowShape table) {
     RowShape shape = new FormerColumns(table, readSpec).shape();
     Sorter sorter = new Sorter(shape);
-    sorter.dialect = RowReader.read(file, withoutLineColumns(readSpec), shape, sorter).dialect();
+    // A record with a new field is a row to be, and is judged by its column like any other.
+    ReadSettings read = readSpec.read();
+    ReadSpec spec = readSpec.withSettings(read.addsColumns() ? read.ignoringExtraColumns() : read);
+    sorter.dialect = RowReader.read(file, withoutLineColumns(spec), shape, sorter).dialect();
     return sorter;
   }
 

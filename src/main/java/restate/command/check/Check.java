@@ -30,6 +30,7 @@ import restate.format.InputFile;
 import restate.format.ReadHints;
 import restate.ledger.Ledger;
 import restate.ledger.PresentSettings;
+import restate.model.AddedColumns;
 import restate.model.Column;
 import restate.model.EventHour;
 import restate.model.ReadSpec;
@@ -41,6 +42,8 @@ import restate.model.RowSink;
 import restate.rows.ReadResult;
 import restate.rows.RowReader;
 import restate.rows.convert.IsoTimes;
+import restate.rows.infer.FieldSurvey;
+import restate.rows.infer.NewFields;
 import restate.storage.Json;
 import restate.table.PlannedKeys;
 
@@ -113,14 +116,30 @@ public final class Check implements RowSink {
     List<CheckResult.FileFindings> findings = new ArrayList<>();
     for (CheckedFile file : files) {
       ReadHints hints = ReadHints.fresh(file.period()).withMaskKey(settings.shaping().maskKey());
-      Check check = new Check(file.path(), shape, keys, settings.source(), printer);
-      findings.add(
-          check.read(
-              file,
-              file.isRead() ? null : strays.get(file.path()),
-              hints,
-              readSpec,
-              warnings(file, ledger)));
+      String refusal = file.isRead() ? null : strays.get(file.path());
+      AddedColumns added = AddedColumns.NONE;
+      try {
+        if (file.isRead() && readSpec.read().addsColumns()) {
+          NewFields found = new NewFields(readSpec, shape);
+          FieldSurvey.read(InputFile.of(file.path(), file.entry(), hints), found);
+          added = found.columns(ledger.settings().addedColumns(), 0);
+        }
+      } catch (Refusal e) {
+        refusal = e.getMessage();
+      }
+      ReadSpec own =
+          added.all().isEmpty() ? readSpec : present.offlineReadSpec(added).orElseThrow();
+      RowShape wide = present.shape(own);
+      Check check =
+          new Check(
+              file.path(),
+              wide,
+              added.all().isEmpty()
+                  ? keys
+                  : context.catalog().plannedKeys(settings, wide, ledger.binding().isPresent()),
+              settings.source(),
+              printer);
+      findings.add(check.read(file, refusal, hints, own, added, warnings(file, ledger)));
     }
     return new CheckResult(findings);
   }
@@ -137,15 +156,17 @@ public final class Check implements RowSink {
 
   private CheckResult.FileFindings read(
       CheckedFile checked,
-      @Nullable String strayRefusal,
+      @Nullable String earlierRefusal,
       ReadHints hints,
       ReadSpec readSpec,
+      AddedColumns added,
       List<String> warnings) {
     InputFile file = InputFile.of(name, checked.entry(), hints);
     ReadResult result = null;
-    String refusal = strayRefusal;
+    String refusal = earlierRefusal;
     try {
-      result = checked.isRead() ? RowReader.read(file, readSpec, shape, this) : null;
+      result =
+          checked.isRead() && refusal == null ? RowReader.read(file, readSpec, shape, this) : null;
       if (rejected > source.maxRejects().allowed(rows + rejected + dropped)) {
         throw tooMany("");
       }
@@ -169,6 +190,7 @@ public final class Check implements RowSink {
         firstRows,
         rejects,
         result == null ? List.of() : result.absent(),
+        added.all(),
         warnings,
         refusal);
   }

@@ -11,6 +11,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import restate.error.ErrorCode;
 import restate.error.Failure;
+import restate.model.AddedColumn;
 import restate.model.EventHour;
 import restate.model.PeriodId;
 import restate.model.Reject;
@@ -25,6 +26,7 @@ public record CheckResult(List<FileFindings> files) {
    * @param partitions the folders that its rows go to, if the table has its own keys
    * @param rejects its first few rejects
    * @param absentColumns the columns and struct fields that the file never names
+   * @param addedColumns the columns that a load of only this file would add
    * @param refusal why a period of only this file would be refused
    */
   public record FileFindings(
@@ -39,6 +41,7 @@ public record CheckResult(List<FileFindings> files) {
       List<Map<String, @Nullable Object>> firstRows,
       List<Reject> rejects,
       List<String> absentColumns,
+      List<AddedColumn> addedColumns,
       List<String> warnings,
       @Nullable String refusal) {}
 

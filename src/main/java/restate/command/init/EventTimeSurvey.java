@@ -25,6 +25,7 @@ import restate.format.record.TypedValue;
 import restate.model.TimePattern;
 import restate.model.ZoneNames;
 import restate.rows.convert.TimeParser;
+import restate.rows.infer.FieldWords;
 import restate.rows.timeparts.JoinedTime;
 import restate.rows.timeparts.TimedRecord;
 
@@ -113,7 +114,7 @@ final class EventTimeSurvey {
   boolean fits(String field, String format) {
     List<Object> values = valuesAt(List.of(field));
     return !values.isEmpty()
-        && (!format.startsWith("epoch") || FieldWords.suggestsTime(field))
+        && FieldWords.mayHaveTimes(field, format)
         && values.stream().allMatch(value -> formats.parse(value, format).isPresent());
   }
 

@@ -21,6 +21,7 @@ import restate.format.text.TextFile;
 import restate.format.text.TextFormat;
 import restate.model.Dialect;
 import restate.model.ReadSettings;
+import restate.rows.infer.FieldWords;
 import restate.rows.timeparts.CutFractions;
 import restate.storage.FileEntry;
 

@@ -18,6 +18,7 @@ import restate.model.PartitionKey;
 import restate.model.PartitionSpec;
 import restate.model.PeriodLength;
 import restate.model.TableName;
+import restate.rows.infer.FieldWords;
 import restate.table.KeyCheck;
 import restate.table.KeyInference;
 import restate.table.Partitioning;

@@ -23,7 +23,9 @@ import restate.error.Wording;
 import restate.ledger.Entry;
 import restate.ledger.Ledger;
 import restate.ledger.Version;
+import restate.model.Column;
 import restate.model.PeriodId;
+import restate.model.ReadSpec;
 
 /** Judges a period that has been read, by {@code expect} and by the columns that it has lost. */
 final class PeriodJudge {
@@ -128,6 +130,7 @@ final class PeriodJudge {
       } else if (wanted == null
           && isNearlyAll(nulls.getValue(), rowsAround(column, next))
           && !ledger.settings().mayBeNull(column)
+          && !isAdded(column)
           && wasNearlyAlwaysFilled(column, before.get())) {
         failed.add(
             finding
@@ -145,6 +148,23 @@ final class PeriodJudge {
       }
     }
     return emptied;
+  }
+
+  /** The fields of added columns may come and go. If one is renamed, its new name gets a column. */
+  private boolean isAdded(String path) {
+    ReadSpec readSpec = run.table().readSpec();
+    return !run.table().definition().added().all().isEmpty()
+        && !isIn(readSpec.asDeclared().columns(), path);
+  }
+
+  private static boolean isIn(List<Column> columns, String path) {
+    return columns.stream()
+        .anyMatch(
+            column ->
+                path.equals(column.name())
+                    || (path.startsWith(column.name() + ".")
+                        && isIn(
+                            column.type().parts(), path.substring(column.name().length() + 1))));
   }
 
   /** Another job may have computed a partition's column, such as a day, that no file has. */

@@ -30,6 +30,9 @@ import restate.reconcile.RowArchiver;
 public final class PeriodReplacer {
   private static final Logger LOG = LoggerFactory.getLogger(PeriodReplacer.class);
 
+  /** A batch of more than this is committed, rather than staged again for a new column. */
+  private static final long MOST_RESTAGED_BYTES = 256L << 20;
+
   private final Run run;
   private final PeriodFiles files;
   private final RowArchiver archiver;
@@ -121,10 +124,23 @@ public final class PeriodReplacer {
     return true;
   }
 
+  /** How an attempt at a batch, or at one of its periods, has ended. */
+  private enum Outcome {
+    DONE,
+    /** The period belongs in the next batch. */
+    FULL,
+    /** The batch is to be staged again. */
+    OTHER_COLUMNS,
+    DISCONNECTED,
+    /** The table failed on every period. */
+    FAILED
+  }
+
   /** One pass over a list of periods. Refusals are reported to the selector that owns the pass. */
   private final class Pass {
     private final FileSelector owner;
     private final boolean recovering;
+    private final NewColumns columns = new NewColumns(archiver);
     private boolean ledgerChecked;
 
     Pass(FileSelector owner, boolean recovering) {
@@ -142,14 +158,27 @@ public final class PeriodReplacer {
     /** Replaces the next batch of the queue. Returns false if Hive failed on all of it. */
     @CanIgnoreReturnValue
     boolean replaceBatch(Deque<PeriodId> queue, FileSelector selector) {
+      try {
+        Outcome outcome;
+        do {
+          outcome = tryBatch(queue, selector);
+        } while (outcome == Outcome.OTHER_COLUMNS);
+        return outcome != Outcome.FAILED;
+      } finally {
+        columns.reset();
+      }
+    }
+
+    private Outcome tryBatch(Deque<PeriodId> queue, FileSelector selector) {
+      columns.propose();
       ReplaceTransaction transaction = new ReplaceTransaction(archiver);
-      boolean connected = true;
+      Outcome outcome = Outcome.DONE;
       try (transaction) {
-        while (connected && !queue.isEmpty() && !transaction.isFull()) {
-          connected = stage(queue.remove(), transaction, selector);
+        while (outcome == Outcome.DONE && !queue.isEmpty() && !transaction.isFull()) {
+          outcome = stage(queue, transaction, selector);
         }
-        if (connected) {
-          commit(transaction);
+        if (outcome == Outcome.DONE || outcome == Outcome.FULL) {
+          outcome = commit(transaction);
         }
       } catch (Failure e) {
         if (!affectsOnlyItsPeriods(e, transaction)) {
@@ -159,43 +188,70 @@ public final class PeriodReplacer {
           // The next attempt connects anew, and ends this session before it changes anything.
           run.table().close();
         }
-        return retrySingly(transaction.periods(), e);
+        return retrySingly(transaction.periods(), e) ? Outcome.DONE : Outcome.FAILED;
       }
-      if (connected) {
+      if (outcome == Outcome.DONE) {
         transaction.changes().forEach(this::tidyUp);
       } else {
-        // The staged rows may have been lost with the session, so these periods are queued again.
+        // The staged rows lack a column, or may have been lost with the session.
         Lists.reverse(transaction.periods()).forEach(queue::push);
+      }
+      if (outcome == Outcome.DISCONNECTED) {
         run.table().close();
       }
-      return true;
+      return outcome;
     }
 
-    /** Stages one period. Returns false if the connection to Hive was lost in doing so. */
-    private boolean stage(PeriodId period, ReplaceTransaction transaction, FileSelector selector) {
+    /** Stages the next period, or puts it back if it needs other columns than the batch has. */
+    private Outcome stage(
+        Deque<PeriodId> queue, ReplaceTransaction transaction, FileSelector selector) {
       Pause.checkInterrupted();
+      PeriodId period = queue.remove();
       try {
-        selector
-            .selectAndArchive(period)
-            .ifPresent(request -> transaction.fenceAndStage(request, selector::approve));
+        try {
+          selector
+              .selectAndArchive(period)
+              .ifPresent(
+                  request ->
+                      columns.watch(
+                          request, () -> transaction.fenceAndStage(request, selector::approve)));
+        } catch (NewColumns.SurveyDue due) {
+          boolean restages = transaction.bytes() <= MOST_RESTAGED_BYTES;
+          if (restages) {
+            columns.survey(due);
+          }
+          queue.push(period);
+          return restages ? Outcome.OTHER_COLUMNS : Outcome.FULL;
+        }
       } catch (Refusal refusal) {
         refuse(period, refusal);
+        if (columns.keepOnly(other -> !other.equals(period))) {
+          return Outcome.OTHER_COLUMNS;
+        }
       } catch (Failure e) {
         if (!e.code().affectsOneStep()) {
           throw e;
         }
         Pause.checkInterrupted();
         fail(period, e);
-        return e.code() != ErrorCode.OUTCOME_UNKNOWN;
+        return e.code() == ErrorCode.OUTCOME_UNKNOWN ? Outcome.DISCONNECTED : Outcome.DONE;
       }
-      return true;
+      return Outcome.DONE;
     }
 
-    private void commit(ReplaceTransaction transaction) {
+    private Outcome commit(ReplaceTransaction transaction) {
       transaction.refuseUnknownRows().forEach(this::refuse);
-      if (!transaction.periods().isEmpty()) {
-        transaction.commit(recovering);
+      if (columns.keepOnly(transaction.periods()::contains) && !transaction.periods().isEmpty()) {
+        return Outcome.OTHER_COLUMNS;
       }
+      try {
+        if (!transaction.periods().isEmpty()) {
+          transaction.commit(recovering);
+        }
+      } finally {
+        columns.report();
+      }
+      return Outcome.DONE;
     }
 
     private void tidyUp(PeriodChange committed) {
@@ -235,7 +291,8 @@ public final class PeriodReplacer {
       return any;
     }
 
-    private void refuse(PeriodId period, Refusal refusal) {
+    private void refuse(PeriodId period, Refusal cause) {
+      Refusal refusal = columns.explain(period, cause);
       deleteUnusedCopies(period);
       checkLedgerOnce();
       run.report().refused(period.digits(), run.ledger().rows(period), refusal);

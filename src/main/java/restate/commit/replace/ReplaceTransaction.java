@@ -97,17 +97,16 @@ final class ReplaceTransaction implements AutoCloseable {
   /** Returns whether the batch has reached its limit of periods, partitions or bytes. */
   boolean isFull() {
     int partitions = 0;
-    long bytes = 0;
+
     for (PeriodReplacement one : replacements) {
       partitions +=
           Math.max(
               one.version().hours().size(),
               requireNonNull(change).files().eventKeys(one.period()).size());
-      bytes += request(one).bytes();
     }
     return replacements.size() >= run.platform().periodsPerBatch()
         || partitions >= MOST_PARTITIONS
-        || bytes >= MOST_BYTES;
+        || bytes() >= MOST_BYTES;
   }
 
   /**
@@ -130,6 +129,11 @@ final class ReplaceTransaction implements AutoCloseable {
           one -> one.version().duplicates() == null ? one : one.affectingItself());
     }
     return refused;
+  }
+
+  /** Returns the size of the staged periods' files. */
+  long bytes() {
+    return replacements.stream().mapToLong(one -> request(one).bytes()).sum();
   }
 
   List<PeriodChange> changes() {

@@ -26,6 +26,7 @@ import restate.ledger.Ledger;
 import restate.ledger.PeriodHistory;
 import restate.ledger.PrivacyHistory;
 import restate.ledger.Version;
+import restate.model.AddedColumns;
 import restate.model.ErasedValues;
 import restate.model.PeriodId;
 import restate.model.PeriodRange;
@@ -143,6 +144,13 @@ final class MirrorLoad implements FileSelector {
     PrivacyRules rules = found.primary().privacyRules();
     if (!PrivacyHistory.isRecorded(run.ledger(), rules)) {
       run.record(TablePrivacy.changedTo(rules, run.ledger()));
+    }
+    AddedColumns own = run.ledger().settings().addedColumns();
+    AddedColumns added = own.plus(found.source().settings().addedColumns());
+    if (!added.equals(own)) {
+      run.table().definition().checkLedger();
+      run.record(new Entry.Columns(added));
+      run.table().close();
     }
     List<ErasedValues> erasures = found.newErasures();
     if (!erasures.isEmpty()) {

@@ -1,10 +1,10 @@
 package restate.format.record;
 
-import java.text.Normalizer;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import restate.model.Spelling;
 
 /** Matches the names of fields to those of columns, ignoring case, spacing and punctuation. */
 public final class FieldNames {
@@ -28,12 +28,7 @@ public final class FieldNames {
 
   /** Returns a name's letters and digits, in lower case. */
   public static String essence(String name) {
-    StringBuilder letters = new StringBuilder();
-    Normalizer.normalize(name, Normalizer.Form.NFKC)
-        .toLowerCase(Locale.ROOT)
-        .codePoints()
-        .filter(Character::isLetterOrDigit)
-        .forEach(letters::appendCodePoint);
-    return letters.toString();
+
+    return Spelling.essence(name);
   }
 }

@@ -138,12 +138,14 @@ public final class RowParser {
               + ". Its fields are "
               + Wording.some(fields));
     }
-    if (!extra.isEmpty() && !readSpec.read().ignoreExtraColumns()) {
+    if (!extra.isEmpty()
+        && !readSpec.read().ignoreExtraColumns()
+        && !readSpec.read().addsColumns()) {
       throw new BadFileException(
           "there is no column for "
               + Wording.some(extra)
               + (absent.isEmpty() ? "" : ", and no field for " + Wording.some(absent))
-              + ". Append to columns, or set source.extra-columns: ignore");
+              + ". Append to columns, or set source.extra-columns to add or ignore");
     }
   }
 

@@ -87,7 +87,7 @@ final class ColumnFields {
             .filter(field -> !isKnown(field) && !drop.reads(field))
             .map(Wording::quoted)
             .toList();
-    if (!strangers.isEmpty() && !readSpec.allowsExtraFields()) {
+    if (!strangers.isEmpty() && !readSpec.allowsExtraFields() && !readSpec.read().addsColumns()) {
       throw new BadFileException(
           "there is no column for "
               + Wording.some(strangers)

@@ -36,7 +36,7 @@ public final class DropFields {
             rule -> rule.loosely().columnOf(field) == 0 || FieldPaths.leadsTo(field, rule.field()));
   }
 
-  Stream<String> paths() {
+  public Stream<String> paths() {
     return rules.stream().flatMap(rule -> rule.paths().stream());
   }
 

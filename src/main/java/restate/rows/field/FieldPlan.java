@@ -189,6 +189,9 @@ public final class FieldPlan implements PlannedField.Planner {
   }
 
   private PlannedField.Handling unclaimed(boolean tested, boolean opens) {
+    if (readSpec.mapping().hasRest() && !readSpec.allowsExtraFields() && !tested && !opens) {
+      return PlannedField.Handling.GENERAL_READER;
+    }
     if (readSpec.mapping().hasRest()) {
       return tested
           ? PlannedField.Handling.LEAVE_OVER_UNLESS_NULL

@@ -113,7 +113,8 @@ public record FolderFields(Map<String, @Nullable String> values) {
     if (column >= 0) {
       return !isTime(key) || !plain.get(column).equals(readSpec.eventTime());
     }
-    return (readSpec.mapping().hasRest() && !isTime(key) && !isHidden(key, readSpec))
+    boolean takesAny = readSpec.mapping().hasRest() || readSpec.read().addsColumns();
+    return (takesAny && !isTime(key) && !isHidden(key, readSpec))
         || new DropFields(readSpec).reads(key)
         || sources.values().stream()
             .flatMap(source -> source.paths().stream())

@@ -30,7 +30,7 @@ public final class TypeInference {
   private static final int DEEPEST = 8;
 
   /** The default of {@code hive.metastore.max.typename.length}. */
-  private static final int LONGEST_TYPE = 2_000;
+  static final int LONGEST_TYPE = 2_000;
 
   private static final Pattern WHOLE = Pattern.compile("0|-?[1-9][0-9]*+");
   private static final Pattern DIGITS = Pattern.compile("[-+]?[0-9]++");
@@ -83,6 +83,15 @@ public final class TypeInference {
   private TypeInference(String name, int depth) {
     this.name = name;
     this.depth = depth;
+  }
+
+  /** Samples a value, which may be a cell of a format without types. */
+  public void see(@Nullable Object value, boolean isCell) {
+    if (isCell) {
+      seeCell(value);
+    } else {
+      see(value);
+    }
   }
 
   /** Samples a field of a format without types, whose text may spell a value of any type. */
@@ -176,6 +185,8 @@ public final class TypeInference {
   /** Takes over what another has seen. */
   void add(TypeInference other) {
     seen.addAll(other.seen);
+    fractionDigits.addAll(other.fractionDigits);
+    trailingZeros |= other.trailingZeros;
     strings |= other.strings;
     scale = Math.max(scale, other.scale);
     if (other.element != null) {

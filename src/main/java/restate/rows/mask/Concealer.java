@@ -1,6 +1,5 @@
 package restate.rows.mask;
 
-import com.google.common.base.Splitter;
 import com.google.common.collect.Maps;
 import java.util.Collection;
 import java.util.Collections;
@@ -12,12 +11,12 @@ import java.util.SortedSet;
 import java.util.TreeSet;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
-import restate.format.record.FieldNames;
 import restate.model.Column;
 import restate.model.FieldMapping;
 import restate.model.PrivacyRules;
 import restate.model.ReadSpec;
 import restate.model.Shaping;
+import restate.model.Spelling;
 import restate.rows.field.FieldPaths;
 import restate.rows.field.IgnoredFields;
 
@@ -49,6 +48,7 @@ public record Concealer(PrivacyRules rules) {
             column ->
                 rules.masked().containsKey(column.name())
                     || readsHiddenField(readSpec, column)
+                    || readSpec.isAddedFor(column.name(), rules.hiddenPaths())
                     || innerPaths(column, readSpec.mapping(), paths).findAny().isPresent())
         .map(Column::name)
         .toList();
@@ -58,6 +58,7 @@ public record Concealer(PrivacyRules rules) {
   public Optional<String> columnOfHiddenField(ReadSpec readSpec) {
     return clearColumns(readSpec)
         .filter(column -> !rules.masked().containsKey(column.name()))
+        .filter(column -> !readSpec.addedNames().contains(column.name()))
         .filter(column -> readsHiddenField(readSpec, column))
         .map(Column::name)
         .findFirst();
@@ -78,7 +79,8 @@ public record Concealer(PrivacyRules rules) {
         Stream.concat(old.mapping().ignored().stream(), shownPaths(withMasks).stream()).toList();
     return withMasks
         .withTextIn(column -> masked.contains(column.name()) && !column.type().isText())
-        .withFields(old.olderWidths(), new FieldMapping(old.mapping().sources(), ignored));
+        .withFields(old.olderWidths(), new FieldMapping(old.mapping().sources(), ignored))
+        .withoutHiddenAdded();
   }
 
   /**
@@ -130,26 +132,17 @@ public record Concealer(PrivacyRules rules) {
       return paths.stream();
     }
     return mapping.pathsOf(column.name()).stream()
-        .map(Concealer::steps)
         .flatMap(
-            own ->
-                paths.stream()
-                    .filter(path -> steps(path).size() > own.size() && startsWith(steps(path), own))
-                    .map(path -> path.split("\\.", own.size() + 1)[own.size()]));
+            own -> {
+              int depth = Spelling.steps(own).size();
+              return paths.stream()
+                  .filter(
+                      path -> Spelling.steps(path).size() > depth && Spelling.isWithin(path, own))
+                  .map(path -> path.split("\\.", depth + 1)[depth]);
+            });
   }
 
   private static boolean isHidden(String path, List<String> hidden) {
-    return hidden.stream().anyMatch(other -> startsWith(steps(path), steps(other)));
-  }
-
-  private static boolean startsWith(List<String> steps, List<String> start) {
-    return steps.size() >= start.size() && steps.subList(0, start.size()).equals(start);
-  }
-
-  private static List<String> steps(String path) {
-    return Splitter.on('.')
-        .splitToStream(path)
-        .map(step -> FieldNames.essence(step).isEmpty() ? step : FieldNames.essence(step))
-        .toList();
+    return hidden.stream().anyMatch(other -> Spelling.isWithin(path, other));
   }
 }

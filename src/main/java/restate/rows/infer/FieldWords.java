@@ -1,4 +1,4 @@
-package restate.command.init;
+package restate.rows.infer;
 
 import com.google.common.base.Splitter;
 import java.util.Collections;
@@ -8,7 +8,7 @@ import java.util.Set;
 import restate.format.TimeWords;
 
 /** What the words in a field's name say about its being the time at which an event happened. */
-final class FieldWords {
+public final class FieldWords {
 
   private static final Set<String> OTHER_SUBJECT =
       words("user actor account customer profile traits repo org session device");
@@ -39,12 +39,12 @@ final class FieldWords {
   private FieldWords() {}
 
   /** Returns true if two fields are about the same event, by the same clock. */
-  static boolean areAlike(String one, String other) {
+  public static boolean areAlike(String one, String other) {
     return TimeWords.subject(one).equals(TimeWords.subject(other)) && clock(one) == clock(other);
   }
 
   /** Returns true if the name suggests that a number in the field is a time. */
-  static boolean suggestsTime(String name) {
+  public static boolean suggestsTime(String name) {
     List<String> words = TimeWords.of(name);
     return !words.isEmpty()
         && !words.get(words.size() - 1).equals("id")
@@ -55,8 +55,13 @@ final class FieldWords {
             || (words.size() == 1 && rank(List.of(name)) != UNKNOWN));
   }
 
+  /** Returns false if a number that fits the time format is more likely no time. */
+  public static boolean mayHaveTimes(String name, String format) {
+    return !format.startsWith("epoch") || suggestsTime(name);
+  }
+
   /** Ranks a path from 100 down. When an event happened outranks when it was sent or received. */
-  static int rank(List<String> path) {
+  public static int rank(List<String> path) {
     List<String> words =
         TimeWords.subject(path.get(path.size() - 1)).stream()
             .map(word -> word.replaceFirst("(?<=..)(timestamp|time|date)$", ""))

@@ -1,0 +1,37 @@
+package restate.model;
+
+import com.google.common.base.Splitter;
+import java.text.Normalizer;
+import java.util.List;
+import java.util.Locale;
+
+/** Compares names and paths of fields regardless of case, spacing and punctuation. */
+public final class Spelling {
+  private Spelling() {}
+
+  /** Returns a name's letters and digits, in lower case. */
+  public static String essence(String name) {
+    StringBuilder letters = new StringBuilder();
+    Normalizer.normalize(name, Normalizer.Form.NFKC)
+        .toLowerCase(Locale.ROOT)
+        .codePoints()
+        .filter(Character::isLetterOrDigit)
+        .forEach(letters::appendCodePoint);
+    return letters.toString();
+  }
+
+  /** Returns true if the path leads to the field at the other path, or into it. */
+  public static boolean isWithin(String path, String outer) {
+    List<String> steps = steps(path);
+    List<String> start = steps(outer);
+    return steps.size() >= start.size() && steps.subList(0, start.size()).equals(start);
+  }
+
+  /** Returns the essence of each name in a path, or the name itself if it has none. */
+  public static List<String> steps(String path) {
+    return Splitter.on('.')
+        .splitToStream(path)
+        .map(step -> essence(step).isEmpty() ? step : essence(step))
+        .toList();
+  }
+}
