@@ -28,7 +28,7 @@
     <named.suites>clusters,s3,yarn,schedulers,peers,engines</named.suites>
     <skipped.tests>slow,${named.suites}</skipped.tests>
     <chosen.tests/>
-    <ways>staged,direct</ways>
+    <ways>staged</ways>
     <!-- How many JVMs run them side by side, each with its own Hive. -->
     <forks>2</forks>
     <hive.folder>${output}</hive.folder>
@@ -735,7 +735,7 @@
       </build>
     </profile>
     <profile>
-      <!-- Adds the slow tests, and the acid layout to the tests that run on each route. -->
+      <!-- Adds the slow tests, and the other routes and layouts to the tests that run on each. -->
       <id>full</id>
       <properties>
         <skipped.tests>${named.suites}</skipped.tests>

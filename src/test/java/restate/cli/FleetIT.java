@@ -8,6 +8,7 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import restate.commit.lock.LockHolder;
 import restate.commit.lock.TableLock;
@@ -25,6 +26,7 @@ class FleetIT {
   private final TestPipeline fleet = TestPipeline.create();
 
   @Test
+  @Tag("slow")
   void badFileBadConfigurationAndHeldLockStopNoOtherTable() {
     add("a", "").land("2017011200-1.txt", "broken\n");
     TestFiles.write(fleet.path("feeds/b.yaml"), "table: [");

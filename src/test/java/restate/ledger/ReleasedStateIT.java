@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import java.nio.charset.Charset;
 import java.time.Instant;
 import java.util.List;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import restate.testing.CommandResult;
 import restate.testing.Event;
@@ -41,6 +42,7 @@ class ReleasedStateIT {
   }
 
   @Test
+  @Tag("slow")
   void rollupAndDeltaCopyGoOn() {
     pipeline = TestPipeline.create();
     // The rollup's tables are not part of the stored state.

@@ -8,6 +8,7 @@ import java.util.Map;
 import org.apache.hadoop.fs.FileStatus;
 import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.fs.Path;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import restate.clusters.Hdfs;
 import restate.testing.DecodedFiles;
@@ -42,6 +43,7 @@ class SecondReleaseIT {
    * had not yet moved its file out of landing.
    */
   @Test
+  @Tag("slow")
   void archiveOfTheClusterRouteIsReadAndItsInterruptedLoadIsFinished() throws IOException {
     TestPipeline pipeline = ReleasedState.ofSecondRelease("cluster", TestPipeline.create());
     pipeline.run("load").exits(2).says("read-on: yarn");

@@ -33,6 +33,7 @@ import restate.testing.TestFiles;
 import restate.testing.TestPipeline;
 
 /** The packaged product, unpacked elsewhere, with a local Hive of its own. */
+@Tag("slow")
 class LocalHiveIT {
   private static final Path FOLDER = SharedHive.newFolder("unpacked here ");
   private static final TestPipeline SITE = new TestPipeline(FOLDER.resolve("site"));
@@ -91,7 +92,6 @@ class LocalHiveIT {
   }
 
   @Test
-  @Tag("slow")
   void serverKilledDuringAnInsertNeedsNoRepairEvenWithItsPortTaken() throws IOException {
     JsonNode server = SITE.ok("local", "start").json();
     TABLE.put(0, SITE.land(0, Event.of(0, 60, IntStream.range(0, 60).toArray())));
@@ -111,7 +111,6 @@ class LocalHiveIT {
   }
 
   @Test
-  @Tag("slow")
   void movedFolderKeepsItsTablesAndAnIdleServerStops() {
     SITE.ok("local", "stop");
     TestPipeline copy = new TestPipeline(FOLDER.resolve("copy")).named(SITE.table());
@@ -131,7 +130,6 @@ class LocalHiveIT {
 
   /** Hadoop's default is a folder in /tmp, which only the first user of a machine can write. */
   @Test
-  @Tag("slow")
   void compactionStagesItsJobInTheServersFolder() {
     SITE.ok("query", "CREATE TABLE z (n int) STORED AS ORC TBLPROPERTIES ('transactional'='true')");
     SITE.ok("query", "INSERT INTO z VALUES (1)");

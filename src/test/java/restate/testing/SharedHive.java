@@ -51,9 +51,10 @@ public final class SharedHive {
           : HiveImage.inContainer(ROOT.get());
     }
     LocalHive hive = new LocalHive(ROOT.get().resolve("hive"));
+    // Left alone, the young generation grows to gigabytes, and each new page costs a fault.
     TestFiles.write(
         hive.home().resolve("jvm.options"),
-        ChildProcess.QUICK_START + "-Dderby.system.durability=test");
+        ChildProcess.QUICK_START + "-Xmn256m -Dderby.system.durability=test");
     // Tests that have servers of their own may leave this one idle for more than ten minutes.
     TestFiles.write(hive.home().resolve("settings.properties"), "restate.idle=7200\n");
     Runtime.getRuntime().addShutdownHook(new Thread(hive::stop));

@@ -104,6 +104,7 @@ class ExistingTableIT {
   }
 
   @Test
+  @Tag("slow")
   void periodThatWasAdoptedWithoutFilesTakesAStraggler() {
     HandMadeTable.create(pipeline, "EXTERNAL", "timestamp", "'a'='b'");
     List<Event> rows = HandMadeTable.insert(pipeline, 0, Event.of(0, 3, 1));

@@ -21,6 +21,7 @@ class FromTableIT {
   private final Map<Integer, List<Event>> table = new HashMap<>();
 
   @Test
+  @Tag("slow")
   void partitionedBecomesAcidWithoutItsFilesThoughTheCopyIsInterrupted() {
     table.putAll(
         Map.of(0, old.land(0, Event.of(0, 6, 1, 2)), 1, old.land(1, Event.of(1, 6, 2, 9))));

@@ -30,6 +30,7 @@ class RestoredStateIT {
   private final List<Event> third = Event.of(0, 3, 1);
 
   @ParameterizedTest
+  @Tag("slow")
   @MethodSource("restate.testing.RouteAndLayout#tested")
   void stragglerThatOnlyTheTableHasIsKept(RouteAndLayout setup) {
     pipeline = TestPipeline.create();

@@ -49,6 +49,7 @@ class CompactIT {
   }
 
   @Test
+  @Tag("slow")
   void partitionThatIsInNoArchiveComesBackAfterACrashThatEmptiedIt() {
     pipeline.query("CREATE DATABASE db_$T");
     pipeline.named("db_" + pipeline.table() + ".events");

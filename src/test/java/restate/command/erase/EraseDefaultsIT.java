@@ -97,6 +97,7 @@ class EraseDefaultsIT {
   }
 
   @Test
+  @Tag("slow")
   void orphanedDataFilesLoseTheRowsAndKeepTheOthers() throws Exception {
     pipeline = TestPipeline.create();
     pipeline.configure(PEOPLE);

@@ -171,6 +171,7 @@ class RowsByHandIT {
   }
 
   @ParameterizedTest
+  @Tag("slow")
   @ValueSource(strings = {"route: direct", "layout: acid", "stored-as: parquet"})
   void ordinaryReprocessReadsNoRowOfTheTable(String kind) {
     pipeline.configure(TestPipeline.COLUMNS + kind).land(0, Event.of(0, 3, 1, 2));

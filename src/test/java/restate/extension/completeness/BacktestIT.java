@@ -12,6 +12,7 @@ import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -21,6 +22,7 @@ import restate.testing.Event;
 import restate.testing.TestLedgers;
 
 /** Replays a month of arrivals, which takes too long for a unit test. */
+@Tag("slow")
 class BacktestIT {
   @TempDir Path folder;
 

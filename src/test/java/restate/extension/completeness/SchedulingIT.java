@@ -3,6 +3,7 @@ package restate.extension.completeness;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.nio.file.Path;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import restate.report.Progress;
 import restate.testing.Crash;
@@ -15,6 +16,7 @@ class SchedulingIT {
   private static final String NOW = "2017-01-12T06:00:00Z";
 
   @Test
+  @Tag("slow")
   void markerIsAwayFromBeforeRowsAreDroppedUntilTheyAreBack() {
     TestPipeline pipeline = TestPipeline.create().at(NOW);
     pipeline.configure(

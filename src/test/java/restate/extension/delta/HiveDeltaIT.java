@@ -32,6 +32,7 @@ class HiveDeltaIT {
   }
 
   @Test
+  @Tag("slow")
   void copyHasItsOwnKeysAndClearsWhatAnEarlierReleaseLeft() {
     String table = "layout: files\npartition-by: [{name: dt, time: yyyy-MM-dd}, event_type]\n";
     pipeline.land(0, Event.of(0, 6, 1, 2));

@@ -82,6 +82,7 @@ class ExportIT {
   }
 
   @Test
+  @Tag("slow")
   void onlyChangedWindowsAreSentAndAnOutageIsCaughtUp() {
     served.configure(pipeline, HOURLY);
     List<Event> first = pipeline.land(0, Event.of(0, 12, 1, 2, 30));

@@ -19,6 +19,7 @@ class ViewIT {
   private final TestPipeline pipeline = TestPipeline.create();
 
   @ParameterizedTest
+  @Tag("slow")
   @ValueSource(strings = {"route: direct", "layout: acid"})
   void filterOnADateOrATimestampPrunesPartitions(String way) {
     String yaml = TestPipeline.COLUMNS + way + "\nview: " + pipeline.table() + "_by_time";

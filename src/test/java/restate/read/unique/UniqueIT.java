@@ -152,6 +152,7 @@ class UniqueIT {
   }
 
   @Test
+  @Tag("slow")
   void keysThatAreLostAfterTheFilesHaveExpiredComeFromTheTable() {
     pipeline = TestPipeline.create();
     pipeline.configure(YAML + "route: direct\nretention: {archive: 1h}");
