@@ -163,12 +163,16 @@ public abstract class WritingCommand implements CliCommand {
     summary.skipped().forEach(file -> output.line("Set aside: " + Wording.printable(file.name())));
     long dropped = summary.periods().stream().mapToLong(PeriodResult::dropped).sum();
     long duplicates = summary.periods().stream().mapToLong(PeriodResult::duplicates).sum();
+    long differing = summary.periods().stream().mapToLong(PeriodResult::differing).sum();
+    long deletes = summary.periods().stream().mapToLong(PeriodResult::deletes).sum();
     if (dropped + duplicates > 0) {
       output.line(
           "Left out: "
               + Wording.count(dropped, "dropped record")
               + " and "
               + Wording.count(duplicates, "duplicate")
+              + (differing > 0 ? " (" + Wording.number(differing) + " with other values)" : "")
+              + (deletes > 0 ? " (with " + Wording.count(deletes, "delete") + ")" : "")
               + ".");
     }
     long erased = summary.periods().stream().mapToLong(PeriodResult::erased).sum();

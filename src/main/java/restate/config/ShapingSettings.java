@@ -1,7 +1,5 @@
 package restate.config;
 
-import com.google.common.collect.Lists;
-import java.time.Duration;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
@@ -10,13 +8,11 @@ import java.util.Optional;
 import java.util.function.Function;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
-import restate.error.Wording;
 import restate.model.Column;
 import restate.model.DropRule;
 import restate.model.Durations;
 import restate.model.EventTimeRange;
 import restate.model.MaskKey;
-import restate.model.PeriodLength;
 import restate.model.Shaping;
 import restate.model.UniqueKey;
 
@@ -31,8 +27,9 @@ public record ShapingSettings(
     Optional<UniqueKey> unique,
     Expectations expect,
     boolean refusesRedelivery) {
-  /** Each period of the window has a file open while keys are compared. */
-  private static final int MOST_PERIODS_IN_WINDOW = 750;
+  public boolean keepsLast() {
+    return unique.filter(UniqueKey::keepsLast).isPresent();
+  }
 
   static ShapingSettings read(
       YamlSection root, SourceSettings source, ColumnsSection columns, Optional<MaskKey> maskKey) {
@@ -53,7 +50,7 @@ public record ShapingSettings(
     return new ShapingSettings(
         rules,
         maskKey,
-        unique(root, source.period(), columns.columns()),
+        UniqueSection.read(root, source.period(), columns),
         expectations(root, columns.columns()),
         section.oneOf("redelivery", "warn", "refuse").map("refuse"::equals).orElse(true));
   }
@@ -79,30 +76,6 @@ public record ShapingSettings(
         rule.oneOf("missing", "true", "false").map(Boolean::valueOf).orElse(null));
   }
 
-  private static Optional<UniqueKey> unique(
-      YamlSection root, PeriodLength period, List<Column> columns) {
-    if (!root.has("unique")) {
-      return Optional.empty();
-    }
-    YamlSection section = root.section("unique").allowing("key", "within");
-    List<String> key = section.list("key", name -> keyColumn(columns, name));
-    if (key.isEmpty()) {
-      throw root.error("unique", "unique needs a key, as in {key: [message_id], within: 6h}.");
-    }
-    Duration longest = Duration.ofMinutes((long) MOST_PERIODS_IN_WINDOW * period.minutes());
-    Duration within = section.value("within", Durations::parse).orElse(UniqueKey.DEFAULT_WINDOW);
-    if (within.compareTo(longest) > 0) {
-      throw section.error(
-          "within",
-          "unique.within may span at most "
-              + MOST_PERIODS_IN_WINDOW
-              + " periods, which is "
-              + Durations.format(longest)
-              + ".");
-    }
-    return Optional.of(UniqueKey.of(key, within, period));
-  }
-
   private static Expectations expectations(YamlSection root, List<Column> columns) {
     YamlSection section = root.section("expect").allowing("max-shrink", "min-rows", "not-null");
     YamlSection notNull = section.section("not-null");
@@ -119,20 +92,6 @@ public record ShapingSettings(
         section.value("max-shrink", ShapingSettings::share),
         section.value("min-rows", CountOrShare::parse),
         filled);
-  }
-
-  /** Checks the name, unless the columns are left to Hive, and so cannot be checked yet. */
-  private static String keyColumn(List<Column> columns, String name) {
-    Optional<Column> column =
-        columns.stream().filter(found -> found.name().equalsIgnoreCase(name)).findFirst();
-    if (column.isEmpty() && !columns.isEmpty()) {
-      throw new IllegalArgumentException(
-          "the columns are " + Wording.some(Lists.transform(columns, Column::name)));
-    }
-    if (column.isPresent() && !column.get().type().parts().isEmpty()) {
-      throw new IllegalArgumentException("a key cannot be an array, a map or a struct");
-    }
-    return name.toLowerCase(Locale.ROOT);
   }
 
   private static CountOrShare share(String text) {

@@ -149,6 +149,7 @@ public record TableSettings(
     for (String name :
         Iterables.concat(
             shaping.unique().map(UniqueKey::columns).orElse(List.of()),
+            shaping.unique().map(UniqueKey::by).orElse(List.of()),
             shaping.expect().notNull().keySet())) {
       if (inFileOrder.stream().noneMatch(column -> column.name().equals(name))) {
         throw new Failure(

@@ -45,7 +45,7 @@ public final class SettingsHistory {
     return new Entry.Finished(CHECKED + period);
   }
 
-  /** Returns the periods whose duplicates may be wrong, because an earlier period has changed. */
+  /** Returns the periods whose duplicates may be wrong, because another period has changed. */
   public List<PeriodId> unchecked() {
     return List.copyOf(unchecked);
   }

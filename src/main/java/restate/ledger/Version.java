@@ -54,7 +54,7 @@ public record Version(
     REPROCESS,
     ROLLBACK,
     ADOPT,
-    /** The same files again, because a change to an earlier period has changed the duplicates. */
+    /** The same files again, because a change to another period has changed the duplicates. */
     RESTATEMENT,
 
     /** The same records again, without those that have been erased. */
@@ -180,6 +180,28 @@ public record Version(
       duplicates.hours().forEach((hour, count) -> all.merge(hour, count, Long::sum));
     }
     return all;
+  }
+
+  public boolean keepsLast() {
+    return duplicates != null && duplicates.rule().keepsLast();
+  }
+
+  /**
+   * Returns the counts by which the feed is judged. They include the records that {@code keep:
+   * last} left out, since those came in good order, and a later period may make more of them.
+   */
+  public SortedMap<EventHour, Long> arrivals() {
+    return keepsLast() ? hoursWithDuplicates() : hours;
+  }
+
+  /** Returns the sum of the {@link #arrivals}. */
+  public long arrivalCount() {
+    return rows() + (keepsLast() ? duplicateCount() : 0);
+  }
+
+  /** Returns true if the two would leave the same records out of the same files. */
+  public boolean hasSameDuplicates(Version other) {
+    return Duplicates.areAlike(duplicates, other.duplicates);
   }
 
   /**

@@ -27,6 +27,7 @@ import restate.model.PeriodId;
 import restate.model.ReadSpec;
 import restate.model.RowShape;
 import restate.model.RowSink;
+import restate.model.UniqueKey;
 import restate.read.partition.EventHourPartitioner;
 import restate.read.partition.ReadRules;
 import restate.read.redelivery.PeriodSamples;
@@ -315,16 +316,18 @@ public final class PeriodReader {
   private final class ArchivedRows implements Deduplicator.Rows {
     @Override
     public List<Integer> collectKeys(
-        PeriodRequest request, List<String> columns, KeyCollector.Keys keys) {
+        PeriodRequest request, UniqueKey rule, KeyCollector.Keys keys) {
       if (distributed.isPresent()) {
-        return distributed.get().collectKeys(request, rules(request.period()), columns, keys);
+        return distributed.get().collectKeys(request, rules(request.period()), rule, keys);
       }
-      KeyCollector collector = new KeyCollector(columns, tableShape.get(), keys);
       List<Integer> counts = new ArrayList<>();
+      long rows = 0;
       for (PeriodRequest.Input input : request.inputs()) {
-        long before = collector.rowCount();
+        KeyCollector collector =
+            KeyCollector.ofFile(rule, tableShape.get(), input.readSpec(), rows, keys);
         readHere(request.period(), input, collector);
-        counts.add((int) (collector.rowCount() - before));
+        counts.add((int) (collector.rowCount() - rows));
+        rows = collector.rowCount();
       }
       return counts;
     }

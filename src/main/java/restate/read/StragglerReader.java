@@ -2,7 +2,6 @@ package restate.read;
 
 import static java.util.Objects.requireNonNull;
 
-import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Consumer;
 import restate.archive.PeriodRequest;
@@ -109,7 +108,7 @@ public final class StragglerReader {
     return again.hours().equals(basis.hours())
         && again.rejected() == basis.rejected()
         && again.dropped() == basis.dropped()
-        && Objects.equals(again.duplicates(), basis.duplicates());
+        && again.hasSameDuplicates(basis);
   }
 
   /** The refusal for too many hours names rows of any file, so it takes a read of them all. */

@@ -21,8 +21,8 @@ final class VersionSum {
   /**
    * Returns the version with the files of both.
    *
-   * @param added the version of further files alone. Its rejects and its checksum of repeated keys
-   *     are already those of the whole period.
+   * @param added the version of further files alone. Its rejects and its duplicates, but for their
+   *     hours, are already those of the whole period.
    */
   static Version of(Version kept, Version added) {
     SortedMap<Version.SourceFile, ReadSpec> all =
@@ -69,7 +69,7 @@ final class VersionSum {
   private static @Nullable Duplicates sum(@Nullable Duplicates kept, @Nullable Duplicates added) {
     return kept == null || added == null
         ? added
-        : new Duplicates(added.rule(), sum(kept.hours(), added.hours()), added.repeatedKeys());
+        : added.withHours(sum(kept.hours(), added.hours()));
   }
 
   private static <K> SortedMap<K, Long> sum(Map<K, Long> one, Map<K, Long> other) {

@@ -91,9 +91,21 @@ public record ArchiveComparison(EventTable table, TableScan rows, Progress progr
         .keySet();
   }
 
-  /** Returns the periods whose requests do not give exactly the table's rows. */
-  public Set<PeriodId> differing(List<PeriodRequest> requests) {
-    return compare(requests, PeriodRequest::period, (replay, given) -> given).keySet();
+  /**
+   * Returns the periods whose requests do not give exactly the table's rows.
+   *
+   * @param upcoming gives the request of a later period whose records may have superseded some
+   */
+  public Set<PeriodId> differing(
+      List<PeriodRequest> requests, Function<PeriodId, Optional<PeriodRequest>> upcoming) {
+    return compare(
+            requests,
+            PeriodRequest::period,
+            (replay, given) -> {
+              replay.reader().deduplicator().lookAhead(given, upcoming);
+              return given;
+            })
+        .keySet();
   }
 
   /** Returns true if the table has all the request's rows, and none or exactly so many others. */

@@ -35,6 +35,7 @@ public final class ArchiveReplay implements AutoCloseable {
 
   @Override
   public void close() {
+    reader.deduplicator().forgetStaged();
     stores.keys().close();
   }
 }

@@ -1,6 +1,7 @@
 package restate.reconcile;
 
 import com.google.common.collect.Lists;
+import java.util.ArrayList;
 import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -155,8 +156,12 @@ public record RowArchiver(Run run, PeriodFiles files, PeriodReader reader, Recov
 
   /** Returns the change that records an adopted version. */
   public PeriodChange change(Version adopted, List<FileFingerprint> taken) {
-    return new PeriodChange(adopted, ReplaceMode.OVERWRITE, taken, List.of())
-        .affecting(reader.deduplicator().affectedBy(adopted));
+    List<PeriodId> affected = new ArrayList<>(reader.deduplicator().mayBeAffectedBy(adopted));
+    if (adopted.keepsLast()) {
+      // It may have been compared with later periods that are not adopted after all.
+      affected.add(adopted.processTime());
+    }
+    return new PeriodChange(adopted, ReplaceMode.OVERWRITE, taken, List.of()).affecting(affected);
   }
 
   /** Returns true if the version has files for all its rows, and those are still at hand. */

@@ -1,16 +1,20 @@
 package restate.report;
 
 import java.util.List;
+import java.util.Optional;
 import java.util.function.Function;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 import restate.error.Refusal;
+import restate.ledger.Duplicates;
 import restate.ledger.Version;
 
 /**
  * What a run did to one period.
  *
  * @param rows the number of rows that the period has now
+ * @param differing how many of the duplicates have other values than the first record of their key
+ * @param deletes how many of the duplicates meet {@code delete-when}
  * @param expired the number of rows in its files that are before the retention cut-off, and so are
  *     not in the table
  * @param recovered whether this run finished a change that an earlier run began
@@ -23,6 +27,8 @@ public record PeriodResult(
     long rejected,
     long dropped,
     long duplicates,
+    long differing,
+    long deletes,
     long erased,
     long expired,
     long rowsBefore,
@@ -37,7 +43,7 @@ public record PeriodResult(
     REPROCESSED,
     ROLLED_BACK,
     ADOPTED,
-    /** Its duplicates have changed with an earlier period. */
+    /** Its duplicates have changed with another period. */
     RESTATED,
     ERASED,
     REFUSED
@@ -69,6 +75,7 @@ public record PeriodResult(
           case RESTATEMENT, CONCEALMENT -> Outcome.RESTATED;
           case ERASURE -> Outcome.ERASED;
         };
+    Optional<Duplicates> duplicates = Optional.ofNullable(version.duplicates());
     return new PeriodResult(
         version.processTime().digits(),
         outcome,
@@ -76,6 +83,8 @@ public record PeriodResult(
         version.rejected(),
         version.dropped(),
         version.duplicateCount(),
+        duplicates.map(Duplicates::differing).orElse(0L),
+        duplicates.map(Duplicates::deletes).orElse(0L),
         version.erasedCount(),
         version.rows() - rows,
         rowsBefore,
@@ -93,6 +102,8 @@ public record PeriodResult(
         Outcome.REFUSED,
         rows,
         refusal.badRows(),
+        0,
+        0,
         0,
         0,
         0,
@@ -118,6 +129,8 @@ public record PeriodResult(
         rejected,
         dropped,
         duplicates,
+        differing,
+        deletes,
         erased,
         expired,
         rowsBefore,

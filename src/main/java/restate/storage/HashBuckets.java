@@ -57,8 +57,17 @@ public final class HashBuckets implements AutoCloseable {
     return mix(mix(hash ^ tail));
   }
 
+  public static int bucketOf(long hash) {
+    return (int) (hash >>> Integer.SIZE) & (COUNT - 1);
+  }
+
   public void add(byte[] bytes, int length, long number) {
-    int bucket = (int) (hash(bytes, 0, length) >>> Integer.SIZE) & (COUNT - 1);
+    add(hash(bytes, 0, length), bytes, length, number);
+  }
+
+  /** Adds bytes that are to meet all others with this hash, which is that of a part of them. */
+  public void add(long hash, byte[] bytes, int length, long number) {
+    int bucket = bucketOf(hash);
     ByteBuffer buffer = buffers[bucket];
     if (buffer.remaining() < HEADER_BYTES + length) {
       buffer = makeRoom(bucket, HEADER_BYTES + length);
@@ -66,6 +75,16 @@ public final class HashBuckets implements AutoCloseable {
     buffer.putInt(length).putLong(number).put(bytes, 0, length);
     if (buffer.capacity() > BUFFER_BYTES) {
       spill(bucket);
+      buffers[bucket] = ByteBuffer.allocate(0);
+    }
+  }
+
+  /** Moves all that is in memory to the temporary file. */
+  public void spillAll() {
+    for (int bucket = 0; bucket < COUNT; bucket++) {
+      if (buffers[bucket].position() > 0) {
+        spill(bucket);
+      }
       buffers[bucket] = ByteBuffer.allocate(0);
     }
   }

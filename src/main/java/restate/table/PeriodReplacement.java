@@ -62,9 +62,9 @@ public record PeriodReplacement(
     return change.version();
   }
 
-  /** Returns this replacement, after which its own duplicates must be checked again. */
-  public PeriodReplacement affectingItself() {
-    List<PeriodId> periods = Stream.concat(change.affects().stream(), Stream.of(period())).toList();
+  /** Returns this replacement, after which it and these periods are checked for duplicates. */
+  public PeriodReplacement affectingItselfAnd(List<PeriodId> others) {
+    List<PeriodId> periods = Stream.concat(others.stream(), Stream.of(period())).toList();
     return making(change.affecting(periods));
   }
 

@@ -8,6 +8,8 @@ import com.google.common.collect.Maps;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.TreeMap;
+import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 import restate.archive.Archive;
@@ -73,20 +75,28 @@ final class PeriodReconciliation {
    * rejects are not judged, unless {@code unique} needs a load's rules.
    */
   Optional<PeriodRequest> allLandingFiles() {
-    if (offered.isEmpty()) {
+    Map<String, PeriodRequest.Input> byName = new TreeMap<>();
+    // The table may have only some rows of these files, so they cannot be told by their rows.
+    history.current().filter(Version::keepsLast).filter(archiver::isArchived).stream()
+        .flatMap(version -> files.recorded(version).stream())
+        .forEach(input -> byName.put(input.name(), input));
+    offered.values().forEach(input -> byName.put(input.name(), input));
+    if (byName.isEmpty()) {
       return Optional.empty();
     }
     boolean unique = files.settings().shaping().unique().isPresent();
     Version.Kind kind = unique ? Version.Kind.LOAD : Version.Kind.ADOPT;
-    List<PeriodRequest.Input> inputs = List.copyOf(offered.values());
+    List<PeriodRequest.Input> inputs = List.copyOf(byName.values());
     return Optional.of(
         new PeriodRequest(
             period, kind, null, ReplaceMode.OVERWRITE, inputs, null, List.of(), List.of()));
   }
 
   /** Returns the change that records {@link #allLandingFiles} as loaded. */
-  PeriodChange takeAllLandingFiles() {
-    return archiver.change(archiver.adopted(allLandingFiles().orElseThrow()), taken(any -> true));
+  PeriodChange takeAllLandingFiles(Function<PeriodId, Optional<PeriodRequest>> upcoming) {
+    PeriodRequest request = allLandingFiles().orElseThrow();
+    archiver.reader().deduplicator().lookAhead(request, upcoming);
+    return archiver.change(archiver.adopted(request), taken(any -> true));
   }
 
   /**

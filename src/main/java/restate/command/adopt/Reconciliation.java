@@ -3,6 +3,7 @@ package restate.command.adopt;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toCollection;
 import static java.util.stream.Collectors.toMap;
+import static java.util.stream.Collectors.toSet;
 
 import com.google.common.collect.Iterables;
 import com.google.common.collect.Lists;
@@ -16,6 +17,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.SortedMap;
+import java.util.SortedSet;
 import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.function.Function;
@@ -104,7 +106,15 @@ final class Reconciliation {
   /** Gives a new version to each of these periods whose rows are not those of its current one. */
   void perform(
       Collection<PeriodId> periods, Function<List<String>, SortedMap<PeriodHour, Long>> countRows) {
-    for (List<PeriodId> some : Iterables.partition(periods, ArchiveComparison.PERIODS_PER_SCAN)) {
+    Set<PeriodId> rowless = Sets.difference(perhapsSuperseded(), Set.copyOf(periods));
+    SortedSet<PeriodId> all = new TreeSet<>(rowless);
+    all.addAll(periods);
+    Function<PeriodId, Optional<PeriodRequest>> upcoming =
+        later ->
+            all.contains(later)
+                ? new PeriodReconciliation(archiver, later, landed(later)).allLandingFiles()
+                : Optional.empty();
+    for (List<PeriodId> some : Iterables.partition(all, ArchiveComparison.PERIODS_PER_SCAN)) {
       List<String> names = some.stream().map(PeriodId::digits).toList();
       run.progress().step(Progress.Step.COUNT, Progress.span(names));
       SortedMap<PeriodHour, Long> counts = countRows.apply(names);
@@ -113,8 +123,9 @@ final class Reconciliation {
           period -> unlessRefused(period, () -> hours.put(period, counted.hours(period, counts))));
       TableScan scan = archiver.keptRows(counts.keySet());
       ArchiveComparison comparison = archiver.comparison(scan);
-      hours.keySet().retainAll(differing(hours, comparison));
-      reconcile(hours, scan, comparison);
+      hours.keySet().retainAll(Sets.union(differing(hours, comparison), rowless));
+      reconcile(hours, scan, comparison, upcoming, rowless);
+      archiver.reader().deduplicator().forgetStaged();
     }
   }
 
@@ -222,11 +233,26 @@ final class Reconciliation {
     return differing;
   }
 
+  /**
+   * With {@code keep: last}, a loaded period may have no rows, and yet supersede those of others.
+   */
+  private Set<PeriodId> perhapsSuperseded() {
+    return landing.filter(any -> run.settings().shaping().keepsLast()).stream()
+        .flatMap(folder -> folder.periods().stream())
+        .filter(
+            period -> ledger.isOwn(period.digits()) && ledger.period(period).current().isEmpty())
+        .filter(period -> ledger.period(period).unfinished().isEmpty())
+        .filter(period -> landed(period).stream().allMatch(this::mayBeInTable))
+        .collect(toSet());
+  }
+
   /** One scan confirms the usual case for many periods, so few need to be copied out. */
   private void reconcile(
       Map<PeriodId, SortedMap<EventHour, Long>> hours,
       TableScan scan,
-      ArchiveComparison comparison) {
+      ArchiveComparison comparison,
+      Function<PeriodId, Optional<PeriodRequest>> upcoming,
+      Set<PeriodId> rowless) {
     Map<PeriodId, PeriodReconciliation> periods = new TreeMap<>();
     for (PeriodId period : hours.keySet()) {
       unlessRefused(
@@ -241,25 +267,28 @@ final class Reconciliation {
         periods.values().stream().flatMap(one -> one.allLandingFiles().stream()).toList();
     Set<PeriodId> confirmed =
         likely.stream().map(PeriodRequest::period).collect(toCollection(TreeSet::new));
-    confirmed.removeAll(comparison.differing(likely));
+    confirmed.removeAll(comparison.differing(likely, upcoming));
+    periods.keySet().removeAll(Sets.difference(rowless, confirmed));
     for (PeriodReconciliation one : periods.values()) {
       PeriodId period = one.period();
       SortedMap<EventHour, Long> counts = requireNonNull(hours.get(period));
-      unlessRefused(period, () -> settle(one, confirmed.contains(period), counts, scan));
+      Optional<PeriodReconciliation> exact =
+          Optional.of(one).filter(any -> confirmed.contains(period));
+      unlessRefused(
+          period,
+          () -> settle(one, exact.map(it -> it.takeAllLandingFiles(upcoming)), counts, scan));
     }
   }
 
   /** Records the files that give the period's rows, or else only its counts. */
   private void settle(
       PeriodReconciliation one,
-      boolean isLanding,
+      Optional<PeriodChange> fromLanding,
       SortedMap<EventHour, Long> hours,
       TableScan scan) {
     Predicate<PeriodChange> fits = some -> ledger.cutoffs().kept(some.version()).equals(hours);
-    PeriodChange change = isLanding ? one.takeAllLandingFiles() : null;
-    if (change == null || !fits.test(change)) {
-      change = one.explain(scan, this::mayBeInTable);
-    }
+    PeriodChange change =
+        fromLanding.filter(fits).orElseGet(() -> one.explain(scan, this::mayBeInTable));
     if (!fits.test(change)) {
       recordNewCounts(Map.of(one.period(), hours), scan);
     } else if (!isRecorded(one.period(), change.version()::hasSameContents)) {

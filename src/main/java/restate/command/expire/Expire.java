@@ -188,8 +188,10 @@ public final class Expire {
     if (oldest != null) {
       // The oldest periods that can still be read are compared with the keys of those before them.
       KeyStore keys = KeyStore.readOnly(run.folders().state());
-      folders.addAll(
-          keys.foldersBefore(oldest.start().minus(ledger.settings().longestWindow()).minusDays(1)));
+      // With keep: last, those are in turn checked against the periods before them.
+      int windows = run.settings().shaping().keepsLast() ? 2 : 1;
+      Duration reach = ledger.settings().longestWindow().multipliedBy(windows).plusDays(1);
+      folders.addAll(keys.foldersBefore(oldest.start().minus(reach)));
     }
     return folders;
   }

@@ -1,5 +1,7 @@
 package restate.command.load;
 
+import com.google.common.collect.ArrayListMultimap;
+import com.google.common.collect.ListMultimap;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import java.util.List;
 import java.util.Map;
@@ -34,8 +36,8 @@ abstract class Intake implements FileSelector {
   /** The landing folder as it was last listed, if this command takes files from it. */
   Optional<Landing> landing = Optional.empty();
 
-  /** The new and changed files of the period that was selected last. */
-  List<LandingFile> fresh = List.of();
+  /** The new and changed files of each period that has been selected. */
+  final ListMultimap<PeriodId, LandingFile> fresh = ArrayListMultimap.create();
 
   Intake(Run run, PeriodFiles files, boolean forced) {
     this.run = run;
@@ -44,6 +46,11 @@ abstract class Intake implements FileSelector {
     this.copies = new CopyFinder(run, files);
     this.judge = new PeriodJudge(run, forced);
     this.wrongYears = new WrongYearCheck(ledger);
+  }
+
+  @Override
+  public final boolean mayBeAskedEarly() {
+    return true;
   }
 
   /** Replaces the periods, and then those whose year no longer looks wrong among them. */
@@ -59,7 +66,7 @@ abstract class Intake implements FileSelector {
    */
   @CanIgnoreReturnValue
   final boolean archiveFresh(PeriodId period, FileSelection selection) {
-    Map<LandingFile, Archive.ArchivedFile> taken = files.take(period, fresh);
+    Map<LandingFile, Archive.ArchivedFile> taken = files.take(period, fresh.get(period));
     taken.forEach(
         (file, copy) -> {
           if (isInLanding(file)) {
@@ -68,7 +75,7 @@ abstract class Intake implements FileSelector {
             selection.takeGiven(file, copy);
           }
         });
-    if (taken.size() < fresh.size()) {
+    if (taken.size() < fresh.get(period).size()) {
       StandingRefusals.holdPending(run, period);
     }
     return !taken.isEmpty();
@@ -88,12 +95,12 @@ abstract class Intake implements FileSelector {
    * gap.
    */
   final void refuseFuture(PeriodId period) {
-    if (!fresh.isEmpty()
+    if (fresh.containsKey(period)
         && new Timeline(run.settings().source(), run.platform().clock()).isFuture(period)) {
       throw new Refusal(
-          Wording.printable(fresh.get(0).name())
+          Wording.printable(fresh.get(period).get(0).name())
               + " is named for a period that starts more than a day from now.\nRename it, or set it aside: "
-              + fresh.get(0).skipCommand());
+              + fresh.get(period).get(0).skipCommand());
     }
   }
 

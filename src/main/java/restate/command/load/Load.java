@@ -115,7 +115,7 @@ public final class Load extends Intake {
   public void approve(Version next) {
     landing.ifPresent(folder -> wrongYears.check(next, folder.periods()));
     judge.judge(next, SPEC.name());
-    copies.checkOtherPeriods(next, fresh);
+    copies.checkOtherPeriods(next, fresh.get(next.processTime()));
   }
 
   @Override
@@ -124,8 +124,8 @@ public final class Load extends Intake {
       // The period's recovery failed. Building on the current version would abandon that change.
       return Optional.empty();
     }
-    fresh = newFiles(period);
-    if (fresh.isEmpty()) {
+    fresh.replaceValues(period, newFiles(period));
+    if (!fresh.containsKey(period)) {
       return Optional.empty();
     }
     refuseFuture(period);
@@ -147,7 +147,7 @@ public final class Load extends Intake {
     Set<String> present = new HashSet<>();
     for (LandingFile file : offered(version.processTime())) {
       present.add(file.name());
-      if (!fresh.contains(file)) {
+      if (!fresh.containsEntry(version.processTime(), file)) {
         present.add(FileNames.uncompressed(file.name()));
       }
     }

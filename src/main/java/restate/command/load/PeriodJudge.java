@@ -80,29 +80,30 @@ final class PeriodJudge {
   }
 
   private void checkShrink(Version old, Version next, List<String> failed, Consumer<String> warn) {
-    long lost = old.rows() - next.rows();
-    String finding =
-        "loses " + Wording.number(lost) + " of its " + Wording.count(old.rows(), "row");
+    long before = old.arrivalCount();
+    long lost = before - next.arrivalCount();
+    String finding = "loses " + Wording.number(lost) + " of its " + Wording.count(before, "row");
     CountOrShare limit = expect.maxShrink().orElse(null);
-    if (limit != null && lost > limit.allowed(old.rows())) {
+    if (limit != null && lost > limit.allowed(before)) {
       failed.add(finding + "; expect.max-shrink is " + limit);
-    } else if (limit == null && 2 * lost > old.rows()) {
+    } else if (limit == null && 2 * lost > before) {
       warn.accept(finding + ", which is over half; expect.max-shrink would refuse that");
     }
   }
 
   private void checkSize(Version next, List<String> failed, Consumer<String> warn) {
+    long size = next.arrivalCount();
     Optional<Long> usual =
         new UsualRows(run.settings().source().period(), this::rowsOf).of(next.processTime());
     String finding =
         "has "
-            + Wording.count(next.rows(), "row")
+            + Wording.count(size, "row")
             + usual.map(count -> ", where " + Wording.number(count) + " is usual").orElse("");
     long rows = usual.orElse(0L);
     CountOrShare limit = expect.minRows().orElse(null);
-    if (limit != null && next.rows() < limit.required(rows)) {
+    if (limit != null && size < limit.required(rows)) {
       failed.add(finding + "; expect.min-rows is " + limit);
-    } else if (limit == null && rows >= FEWEST_ROWS && 4 * next.rows() < rows) {
+    } else if (limit == null && rows >= FEWEST_ROWS && 4 * size < rows) {
       warn.accept(finding + "; expect.min-rows would refuse that");
     }
   }
@@ -234,11 +235,13 @@ final class PeriodJudge {
   private Optional<Long> rowsOf(PeriodId period) {
     Version version = approved.get(period);
     if (version != null) {
-      return Optional.of(version.rows());
+      return Optional.of(version.arrivalCount());
     }
+    boolean keepsLast = run.settings().shaping().keepsLast();
     return ledger
         .summary(period)
         .filter(summary -> !summary.isWithdrawn())
-        .map(summary -> summary.rows() + summary.expired());
+        .map(
+            summary -> summary.rows() + summary.expired() + (keepsLast ? summary.duplicates() : 0));
   }
 }

@@ -157,14 +157,15 @@ public final class Reprocess extends Intake {
         MissingFiles missing = new MissingFiles(run, request, folder().get(), period, states);
         missing.toDrop(base, moved(period)).forEach(selection::drop);
       }
-      fresh =
+      fresh.replaceValues(
+          period,
           withoutCopies(
               period,
               corrections.map(folder -> folder.files(period)).orElseGet(() -> notLoaded(period)),
-              selection);
+              selection));
       refuseFuture(period);
       if (corrections.isPresent()) {
-        fresh.forEach(file -> correct(period, file, selection));
+        fresh.get(period).forEach(file -> correct(period, file, selection));
       } else {
         archiveFresh(period, selection);
       }
@@ -194,7 +195,7 @@ public final class Reprocess extends Intake {
         judge.judge(next, SPEC.name());
       }
       if (!request.chooses(Missing.KEEP)) {
-        copies.checkOtherPeriods(next, fresh);
+        copies.checkOtherPeriods(next, fresh.get(next.processTime()));
       }
     } catch (Refusal refusal) {
       // Readers wait while landing has a correction that cannot be loaded.

@@ -16,7 +16,7 @@ import restate.model.PeriodId;
 import restate.read.unique.Deduplicator;
 
 /**
- * Replaces the periods whose duplicates have changed with an earlier period. Every command that
+ * Replaces the periods whose duplicates have changed with another period. Every command that
  * changes the table ends with this, so one that was interrupted is finished by the next.
  */
 public final class Restatement implements FileSelector {
@@ -50,8 +50,8 @@ public final class Restatement implements FileSelector {
         || !run.ledger().period(period).unfinished().isEmpty()) {
       return Optional.empty();
     }
-    Version current = run.ledger().period(period).current().orElseThrow();
-    if (deduplicator.isUpToDate(current)) {
+    Version current = run.ledger().period(period).current().orElse(null);
+    if (current == null || deduplicator.isUpToDate(current)) {
       run.record(SettingsHistory.checked(period));
       return Optional.empty();
     }
@@ -59,7 +59,7 @@ public final class Restatement implements FileSelector {
       // Nothing but the files can mend it, so this run fails and later ones do not.
       Refusal expired =
           new Refusal(
-              "Its duplicates have changed with an earlier period, but its files have expired.\nIf you have them: restate reprocess --process-time "
+              "Its duplicates have changed with another period, but its files have expired.\nIf you have them: restate reprocess --process-time "
                   + period
                   + " --from DIR");
       run.report().refused(period.digits(), run.ledger().rows(period), expired);

@@ -94,6 +94,11 @@ public final class Sweep implements FileSelector {
   }
 
   @Override
+  public boolean mayBeAskedEarly() {
+    return true;
+  }
+
+  @Override
   public void approve(Version next) {
     judge.judge(next, Reprocess.SPEC.name());
   }

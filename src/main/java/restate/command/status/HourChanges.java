@@ -12,7 +12,6 @@ import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.SortedMap;
@@ -95,7 +94,7 @@ public final class HourChanges {
     Set<EventHour> changedHours() {
       Version next = made.version();
       boolean sameRecords = previous.filter(next::hasSameContents).isPresent();
-      if (sameRecords && Objects.equals(previous.orElseThrow().duplicates(), next.duplicates())) {
+      if (sameRecords && next.hasSameDuplicates(previous.orElseThrow())) {
         return Set.of();
       }
       List<Version> both = Stream.concat(previous.stream(), Stream.of(next)).toList();

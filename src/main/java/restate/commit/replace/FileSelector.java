@@ -14,6 +14,11 @@ public interface FileSelector {
    */
   Optional<PeriodRequest> selectAndArchive(PeriodId period);
 
+  /** Returns true if a period may be selected before an earlier one has been approved. */
+  default boolean mayBeAskedEarly() {
+    return false;
+  }
+
   /** Reads landing and the ledger again, because another run has held the lock. */
   default void refresh() {}
 

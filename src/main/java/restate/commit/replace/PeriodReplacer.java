@@ -172,10 +172,11 @@ public final class PeriodReplacer {
     private Outcome tryBatch(Deque<PeriodId> queue, FileSelector selector) {
       columns.propose();
       ReplaceTransaction transaction = new ReplaceTransaction(archiver);
+      EarlySelection selection = new EarlySelection(selector, queue);
       Outcome outcome = Outcome.DONE;
       try (transaction) {
         while (outcome == Outcome.DONE && !queue.isEmpty() && !transaction.isFull()) {
-          outcome = stage(queue, transaction, selector);
+          outcome = stage(queue, transaction, selection);
         }
         if (outcome == Outcome.DONE || outcome == Outcome.FULL) {
           outcome = commit(transaction);
@@ -204,17 +205,16 @@ public final class PeriodReplacer {
 
     /** Stages the next period, or puts it back if it needs other columns than the batch has. */
     private Outcome stage(
-        Deque<PeriodId> queue, ReplaceTransaction transaction, FileSelector selector) {
+        Deque<PeriodId> queue, ReplaceTransaction transaction, EarlySelection selection) {
       Pause.checkInterrupted();
       PeriodId period = queue.remove();
       try {
         try {
-          selector
-              .selectAndArchive(period)
+          selection
+              .inTurn(period)
               .ifPresent(
                   request ->
-                      columns.watch(
-                          request, () -> transaction.fenceAndStage(request, selector::approve)));
+                      columns.watch(request, () -> transaction.fenceAndStage(request, selection)));
         } catch (NewColumns.SurveyDue due) {
           boolean restages = transaction.bytes() <= MOST_RESTAGED_BYTES;
           if (restages) {

@@ -73,12 +73,16 @@ final class ReplaceTransaction implements AutoCloseable {
    * Reads a period, checks its rejects and stages its rows, or throws a {@link Refusal}. Fencing
    * waits for the first call, so an idle run needs no connection.
    */
-  void fenceAndStage(PeriodRequest given, Consumer<Version> approval) {
+  void fenceAndStage(PeriodRequest given, EarlySelection selection) {
+    Consumer<Version> approval = selection::approve;
     PeriodFiles files = archiver.files();
     if (change == null) {
       transaction = run.fenceAndBegin();
       change = run.table().newReplacement(transaction, files.rejects()::forEach);
     }
+    deduplicator.lookAhead(
+        given,
+        later -> selection.early(later).filter(next -> next.kept().isEmpty()).map(files::admit));
     PeriodRequest request = given;
     StagingFiles staging = change.files();
     StragglerReader stragglers = archiver.reader().stragglers();
@@ -124,10 +128,12 @@ final class ReplaceTransaction implements AutoCloseable {
     }
     run.unlessDryRun(() -> saveRowsOf(one -> outgoing.replacesRows(one, request(one)), refused));
     // The others may have been compared with a period that is now left out.
-    if (!refused.isEmpty()) {
-      replacements.replaceAll(
-          one -> one.version().duplicates() == null ? one : one.affectingItself());
-    }
+    replacements.replaceAll(
+        one ->
+            one.version().duplicates() == null
+                    || (refused.isEmpty() && deduplicator.foresawRightly(one.period()))
+                ? one
+                : one.affectingItselfAnd(deduplicator.mayBeAffectedBy(one.version())));
     return refused;
   }
 

@@ -214,7 +214,7 @@ record Arrivals(
     return rowsByHour.computeIfAbsent(
         period,
         key ->
-            ledger.period(period).current().orElseThrow().hours().entrySet().stream()
+            ledger.period(period).current().orElseThrow().arrivals().entrySet().stream()
                 .collect(toMap(hour -> step(hour.getKey()), Map.Entry::getValue)));
   }
 

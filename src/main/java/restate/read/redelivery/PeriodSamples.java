@@ -111,7 +111,9 @@ public final class PeriodSamples {
     if (samples.size() < files() || !hasFilesToCompare()) {
       return;
     }
-    Set<String> gone = request.rowCheck().orElseThrow().leftLanding();
+    // Change records repeat their keys and event times, so only a producer's removal is a sign.
+    boolean expectsUpdates = settings.shaping().keepsLast() && settings.source().move();
+    Set<String> gone = expectsUpdates ? Set.of() : request.rowCheck().orElseThrow().leftLanding();
     RedeliveryCheck.Finding finding =
         new RedeliveryCheck(samples, added(), gone, settings.source().move()).find().orElse(null);
     if (finding == null) {

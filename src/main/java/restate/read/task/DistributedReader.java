@@ -22,6 +22,7 @@ import restate.error.Wording;
 import restate.format.FilePart;
 import restate.format.InputFile;
 import restate.model.PeriodId;
+import restate.model.UniqueKey;
 import restate.read.partition.ReadRules;
 import restate.read.redelivery.PeriodSamples;
 import restate.read.redelivery.RowSampler;
@@ -60,8 +61,8 @@ public final class DistributedReader {
 
   /** Passes on the keys of the inputs' rows, and returns how many rows each input has. */
   public List<Integer> collectKeys(
-      PeriodRequest request, ReadRules rules, List<String> columns, KeyCollector.Keys keys) {
-    KeyCollector.checkColumns(columns, rules.shape());
+      PeriodRequest request, ReadRules rules, UniqueKey rule, KeyCollector.Keys keys) {
+    KeyCollector.checkColumns(rule, rules.shape());
     Map<Part, Range<Integer>> found = new HashMap<>();
     long rows = 0;
     try (SplitJob<KeyTask.Keys> job =
@@ -69,7 +70,7 @@ public final class DistributedReader {
             runner,
             "read the keys of " + request.period(),
             new TypeReference<SplitResults<KeyTask.Keys>>() {},
-            splits -> new KeyTask(rules, columns, splits))) {
+            splits -> new KeyTask(rules, rule, splits))) {
       run(job, request);
       for (SplitJob.Read<KeyTask.Keys> read : Iterables.concat(job.byFile().values())) {
         read.outcome().readOrRefuse();

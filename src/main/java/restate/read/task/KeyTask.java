@@ -7,12 +7,13 @@ import java.io.DataOutputStream;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
+import restate.model.UniqueKey;
 import restate.read.partition.ReadRules;
 import restate.read.unique.KeyCollector;
 import restate.storage.Location;
 
 /** Writes the {@code unique} keys of each split to a file, so that the client can compare them. */
-record KeyTask(ReadRules rules, List<String> columns, List<InputSplit> splits)
+record KeyTask(ReadRules rules, UniqueKey rule, List<InputSplit> splits)
     implements Task<SplitResults<KeyTask.Keys>> {
   private static final int END = -1;
 
@@ -51,7 +52,8 @@ record KeyTask(ReadRules rules, List<String> columns, List<InputSplit> splits)
             new BufferedOutputStream(file.fileSystem().create(file.path(), false)))) {
       KeyCollector.Keys writing =
           (key, length, row) -> file.perform("write", () -> write(out, key, length, row));
-      KeyCollector collector = new KeyCollector(columns, rules.shape(), writing);
+      KeyCollector collector =
+          KeyCollector.ofFile(rule, rules.shape(), split.readSpec(), 0, writing);
       SplitResults.Outcome<Keys> outcome =
           split.read(rules, context, collector, () -> new Keys(file.name(), collector.rowCount()));
       out.writeInt(END);

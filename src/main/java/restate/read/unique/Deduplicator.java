@@ -1,40 +1,36 @@
 package restate.read.unique;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElseGet;
+import static java.util.stream.Collectors.toSet;
 
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
-import java.io.BufferedOutputStream;
-import java.io.DataOutputStream;
-import java.io.IOException;
-import java.nio.channels.Channels;
 import java.nio.channels.FileChannel;
-import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.SortedMap;
-import java.util.function.Consumer;
+import java.util.function.Function;
 import java.util.function.Supplier;
-import java.util.stream.Stream;
+import java.util.stream.IntStream;
 import org.apache.commons.io.IOUtils;
 import org.jspecify.annotations.Nullable;
 import restate.archive.PeriodRequest;
 import restate.config.TableSettings;
-import restate.error.ErrorCode;
 import restate.error.Failure;
+import restate.error.Pause;
+import restate.error.Refusal;
 import restate.ledger.Duplicates;
 import restate.ledger.Ledger;
 import restate.ledger.Version;
 import restate.model.EventHour;
 import restate.model.PeriodId;
-import restate.model.ReadSpec;
 import restate.model.RowShape;
 import restate.model.RowSink;
 import restate.model.UniqueKey;
-import restate.storage.HashBuckets;
-import restate.storage.TemporaryFiles;
 
 /**
  * Finds a period's duplicates. A period's keys are those of all its valid records, duplicates too,
@@ -44,19 +40,19 @@ import restate.storage.TemporaryFiles;
 public final class Deduplicator {
 
   private final Ledger ledger;
-  private final KeyWindows windows;
   private final Optional<UniqueKey> configured;
-  private final KeyStore store;
-  private final Supplier<RowShape> shape;
   private final Rows rows;
-  private final Map<PeriodId, Staged> staged = new HashMap<>();
-  private @Nullable TableRows table;
+  private final Neighbors neighbors;
+  private final VersionKeys versionKeys;
+
+  /** What was found for each version that has been accepted since the last batch. */
+  private final Map<PeriodId, Accepted> accepted = new HashMap<>();
 
   /** Reads the records of periods. */
   public interface Rows {
     /** Passes on the keys of the inputs' rows, and returns how many rows each input has. */
     @CanIgnoreReturnValue
-    List<Integer> collectKeys(PeriodRequest request, List<String> columns, KeyCollector.Keys keys);
+    List<Integer> collectKeys(PeriodRequest request, UniqueKey rule, KeyCollector.Keys keys);
 
     /** Returns the request with its kept files as inputs. */
     PeriodRequest whole(PeriodRequest request);
@@ -70,53 +66,65 @@ public final class Deduplicator {
     void read(Version version, List<String> columns, RowSink sink);
   }
 
-  private record Staged(PeriodRequest request, Version version) {}
+  /**
+   * How a version bears on its window.
+   *
+   * @param undisturbed the periods that are sure to keep their rows
+   * @param foreseen the periods whose coming keys it was compared with
+   */
+  private record Accepted(Version version, Set<PeriodId> undisturbed, Set<PeriodId> foreseen) {}
+
+  private record Outcome(UniqueKey rule, Neighbors.Window window, KeyComparison.Result result) {}
 
   /** What was found in one period. Closing it discards the keys, unless they have been kept. */
   public final class Found implements AutoCloseable {
-    private final @Nullable UniqueKey rule;
-    private final KeyComparison.Result comparison;
+    private final @Nullable Outcome outcome;
     private @Nullable FileChannel keys;
 
-    private Found(
-        @Nullable UniqueKey rule, KeyComparison.Result comparison, @Nullable FileChannel keys) {
-      this.rule = rule;
-      this.comparison = comparison;
+    /** The duplicates among the kept files, if the comparison began with their stored keys. */
+    private @Nullable Duplicates stored;
+
+    private Found(@Nullable Outcome outcome, @Nullable FileChannel keys) {
+      this.outcome = outcome;
       this.keys = keys;
     }
 
     /** Returns the positions of the duplicates among the period's rows. */
     public BitSet positions() {
-      return comparison.duplicates();
-    }
-
-    /** Returns what the ledger records of the duplicates in these hours, or null without a key. */
-    public @Nullable Duplicates describe(SortedMap<EventHour, Long> hours) {
-      return rule == null ? null : new Duplicates(rule, hours, comparison.repeatedKeys());
+      return outcome == null ? new BitSet() : outcome.result().duplicates();
     }
 
     /**
-     * Stores the keys of an accepted version if later periods or its own stragglers need them, or
+     * Returns what the ledger records of the duplicates in these hours, or null without a key. All
+     * but the hours is about the whole period.
+     */
+    public @Nullable Duplicates describe(SortedMap<EventHour, Long> hours) {
+      if (outcome == null) {
+        return null;
+      }
+      UniqueKey rule = outcome.rule();
+      Precedence.Repeats repeats = outcome.result().repeats();
+      long notable =
+          outcome.result().notable() + (stored == null ? 0 : stored.deletes() + stored.differing());
+      return rule.keepsLast()
+          ? new Duplicates(rule, hours, repeats.keys(), notable, 0, 0)
+          : new Duplicates(rule, hours, repeats.keys(), 0, notable, repeats.values());
+    }
+
+    /**
+     * Stores the keys of an accepted version if other periods or its own stragglers need them, or
      * deletes older ones.
      */
     public void accept(Version version, boolean forStragglers) {
-      if (rule != null && (forStragglers || !rule.within().isZero())) {
-        keepKeys(version, rule);
+      PeriodId period = version.processTime();
+      if (outcome != null && (forStragglers || !outcome.rule().within().isZero())) {
+        versionKeys.keep(version, outcome.rule(), requireNonNull(keys));
+        keys = null;
+        boolean onlyAdds = stored != null || ledger.period(period).current().isEmpty();
+        accepted.put(period, new Accepted(version, undisturbed(outcome, onlyAdds), ahead(outcome)));
       } else {
-        store.forget(version.processTime());
+        versionKeys.forget(period);
       }
-    }
-
-    private void keepKeys(Version version, UniqueKey rule) {
-      // The outgoing keys are spared in case the change fails, unless a new mask is to hide them.
-      Optional<String> current =
-          ledger
-              .period(version.processTime())
-              .current()
-              .filter(old -> old.readSpecs().equals(version.readSpecs()))
-              .map(old -> nameOf(old, rule));
-      store.keep(nameOf(version, rule), requireNonNull(keys), current);
-      keys = null;
     }
 
     @Override
@@ -125,32 +133,26 @@ public final class Deduplicator {
     }
   }
 
-  private interface Comparing<T> {
-    T with(List<KeyFile> files) throws IOException;
-  }
-
   public Deduplicator(
       Ledger ledger, TableSettings settings, KeyStore store, Supplier<RowShape> shape, Rows rows) {
     this.ledger = ledger;
-    this.windows = new KeyWindows(ledger, settings.source());
     this.configured = settings.shaping().unique();
-    this.store = store;
-    this.shape = shape;
     this.rows = rows;
+    this.neighbors = new Neighbors(ledger, new KeyWindows(settings.source()));
+    this.versionKeys = new VersionKeys(ledger, store, shape, rows, neighbors);
   }
 
   /** If the period has a key, reads it once, and compares its keys with those in its window. */
   public Found find(PeriodRequest request) {
-    // Adoption records the table as it is, and a straggler never brings duplicates back.
-    Optional<UniqueKey> recorded = Optional.ofNullable(request.basis()).flatMap(Version::uniqueKey);
-    boolean asRecorded =
-        request.isReplay() || request.kind() == Version.Kind.ADOPT || request.kind().isCleaning();
-    UniqueKey rule = (asRecorded ? recorded : configured.or(() -> recorded)).orElse(null);
+    UniqueKey rule = ruleOf(request).orElse(null);
     if (rule == null) {
-      return withoutKey();
+      return new Found(null, null);
     }
-    List<Version> window = window(request.period(), rule, request.readSpecs());
-    return find(keys -> rows.collectKeys(request, rule.columns(), keys), rule, null, window);
+    try (CollectedKeys keys =
+        requireNonNullElseGet(
+            neighbors.takeForeseen(request, rule), () -> collect(request, rule))) {
+      return compare(request, rule, null, keys);
+    }
   }
 
   /**
@@ -164,182 +166,162 @@ public final class Deduplicator {
       return Optional.empty();
     }
     if (before == null) {
-      return Optional.of(withoutKey());
+      return Optional.of(new Found(null, null));
     }
-    UniqueKey rule = before.rule();
-    List<Version> window = window(request.period(), rule, request.readSpecs());
-    Found found =
-        find(keys -> rows.collectKeys(request, rule.columns(), keys), rule, basis, window);
-    boolean isUpToDate = found.comparison.repeatedStoredKeys().equals(before.repeatedKeys());
-    if (isUpToDate && (request.keptFilesComeFirst() || !found.comparison.dependsOnOrder())) {
+    Found found;
+    try (CollectedKeys keys = collect(request, before.rule())) {
+      found = compare(request, before.rule(), basis, keys);
+    }
+    KeyComparison.Result result = requireNonNull(found.outcome).result();
+    boolean isInOrder = request.keptFilesComeFirst() || !result.effects().dependsOnOrder();
+    boolean keepsRows =
+        result.storedRepeats().keys().equals(before.repeatedKeys())
+            && !(isInOrder && result.effects().displacesStoredRow());
+    if (keepsRows && isInOrder && result.storedRepeats().values() == before.firstValues()) {
+      found.stored = before;
       return Optional.of(found);
     }
     found.close();
-    return isUpToDate ? findAmongAll(rows.whole(request), before, window) : Optional.empty();
+    return keepsRows ? findAmongAll(rows.whole(request), before) : Optional.empty();
   }
 
-  /** Stored keys do not say which file had them first, so this reads the keys of every file. */
-  private Optional<Found> findAmongAll(
-      PeriodRequest whole, Duplicates before, List<Version> window) {
-    UniqueKey rule = before.rule();
-    List<Integer> counts = new ArrayList<>();
-    Found found =
-        find(
-            keys -> counts.addAll(rows.collectKeys(whole, rule.columns(), keys)),
-            rule,
-            null,
-            window);
-    BitSet all = found.positions();
-    BitSet added =
-        DuplicateFilter.positionsAmong(
-            all, counts, at -> whole.inputs().get(at).replayed() == null);
-    // Further files can only turn more of the kept rows into duplicates.
-    if (all.cardinality() - added.cardinality() == before.count()) {
-      all.clear();
-      all.or(added);
-      return Optional.of(found);
+  /**
+   * Reads the keys of the later periods that can supersede a request's records, where those are to
+   * get new versions too. The request then leaves such records out at once, and is not restated.
+   */
+  public void lookAhead(
+      PeriodRequest request, Function<PeriodId, Optional<PeriodRequest>> upcoming) {
+    UniqueKey rule = ruleOf(request).filter(UniqueKey::keepsLast).orElse(null);
+    if (rule == null) {
+      return;
     }
-    found.close();
-    return Optional.empty();
+    for (PeriodId later : neighbors.unforeseen(request.period(), rule)) {
+      try {
+        upcoming
+            .apply(later)
+            .filter(next -> ruleOf(next).equals(Optional.of(rule)))
+            .map(next -> new Neighbors.Foreseen(next, rule, collect(next, rule).spilled()))
+            .ifPresent(neighbors::foresee);
+      } catch (Refusal | Failure e) {
+        // The period meets the same fault in its own turn, and is reported then.
+        Pause.checkInterrupted();
+      }
+    }
   }
 
-  private Found withoutKey() {
-    return new Found(null, new KeyComparison.Result(new BitSet(), "", "", false), null);
+  /**
+   * Returns true if each period whose keys were foreseen for this one has been staged with them.
+   */
+  public boolean foresawRightly(PeriodId period) {
+    return foreseenFor(period).stream()
+        .allMatch(other -> neighbors.cameAsForeseen(other) && neighbors.staged(other).isPresent());
   }
 
   /** Names where a period's keys are read when both they and its files are gone. */
   public void findLostKeysIn(TableRows rowsOfTable) {
-    table = rowsOfTable;
+    versionKeys.findLostKeysIn(rowsOfTable);
   }
 
-  /** Returns true if the earlier periods, as they are now, give a version the duplicates it has. */
+  /** Returns true if the other periods, as they are now, give a version the duplicates it has. */
   public boolean isUpToDate(Version version) {
     Duplicates recorded = version.duplicates();
     if (recorded == null || version.rows() + recorded.count() == 0) {
       return true;
     }
     UniqueKey rule = recorded.rule();
-    List<Version> versions = new ArrayList<>(List.of(version));
-    versions.addAll(window(version.processTime(), rule, version.readSpecs()));
-    Comparing<String> repeatedKeys =
-        files -> KeyComparison.repeatedKeysOf(rule, files.get(0), files.subList(1, files.size()));
-    return withKeys(versions, rule, repeatedKeys).equals(recorded.repeatedKeys());
+    Neighbors.Window window = neighbors.windowOf(version.processTime(), rule, version.readSpecs());
+    return versionKeys.repeatedKeys(rule, version, window).equals(recorded.repeatedKeys());
   }
 
-  /** Returns the later periods whose duplicates this version could change. */
+  /** Returns the other periods whose duplicates this version may change. */
   public List<PeriodId> affectedBy(Version next) {
-    return windows.affectedBy(next);
+    PeriodId period = next.processTime();
+    Set<PeriodId> undisturbed =
+        Optional.ofNullable(accepted.get(period))
+            .filter(one -> one.version().equals(next))
+            .map(Accepted::undisturbed)
+            .orElse(Set.of());
+    boolean wasForeseen = neighbors.cameAsForeseen(period);
+    return mayBeAffectedBy(next).stream()
+        .filter(other -> !undisturbed.contains(other))
+        .filter(other -> !(wasForeseen && foreseenFor(other).contains(period)))
+        .toList();
   }
 
-  /** Makes later periods of the same batch compare themselves with this version. */
+  /** Returns what {@link #affectedBy} would, if nothing were known of the version's keys. */
+  public List<PeriodId> mayBeAffectedBy(Version next) {
+    return ledger.period(next.processTime()).current().filter(next::hasSameContents).isPresent()
+        ? List.of()
+        : neighbors.dependingOn(next.processTime());
+  }
+
+  /** Makes the other periods of the same batch compare themselves with this version. */
   public void noteStaged(PeriodRequest request, Version version) {
-    staged.put(version.processTime(), new Staged(request, version));
+    neighbors.stage(request, version);
   }
 
   /** Is called when a batch has been committed or given up. */
   public void forgetStaged() {
-    staged.clear();
+    neighbors.forgetBatch();
+    accepted.clear();
   }
 
-  /** Compares collected keys, which follow those of the kept version if there is one. */
-  private Found find(
-      Consumer<KeyCollector.Keys> own,
-      UniqueKey rule,
-      @Nullable Version kept,
-      List<Version> window) {
-    try (HashBuckets buckets = new HashBuckets()) {
-      own.accept(buckets::add);
-      return withKeys(
-          Stream.concat(window.stream(), Stream.ofNullable(kept)).toList(),
-          rule,
-          files -> {
-            Optional<KeyFile> stored = files.stream().skip(window.size()).findFirst();
-            return compare(rule, stored, buckets, files.subList(0, window.size()));
-          });
+  /** Adoption records the table as it is, and a straggler never brings duplicates back. */
+  private Optional<UniqueKey> ruleOf(PeriodRequest request) {
+    Optional<UniqueKey> recorded = Optional.ofNullable(request.basis()).flatMap(Version::uniqueKey);
+    boolean asRecorded =
+        request.isReplay() || request.kind() == Version.Kind.ADOPT || request.kind().isCleaning();
+    return asRecorded ? recorded : configured.or(() -> recorded);
+  }
+
+  /** Stored keys do not say which file had them first, so this reads the keys of every file. */
+  private Optional<Found> findAmongAll(PeriodRequest whole, Duplicates before) {
+    try (CollectedKeys keys = new CollectedKeys()) {
+      List<Integer> counts = rows.collectKeys(whole, before.rule(), keys);
+      Found found = compare(whole, before.rule(), null, keys);
+      BitSet all = found.positions();
+      BitSet added =
+          DuplicateFilter.positionsAmong(
+              all, counts, at -> whole.inputs().get(at).replayed() == null);
+      // Further files can only turn more of the kept rows into duplicates.
+      if (all.cardinality() - added.cardinality() == before.count()) {
+        all.clear();
+        all.or(added);
+        return Optional.of(found);
+      }
+      found.close();
+      return Optional.empty();
     }
+  }
+
+  private CollectedKeys collect(PeriodRequest request, UniqueKey rule) {
+    return CollectedKeys.of(keys -> rows.collectKeys(request, rule, keys));
   }
 
   private Found compare(
-      UniqueKey rule, Optional<KeyFile> stored, HashBuckets own, List<KeyFile> earlier)
-      throws IOException {
-    FileChannel keys = TemporaryFiles.open();
-    try {
-      DataOutputStream out =
-          new DataOutputStream(new BufferedOutputStream(Channels.newOutputStream(keys), 64 * 1024));
-      KeyComparison.Result comparison = KeyComparison.of(rule, stored, own, earlier, out);
-      out.flush();
-      return new Found(rule, comparison, keys);
-    } catch (IOException | RuntimeException e) {
-      keys.close();
-      throw e;
-    }
+      PeriodRequest request, UniqueKey rule, @Nullable Version kept, CollectedKeys keys) {
+    Neighbors.Window window = neighbors.windowOf(request.period(), rule, request.readSpecs());
+    VersionKeys.Compared compared = versionKeys.compare(rule, kept, keys, window);
+    return new Found(new Outcome(rule, window, compared.result()), compared.distinct());
   }
 
-  /** Opens the versions' keys for the work. One that is missing or damaged is made again. */
-  private <T> T withKeys(List<Version> versions, UniqueKey rule, Comparing<T> work) {
-    List<KeyFile> files = new ArrayList<>();
-    try {
-      for (Version version : versions) {
-        files.add(store.open(nameOf(version, rule)).orElseGet(() -> rebuild(version, rule)));
-      }
-      return work.with(files);
-    } catch (KeyFile.Damaged e) {
-      if (!store.distrust(e.name())) {
-        throw new Failure(
-            ErrorCode.STORAGE_FAILED,
-            "Cannot read keys/" + e.name() + " in the state folder: " + Failure.reason(e) + ".",
-            e);
-      }
-      return withKeys(versions, rule, work);
-    } catch (IOException e) {
-      throw TemporaryFiles.failure(e);
-    } finally {
-      files.forEach(KeyFile::close);
-    }
+  /** Added records take no row from a period of the same rule unless the comparison said so. */
+  private Set<PeriodId> undisturbed(Outcome outcome, boolean onlyAdds) {
+    List<Version> versions = outcome.window().versions();
+    return IntStream.range(0, onlyAdds && outcome.rule().keepsLast() ? versions.size() : 0)
+        .filter(index -> !outcome.result().effects().displacesRowOf(index))
+        .mapToObj(versions::get)
+        .filter(other -> other.uniqueKey().equals(Optional.of(outcome.rule())))
+        .filter(other -> neighbors.latest(other.processTime()).equals(Optional.of(other)))
+        .map(Version::processTime)
+        .collect(toSet());
   }
 
-  private KeyFile rebuild(Version version, UniqueKey rule) {
-    try (Found found =
-        find(keys -> collectKeys(version, rule.columns(), keys), rule, null, List.of())) {
-      found.keepKeys(version, rule);
-    }
-    return store.open(nameOf(version, rule)).orElseThrow();
+  private static Set<PeriodId> ahead(Outcome outcome) {
+    return outcome.window().foreseen().stream().map(one -> one.request().period()).collect(toSet());
   }
 
-  /** The table lacks the keys of a period's duplicates, but earlier periods have those too. */
-  private void collectKeys(Version version, List<String> columns, KeyCollector.Keys keys) {
-    Staged next = staged.get(version.processTime());
-    PeriodRequest files =
-        next != null ? rows.whole(next.request()) : rows.replay(version).orElse(null);
-    if (files != null) {
-      rows.collectKeys(files, columns, keys);
-    } else {
-      requireNonNull(table).read(version, columns, new KeyCollector(columns, shape.get(), keys));
-    }
-  }
-
-  private List<Version> window(PeriodId period, UniqueKey rule, List<ReadSpec> own) {
-    return windows
-        .before(period, rule)
-        .flatMap(earlier -> latest(earlier, rule, own).stream())
-        .filter(version -> version.rows() + version.duplicateCount() > 0)
-        .toList();
-  }
-
-  /** Returns a period's staged version, or else its current one with its keys masked like ours. */
-  private Optional<Version> latest(PeriodId period, UniqueKey rule, List<ReadSpec> own) {
-    Staged next = staged.get(period);
-    if (next != null) {
-      return Optional.of(next.version());
-    }
-    Optional<Version> current = ledger.period(period).current();
-    // Keys can be masked anew only from a period's files.
-    boolean hasFiles =
-        current.filter(Version::canBeRebuilt).isPresent() && ledger.cutoffs().keepsFilesOf(period);
-    return hasFiles ? current.map(version -> KeyMasks.alignedWith(own, rule, version)) : current;
-  }
-
-  private String nameOf(Version version, UniqueKey rule) {
-    return KeyStore.nameOf(version, rule.columns(), shape.get());
+  private Set<PeriodId> foreseenFor(PeriodId period) {
+    return Optional.ofNullable(accepted.get(period)).map(Accepted::foreseen).orElse(Set.of());
   }
 }

@@ -8,29 +8,58 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 import restate.error.Refusal;
 import restate.error.Wording;
+import restate.ledger.Version;
 import restate.model.PackedRows;
+import restate.model.ReadSpec;
 import restate.model.RowBatch;
 import restate.model.RowShape;
 import restate.model.RowSink;
 import restate.model.UniqueKey;
 
-/** Passes on the key of each row, with the row's position among those that it has seen. */
+/** Passes on a {@link KeyEntry} for each row of a file, with the row's position. */
 public final class KeyCollector implements RowSink {
   private final Keys keys;
   private final int[] columns;
+  private final Values values;
 
-  private ByteBuffer key = ByteBuffer.allocate(256);
+  private final Bytes key = new Bytes();
+  private final Bytes value = new Bytes();
+  private final Bytes entry = new Bytes();
   private long rows;
 
-  /** Takes keys in the order of their rows. The bytes are valid only during the call. */
+  /** Takes entries in the order of their rows. The bytes are valid only during the call. */
   public interface Keys {
-    void add(byte[] key, int length, long row);
+    void add(byte[] entry, int length, long row);
   }
 
-  public KeyCollector(List<String> names, RowShape shape, Keys keys) {
+  /** Writes the value that goes with a row's key. It is asked for each row of a batch in turn. */
+  interface Values {
+    void put(RowBatch batch, int row, Bytes target);
+  }
+
+  private KeyCollector(UniqueKey rule, RowShape shape, Values values, long firstRow, Keys keys) {
+    checkColumns(rule, shape);
     this.keys = keys;
-    checkColumns(names, shape);
-    this.columns = names.stream().mapToInt(shape::indexOf).toArray();
+    this.columns = rule.columns().stream().mapToInt(shape::indexOf).toArray();
+    this.values = values;
+    this.rows = firstRow;
+  }
+
+  /** Takes the rows of a file that is read with this spec. The first has the given position. */
+  public static KeyCollector ofFile(
+      UniqueKey rule, RowShape shape, ReadSpec spec, long firstRow, Keys keys) {
+    Values values =
+        rule.keepsLast() ? new RankValues(rule, shape) : new HashValues(shape, List.of(spec));
+    return new KeyCollector(rule, shape, values, firstRow, keys);
+  }
+
+  /** Takes a version's rows from the table, where none is a delete. */
+  static KeyCollector ofTable(UniqueKey rule, RowShape shape, Version version, Keys keys) {
+    Values values =
+        rule.keepsLast()
+            ? new RankValues(rule.keepingLast(rule.by(), null), shape)
+            : new HashValues(shape, version.readSpecs());
+    return new KeyCollector(rule, shape, values, 0, keys);
   }
 
   @Override
@@ -46,16 +75,19 @@ public final class KeyCollector implements RowSink {
           append(batch.bytes(), PackedRows.start(span), PackedRows.length(span));
         }
       }
+      value.clear();
+      values.put(batch, row, value);
       finish(whole);
     }
   }
 
+  /** Returns the position that the next row would have. */
   public long rowCount() {
     return rows;
   }
 
-  public static void checkColumns(List<String> names, RowShape shape) {
-    for (String name : names) {
+  public static void checkColumns(UniqueKey rule, RowShape shape) {
+    for (String name : rule.columns()) {
       if (shape.indexOf(name) < 0) {
         throw new Refusal(
             "Its unique key has the column " + name + ", which the table no longer has.");
@@ -73,9 +105,15 @@ public final class KeyCollector implements RowSink {
     }
   }
 
-  /** Returns a stored key as text, and also its parts if it can be one of several columns. */
-  static List<String> possibleParts(byte[] key) {
-    List<String> parts = new ArrayList<>(List.of(new String(key, UTF_8)));
+  /**
+   * Returns a stored key as text, its parts if it can be one of several columns, and those of its
+   * rank.
+   */
+  static List<String> possibleParts(KeyEntry stored) {
+    byte[] key = stored.key();
+    byte[] value = stored.value();
+    List<String> parts = new ArrayList<>(value.length == 0 ? List.of() : Rank.parts(value));
+    parts.add(new String(key, UTF_8));
     for (int end = key.length - Integer.BYTES; end >= 0; end -= Integer.BYTES) {
       int length = ByteBuffer.wrap(key).getInt(end);
       if (length < 0 || length > end) {
@@ -91,14 +129,14 @@ public final class KeyCollector implements RowSink {
    * Returns true if the rule lets a collected key make duplicates. Keys with an empty part are
    * collected under every rule, so that one stored file serves them all.
    */
-  static boolean counts(UniqueKey rule, byte[] key, int offset, int length) {
+  static boolean counts(UniqueKey rule, byte[] key) {
     if (!rule.emptyIsNull()) {
       return true;
     }
-    if (rule.columns().size() == 1) {
-      return length > 0;
+    if (rule.columns().size() == 1 || key.length == 0) {
+      return key.length > 0;
     }
-    for (int end = offset + length; end > offset; ) {
+    for (int end = key.length; end > 0; ) {
       int part = ByteBuffer.wrap(key).getInt(end - Integer.BYTES);
       if (part == 0) {
         return false;
@@ -108,12 +146,16 @@ public final class KeyCollector implements RowSink {
     return true;
   }
 
-  /** A key with a null is never a duplicate, so it is not collected. */
+  /** A key with a null is never a duplicate. A delete is left out even so, under the empty key. */
   private void finish(boolean whole) {
     checkRowCount(rows + 1);
-    if (whole) {
+    if (whole || Rank.isDeleted(value.array())) {
       // A key of one part needs no length.
-      keys.add(key.array(), key.position() - (columns.length == 1 ? Integer.BYTES : 0), rows);
+      int length = !whole ? 0 : key.size() - (columns.length == 1 ? Integer.BYTES : 0);
+      entry.clear();
+      ByteBuffer room = entry.room(KeyEntry.size(length, value.size()));
+      KeyEntry.put(room, key.array(), length, value.array(), value.size());
+      keys.add(entry.array(), entry.size(), rows);
     }
     rows++;
   }
@@ -132,9 +174,6 @@ public final class KeyCollector implements RowSink {
 
   /** Each part is followed by its length, which is enough to split a key again from its end. */
   private void append(byte[] bytes, int offset, int length) {
-    if (key.remaining() < length + 2 * Integer.BYTES) {
-      key = ByteBuffer.allocate(2 * (key.position() + length + Integer.BYTES)).put(key.flip());
-    }
-    key.put(bytes, offset, length).putInt(length);
+    key.room(length + Integer.BYTES).put(bytes, offset, length).putInt(length);
   }
 }

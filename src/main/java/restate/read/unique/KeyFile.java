@@ -15,9 +15,9 @@ import restate.error.Pause;
 
 /**
  * Reads the distinct keys of one version, bucket by bucket. Each bucket is a section: its length,
- * its checksum unless it is empty, and its keys.
+ * its checksum unless it is empty, and a {@link KeyEntry} for each key.
  */
-final class KeyFile implements AutoCloseable {
+final class KeyFile implements KeyComparison.Source, AutoCloseable {
   private final DataInputStream in;
   private final String name;
   private final long size;
@@ -50,7 +50,12 @@ final class KeyFile implements AutoCloseable {
     }
   }
 
-  ByteBuffer nextSection() {
+  @Override
+  public KeyComparison.Section next(int bucket) {
+    return KeyComparison.Section.of(nextSection());
+  }
+
+  private ByteBuffer nextSection() {
     try {
       int length = in.readInt();
       if (length < 0 || length > size) {
@@ -70,8 +75,8 @@ final class KeyFile implements AutoCloseable {
   }
 
   /**
-   * Copies every section, without the keys of which any part is unwanted. Returns true if there are
-   * any.
+   * Copies every section, without the entries of which any part is unwanted. Returns true if there
+   * are any.
    */
   boolean copyWithout(Predicate<String> isUnwanted, OutputStream target) throws IOException {
     boolean found = false;
@@ -80,13 +85,13 @@ final class KeyFile implements AutoCloseable {
       ByteBuffer section = nextSection();
       left -= Integer.BYTES + (section.hasRemaining() ? Integer.BYTES + section.remaining() : 0);
       ByteBuffer kept = ByteBuffer.allocate(section.remaining());
-      while (section.hasRemaining()) {
-        byte[] key = new byte[section.getInt()];
-        section.get(key);
-        if (KeyCollector.possibleParts(key).stream().noneMatch(isUnwanted)) {
-          kept.putInt(key.length).put(key);
-        }
-      }
+      KeyEntry.forEachIn(
+          section,
+          entry -> {
+            if (KeyCollector.possibleParts(entry).stream().noneMatch(isUnwanted)) {
+              entry.copyTo(kept);
+            }
+          });
       found |= kept.hasRemaining();
       writeSection(kept.flip(), out);
     }

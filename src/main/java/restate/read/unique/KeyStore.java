@@ -2,6 +2,7 @@ package restate.read.unique;
 
 import static java.util.stream.Collectors.toSet;
 
+import com.google.common.collect.Iterables;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import java.io.IOException;
 import java.io.InputStream;
@@ -23,6 +24,7 @@ import org.apache.commons.io.input.CloseShieldInputStream;
 import restate.ledger.Version;
 import restate.model.PeriodId;
 import restate.model.RowShape;
+import restate.model.UniqueKey;
 import restate.storage.Checksum;
 import restate.storage.FencedDeleter;
 import restate.storage.FileEntry;
@@ -67,11 +69,14 @@ public final class KeyStore implements AutoCloseable {
         .toList();
   }
 
-  /** Returns the name of the file with these columns' keys, from the files that give the rows. */
-  static String nameOf(Version version, List<String> key, RowShape shape) {
+  /** Returns the name of the file with this rule's keys, from the files that give the rows. */
+  static String nameOf(Version version, UniqueKey rule, RowShape shape) {
     List<Object> inputs =
         new ArrayList<>(List.of(FORMAT, version.rows() + version.duplicateCount()));
-    for (String column : key) {
+    if (rule.keepsLast()) {
+      inputs.add(Arrays.asList(rule.by(), rule.deleteWhen()));
+    }
+    for (String column : Iterables.concat(rule.columns(), rule.by())) {
       inputs.add(shape.indexOf(column) < 0 ? column : shape.columns().get(shape.indexOf(column)));
     }
     for (Version.SourceFile file : version.files()) {

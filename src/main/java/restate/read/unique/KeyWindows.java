@@ -5,52 +5,32 @@ import java.time.Duration;
 import java.time.Instant;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
-import java.util.List;
-import java.util.Optional;
 import java.util.stream.Stream;
 import restate.config.SourceSettings;
-import restate.ledger.Ledger;
-import restate.ledger.Version;
 import restate.model.PeriodId;
 import restate.model.PeriodLength;
 import restate.model.UniqueKey;
 
 /** Says which periods lie in one another's {@code unique.within}. */
-record KeyWindows(Ledger ledger, SourceSettings source) {
+record KeyWindows(SourceSettings source) {
   private static final Duration CLOCK_CHANGE = Duration.ofHours(3);
   private static final Instant LAST_DAY = Instant.parse("9999-12-31T00:00:00Z");
 
-  /** Returns the earlier periods with which this one is compared. */
-  Stream<PeriodId> before(PeriodId period, UniqueKey rule) {
-    return between(period, rule.within().plus(CLOCK_CHANGE).negated())
-        .filter(earlier -> isInWindow(earlier, period, rule));
-  }
-
-  /** Returns the later periods whose duplicates this version could change. */
-  List<PeriodId> affectedBy(Version next) {
-    PeriodId period = next.processTime();
-    Duration longest = ledger.settings().longestWindow();
-    if (longest.isZero()
-        || ledger.period(period).current().filter(next::hasSameContents).isPresent()) {
-      return List.of();
-    }
-    return between(period, longest.plus(CLOCK_CHANGE))
-        .filter(later -> looksBackTo(later, period))
-        .toList();
-  }
-
-  private boolean looksBackTo(PeriodId later, PeriodId earlier) {
-    Optional<UniqueKey> rule = ledger.period(later).current().flatMap(Version::uniqueKey);
-    return rule.isPresent() && isInWindow(earlier, later, rule.get());
-  }
-
-  /** Returns the other periods up to this far from one, by the clock of their names. */
-  private Stream<PeriodId> between(PeriodId period, Duration distance) {
-    Instant other = period.start().toInstant(ZoneOffset.UTC).plus(distance);
-    PeriodId end = source.period().containing(Comparators.min(other, LAST_DAY), ZoneOffset.UTC);
-    PeriodId first = distance.isNegative() ? end : period;
-    PeriodId last = distance.isNegative() ? period : end;
+  /** Returns the other periods that may be at most this far from one, in order. */
+  Stream<PeriodId> near(PeriodId period, Duration distance) {
+    Instant start = period.start().toInstant(ZoneOffset.UTC);
+    Duration reach = distance.plus(CLOCK_CHANGE);
+    PeriodId first = source.period().containing(start.minus(reach), ZoneOffset.UTC);
+    PeriodId last =
+        source.period().containing(Comparators.min(start.plus(reach), LAST_DAY), ZoneOffset.UTC);
     return source.period().between(first, last, ZoneOffset.UTC).filter(one -> !one.equals(period));
+  }
+
+  /** Returns true if a period with this rule is compared with the other one. */
+  boolean reaches(PeriodId from, UniqueKey rule, PeriodId to) {
+    return to.compareTo(from) < 0
+        ? isInWindow(to, from, rule)
+        : rule.keepsLast() && isInWindow(from, to, rule);
   }
 
   private boolean isInWindow(PeriodId earlier, PeriodId later, UniqueKey rule) {

@@ -10,6 +10,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.LongConsumer;
 import java.util.function.LongUnaryOperator;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 import restate.model.Column;
 import restate.model.ColumnType;
@@ -23,8 +24,8 @@ import restate.storage.HashBuckets;
 /**
  * Gives each row a 64-bit hash of its values. Rows are equal if their columns have the same names
  * and values. The order of columns and of a map's entries, a number's type, and columns that are
- * null make no difference, so a row keeps its hash when its table is widened. A hash is never
- * stored.
+ * null make no difference, so a row keeps its hash when its table is widened. The key files of
+ * {@code unique} store hashes, only to count the duplicates that differ.
  */
 public final class RowHasher {
   private static final long NANOS_PER_SECOND = 1_000_000_000;
@@ -36,12 +37,15 @@ public final class RowHasher {
   private final @Nullable Grain grain;
   private final long timeStep;
   private final Map<String, ColumnType> formerTypes;
+  private final Predicate<String> isIgnored;
 
   private RowHasher(
       List<Column> columns,
       @Nullable Grain grain,
       long timeStep,
-      Map<String, ColumnType> formerTypes) {
+      Map<String, ColumnType> formerTypes,
+      Predicate<String> isIgnored) {
+    this.isIgnored = isIgnored;
     this.columns = columns;
     this.grain = grain;
     this.timeStep = timeStep;
@@ -50,7 +54,7 @@ public final class RowHasher {
 
   /** Returns a hasher of rows that begin with these columns. */
   public static RowHasher of(List<Column> columns) {
-    return new RowHasher(columns, null, 1, Map.of());
+    return new RowHasher(columns, null, 1, Map.of(), any -> false);
   }
 
   /**
@@ -59,17 +63,22 @@ public final class RowHasher {
    */
   public static RowHasher byHour(RowShape shape) {
     long timeStep = shape.limits().microseconds() ? NANOS_PER_MICRO : 1;
-    return new RowHasher(shape.columns(), shape.grain(), timeStep, Map.of());
+    return new RowHasher(shape.columns(), shape.grain(), timeStep, Map.of(), any -> false);
   }
 
   /** Returns a hasher that ignores the digits of a time after its microseconds. */
   public RowHasher toMicroseconds() {
-    return new RowHasher(columns, grain, NANOS_PER_MICRO, formerTypes);
+    return new RowHasher(columns, grain, NANOS_PER_MICRO, formerTypes, isIgnored);
   }
 
   /** Returns a hasher that sees no more of these columns' values than these types could hold. */
   public RowHasher narrowedTo(Map<String, ColumnType> types) {
-    return new RowHasher(columns, grain, timeStep, types);
+    return new RowHasher(columns, grain, timeStep, types, isIgnored);
+  }
+
+  /** Returns a hasher that does not see the columns with these names. */
+  public RowHasher ignoring(Predicate<String> names) {
+    return new RowHasher(columns, grain, timeStep, formerTypes, names);
   }
 
   /** Returns the hash of a row that is already one line of text. */
@@ -83,7 +92,9 @@ public final class RowHasher {
     return rows -> {
       long[] sums = new long[rows.size()];
       for (int column = 0; column < columns.size(); column++) {
-        addColumn(rows, column, sums);
+        if (!isIgnored.test(columns.get(column).name())) {
+          addColumn(rows, column, sums);
+        }
       }
       for (int row = 0; row < sums.length; row++) {
         target.accept(mix(sums[row] + hour(rows, row)));

@@ -3,6 +3,7 @@ package restate.read.unique;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.BitSet;
@@ -16,21 +17,14 @@ class KeyTableTest {
   @Test
   void keysWithTheSameHashAreStillToldApart() {
     KeyTable table = new KeyTable(hash -> 7);
-    KeyTable earlier = new KeyTable();
     for (int number = 0; number < 200; number++) {
-      byte[] key = ("key-" + number).getBytes(UTF_8);
-      assertThat(table.add(key, 0, key.length, number)).isTrue();
-      assertThat(table.add(key, 0, key.length, -1)).isFalse();
+      assertThat(table.addIfAbsent(entry("key-" + number), number)).isNull();
+      assertThat(table.addIfAbsent(entry("key-" + number), 0)).isNotNull();
     }
-    Stream.of("key-5", "key-", "key-200", "key-199")
-        .map(key -> key.getBytes(UTF_8))
-        .forEach(key -> earlier.add(key, 0, key.length, 0));
 
-    table.markRepeated(earlier.section());
-
-    List<Long> repeated = new ArrayList<>();
-    table.forEachRepeated((bytes, offset, length, row) -> repeated.add(row));
-    assertThat(repeated).containsExactly(5L, 199L);
+    assertThat(Stream.of("key-5", "key-", "key-200", "key-199").map(key -> table.find(entry(key))))
+        .map(group -> group == null ? "none" : "row " + group.row)
+        .containsExactly("row 5", "none", "none", "row 199");
   }
 
   @Test
@@ -60,5 +54,12 @@ class KeyTableTest {
       assertThat(buckets.hasSpilled()).isTrue();
     }
     assertThat(seen.cardinality()).isEqualTo(added.size());
+  }
+
+  private static KeyEntry entry(String text) {
+    byte[] key = text.getBytes(UTF_8);
+    ByteBuffer entry = ByteBuffer.allocate(KeyEntry.size(key.length, 0));
+    KeyEntry.put(entry, key, key.length, key, 0);
+    return new KeyEntry().at(entry.array(), 0);
   }
 }
