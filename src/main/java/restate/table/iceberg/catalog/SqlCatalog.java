@@ -81,7 +81,7 @@ final class SqlCatalog extends JdbcCatalog {
       CatalogSettings settings, Map<String, String> properties, Storage storage, boolean installs) {
     DRIVER_LOG.setLevel(java.util.logging.Level.OFF);
     makeFolderForSqlite();
-    JdbcClientPool connections = new JdbcClientPool(properties.get("uri"), properties);
+    JdbcClientPool connections = new SqlConnections(properties.getOrDefault("uri", ""), properties);
     SqlCatalog catalog = new SqlCatalog(storage, connections, installs);
     try {
       catalog.initialize(
