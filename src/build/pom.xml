@@ -28,7 +28,14 @@
       <plugins>
         <plugin><artifactId>maven-clean-plugin</artifactId><version>3.5.0</version></plugin>
         <plugin><artifactId>maven-resources-plugin</artifactId><version>3.3.1</version></plugin>
-        <plugin><artifactId>maven-compiler-plugin</artifactId><version>3.14.1</version></plugin>
+        <plugin>
+          <artifactId>maven-compiler-plugin</artifactId>
+          <version>3.14.1</version>
+          <configuration>
+            <!-- Otherwise the first use of each "+" on strings generates classes, which short runs feel. -->
+            <compilerArgs><arg>-XDstringConcat=inline</arg></compilerArgs>
+          </configuration>
+        </plugin>
         <plugin><artifactId>maven-surefire-plugin</artifactId><version>3.5.4</version></plugin>
       </plugins>
     </pluginManagement>
