@@ -2,13 +2,17 @@ package restate.config;
 
 import static java.util.Objects.requireNonNull;
 
-import com.google.common.collect.Sets;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.SortedMap;
+import java.util.TreeMap;
 import java.util.function.Function;
 import restate.model.Column;
 import restate.model.ColumnType;
@@ -18,7 +22,10 @@ import restate.model.Grain;
 import restate.model.LayoutName;
 import restate.model.PartitionKeys;
 
-/** The {@code columns} section: each column's type, and where its value comes from. */
+/**
+ * The {@code columns} section: each column's type, where its value comes from, and whether it is
+ * stored.
+ */
 record ColumnsSection(List<Column> columns, FieldMapping mapping, List<String> masked) {
   private static final int MASK_LENGTH = 64;
   private static final Map<String, Kind> BUILT_IN =
@@ -29,6 +36,7 @@ record ColumnsSection(List<Column> columns, FieldMapping mapping, List<String> m
     YamlSection section = root.section("columns");
     Map<String, Column> columns = new LinkedHashMap<>();
     Map<String, FieldMapping.Source> sources = new HashMap<>();
+    List<String> unstored = new ArrayList<>();
     boolean hasUsualKeys =
         !root.has(PartitionBySection.KEY)
             && root.constant("layout", LayoutName.class)
@@ -38,24 +46,31 @@ record ColumnsSection(List<Column> columns, FieldMapping mapping, List<String> m
       Function<String, Column> parser = type -> new Column(name, ColumnType.parse(type));
       YamlSection details =
           section.isSection(name)
-              ? section.section(name).allowing("type", "from", "join", "mask")
+              ? section.section(name).allowing("type", "from", "join", "sql", "stored", "mask")
               : YamlSection.empty();
       Column column =
           (section.isSection(name) ? details.value("type", parser) : section.value(name, parser))
               .orElseThrow(() -> section.error(name, "column " + name + " needs a type."));
+      boolean isStored = isStored(details, column, eventTime);
       if (column.name().equals(PartitionKeys.PROCESS_TIME)
-          || (hasUsualKeys && PartitionKeys.of(grain).contains(column.name()))) {
+          || (hasUsualKeys && isStored && PartitionKeys.of(grain).contains(column.name()))) {
         throw section.error(name, name + " is a partition key. Give the column another name.");
       }
+
       if (columns.put(column.name(), column) != null) {
         throw section.error(name, "column " + name + " is there twice; names ignore case.");
+      }
+      if (!isStored) {
+        unstored.add(column.name());
       }
       source(details, column).ifPresent(found -> sources.put(column.name(), found));
       details.oneOf("mask", "hmac").ifPresent(mask -> masked.put(column.name(), details));
     }
+    FormulaKeys.ofColumns(section, List.copyOf(columns.values()))
+        .forEach((name, formula) -> sources.put(name, FieldMapping.Source.computedBy(formula)));
     YamlSection source = root.section("source");
     FieldMapping mapping =
-        new FieldMapping(sources, source.list("ignore-fields", ColumnsSection::path));
+        new FieldMapping(sources, source.list("ignore-fields", ColumnsSection::path), unstored);
     for (String column : columns.keySet()) {
       for (String ignored : mapping.ignored()) {
         if (mapping.pathsOf(column).contains(ignored)) {
@@ -69,16 +84,70 @@ record ColumnsSection(List<Column> columns, FieldMapping mapping, List<String> m
         }
       }
     }
-    Set<String> clear = Sets.difference(columns.keySet(), masked.keySet());
+    Set<String> clear = new LinkedHashSet<>(columns.keySet());
+    masked.keySet().forEach(name -> clear.removeAll(mapping.behindMaskOf(name)));
     masked.forEach(
         (name, keys) ->
             checkMask(keys, requireNonNull(columns.get(name)), mapping, clear, eventTime));
+    masked.forEach((name, keys) -> checkComputedMask(keys, name, mapping, masked.keySet()));
     return new ColumnsSection(List.copyOf(columns.values()), mapping, List.copyOf(masked.keySet()));
+  }
+
+  /** Returns the columns that the table has. */
+  List<Column> stored() {
+    return columns.stream().filter(column -> mapping.isStored(column.name())).toList();
+  }
+
+  /** Returns the other columns, by their positions among all. */
+  SortedMap<Integer, Column> unstored() {
+    SortedMap<Integer, Column> found = new TreeMap<>();
+    for (int at = 0; at < columns.size(); at++) {
+      if (!mapping.isStored(columns.get(at).name())) {
+        found.put(at, columns.get(at));
+      }
+    }
+    return found;
+  }
+
+  /** Throws an {@link IllegalArgumentException} if this names a column that is not stored. */
+  String requireStored(String name) {
+    if (!mapping.isStored(name.toLowerCase(Locale.ROOT))) {
+      throw new IllegalArgumentException(
+          "that column has stored: false. Store it, or name a column that is computed from it");
+    }
+    return name;
+  }
+
+  private static boolean isStored(YamlSection keys, Column column, String eventTime) {
+    boolean stored = keys.oneOf("stored", "true", "false").map(Boolean::valueOf).orElse(true);
+    if (!stored && column.name().equals(eventTime)) {
+      throw keys.error("stored", eventTime + " is the event time, which must be stored.");
+    }
+    return stored;
+  }
+
+  private static void checkComputedMask(
+      YamlSection keys, String name, FieldMapping mapping, Set<String> masked) {
+    if (mapping.behindMaskOf(name).stream().anyMatch(mapping::isRest)) {
+      throw keys.error(
+          "mask",
+          name
+              + " is computed from $rest, whose fields a reject would show. Read the field with a column of its own.");
+    }
+    if (mapping.isComputed(name)
+        && mapping.maskedPathsOf(name).isEmpty()
+        && mapping.lineageOf(name).stream().skip(1).noneMatch(masked::contains)) {
+      throw keys.error(
+          "mask",
+          "the table would show all that "
+              + name
+              + " is computed from, so its mask hides nothing. Give the column with the secret stored: false.");
+    }
   }
 
   private static void checkMask(
       YamlSection keys, Column column, FieldMapping mapping, Set<String> clear, String eventTime) {
-    List<String> paths = mapping.pathsOf(column.name());
+    List<String> paths = mapping.maskedPathsOf(column.name());
     if (!column.type().isText()
         || (column.type().size() > 0 && column.type().size() < MASK_LENGTH)) {
       throw keys.error(
@@ -89,7 +158,8 @@ record ColumnsSection(List<Column> columns, FieldMapping mapping, List<String> m
               + column.name()
               + " must be a string.");
     }
-    if (paths.isEmpty() || column.name().equals(eventTime)) {
+    if ((paths.isEmpty() && !mapping.isComputed(column.name()))
+        || column.name().equals(eventTime)) {
       throw keys.error("mask", "the event time, $file, $line and $rest cannot be masked.");
     }
     for (String other : clear) {

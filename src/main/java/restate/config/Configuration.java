@@ -212,7 +212,8 @@ public final class Configuration {
     TableSettings table =
         new TableSettings(
             name,
-            isIceberg ? IcebergSettings.withoutZones(columns.columns()) : columns.columns(),
+            isIceberg ? IcebergSettings.withoutZones(columns.stored()) : columns.stored(),
+            columns.unstored(),
             columns.mapping(),
             ShapingSettings.read(
                 root, source, columns, variable(MaskKey.VARIABLE).map(MaskKey::new)),
@@ -221,7 +222,7 @@ public final class Configuration {
                 .orElse(ownFiles ? StorageFormat.PARQUET : StorageFormat.ORC),
             grain,
             layout,
-            PartitionBySection.read(root, columns.columns(), eventTime),
+            PartitionBySection.read(root, columns, eventTime),
             address("location", Optional.empty()),
             root.constant("replace", ReplaceMode.class).orElse(ReplaceMode.OVERWRITE),
             choice(root, "route", flags.route(), RouteName::parse).orElse(RouteName.STAGED),
@@ -242,7 +243,7 @@ public final class Configuration {
     if (isIceberg) {
       read.put(
           IcebergSettings.class,
-          IcebergSettings.read(root, icebergCatalog().orElseThrow(), columns.columns(), table));
+          IcebergSettings.read(root, icebergCatalog().orElseThrow(), columns.stored(), table));
     }
     for (SettingsSection<?> section : sections) {
       section.reader().read(root, base, table).ifPresent(value -> read.put(section.type(), value));

@@ -16,14 +16,17 @@ final class PartitionBySection {
   private PartitionBySection() {}
 
   /** If no columns are listed, a column key is taken for a string until the table is described. */
-  static Optional<PartitionSpec> read(YamlSection root, List<Column> columns, String eventTime) {
+  static Optional<PartitionSpec> read(YamlSection root, ColumnsSection listed, String eventTime) {
+    List<Column> columns = listed.stored();
     if (!root.has(KEY)) {
       return Optional.empty();
     }
     List<PartitionKey> keys =
         root.list(
             KEY,
-            name -> columnKey(new Column(name, ColumnType.STRING), columns, eventTime),
+            name ->
+                columnKey(
+                    new Column(listed.requireStored(name), ColumnType.STRING), columns, eventTime),
             section -> timeKey(section, columns));
     try {
       return Optional.of(new PartitionSpec(keys));

@@ -5,6 +5,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Function;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
@@ -37,7 +38,9 @@ public record ShapingSettings(
     YamlSection range = section.section("event-time-range").allowing("past", "future");
     Shaping rules =
         new Shaping(
-            section.sections("drop").stream().map(rule -> dropRule(section, rule)).toList(),
+            section.sections("drop").stream()
+                .map(rule -> dropRule(section, rule, columns))
+                .toList(),
             range.keys().isEmpty()
                 ? null
                 : new EventTimeRange(
@@ -51,20 +54,27 @@ public record ShapingSettings(
         rules,
         maskKey,
         UniqueSection.read(root, source.period(), columns),
-        expectations(root, columns.columns()),
+        expectations(root, columns),
         section.oneOf("redelivery", "warn", "refuse").map("refuse"::equals).orElse(true));
   }
 
-  private static DropRule dropRule(YamlSection source, YamlSection rule) {
-    rule.allowing("field", "equals", "in", "matches", "missing");
+  private static DropRule dropRule(YamlSection source, YamlSection rule, ColumnsSection columns) {
+    rule.allowing("field", "equals", "in", "matches", "missing", "sql");
+    if (rule.keys().equals(Set.of("sql"))) {
+      return DropRule.where(
+          FormulaKeys.condition(rule, "sql", "the sql of source.drop", columns.columns()));
+    }
     List<String> tests = Stream.of("equals", "in", "matches", "missing").filter(rule::has).toList();
     List<String> values =
         rule.has("in")
             ? rule.list("in", Function.identity())
             : rule.text("equals").stream().toList();
-    if (!rule.has("field") || tests.size() != 1 || (rule.has("in") && values.isEmpty())) {
+    if (!rule.has("field")
+        || rule.has("sql")
+        || tests.size() != 1
+        || (rule.has("in") && values.isEmpty())) {
       String message =
-          "a rule of source.drop needs a field, and one of equals, in, matches and missing.";
+          "a rule of source.drop needs a field, and one of equals, in, matches and missing. Or it has sql alone.";
       throw rule.keys().isEmpty()
           ? source.error("drop", message)
           : rule.error(rule.keys().iterator().next(), message);
@@ -73,10 +83,12 @@ public record ShapingSettings(
         rule.text("field").orElseThrow(),
         values.isEmpty() ? null : values,
         rule.value("matches", regex -> Pattern.compile(regex).pattern()).orElse(null),
-        rule.oneOf("missing", "true", "false").map(Boolean::valueOf).orElse(null));
+        rule.oneOf("missing", "true", "false").map(Boolean::valueOf).orElse(null),
+        null);
   }
 
-  private static Expectations expectations(YamlSection root, List<Column> columns) {
+  private static Expectations expectations(YamlSection root, ColumnsSection listed) {
+    List<Column> columns = listed.stored();
     YamlSection section = root.section("expect").allowing("max-shrink", "min-rows", "not-null");
     YamlSection notNull = section.section("not-null");
     Map<String, CountOrShare> filled = new LinkedHashMap<>();
@@ -84,7 +96,8 @@ public record ShapingSettings(
       CountOrShare share = notNull.value(name, ShapingSettings::share).orElse(share("100%"));
       if (!columns.isEmpty()
           && columns.stream().noneMatch(column -> column.name().equalsIgnoreCase(name))) {
-        throw notNull.error(name, "expect.not-null names " + name + ", which is not a column.");
+        throw notNull.error(
+            name, "expect.not-null names " + name + ", which is not a stored column.");
       }
       filled.put(name.toLowerCase(Locale.ROOT), share);
     }

@@ -2,10 +2,12 @@ package restate.config;
 
 import com.google.common.collect.Iterables;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.SortedMap;
 import java.util.stream.Stream;
 import restate.error.ErrorCode;
 import restate.error.Failure;
@@ -24,7 +26,8 @@ import restate.model.UniqueKey;
 /**
  * The settings of one table and its folders.
  *
- * @param columns the columns in file order, or empty to take them from Hive
+ * @param columns the stored columns in file order, or empty to take them from Hive
+ * @param unstored the columns that are only read, by their positions among all that are listed
  * @param grain empty to take the grain from Hive, or to use hours for a new table
  * @param layout empty to take the layout from Hive, or to use the default for a new table
  * @param partitionBy empty to take the keys from the table, or to give a new one the usual keys
@@ -36,6 +39,7 @@ import restate.model.UniqueKey;
 public record TableSettings(
     TableName name,
     List<Column> columns,
+    SortedMap<Integer, Column> unstored,
     FieldMapping mapping,
     ShapingSettings shaping,
     String eventTime,
@@ -113,6 +117,7 @@ public record TableSettings(
     return new TableSettings(
         name,
         taken,
+        unstored,
         mapping,
         shaping,
         otherEventTime,
@@ -133,7 +138,7 @@ public record TableSettings(
         Map.copyOf(all));
   }
 
-  /** Returns the read spec that the current settings give for files with these columns. */
+  /** Returns the read spec that the current settings give for a table with these columns. */
   public ReadSpec readSpec(List<Column> inFileOrder) {
     Optional<Column> time =
         inFileOrder.stream().filter(c -> c.name().equals(eventTime)).findFirst();
@@ -159,8 +164,19 @@ public record TableSettings(
                 + ", and the table has no such column. Append it, and load.");
       }
     }
+    for (Column column : inFileOrder) {
+      if (!mapping.isStored(column.name())) {
+        throw new Failure(
+            ErrorCode.CONFIG,
+            "The table has the column "
+                + Wording.printable(column.name())
+                + ", so it cannot have stored: false. Read its field under another name, with from.");
+      }
+    }
+    List<Column> all = new ArrayList<>(inFileOrder);
+    unstored.forEach((position, column) -> all.add(Math.min(position, all.size()), column));
     return new ReadSpec(
-        inFileOrder, List.of(), eventTime, source.zone(), source.read(), mapping, shaping.rules());
+        all, List.of(), eventTime, source.zone(), source.read(), mapping, shaping.rules());
   }
 
   /** Returns the landing folder, or fails if none is set. */

@@ -2,6 +2,7 @@ package restate.format;
 
 import com.google.common.collect.Range;
 import java.time.Instant;
+import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -32,7 +33,12 @@ public record ReadHints(
    *
    * @param gaps the numbers of the records that are gone, if the file's format cannot leave gaps
    */
-  public record Remnant(List<Long> gaps, @Nullable Dialect dialect) {}
+  public record Remnant(List<Long> gaps, @Nullable Dialect dialect) {
+    /** Returns where the record that had this number is now. */
+    public long presentNumberOf(long delivered) {
+      return delivered + Collections.binarySearch(gaps, delivered) + 1;
+    }
+  }
 
   /** Which rules apply to what is neither set nor recorded. */
   public enum Rules {

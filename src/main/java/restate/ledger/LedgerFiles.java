@@ -46,7 +46,7 @@ class LedgerFiles {
 
   /**
    * Only an entry that release 0.2.0 must refuse has format 2: an intent that continues an earlier
-   * one, or the binding to a layout that it does not know.
+   * one, or a version or a binding with settings that it does not know.
    */
   private static final int NEWEST_FORMAT = 2;
 
@@ -163,6 +163,7 @@ class LedgerFiles {
     endsTorn = false;
     boolean isNew =
         !continues.isEmpty()
+            || changesOf(entry).stream().anyMatch(change -> change.version().needsNewFormat())
             || (entry instanceof Entry.Bound bound && bound.layout().hasOwnFiles());
     if (!file.create(Json.bytes(new Stored(isNew ? NEWEST_FORMAT : 1, entry, continues)))) {
       throw new Failure(
@@ -253,6 +254,12 @@ class LedgerFiles {
     } catch (Failure e) {
       throw file.exists() ? e : damaged(file, "is missing");
     }
+  }
+
+  private static List<PeriodChange> changesOf(Entry entry) {
+    return entry instanceof Entry.Intent intent
+        ? intent.changes()
+        : entry instanceof Entry.Adoption adoption ? adoption.changes() : List.of();
   }
 
   private Entry decode(Location file, JsonNode json) {

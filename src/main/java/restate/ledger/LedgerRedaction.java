@@ -2,6 +2,7 @@ package restate.ledger;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import com.google.common.collect.Iterables;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.regex.Pattern;
@@ -46,7 +47,10 @@ record LedgerRedaction(LedgerFiles store) {
         .anyMatch(text -> erased.stream().anyMatch(values -> values.occursInName(text)));
   }
 
-  /** The name of a column is no one's value, and neither is a word of a rollup's definition. */
+  /**
+   * The name of a column is no one's value, and neither is a word of SQL or of a rollup's
+   * definition.
+   */
   private static Stream<String> keptTexts(ObjectNode entry) {
     List<String> texts = new ArrayList<>();
     for (String field : KEPT_FIELDS) {
@@ -54,7 +58,8 @@ record LedgerRedaction(LedgerFiles store) {
           .filter(owner -> !owner.has("type"))
           .forEach(owner -> texts.add(owner.get(field).toString()));
     }
-    for (String definition : entry.findValuesAsText("definition")) {
+    for (String definition :
+        Iterables.concat(entry.findValuesAsText("definition"), entry.findValuesAsText("sql"))) {
       LITERAL.matcher(definition).results().forEach(literal -> texts.add(literal.group()));
     }
     return texts.stream();

@@ -40,7 +40,7 @@ public record PresentSettings(TableSettings settings, Ledger ledger) {
     Optional<ReadSpec> latest = latestReadSpec(ledger);
     Optional<List<Column>> columns =
         settings.columns().isEmpty()
-            ? latest.map(ReadSpec::columns)
+            ? latest.map(ReadSpec::storedColumns)
             : Optional.of(settings.columns());
     List<String> required = latest.map(ReadSpec::required).orElse(List.of());
     return columns
@@ -54,11 +54,14 @@ public record PresentSettings(TableSettings settings, Ledger ledger) {
    */
   public static Optional<ReadSpec> latestReadSpec(Ledger ledger) {
     List<ReadSpec> declared = ledger.readSpecs().map(ReadSpec::asDeclared).toList();
-    List<List<Column>> lists = declared.stream().map(ReadSpec::columns).distinct().toList();
+    List<List<Column>> lists = declared.stream().map(ReadSpec::storedColumns).distinct().toList();
     boolean isIceberg =
         ledger.binding().filter(bound -> bound.layout() == LayoutName.ICEBERG).isPresent();
     return Lists.reverse(declared).stream()
-        .max(comparing(spec -> isIceberg ? lists.indexOf(spec.columns()) : spec.columns().size()));
+        .max(
+            comparing(
+                spec ->
+                    isIceberg ? lists.indexOf(spec.storedColumns()) : spec.storedColumns().size()));
   }
 
   /** Returns the table's grain, as far as that is known without the table. */
@@ -84,7 +87,7 @@ public record PresentSettings(TableSettings settings, Ledger ledger) {
             ? StorageLimits.ofIceberg(Set.of())
             : StorageLimits.of(settings.storedAs()).withMicroseconds(microseconds);
     return new RowShape(
-        keys.arrange(spec.columns(), limits), spec.eventTime(), grain(), keys, limits);
+        keys.arrange(spec.storedColumns(), limits), spec.eventTime(), grain(), keys, limits);
   }
 
   /** Returns the periods that were last read with other settings, and can be read again. */

@@ -240,4 +240,9 @@ public record Version(
             || theirs.dialect() == null
             || !own.dialect().contradicts(theirs.dialect()));
   }
+
+  /** Returns true if release 0.2.0 would overlook a setting, and so replay it to other rows. */
+  boolean needsNewFormat() {
+    return readSpecs.stream().anyMatch(ReadSpec::needsNewFormat);
+  }
 }

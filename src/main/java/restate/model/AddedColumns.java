@@ -80,7 +80,7 @@ public record AddedColumns(List<AddedColumn> all) {
         spec.withFields(spec.olderWidths(), mapping.withSources(sources)).declaring(declared);
     ReadSpec fed = marked.withoutAdded(replaced::contains).withoutHiddenAdded();
     // A row without names may end after any of the added columns.
-    List<String> names = fed.names();
+    List<String> names = fed.readNames();
     return fed.succeeding(
         IntStream.range(names.size() - fed.addedNames().size(), names.size())
             .mapToObj(width -> names.subList(0, width)));

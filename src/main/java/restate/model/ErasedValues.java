@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.toCollection;
 import static java.util.stream.Collectors.toSet;
 
+import com.fasterxml.jackson.annotation.JsonInclude;
 import com.google.common.base.CharMatcher;
 import com.google.common.collect.Range;
 import com.google.common.hash.Hashing;
@@ -13,6 +14,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.SortedSet;
 import java.util.TreeSet;
@@ -28,6 +30,8 @@ import org.jspecify.annotations.Nullable;
  * @param lengths the lengths of the values, with which they can be found inside a longer text
  * @param hasMasks whether each value's mask is among them, as it is if the column was masked then
  * @param ignoresCase whether the values count in any case. The hashes are then of their lower case.
+ * @param computed the values that columns get which are computed from these alone. They erase no
+ *     record, since others may share them.
  */
 public record ErasedValues(
     String column,
@@ -35,7 +39,8 @@ public record ErasedValues(
     Set<String> hashes,
     SortedSet<Integer> lengths,
     @Omittable boolean hasMasks,
-    @Omittable boolean ignoresCase) {
+    @Omittable boolean ignoresCase,
+    @Omittable @JsonInclude(JsonInclude.Include.NON_EMPTY) List<ErasedValues> computed) {
   /** The hexadecimal digits that are kept of a SHA-256. */
   public static final int HASH_DIGITS = 32;
 
@@ -44,6 +49,10 @@ public record ErasedValues(
 
   private static final CharMatcher JOINER = CharMatcher.anyOf("-_.@+");
 
+  public ErasedValues {
+    computed = Objects.requireNonNullElse(computed, List.of());
+  }
+
   public static ErasedValues of(String column, String salt, Collection<String> values) {
     return new ErasedValues(
         column,
@@ -51,7 +60,8 @@ public record ErasedValues(
         values.stream().map(value -> hash(salt, value)).collect(toCollection(TreeSet::new)),
         values.stream().map(String::length).collect(toCollection(TreeSet::new)),
         false,
-        false);
+        false,
+        List.of());
   }
 
   /** Returns values that match in upper, lower and mixed case. */
@@ -59,7 +69,7 @@ public record ErasedValues(
     ErasedValues lower = of(column, salt, values.stream().map(ErasedValues::fold).toList());
     // A few letters are longer in lower case.
     values.forEach(value -> lower.lengths.add(value.length()));
-    return new ErasedValues(column, salt, lower.hashes, lower.lengths, false, true);
+    return new ErasedValues(column, salt, lower.hashes, lower.lengths, false, true, List.of());
   }
 
   /** Returns the form that a text shares with itself in every other case. */
@@ -69,11 +79,15 @@ public record ErasedValues(
 
   /** Returns the same values, as those of another column. */
   public ErasedValues in(String other) {
-    return new ErasedValues(other, salt, hashes, lengths, hasMasks, ignoresCase);
+    return new ErasedValues(other, salt, hashes, lengths, hasMasks, ignoresCase, computed);
   }
 
   public ErasedValues withMasks(boolean has) {
-    return new ErasedValues(column, salt, hashes, lengths, has, ignoresCase);
+    return new ErasedValues(column, salt, hashes, lengths, has, ignoresCase, computed);
+  }
+
+  public ErasedValues withComputed(List<ErasedValues> others) {
+    return new ErasedValues(column, salt, hashes, lengths, hasMasks, ignoresCase, others);
   }
 
   /** Merges those that differ only in their values, so that a value is hashed once for them all. */
@@ -95,7 +109,8 @@ public record ErasedValues(
         alike.stream().flatMap(one -> one.hashes.stream()).collect(toSet()),
         alike.stream().flatMap(one -> one.lengths.stream()).collect(toCollection(TreeSet::new)),
         alike.stream().allMatch(one -> one.hasMasks || one.hashes.isEmpty()),
-        first.ignoresCase);
+        first.ignoresCase,
+        merged(alike.stream().flatMap(one -> one.computed.stream())));
   }
 
   public boolean contains(String value) {

@@ -1,20 +1,31 @@
 package restate.model;
 
+import com.fasterxml.jackson.annotation.JsonInclude;
+import java.util.ArrayDeque;
 import java.util.Collections;
+import java.util.Deque;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Which fields fill which columns, beyond the usual match by name or by position.
  *
  * @param sources the source of each column that has one, by the column's name
  * @param ignored the fields, or paths of fields, that are known and unwanted
+ * @param unstored the columns that are read and checked, but are not in the table
  */
-public record FieldMapping(Map<String, Source> sources, List<String> ignored) {
+public record FieldMapping(
+    Map<String, Source> sources,
+    List<String> ignored,
+    @Omittable @JsonInclude(JsonInclude.Include.NON_EMPTY) List<String> unstored) {
   public static final FieldMapping NONE = new FieldMapping(Map.of(), List.of());
 
   /** How a column gets its value. */
@@ -26,19 +37,105 @@ public record FieldMapping(Map<String, Source> sources, List<String> ignored) {
     FILE,
     LINE,
     /** The fields that no column took. */
-    REST
+    REST,
+    /** The result of an expression over the columns before it. */
+    SQL
   }
 
   /** The source of one column. Only {@code FROM} and {@code JOIN} have paths. */
-  public record Source(Kind kind, List<String> paths) {}
+  public record Source(
+      Kind kind,
+      List<String> paths,
+      @Omittable @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable Formula formula) {
+    public Source(Kind kind, List<String> paths) {
+      this(kind, paths, null);
+    }
+
+    public static Source computedBy(Formula formula) {
+      return new Source(Kind.SQL, List.of(), formula);
+    }
+  }
 
   public FieldMapping {
     sources = Collections.unmodifiableMap(new TreeMap<>(sources));
     ignored = List.copyOf(ignored);
+    unstored = List.copyOf(Objects.requireNonNullElse(unstored, List.of()));
+  }
+
+  /** Creates a mapping in which every column is stored. */
+  public FieldMapping(Map<String, Source> sources, List<String> ignored) {
+    this(sources, ignored, List.of());
   }
 
   public FieldMapping withSources(Map<String, Source> others) {
-    return new FieldMapping(others, ignored);
+    return new FieldMapping(others, ignored, unstored);
+  }
+
+  public FieldMapping withIgnored(List<String> others) {
+    return new FieldMapping(sources, others, unstored);
+  }
+
+  public boolean isStored(String column) {
+    return !unstored.contains(column);
+  }
+
+  public boolean isComputed(String column) {
+    return kindOf(column) == Kind.SQL;
+  }
+
+  public Optional<Formula> formulaOf(String column) {
+    return Optional.ofNullable(sources.get(column)).map(Source::formula);
+  }
+
+  /** Returns true if both compute the column in the same way, or neither does. */
+  public boolean computesLike(FieldMapping other, String column) {
+    return lineageOf(column).stream()
+        .allMatch(name -> formulaOf(name).equals(other.formulaOf(name)));
+  }
+
+  /** Returns the column and all that it is computed from, directly or not. */
+  public Set<String> lineageOf(String column) {
+    return lineageOf(column, any -> true);
+  }
+
+  /**
+   * Returns the columns whose fields a mask on this one hides: itself, and those that it is
+   * computed from and that the table does not store.
+   */
+  public Set<String> behindMaskOf(String column) {
+    return lineageOf(column, unstored::contains);
+  }
+
+  /** Returns the paths of the fields that a mask on this column hides. */
+  public List<String> maskedPathsOf(String column) {
+    return pathsOfAll(behindMaskOf(column));
+  }
+
+  /** Returns the paths of the fields that a column reads, or is computed from. */
+  public List<String> pathsBehind(String column) {
+    return pathsOfAll(lineageOf(column));
+  }
+
+  private List<String> pathsOfAll(Set<String> columns) {
+    return columns.stream()
+        .filter(column -> !column.equals(PartitionKeys.PROCESS_TIME))
+        .flatMap(column -> pathsOf(column).stream())
+        .toList();
+  }
+
+  private Set<String> lineageOf(String column, Predicate<String> followed) {
+    Set<String> found = new LinkedHashSet<>();
+    Deque<String> open = new ArrayDeque<>(List.of(column));
+    for (String next; (next = open.poll()) != null; ) {
+      if (found.add(next)) {
+        formulaOf(next).stream()
+            .flatMap(formula -> formula.inputs().stream())
+            .map(Column::name)
+            .filter(followed)
+            .forEach(open::add);
+      }
+    }
+    return found;
   }
 
   public boolean hasRest() {
@@ -59,9 +156,11 @@ public record FieldMapping(Map<String, Source> sources, List<String> ignored) {
     return kindOf(column) == Kind.REST;
   }
 
-  /** Returns true if the column says where its record was found, and nothing of the record. */
+  /** Returns true if the column depends on where its record was found. */
   public boolean isPlaceInFile(String column) {
-    return kindOf(column) == Kind.FILE || kindOf(column) == Kind.LINE;
+    return lineageOf(column).stream()
+        .map(this::kindOf)
+        .anyMatch(kind -> kind == Kind.FILE || kind == Kind.LINE);
   }
 
   /** Returns the paths that a column reads. A column without a source reads its own name. */

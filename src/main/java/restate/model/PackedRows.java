@@ -84,6 +84,26 @@ public record PackedRows(
     public boolean isNull(int row) {
       return nulls != null && nulls[row];
     }
+
+    /** Returns a row's value as an object, given the bytes and the objects that cells refer to. */
+    public @Nullable Object value(int row, byte[] bytes, List<Object> objects) {
+      if (isNull(row)) {
+        return null;
+      }
+      long cell = cells[row];
+      return switch (Encoding.of(type)) {
+        case WHOLE -> type.kind() == ColumnType.Kind.BOOLEAN ? (Object) (cell != 0) : (Object) cell;
+        case FLOATING ->
+            type.kind() == ColumnType.Kind.FLOAT
+                ? (Object) (float) Double.longBitsToDouble(cell)
+                : (Object) Double.longBitsToDouble(cell);
+        case DECIMAL -> BigDecimal.valueOf(cell, type.scale());
+        case DATE -> LocalDate.ofEpochDay(cell);
+        case TIME -> Instant.ofEpochSecond(0, cell);
+        case TEXT -> new String(bytes, start(cell), length(cell), UTF_8);
+        case OBJECT -> objects.get((int) cell);
+      };
+    }
   }
 
   /**
@@ -125,7 +145,7 @@ public record PackedRows(
 
     @Override
     public @Nullable Object value(int row, int column) {
-      return all.value(position(row), column);
+      return all.vectors.get(column).value(position(row), all.bytes, all.objects);
     }
 
     @Override
@@ -190,26 +210,5 @@ public record PackedRows(
       }
     }
     return total;
-  }
-
-  private @Nullable Object value(int row, int column) {
-    Vector vector = vectors.get(column);
-    if (vector.isNull(row)) {
-      return null;
-    }
-    long cell = vector.cells()[row];
-    ColumnType type = vector.type();
-    return switch (Encoding.of(type)) {
-      case WHOLE -> type.kind() == ColumnType.Kind.BOOLEAN ? (Object) (cell != 0) : (Object) cell;
-      case FLOATING ->
-          type.kind() == ColumnType.Kind.FLOAT
-              ? (Object) (float) Double.longBitsToDouble(cell)
-              : (Object) Double.longBitsToDouble(cell);
-      case DECIMAL -> BigDecimal.valueOf(cell, type.scale());
-      case DATE -> LocalDate.ofEpochDay(cell);
-      case TIME -> Instant.ofEpochSecond(0, cell);
-      case TEXT -> new String(bytes, start(cell), length(cell), UTF_8);
-      case OBJECT -> objects.get((int) cell);
-    };
   }
 }

@@ -22,7 +22,8 @@ public record PrivacyRules(Map<String, List<String>> masked, List<String> ignore
   }
 
   public static PrivacyRules of(FieldMapping mapping, Shaping shaping) {
-    return new PrivacyRules(Maps.toMap(shaping.masked(), mapping::pathsOf), mapping.ignored());
+    return new PrivacyRules(
+        Maps.toMap(shaping.masked(), mapping::maskedPathsOf), mapping.ignored());
   }
 
   public static PrivacyRules of(ReadSpec readSpec) {

@@ -1,12 +1,17 @@
 package restate.model;
 
+import static java.util.stream.Collectors.toSet;
+
 import com.fasterxml.jackson.annotation.JsonInclude;
 import com.google.common.collect.Maps;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
 import java.util.Collection;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -15,7 +20,8 @@ import org.jspecify.annotations.Nullable;
  * Everything that decides how a file's bytes become rows. The ledger records it with each file, so
  * that a straggler, a recovery or a rollback reads that file as it was read before.
  *
- * @param columns the columns in file order, or none when a file is read to infer them
+ * @param columns the columns in file order, stored or not, or none when a file is read to infer
+ *     them
  * @param olderWidths how many fields a row without names had before columns were appended
  * @param zone the time zone of timestamps that do not name one
  * @param required the table's {@link StorageLimits#required} at the time, sorted
@@ -55,6 +61,39 @@ public record ReadSpec(
     return columns.stream().map(Column::name).toList();
   }
 
+  /** Returns the columns that go into the table. */
+  public List<Column> storedColumns() {
+    return columns.stream().filter(column -> mapping.isStored(column.name())).toList();
+  }
+
+  /** Returns the columns that are only read. */
+  public List<Column> unstoredColumns() {
+    return columns.stream().filter(column -> !mapping.isStored(column.name())).toList();
+  }
+
+  public List<String> storedNames() {
+    return storedColumns().stream().map(Column::name).toList();
+  }
+
+  /** Returns the names of the columns that are not computed. */
+  public List<String> readNames() {
+    return names().stream().filter(name -> !mapping.isComputed(name)).toList();
+  }
+
+  /** Returns the masked columns, and the unstored ones from which those are computed. */
+  public Set<String> hiddenColumns() {
+    return shaping.masked().stream()
+        .flatMap(column -> mapping.behindMaskOf(column).stream())
+        .collect(toSet());
+  }
+
+  /** Returns true if release 0.2.0 would overlook a setting, and so replay a file to other rows. */
+  public boolean needsNewFormat() {
+    return !mapping.unstored().isEmpty()
+        || names().stream().anyMatch(mapping::isComputed)
+        || !shaping.conditions().isEmpty();
+  }
+
   /** Returns the names of the fields of a record that has none of its own, in order. */
   public List<String> positionalFields() {
     return mapping.positionalFields(names());
@@ -76,7 +115,7 @@ public record ReadSpec(
   public List<String> hiddenPaths() {
     return Stream.concat(
             mapping.ignored().stream(),
-            shaping.masked().stream().flatMap(column -> mapping.pathsOf(column).stream()))
+            shaping.masked().stream().flatMap(column -> mapping.maskedPathsOf(column).stream()))
         .toList();
   }
 
@@ -139,8 +178,10 @@ public record ReadSpec(
   }
 
   ReadSpec declaring(List<Column> own) {
+    Map<String, Column> byName = new HashMap<>(Maps.uniqueIndex(own, Column::name));
+    unstoredColumns().forEach(column -> byName.put(column.name(), column));
     return withColumns(
-        columns, own.stream().filter(column -> names().contains(column.name())).toList());
+        columns, names().stream().filter(byName::containsKey).map(byName::get).toList());
   }
 
   private ReadSpec withColumns(List<Column> others, @Nullable List<Column> own) {
@@ -173,6 +214,17 @@ public record ReadSpec(
     return new ReadSpec(columns, widths, eventTime, zone, read, other, shaping, required, declared);
   }
 
+  /** Returns a read spec that computes only what these columns need. The others are null. */
+  public ReadSpec computingOnly(Collection<String> wanted) {
+    Set<String> needed =
+        wanted.stream().flatMap(name -> mapping.lineageOf(name).stream()).collect(toSet());
+    FieldMapping.Source nothing = new FieldMapping.Source(FieldMapping.Kind.FROM, List.of());
+    Map<String, FieldMapping.Source> sources = new HashMap<>(mapping.sources());
+    sources.replaceAll(
+        (name, source) -> mapping.isComputed(name) && !needed.contains(name) ? nothing : source);
+    return withFields(olderWidths, mapping.withSources(sources));
+  }
+
   public ReadSpec requiring(Collection<String> places) {
     List<String> sorted = places.stream().sorted().toList();
     return new ReadSpec(
@@ -192,20 +244,21 @@ public record ReadSpec(
   /** Returns a read spec that gives new files the same kind of rows as the table's earlier ones. */
   public ReadSpec continuing(List<ReadSpec> earlier) {
     boolean named = earlier.stream().allMatch(old -> old.read().namedBranches());
-    return succeeding(earlier.stream().map(old -> old.asDeclared().names()))
+    return succeeding(earlier.stream().map(old -> old.asDeclared().readNames()))
         .withSettings(named ? read : read.withoutNamedBranches());
   }
 
   /**
    * Returns a read spec that also accepts rows without field names that were written for one of the
-   * earlier column lists, provided that the current columns extend that list.
+   * earlier column lists, provided that the current columns extend that list. Computed columns are
+   * in neither.
    */
   public ReadSpec succeeding(Stream<List<String>> earlier) {
-    List<String> names = names();
+    List<String> names = readNames();
     Stream<Integer> widths =
         earlier
             .filter(old -> old.size() < names.size() && names.subList(0, old.size()).equals(old))
-            .filter(old -> old.contains(eventTime))
+            .filter(old -> old.contains(eventTime) || mapping.isComputed(eventTime))
             .map(old -> mapping.positionalFields(old).size())
             .filter(width -> width < positionalFields().size());
     return withFields(

@@ -3,21 +3,51 @@ package restate.model;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.Stream;
 
 /**
  * What the table requires of a row: its columns in order, and how its partition is chosen.
  *
  * @param columns those that data files hold, and then those that are partition keys
+ * @param unstored those of the columns that a reader asks for although the table lacks them
  */
 public record RowShape(
-    List<Column> columns, String eventTime, Grain grain, PartitionSpec keys, StorageLimits limits) {
+    List<Column> columns,
+    String eventTime,
+    Grain grain,
+    PartitionSpec keys,
+    StorageLimits limits,
+    List<String> unstored) {
   public RowShape {
     columns = List.copyOf(columns);
+  }
+
+  public RowShape(
+      List<Column> columns,
+      String eventTime,
+      Grain grain,
+      PartitionSpec keys,
+      StorageLimits limits) {
+    this(columns, eventTime, grain, keys, limits, List.of());
   }
 
   /** Creates the shape of a table that has the usual keys. */
   public RowShape(List<Column> columns, String eventTime, Grain grain, StorageLimits limits) {
     this(columns, eventTime, grain, PartitionSpec.of(grain), limits);
+  }
+
+  /** Returns a shape whose rows also have these unstored columns, ahead of the partition keys. */
+  public RowShape withUnstored(List<Column> wanted) {
+    List<Column> all = new ArrayList<>(columns);
+    all.addAll(
+        dataColumns().size(), wanted.stream().filter(one -> indexOf(one.name()) < 0).toList());
+    return new RowShape(
+        all,
+        eventTime,
+        grain,
+        keys,
+        limits,
+        Stream.concat(unstored.stream(), wanted.stream().map(Column::name)).toList());
   }
 
   /** Returns the position of a column, or -1 if there is no such column. */

@@ -102,7 +102,8 @@ final class ReplayCheck {
   }
 
   private static boolean mayTakeMore(ReadSpec readSpec, RowShape shape) {
-    return readSpec.read().schemas() != null || !shape.columns().containsAll(readSpec.columns());
+    return readSpec.read().schemas() != null
+        || !shape.columns().containsAll(readSpec.storedColumns());
   }
 
   private static String instead(long found, String noun, long wanted) {

@@ -223,7 +223,7 @@ public record ArchiveComparison(EventTable table, TableScan rows, Progress progr
         rows.shape().columns().stream().collect(toMap(Column::name, Column::type));
     Map<String, ColumnType> types = new HashMap<>();
     for (PeriodRequest.Input input : request.inputs()) {
-      for (Column column : input.readSpec().columns()) {
+      for (Column column : input.readSpec().storedColumns()) {
         ColumnType then = column.type();
         ColumnType now = present.getOrDefault(column.name(), then);
         if (then.parts().isEmpty()

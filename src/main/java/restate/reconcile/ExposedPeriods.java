@@ -59,7 +59,10 @@ public record ExposedPeriods(TablePrivacy privacy, Ledger ledger, EventTable tab
                   || (hasRows
                       && (rules.columnOfHiddenField(readSpec).isPresent()
                           || rules.shownColumns(readSpec).stream()
-                              .anyMatch(rules.rules().masked()::containsKey)));
+                              .anyMatch(
+                                  column ->
+                                      rules.rules().masked().containsKey(column)
+                                          || readSpec.mapping().isComputed(column))));
             });
   }
 

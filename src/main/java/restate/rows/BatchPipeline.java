@@ -52,17 +52,17 @@ final class BatchPipeline implements FastPath {
     this.lineColumns =
         readSpec.names().stream()
             .filter(name -> readSpec.mapping().kindOf(name) == FieldMapping.Kind.LINE)
-            .map(shape::indexOf)
+            .map(readSpec.names()::indexOf)
             .toList();
   }
 
   /** Returns false if the settings rule out the fast path. */
   boolean isUsable() {
     String eventTime = steps.readSpec().eventTime();
-    return steps.readSpec().names().contains(eventTime)
-        && !lineColumns.contains(shape.indexOf(eventTime))
-        && lineColumns.stream()
-            .allMatch(at -> LINE_TYPES.contains(shape.columns().get(at).type().kind()));
+    int eventColumn = steps.readSpec().names().indexOf(eventTime);
+    return eventColumn >= 0
+        && !lineColumns.contains(eventColumn)
+        && lineColumns.stream().allMatch(at -> LINE_TYPES.contains(parser.heldType(at).kind()));
   }
 
   @Override
@@ -97,9 +97,9 @@ final class BatchPipeline implements FastPath {
 
     Waiting(FieldBatch batch) {
       this.batch = batch;
-      this.converter = new BatchConverter(batch, parser);
-      new BatchRow(plan, batch, converter::convert).apply(steps.all());
-      this.rows = converter.convertAll(plan.slots());
+      this.converter = new BatchConverter(batch, plan.slots(), parser);
+      new BatchRow(plan, batch, converter::typed).apply(steps.all());
+      this.rows = converter.convertAll();
       this.order = PackedRows.inOrder(batch.size());
     }
 
@@ -130,7 +130,7 @@ final class BatchPipeline implements FastPath {
         delivered = true;
       }
       for (int column : lineColumns) {
-        long[] cells = rows.vectors().get(column).cells();
+        long[] cells = converter.vector(column).cells();
         for (int i = 0; i < count; i++) {
           cells[first + i] = line + i;
         }

@@ -9,6 +9,7 @@ import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 import restate.error.Failure;
+import restate.format.Format;
 import restate.format.ForwardingReader;
 import restate.format.InputFile;
 import restate.format.RawRecordReader;
@@ -16,8 +17,12 @@ import restate.format.batch.FastPath;
 import restate.format.record.BadFileException;
 import restate.format.record.JsonValues;
 import restate.format.record.RawRecord;
+import restate.model.Grain;
 import restate.model.ReadSpec;
+import restate.model.RowShape;
+import restate.model.StorageLimits;
 import restate.rows.convert.RowParser;
+import restate.rows.convert.ValueSampler;
 import restate.rows.field.IgnoredFields;
 import restate.rows.field.RecordRow;
 import restate.rows.folder.FolderFieldReader;
@@ -26,17 +31,21 @@ import restate.rows.step.RowStep;
 
 /** Takes another reader's records through the steps. Its records have the columns' own names. */
 public final class MappedRecordReader extends ForwardingReader {
+  private static final int MOST_COSTLY = 100;
+
   private final RecordRow row;
   private final List<RowStep> onFields;
   private final List<RowStep> onTypedValues;
   private final List<String> positional;
+  private int costly;
 
   /** Without a parser, the steps that read typed values are left out. */
   MappedRecordReader(RawRecordReader records, RowSteps steps, @Nullable RowParser parser) {
     super(records);
     this.row =
         new RecordRow(
-            steps.readSpec(), (column, raw) -> requireNonNull(parser).convert(column, raw));
+            steps.readSpec(),
+            (column, type, raw) -> requireNonNull(parser).convert(column, type, raw));
     this.onFields = steps.onFields();
     this.onTypedValues = parser == null ? List.of() : steps.onTypedValues();
     this.positional = steps.readSpec().positionalFields();
@@ -46,18 +55,40 @@ public final class MappedRecordReader extends ForwardingReader {
   /** Opens a file's records, after the steps that need no typed values. */
   public static RawRecordReader open(InputFile file, ReadSpec readSpec) {
     RawRecordReader own = FolderFieldReader.open(file, readSpec);
-    return of(RenumberedReader.of(own, file, readSpec), file, readSpec);
+    return of(RenumberedReader.of(own, file, readSpec), file, readSpec, null);
   }
 
-  /** Applies the steps that need no typed values. It closes the reader if it throws. */
-  public static RawRecordReader of(RawRecordReader records, InputFile file, ReadSpec readSpec) {
+  private static RawRecordReader of(
+      RawRecordReader records, InputFile file, ReadSpec readSpec, @Nullable RowParser parser) {
     try {
       RowSteps steps = RowSteps.of(RowSteps.KINDS, readSpec, file);
-      return steps.changeNothing() ? records : new MappedRecordReader(records, steps, null);
+      return steps.changeNothing() ? records : new MappedRecordReader(records, steps, parser);
     } catch (BadFileException | Failure e) {
       records.close();
       throw e;
     }
+  }
+
+  /**
+   * Opens a file's records after all steps, for a caller that needs computed values but no rows.
+   */
+  public static RawRecordReader openComputed(InputFile file, ReadSpec readSpec) {
+    RawRecordReader own = FolderFieldReader.open(file, readSpec);
+    RowShape shape =
+        new RowShape(
+            readSpec.storedColumns(), readSpec.eventTime(), Grain.HOUR, StorageLimits.of(null));
+    return of(
+        RenumberedReader.of(own, file, readSpec),
+        file,
+        readSpec,
+        parserOf(own, file, readSpec, shape));
+  }
+
+  static RowParser parserOf(
+      RawRecordReader records, InputFile file, ReadSpec readSpec, RowShape shape) {
+    ValueSampler sampler =
+        new ValueSampler(file, readSpec, () -> open(file.withoutProgress(), readSpec));
+    return new RowParser(sampler, shape, !records.format().has(Format.Trait.BINARY));
   }
 
   /** A field with an empty name is known by its position, as {@code #1}. */
@@ -108,6 +139,14 @@ public final class MappedRecordReader extends ForwardingReader {
       row.apply(onTypedValues);
       return row.toRecord(raw);
     } catch (BadValueException e) {
+      if (e.isCostly() && ++costly > MOST_COSTLY) {
+        throw new BadFileException(
+            "in more than "
+                + MOST_COSTLY
+                + " records, "
+                + e.getMessage()
+                + ". Simplify the pattern");
+      }
       return RawRecord.malformed(record.line(), raw.get(), String.valueOf(e.getMessage()));
     }
   }

@@ -8,7 +8,6 @@ import restate.error.Failure;
 import restate.error.Refusal;
 import restate.error.Wording;
 import restate.format.FilePart;
-import restate.format.Format;
 import restate.format.InputFile;
 import restate.format.RawRecordReader;
 import restate.format.record.BadFileException;
@@ -18,7 +17,6 @@ import restate.model.Reject;
 import restate.model.RowShape;
 import restate.model.RowSink;
 import restate.rows.convert.RowParser;
-import restate.rows.convert.ValueSampler;
 import restate.rows.folder.FolderFieldReader;
 import restate.rows.step.BadValueException;
 import restate.rows.step.RowStep;
@@ -79,10 +77,7 @@ public final class RowReader {
   ReadResult read(FilePart part, List<RowStep.Factory> kinds, boolean fastPath) {
     try (RawRecordReader own = FolderFieldReader.open(file, readSpec)) {
       RowSteps steps = RowSteps.of(kinds, readSpec, file);
-      ValueSampler sampler =
-          new ValueSampler(
-              file, readSpec, () -> MappedRecordReader.open(file.withoutProgress(), readSpec));
-      RowParser parser = new RowParser(sampler, shape, !own.format().has(Format.Trait.BINARY));
+      RowParser parser = MappedRecordReader.parserOf(own, file, readSpec, shape);
       RawRecordReader numbered = RenumberedReader.of(own, file, readSpec);
       RawRecordReader records =
           steps.changeNothing() ? numbered : new MappedRecordReader(numbered, steps, parser);

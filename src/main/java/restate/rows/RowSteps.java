@@ -4,6 +4,7 @@ import java.util.Comparator;
 import java.util.List;
 import restate.format.InputFile;
 import restate.model.ReadSpec;
+import restate.rows.compute.ComputeSteps;
 import restate.rows.drop.DropStep;
 import restate.rows.map.MapStep;
 import restate.rows.mask.MaskStep;
@@ -13,7 +14,7 @@ import restate.rows.step.RowStep;
 record RowSteps(ReadSpec readSpec, List<RowStep> all) {
   /** Every kind of step. Each sees what those before it have made of a record. */
   static final List<RowStep.Factory> KINDS =
-      List.of(DropStep::stepsFor, MapStep::stepsFor, MaskStep::stepsFor);
+      List.of(DropStep::stepsFor, MapStep::stepsFor, MaskStep::stepsFor, ComputeSteps::stepsFor);
 
   static RowSteps of(List<RowStep.Factory> kinds, ReadSpec readSpec, InputFile file) {
     return new RowSteps(

@@ -46,8 +46,10 @@ public interface OldFiles {
    * Takes the erased values out of the earlier states that a table keeps, if it keeps any, and
    * returns what stays. The current rows and rejects must have lost them already. A dry run changes
    * nothing, and returns what it can tell will stay.
+   *
+   * @param periods those that have lost records
    */
-  default List<Remainder> eraseHistory(Predicate<Reject> hasValue) {
+  default List<Remainder> eraseHistory(Set<PeriodId> periods, Predicate<Reject> hasValue) {
     return List.of();
   }
 

@@ -326,7 +326,9 @@ public abstract class TableDefinition<T extends StoredTable> {
   }
 
   private List<String> lastFileOrder() {
-    return PresentSettings.latestReadSpec(access.ledger()).map(ReadSpec::names).orElse(List.of());
+    return PresentSettings.latestReadSpec(access.ledger())
+        .map(ReadSpec::storedNames)
+        .orElse(List.of());
   }
 
   private Set<String> fedColumns() {
@@ -334,7 +336,7 @@ public abstract class TableDefinition<T extends StoredTable> {
         .ledger()
         .readSpecs()
         .filter(spec -> !spec.read().equals(ReadSettings.RECOVERED))
-        .flatMap(spec -> spec.names().stream())
+        .flatMap(spec -> spec.storedNames().stream())
         .collect(toSet());
   }
 }

@@ -121,7 +121,8 @@ public record TableSchema(
         wanted,
         Maps.filterKeys(columns, name -> !foreign.contains(name)),
         Sets.union(Set.copyOf(partitioning.keys().names()), addedNames));
-    List<String> before = declared.stream().map(Column::name).filter(columns::containsKey).toList();
+    Set<String> existing =
+        declared.stream().map(Column::name).filter(columns::containsKey).collect(toSet());
     List<Column> appended = new ArrayList<>();
     List<Column> widened = new ArrayList<>();
     for (Column column : wanted) {
@@ -137,6 +138,10 @@ public record TableSchema(
     ReadSpec readSpec =
         settings.readSpec(
             wanted.stream().flatMap(c -> Stream.ofNullable(columns.get(c.name()))).toList());
+    List<String> before =
+        readSpec.readNames().stream()
+            .filter(name -> existing.contains(name) || !settings.mapping().isStored(name))
+            .toList();
     if (lacksPeriod && mayAlter) {
       appended.add(new Column(PartitionKeys.PROCESS_TIME, ColumnType.STRING));
     }

@@ -58,7 +58,7 @@ class RowStepsTest {
   private record Cents(int slot) implements RowStep {
     @Override
     public void apply(MutableRow row) throws BadValueException {
-      BigDecimal amount = (BigDecimal) row.typed(AMOUNT);
+      BigDecimal amount = (BigDecimal) row.typed(AMOUNT, SPEC.columns().get(AMOUNT).type());
       if (amount != null && amount.signum() < 0) {
         row.drop();
       } else {

@@ -45,6 +45,6 @@ record FormerColumns(RowShape table, ReadSpec readSpec) {
   }
 
   private Stream<Column> lost() {
-    return readSpec.columns().stream().filter(column -> table.indexOf(column.name()) < 0);
+    return readSpec.storedColumns().stream().filter(column -> table.indexOf(column.name()) < 0);
   }
 }

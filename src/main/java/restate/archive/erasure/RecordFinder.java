@@ -4,7 +4,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.base.CharMatcher;
-import com.google.common.collect.Maps;
 import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.util.BitSet;
@@ -27,7 +26,6 @@ import restate.format.text.LineSplitter;
 import restate.model.ColumnType;
 import restate.model.Dialect;
 import restate.model.ErasedValues;
-import restate.model.FieldMapping;
 import restate.model.ReadSettings;
 import restate.model.ReadSpec;
 import restate.model.Reject;
@@ -169,12 +167,13 @@ public record RecordFinder(
   }
 
   private Sorter sort(ReadSpec readSpec, RowShape table) {
-    RowShape shape = new FormerColumns(table, readSpec).shape();
+    RowShape shape =
+        new FormerColumns(table, readSpec).shape().withUnstored(readSpec.unstoredColumns());
     Sorter sorter = new Sorter(shape);
     // A record with a new field is a row to be, and is judged by its column like any other.
     ReadSettings read = readSpec.read();
     ReadSpec spec = readSpec.withSettings(read.addsColumns() ? read.ignoringExtraColumns() : read);
-    sorter.dialect = RowReader.read(file, withoutLineColumns(spec), shape, sorter).dialect();
+    sorter.dialect = RowReader.read(file, spec, shape, sorter).dialect();
     return sorter;
   }
 
@@ -202,13 +201,15 @@ public record RecordFinder(
     Shaping shaping = readSpec.shaping();
     ReadSettings read = readSpec.read();
     ReadSpec all =
-        withoutLineColumns(readSpec)
+        readSpec
+            .computingOnly(erased.stream().map(ErasedValues::column).toList())
             .withShaping(new Shaping(List.of(), null, shaping.masked(), shaping.maskKey()))
             .withSettings(shaping.drop().isEmpty() ? read : read.ignoringExtraColumns());
     FieldMatcher columns = new FieldMatcher(all.names());
     InputFile again = file.withoutProgress();
     try (RawRecordReader own = FolderFieldReader.open(again, all);
-        RawRecordReader mapped = all.mapsFields() ? MappedRecordReader.open(again, all) : null) {
+        RawRecordReader mapped =
+            all.mapsFields() ? MappedRecordReader.openComputed(again, all) : null) {
       for (RawRecord record; (record = own.next()) != null; ) {
         RawRecord row = mapped == null ? record : requireNonNull(mapped.next());
         int line = Math.toIntExact(record.line());
@@ -253,22 +254,13 @@ public record RecordFinder(
         : Optional.empty();
   }
 
-  /** A $line column would number the records as they were before earlier erasures. */
-  private static ReadSpec withoutLineColumns(ReadSpec readSpec) {
-    FieldMapping mapping = readSpec.mapping();
-    FieldMapping.Source nothing = new FieldMapping.Source(FieldMapping.Kind.FROM, List.of());
-    return new ReadSpec(
-        readSpec.columns(),
-        readSpec.olderWidths(),
-        readSpec.eventTime(),
-        readSpec.zone(),
-        readSpec.read(),
-        new FieldMapping(
-            Maps.transformValues(
-                mapping.sources(),
-                source -> source.kind() == FieldMapping.Kind.LINE ? nothing : source),
-            mapping.ignored()),
-        readSpec.shaping());
+  /**
+   * Returns the line in the file as it is now. With a $line column, a reader gives the one that it
+   * had.
+   */
+  static int presentLine(InputFile file, long line) {
+    return Math.toIntExact(
+        file.hints().remnant().map(remnant -> remnant.presentNumberOf(line)).orElse(line));
   }
 
   /** Notes which lines are rows, and which of those have an erased value. */
@@ -298,7 +290,7 @@ public record RecordFinder(
 
     @Override
     public void reject(Reject reject) {
-      rejects.set(Math.toIntExact(reject.line()));
+      rejects.set(presentLine(file, reject.line()));
       hasOthers = true;
     }
 
@@ -308,15 +300,15 @@ public record RecordFinder(
     }
 
     private void see(RowBatch batch, int row) {
-      long line = batch.line(row);
-      rows.set(Math.toIntExact(line));
+      int line = presentLine(file, batch.line(row));
+      rows.set(line);
       for (int at = 0; at < columns.length; at++) {
         Object value = columns[at] < 0 ? null : batch.value(row, columns[at]);
         Optional<String> text =
             Optional.ofNullable(value)
                 .map(any -> any instanceof BigDecimal id ? id.toPlainString() : any.toString());
         if (isErased(erased.get(at), text)) {
-          matched.set((int) line);
+          matched.set(line);
         }
       }
     }

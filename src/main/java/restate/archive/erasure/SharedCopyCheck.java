@@ -32,7 +32,7 @@ final class SharedCopyCheck {
     for (PeriodRequest.Input input : inputs) {
       List<String> fields =
           erased.stream()
-              .flatMap(values -> input.readSpec().mapping().pathsOf(values.column()).stream())
+              .flatMap(values -> input.readSpec().mapping().pathsBehind(values.column()).stream())
               .toList();
       for (String other : rewritten.get(input.copy().sha256())) {
         if (input.origin() != PeriodResult.Source.ARCHIVE

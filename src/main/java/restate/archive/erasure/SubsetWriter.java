@@ -14,6 +14,7 @@ import restate.format.InputFile;
 import restate.format.RawRecordReader;
 import restate.format.record.BadFileException;
 import restate.format.record.RawRecord;
+import restate.model.Column;
 import restate.model.Dialect;
 import restate.model.DropRule;
 import restate.model.MaskKey;
@@ -22,7 +23,6 @@ import restate.model.ReadSpec;
 import restate.model.RowShape;
 import restate.model.Shaping;
 import restate.rows.MappedRecordReader;
-import restate.rows.folder.FolderFieldReader;
 import restate.storage.Location;
 
 /** Archives files without the records that some rules drop, for a table that holds a subset. */
@@ -62,13 +62,22 @@ public record SubsetWriter(
   }
 
   private BitSet droppedLines(InputFile file, ReadSpec readSpec) {
-    ReadSpec dropping = readSpec.withShaping(new Shaping(rules, null, List.of(), null));
+    Shaping own = readSpec.shaping();
+    Shaping shaping = new Shaping(rules, null, own.masked(), own.maskKey());
+    List<String> tested =
+        shaping.conditions().stream()
+            .flatMap(rule -> rule.inputs().stream())
+            .map(Column::name)
+            .toList();
+    ReadSpec dropping =
+        readSpec
+            .computingOnly(tested)
+            .withShaping(tested.isEmpty() ? shaping.withMasks(List.of(), null) : shaping);
     BitSet lines = new BitSet();
-    try (RawRecordReader records =
-        MappedRecordReader.of(FolderFieldReader.open(file, readSpec), file, dropping)) {
+    try (RawRecordReader records = MappedRecordReader.openComputed(file, dropping)) {
       for (RawRecord record = records.next(); record != null; record = records.next()) {
         if (record.isDropped()) {
-          lines.set(Math.toIntExact(record.line()));
+          lines.set(RecordFinder.presentLine(file, record.line()));
         }
       }
     }

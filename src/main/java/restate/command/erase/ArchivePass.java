@@ -249,7 +249,10 @@ final class ArchivePass {
             .allMatch(
                 column ->
                     old.names().indexOf(column) == today.names().indexOf(column)
-                        && old.mapping().pathsOf(column).equals(today.mapping().pathsOf(column)));
+                        && old.mapping().computesLike(today.mapping(), column)
+                        && old.mapping()
+                            .pathsBehind(column)
+                            .equals(today.mapping().pathsBehind(column)));
   }
 
   private Optional<Cleaned> cleanUnread(PeriodId period, String sha256, Location place) {

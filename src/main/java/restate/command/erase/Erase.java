@@ -11,10 +11,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.NavigableSet;
 import java.util.Optional;
-import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeSet;
-import java.util.function.Predicate;
 import java.util.stream.Stream;
 import restate.commit.Run;
 import restate.error.ErrorCode;
@@ -30,6 +28,8 @@ import restate.ledger.Version;
 import restate.model.ErasedValues;
 import restate.model.Partition;
 import restate.model.PeriodId;
+import restate.model.ReadSpec;
+import restate.model.RowShape;
 import restate.read.unique.KeyStore;
 import restate.report.Progress;
 import restate.report.Remainder;
@@ -68,14 +68,35 @@ public final class Erase {
     Run run = context.run();
     Ledger ledger = run.ledger();
 
+    List<ReadSpec> readSpecs =
+        Stream.concat(Stream.of(context.files().readSpec().get()), ledger.readSpecs())
+            .distinct()
+            .toList();
+    RowShape shape =
+        run.table()
+            .shape()
+            .withUnstored(
+                readSpecs.stream()
+                    .flatMap(spec -> spec.unstoredColumns().stream())
+                    .distinct()
+                    .toList());
     Optional<Spellings> spellings =
-        request.map(given -> given.spell(run.table().shape(), ledger, run.settings().shaping()));
+        request.map(given -> given.spell(shape, ledger, run.settings().shaping()));
     run.table().definition().checkLedger();
     CaseSurvey survey =
         spellings
             .map(given -> CaseSurvey.of(context, given, request.orElseThrow().cases()))
             .orElseGet(() -> new CaseSurvey(nothingNew(ledger), Optional.empty()));
-    ErasedValues values = survey.values();
+    ErasedValues values =
+        survey
+            .values()
+            .withComputed(
+                spellings
+                    .map(
+                        given ->
+                            new ComputedValues(given, run.settings().shaping().maskKey())
+                                .under(readSpecs, survey.values().salt()))
+                    .orElse(List.of()));
     List<ErasedValues> earlier = ledger.erasures().values();
     Map<PeriodId, Long> before =
         ledger.summaries().stream().collect(toMap(PeriodSummary::processTime, PeriodSummary::rows));
@@ -87,7 +108,9 @@ public final class Erase {
     long rows = run.report().isDryRun() ? countRows(context) : rowsLost(before, ledger);
     List<String> inLanding = searchLanding(context, archive);
     List<Long> unmatched =
-        spellings.map(given -> findUnmatched(context, given, values, earlier)).orElse(List.of());
+        spellings
+            .map(given -> UnmatchedValues.report(context, given, values, earlier))
+            .orElse(List.of());
     ErasureReceipt receipt =
         new ErasureReceipt(
             values.column(),
@@ -179,6 +202,11 @@ public final class Erase {
       remains.add(OLD_ACID_FILES);
     }
     Ledger ledger = context.run().ledger();
+    request
+        .map(ErasedValues::column)
+        .filter(column -> context.table().shape().indexOf(column) < 0)
+        .flatMap(column -> new UnstoredColumn(column, ledger, context.files()).unsearched())
+        .ifPresent(remains::add);
     TablePass table = TablePass.of(context);
     if (context.run().report().isDryRun() ? table.isShared() : hasForeignRows) {
       table
@@ -220,41 +248,6 @@ public final class Erase {
         context.run().ledger());
   }
 
-  /** A value that matches nothing may be misspelled, and the person's records would then stay. */
-  private static List<Long> findUnmatched(
-      RunContext context, Spellings request, ErasedValues values, List<ErasedValues> earlier) {
-    Set<String> seen = context.files().eraser().seenIn(request.column());
-    ErasedValues met =
-        values.ignoresCase()
-            ? ErasedValues.inAnyCase(request.column(), "", seen)
-            : ErasedValues.of(request.column(), "", seen);
-    List<ErasedValues> known =
-        earlier.stream().filter(old -> old.column().equals(request.column())).toList();
-    Predicate<String> matches =
-        value -> met.contains(value) || known.stream().anyMatch(old -> old.contains(value));
-    Set<Long> matched = Set.copyOf(request.positionsOf(matches));
-    List<Long> unmatched =
-        request.positions().stream().filter(at -> !matched.contains(at)).toList();
-    if (!unmatched.isEmpty()) {
-      String which =
-          unmatched.size() == request.values().size()
-              ? "these values"
-              : Wording.number(unmatched.size())
-                  + " of the values (number "
-                  + Wording.some(unmatched)
-                  + ")";
-      String warning =
-          "No archived record has " + which + " in " + Wording.printable(request.column());
-      context
-          .run()
-          .report()
-          .warn(
-              warning
-                  + ". Check the column and their spelling. Any that arrive later are left out.");
-    }
-    return unmatched;
-  }
-
   private ArchivePass carryOut(RunContext context, Optional<ArchivePass> survey) {
     Run run = context.run();
     Ledger ledger = run.ledger();
@@ -269,7 +262,10 @@ public final class Erase {
       archive.perform();
       periods.addAll(archive.touched());
       run.unlessDryRun(() -> cleanAllElse(context, keys));
-      inHistory = run.table().oldFiles().eraseHistory(reject -> Leftovers.hasValue(reject, ledger));
+      inHistory =
+          run.table()
+              .oldFiles()
+              .eraseHistory(periods, reject -> Leftovers.hasValue(reject, ledger));
       compacting = run.table().oldFiles().requestCompactions(periods);
       run.step(Progress.Step.COMMIT, "the erasure");
       run.record(new Entry.Erased(List.copyOf(periods)));

@@ -55,7 +55,7 @@ final class Remains {
       if (ledger.erasures().mustKeep(values)) {
         remains.add(
             new Remainder(
-                "A file's name, a rule of source.drop or a rollup's definition, in the ledger",
+                "A file's name, a rule of source.drop, a column's sql or a rollup's definition, in the ledger",
                 "you load a new table under other names and rules, and delete this state folder"));
       }
     }

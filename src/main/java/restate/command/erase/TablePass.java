@@ -147,7 +147,7 @@ record TablePass(Run run, PeriodFiles files, RowArchiver archiver, PeriodReplace
   private boolean hasColumnsOf(Version version) {
     RowShape shape = run.table().shape();
     return version.readSpecs().stream()
-        .flatMap(readSpec -> readSpec.names().stream())
+        .flatMap(readSpec -> readSpec.storedNames().stream())
         .allMatch(name -> shape.indexOf(name) >= 0);
   }
 

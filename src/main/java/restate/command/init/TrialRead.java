@@ -44,7 +44,8 @@ final class TrialRead implements RowSink {
     FileNames names = new FileNames(settings.source());
     ReadSpec readSpec = settings.readSpec();
     StorageLimits limits = StorageLimits.of(StorageFormat.ORC);
-    RowShape shape = new RowShape(readSpec.columns(), readSpec.eventTime(), Grain.HOUR, limits);
+    RowShape shape =
+        new RowShape(readSpec.storedColumns(), readSpec.eventTime(), Grain.HOUR, limits);
     List<String> warnings = new ArrayList<>();
     TrialRead trial = new TrialRead();
     for (String path : FeedFiles.spread(List.copyOf(sample.keySet()), FILES)) {

@@ -211,7 +211,8 @@ final class PeriodJudge {
     if (nulls == null
         || !(path.contains(".")
             ? nulls.containsKey(path)
-            : version.readSpecs().stream().allMatch(readSpec -> readSpec.names().contains(path)))) {
+            : version.readSpecs().stream()
+                .allMatch(readSpec -> readSpec.storedNames().contains(path)))) {
       return false;
     }
     long rows = rowsAround(path, version);

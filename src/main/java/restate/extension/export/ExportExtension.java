@@ -99,7 +99,7 @@ public final class ExportExtension implements Auditor, Purgeable, Reporter {
   public List<Remainder> purgeErased(RunContext context, List<ErasedValues> erased) {
     Ledger ledger = context.run().ledger();
     return ExportLedger.former(ledger, ExportSettings.of(context.settings()))
-        .filter(last -> erased.stream().anyMatch(one -> last.mayHaveErased(ledger, one.column())))
+        .filter(last -> erased.stream().anyMatch(one -> last.mayHaveErased(ledger, one)))
         .map(
             last ->
                 new Remainder(

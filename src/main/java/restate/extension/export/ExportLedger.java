@@ -11,6 +11,7 @@ import restate.ledger.Entry;
 import restate.ledger.Ledger;
 import restate.ledger.LedgerExtension;
 import restate.ledger.RunStamp;
+import restate.model.ErasedValues;
 import restate.model.Omittable;
 
 /**
@@ -55,8 +56,11 @@ final class ExportLedger {
     }
 
     /** Returns whether the table may have values of a column that were erased after it was sent. */
-    boolean mayHaveErased(Ledger ledger, String column) {
-      return (holds == null || holds.contains(column))
+    boolean mayHaveErased(Ledger ledger, ErasedValues values) {
+      String column = values.column();
+      return (holds == null
+              || holds.contains(column)
+              || values.computed().stream().map(ErasedValues::column).anyMatch(holds::contains))
           && ledger.erasures().requests().stream()
               .skip(erasures)
               .anyMatch(request -> request.column().equals(column) && !request.hashes().isEmpty())

@@ -104,7 +104,7 @@ final class MirrorFit {
   }
 
   private static void checkColumns(TableSettings own, ReadSpec theirs) {
-    for (Column column : theirs.columns()) {
+    for (Column column : theirs.storedColumns()) {
       boolean fits =
           own.columns().stream()
               .filter(mine -> mine.name().equals(column.name()))

@@ -93,7 +93,8 @@ record PrimaryUpstream(LedgerStore ledgers, Clock clock, Address address) implem
     try {
       Primary primary = read();
       return following(
-          primary.latestReadSpec().map(ReadSpec::columns).orElse(List.of()), primary.seen(own()));
+          primary.latestReadSpec().map(ReadSpec::storedColumns).orElse(List.of()),
+          primary.seen(own()));
     } catch (Failure e) {
       // The command meets the same failure under its lock, and reports it there.
       LoggerFactory.getLogger(PrimaryUpstream.class).debug("The primary's settings are unknown", e);

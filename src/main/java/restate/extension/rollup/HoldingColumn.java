@@ -75,6 +75,11 @@ record HoldingColumn(String name, List<String> stateNames, boolean isKey, boolea
     return holding;
   }
 
+  /** Returns the same for a computed value, which is unwanted only if no live window has it. */
+  HoldingColumn shared() {
+    return new HoldingColumn(name, stateNames, isKey, false);
+  }
+
   private static Matcher find(String part, RollupState state) {
     Matcher found = Pattern.compile(part, Pattern.DOTALL).matcher(state.definition());
     checkState(found.find(), "no definition of a rollup: %s", state.definition());

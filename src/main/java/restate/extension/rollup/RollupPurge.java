@@ -3,6 +3,7 @@ package restate.extension.rollup;
 import static java.util.stream.Collectors.joining;
 
 import com.google.common.collect.Iterables;
+import com.google.common.collect.Lists;
 import com.google.common.collect.Maps;
 import com.google.common.collect.Sets;
 import java.util.ArrayList;
@@ -50,7 +51,33 @@ record RollupPurge(Run run, RollupTables tables, boolean refreshed) {
     for (ErasedValues values : held) {
       run.unlessDryRun(() -> purge(HoldingColumn.of(state, values.column()), values));
     }
-    state.cleanedOf(count).recordIn(run, tables.name(), !held.isEmpty());
+    boolean holdsComputed = purgeComputed(state);
+    state.cleanedOf(count).recordIn(run, tables.name(), holdsComputed || !held.isEmpty());
+  }
+
+  /**
+   * Purges what was computed from erased values, and returns whether the rollup can hold any. Other
+   * rows may share a result, such as an address's domain, which only the live windows can tell.
+   */
+  private boolean purgeComputed(RollupState state) {
+    boolean holdsAny = false;
+    for (ErasedValues values : run.ledger().erasures().values()) {
+      for (String column : stored().computedFrom(Set.of(values.column()))) {
+        List<HoldingColumn> holding =
+            Lists.transform(HoldingColumn.of(state, column), HoldingColumn::shared);
+        Predicate<String> unwanted =
+            text ->
+                hasValue(text, values)
+                    || (refreshed
+                        && values.computed().stream()
+                            .anyMatch(
+                                results ->
+                                    results.column().equals(column) && results.contains(text)));
+        holdsAny |= !holding.isEmpty();
+        run.unlessDryRun(() -> purge(holding, unwanted, unwanted));
+      }
+    }
+    return holdsAny;
   }
 
   /** Purges the erased values from a rollup that the ledger does not know, if there is one. */
@@ -70,10 +97,10 @@ record RollupPurge(Run run, RollupTables tables, boolean refreshed) {
     for (String column : stored().clearColumns(state, values)) {
       // The entry comes first, because a run after a kill would find nothing to tell the exports.
       state.recordIn(run, tables.name(), true);
-      purge(
-          HoldingColumn.of(state, column),
-          text -> values.isClear(column, text, true),
-          text -> values.isClear(column, text, false));
+      for (HoldingColumn holding : stored().holdings(state, column, values)) {
+        Predicate<String> isClear = stored().isClear(holding, column, values);
+        purge(List.of(holding), isClear, isClear);
+      }
     }
   }
 

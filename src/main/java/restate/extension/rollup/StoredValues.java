@@ -1,10 +1,14 @@
 package restate.extension.rollup;
 
 import static java.util.stream.Collectors.joining;
+import static java.util.stream.Collectors.toCollection;
 
+import com.google.common.collect.Lists;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 import restate.archive.privacy.FormerValues;
@@ -33,14 +37,47 @@ record StoredValues(Ledger ledger, RollupTables tables, boolean refreshed) {
     return values.columns().stream()
         .filter(
             column ->
-                HoldingColumn.of(state, column).stream()
+                holdings(state, column, values).stream()
                     .anyMatch(holding -> hasClear(holding, column, values)))
         .toList();
   }
 
+  /** Returns the columns that have ever been computed from any of these. */
+  Set<String> computedFrom(Set<String> columns) {
+    return ledger
+        .readSpecs()
+        .flatMap(
+            spec ->
+                spec.storedNames().stream()
+                    .filter(
+                        name ->
+                            spec.mapping().lineageOf(name).stream()
+                                .skip(1)
+                                .anyMatch(columns::contains)))
+        .collect(toCollection(TreeSet::new));
+  }
+
+  List<HoldingColumn> holdings(RollupState state, String column, FormerValues values) {
+    List<HoldingColumn> all = HoldingColumn.of(state, column);
+    return isComputedFromMasked(column, values) ? Lists.transform(all, HoldingColumn::shared) : all;
+  }
+
+  /**
+   * Nothing shows whether a value was computed from a clear one, except that no live window has it.
+   */
+  Predicate<String> isClear(HoldingColumn holding, String column, FormerValues values) {
+    return isComputedFromMasked(column, values)
+        ? any -> refreshed
+        : text -> values.isClear(column, text, holding.whole());
+  }
+
+  private boolean isComputedFromMasked(String column, FormerValues values) {
+    Set<String> masked = values.rows().rules().masked().keySet();
+    return !masked.contains(column) && computedFrom(masked).contains(column);
+  }
+
   private boolean hasClear(HoldingColumn holding, String column, FormerValues values) {
-    Predicate<String> isClear = text -> values.isClear(column, text, holding.whole());
-    return !find(holding, places(holding), isClear).isEmpty();
+    return !find(holding, places(holding), isClear(holding, column, values)).isEmpty();
   }
 
   /** Leaves out the tables that have been dropped, or whose names others have taken. */

@@ -1,8 +1,11 @@
 package restate.format.batch;
 
 import java.math.BigDecimal;
+import java.time.Instant;
+import java.time.LocalDate;
 import java.time.temporal.ChronoUnit;
 import java.util.Arrays;
+import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 import restate.format.record.JsonValues;
 import restate.format.record.RawRecord;
@@ -57,6 +60,9 @@ public final class FieldVector {
 
   public static final int SCALE_BITS = 5;
 
+  private static final int MOST_DIGITS = 17;
+  private static final long MOST_SECONDS = TimeUnit.NANOSECONDS.toSeconds(Long.MAX_VALUE);
+
   private byte[] kinds;
   private long[] values;
 
@@ -86,6 +92,34 @@ public final class FieldVector {
   public void set(int row, byte kind, long value) {
     kinds[row] = kind;
     values[row] = value;
+  }
+
+  /** Sets a number, a truth value or a time. Returns false if the value needs more than a long. */
+  public boolean setIfCompact(int row, Object value) {
+    if (value instanceof Long whole) {
+      set(row, LONG, whole);
+    } else if (value instanceof Boolean truth) {
+      set(row, BOOLEAN, truth ? 1 : 0);
+    } else if (value instanceof Double number) {
+      set(row, DOUBLE, Double.doubleToRawLongBits(number));
+    } else if (value instanceof Float number) {
+      set(row, FLOAT, Double.doubleToRawLongBits(number));
+    } else if (value instanceof LocalDate date) {
+      set(row, DATE, date.toEpochDay());
+    } else if (value instanceof Instant time && Math.abs(time.getEpochSecond()) < MOST_SECONDS) {
+      set(row, INSTANT, TimeUnit.SECONDS.toNanos(time.getEpochSecond()) + time.getNano());
+    } else if (value instanceof BigDecimal number
+        && number.precision() <= MOST_DIGITS
+        && number.scale() >= 0
+        && number.scale() <= MOST_DIGITS) {
+      set(
+          row,
+          DECIMAL,
+          number.movePointRight(number.scale()).longValue() << SCALE_BITS | number.scale());
+    } else {
+      return false;
+    }
+    return true;
   }
 
   public static int scaleOf(long decimal) {

@@ -3,6 +3,7 @@ package restate.format.csv;
 import com.google.common.base.CharMatcher;
 import com.google.common.collect.Iterables;
 import java.util.Collections;
+import java.util.Comparator;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Locale;
@@ -14,6 +15,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import restate.format.TimeWords;
 import restate.format.record.FieldNames;
+import restate.model.Column;
 import restate.model.FieldMapping;
 import restate.model.ReadSpec;
 import restate.model.TimePattern;
@@ -56,13 +58,14 @@ final class HeaderDetector {
 
   HeaderDetector(ReadSpec readSpec) {
     FieldMapping mapping = readSpec.mapping();
-    List<String> timePaths = mapping.pathsOf(readSpec.eventTime());
-    FieldMapping.Source source = mapping.sources().get(readSpec.eventTime());
+    String timeColumn = timeColumn(readSpec);
+    List<String> timePaths = mapping.pathsOf(timeColumn);
+    FieldMapping.Source source = mapping.sources().get(timeColumn);
     this.columns = readSpec.positionalFields().size();
     Set<String> known = new LinkedHashSet<>();
     readSpec.names().forEach(column -> known.addAll(mapping.pathsOf(column)));
     known.addAll(mapping.ignored());
-    readSpec.shaping().drop().forEach(rule -> known.add(rule.field()));
+    readSpec.shaping().fieldRules().forEach(rule -> known.add(rule.field()));
     this.names =
         new FieldNames(
             known.stream()
@@ -76,6 +79,22 @@ final class HeaderDetector {
     this.pattern = TimePattern.of(readSpec.read().timeFormat());
     this.anySpelling = readSpec.read().readsAllForms();
     this.hasTimeField = !timePaths.isEmpty();
+  }
+
+  /** Returns the event time, or the likeliest time among the columns that it is computed from. */
+  private static String timeColumn(ReadSpec readSpec) {
+    Set<String> lineage = readSpec.mapping().lineageOf(readSpec.eventTime());
+    return readSpec.columns().stream()
+        .filter(
+            column ->
+                lineage.contains(column.name())
+                    && !readSpec.mapping().pathsOf(column.name()).isEmpty())
+        .max(
+            Comparator.comparing((Column column) -> column.type().isTime())
+                .thenComparing(column -> namesATime(column.name()))
+                .thenComparing(column -> column.type().isNumber()))
+        .map(Column::name)
+        .orElse(readSpec.eventTime());
   }
 
   /** Returns true if the field holds a time. If its position is unknown, any cell counts. */

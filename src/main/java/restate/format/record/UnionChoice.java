@@ -66,7 +66,7 @@ public final class UnionChoice {
         record.add(path, true).addType(column.type());
       }
     }
-    readSpec.shaping().drop().forEach(rule -> record.add(rule.field(), true));
+    readSpec.shaping().fieldRules().forEach(rule -> record.add(rule.field(), true));
     readSpec.hiddenPaths().forEach(path -> record.add(path, false));
     return fields.stream().map(record::inField).toList();
   }

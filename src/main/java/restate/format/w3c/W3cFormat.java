@@ -19,7 +19,7 @@ public final class W3cFormat extends TextFormat {
     if (text.file().hints().isLegacy() || readSpec.read().delimiter() != null) {
       return false;
     }
-    FieldNames eventTime = new FieldNames(readSpec.mapping().pathsOf(readSpec.eventTime()));
+    FieldNames eventTime = new FieldNames(readSpec.mapping().pathsBehind(readSpec.eventTime()));
     Predicate<String> isTime = name -> eventTime.columnOf(name) >= 0;
     return W3cReader.firstNames(text)
         .filter(names -> readSpec.columns().isEmpty() || names.stream().anyMatch(isTime))

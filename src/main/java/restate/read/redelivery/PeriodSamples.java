@@ -167,7 +167,8 @@ public final class PeriodSamples {
 
   /**
    * Returns the columns that a record fills alike in every file. An older file may be read with
-   * fewer columns, and then has more fields in {@code $rest}. The event time is hashed on its own.
+   * fewer columns, and then has more fields in {@code $rest}, or with other expressions. The event
+   * time is hashed on its own.
    */
   private List<String> commonColumns() {
     List<ReadSpec> specs = request.readSpecs();
@@ -175,7 +176,8 @@ public final class PeriodSamples {
     boolean sameColumns = specs.stream().allMatch(spec -> spec.names().equals(first.names()));
     List<String> common = new ArrayList<>(first.names());
     for (ReadSpec spec : specs) {
-      common.retainAll(spec.names());
+      common.retainAll(spec.storedNames());
+      common.removeIf(name -> !spec.mapping().computesLike(first.mapping(), name));
       common.remove(spec.eventTime());
       common.removeIf(spec.mapping()::isPlaceInFile);
       common.removeIf(name -> !sameColumns && spec.mapping().isRest(name));

@@ -2,6 +2,7 @@ package restate.rows.convert;
 
 import com.google.common.collect.Range;
 import com.google.common.math.LongMath;
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import java.math.BigDecimal;
 import java.time.DateTimeException;
 import java.time.Duration;
@@ -13,16 +14,15 @@ import java.util.Arrays;
 import java.util.BitSet;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import restate.format.batch.FieldBatch;
 import restate.format.batch.FieldVector;
 import restate.format.record.BadFileException;
-import restate.model.Column;
 import restate.model.ColumnType;
 import restate.model.PackedRows;
 import restate.model.ReadSpec;
 import restate.model.RowShape;
+import restate.model.StorageLimits;
 import restate.rows.step.BadValueException;
 import restate.rows.step.Slots;
 
@@ -41,7 +41,14 @@ public final class BatchConverter {
   private final ReadSpec readSpec;
   private final RowShape shape;
   private final BitSet named = new BitSet();
+  private final Slots slots;
+
+  /** The columns of the read spec that have been converted. */
   private final PackedRows.@Nullable Vector[] vectors;
+
+  /** For each column, the last type that a step asked for and that its vector has. */
+  private final @Nullable ColumnType[] held;
+
   private final List<Object> objects = new ArrayList<>();
   private long[] eventNanos = {};
   private @Nullable RowParser parser;
@@ -49,35 +56,61 @@ public final class BatchConverter {
   /** How many of each row's times have lost digits. It is null while none has. */
   private int @Nullable [] truncatedTimes;
 
-  public BatchConverter(FieldBatch batch, RowParser file) {
+  public BatchConverter(FieldBatch batch, Slots slots, RowParser file) {
+    this.slots = slots;
     this.batch = batch;
     this.file = file;
     this.readSpec = file.readSpec();
     this.shape = file.shape();
-    this.vectors = new PackedRows.Vector[shape.columns().size()];
+    this.vectors = new PackedRows.Vector[readSpec.columns().size()];
+    this.held = new ColumnType[vectors.length];
   }
 
-  /** Converts one value as {@link RowParser#convert} does, on this batch's thread. */
-  public @Nullable Object convert(int column, @Nullable Object raw) throws BadValueException {
-    return parser().convert(column, raw);
+  /**
+   * Returns a value as {@link RowParser#convert} does. If the rows hold the column in that type,
+   * the whole column is converted now, and so only once.
+   */
+  @SuppressWarnings("ReferenceEquality") // This only saves comparing the types for every record.
+  public @Nullable Object typed(int column, ColumnType type, int row) throws BadValueException {
+    if (held[column] != type
+        && !(type.equals(file.heldType(column)) && type.equals(file.type(column)))) {
+      if (vectors[column] != null) {
+        throw new BadValueException("its field has been converted");
+      }
+      return parser().convert(column, type, batch.box(batch.slot(slots.ofColumn(column)), row));
+    }
+    held[column] = type;
+    PackedRows.Vector vector = vector(column);
+    if (!batch.isRow(row)) {
+      throw new BadValueException("its value does not fit");
+    }
+    return vector.value(row, batch.arena().bytes(), objects);
+  }
+
+  /** Returns the cells of a column of the read spec. The first call converts its first slot. */
+  @CanIgnoreReturnValue
+  public PackedRows.Vector vector(int column) {
+    PackedRows.Vector vector = vectors[column];
+    if (vector == null) {
+      FieldVector field = batch.slot(slots.ofColumn(column));
+      vector =
+          column == file.eventColumn() ? convertEventTimes(field) : convertColumn(field, column);
+      if (file.limits(column).microseconds() && vector.type().kind() == ColumnType.Kind.TIMESTAMP) {
+        truncateToMicroseconds(vector);
+      }
+      vectors[column] = vector;
+    }
+    return vector;
   }
 
   /** Converts each column's first slot, and returns the rows. Other columns are null. */
-  public PackedRows convertAll(Slots slots) {
-    int eventColumn = file.eventColumn();
-    convertEventTimes(batch.slot(slots.ofColumn(eventColumn)), file.position(eventColumn));
-    for (int column = 0; column < readSpec.columns().size(); column++) {
-      if (column != eventColumn) {
-        convertColumn(batch.slot(slots.ofColumn(column)), column, file.position(column));
-      }
+  public PackedRows convertAll() {
+    vector(file.eventColumn());
+    for (int column = 0; column < vectors.length; column++) {
+      vector(column);
     }
-    for (int column = 0; column < readSpec.columns().size(); column++) {
+    for (int column = 0; column < vectors.length; column++) {
       named.set(column, isNamed(batch.slot(slots.ofColumn(column))));
-    }
-    if (shape.limits().microseconds()) {
-      Stream.of(vectors)
-          .filter(vector -> vector != null && vector.type().kind() == ColumnType.Kind.TIMESTAMP)
-          .forEach(this::truncateToMicroseconds);
     }
     return finish();
   }
@@ -127,13 +160,14 @@ public final class BatchConverter {
   }
 
   /** An event time outside the range that the file may have makes its record odd. */
-  private void convertEventTimes(FieldVector vector, int position) {
+  private PackedRows.Vector convertEventTimes(FieldVector vector) {
     Range<Instant> times = file.eventTimes();
     long earliest = times.hasLowerBound() ? Math.max(saturated(times.lowerEndpoint()), 0) : 0;
     long tooLate = times.hasUpperBound() ? saturated(times.upperEndpoint()) : Long.MAX_VALUE;
-    ColumnType type = shape.columns().get(position).type();
+    ColumnType type = file.heldType(file.eventColumn());
     boolean days = type.kind() == ColumnType.Kind.DATE;
-    CellParser cells = cellParser(days ? type : ColumnType.of(ColumnType.Kind.TIMESTAMP));
+    CellParser cells =
+        cellParser(days ? type : ColumnType.of(ColumnType.Kind.TIMESTAMP), shape.limits());
     eventNanos = vector.values();
     for (int row = 0; row < batch.size(); row++) {
       if (batch.isRow(row)) {
@@ -149,17 +183,13 @@ public final class BatchConverter {
         }
       }
     }
-    vectors[position] =
-        new PackedRows.Vector(
-            type,
-            type.kind() == ColumnType.Kind.TIMESTAMP ? eventNanos : spellEventTimes(type),
-            null);
+    return new PackedRows.Vector(
+        type, type.kind() == ColumnType.Kind.TIMESTAMP ? eventNanos : spellEventTimes(type), null);
   }
 
-  /** Converts a column of the read spec, which has this position in the table. */
-  private void convertColumn(FieldVector vector, int column, int position) {
-    ColumnType type = shape.columns().get(position).type();
-    CellParser cells = cellParser(file.type(column));
+  private PackedRows.Vector convertColumn(FieldVector vector, int column) {
+    ColumnType type = file.heldType(column);
+    CellParser cells = cellParser(file.type(column), file.limits(column));
     byte[] kinds = vector.kinds();
     long[] values = vector.values();
     boolean[] nulls = null;
@@ -176,25 +206,30 @@ public final class BatchConverter {
         nulls[row] = true;
       }
     }
-    vectors[position] = new PackedRows.Vector(type, values, nulls);
+    return new PackedRows.Vector(type, values, nulls);
   }
 
   private PackedRows finish() {
     boolean[] all = new boolean[batch.size()];
     Arrays.fill(all, true);
     List<PackedRows.Vector> columns = new ArrayList<>();
-    for (Column column : shape.columns()) {
-      PackedRows.Vector vector = vectors[columns.size()];
-      columns.add(vector != null ? vector : new PackedRows.Vector(column.type(), eventNanos, all));
+    shape
+        .columns()
+        .forEach(column -> columns.add(new PackedRows.Vector(column.type(), eventNanos, all)));
+    for (int column = 0; column < vectors.length; column++) {
+      if (file.position(column) >= 0) {
+        columns.set(file.position(column), vector(column));
+      }
     }
     byte[] bytes = batch.arena().bytes();
     file.keys().apply(columns, batch);
     file.required().check(columns, objects, batch);
+
     return new PackedRows(columns, eventNanos, bytes, objects);
   }
 
-  private CellParser cellParser(ColumnType type) {
-    return new CellParser(type, readSpec, shape.limits(), file.pointRule(), batch.arena());
+  private CellParser cellParser(ColumnType type, StorageLimits limits) {
+    return new CellParser(type, readSpec, limits, file.pointRule(), batch.arena());
   }
 
   private RowParser parser() {

@@ -8,6 +8,8 @@ import java.time.ZoneOffset;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.List;
+import java.util.Set;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import restate.error.Wording;
 import restate.format.ReadHints;
@@ -21,10 +23,13 @@ import restate.model.ReadSpec;
 import restate.model.RowBatch;
 import restate.model.RowShape;
 import restate.model.RowSink;
+import restate.model.StorageLimits;
 import restate.rows.step.BadValueException;
 
 /** Turns a record into a row in table order. */
 public final class RowParser {
+  private static final StorageLimits NO_LIMITS = StorageLimits.of(null);
+
   private final ValueSampler sampler;
   private final ReadSpec readSpec;
   private final DateOrderDetector dates;
@@ -34,15 +39,18 @@ public final class RowParser {
   private final FieldMatcher matcher;
   private final TimeParser times;
   private final ValueParser values;
+
+  /** Parses the values of unstored columns, to which no limit of the table applies. */
+  private final ValueParser unstoredValues;
+
+  private final Set<String> hidden;
   private final KeyValues keys;
   private final RequiredValues required;
-  private final int[] positions;
+
+  private final RowColumn[] targets;
   private final int eventColumn;
 
   private final Range<Instant> eventTimes;
-
-  /** The type in which each column is read, without struct fields added since the file's load. */
-  private final ColumnType[] types;
 
   private long truncatedTimes;
 
@@ -69,34 +77,18 @@ public final class RowParser {
     this.matcher = new FieldMatcher(readSpec.names());
     this.times =
         new TimeParser(readSpec, hints.period(), detects ? dates::order : dates::knownOrder);
-    this.values =
-        new ValueParser(
-            readSpec,
-            shape.limits(),
-            times,
-            new NumberParser(
-                readSpec.read().decimalMark(), detects ? marks::mark : marks::knownMark),
-            fromText);
+    NumberParser numbers =
+        new NumberParser(readSpec.read().decimalMark(), detects ? marks::mark : marks::knownMark);
+    this.values = new ValueParser(readSpec, shape.limits(), times, numbers, fromText);
+    this.unstoredValues = new ValueParser(readSpec, NO_LIMITS, times, numbers, fromText);
+    this.hidden = readSpec.hiddenColumns();
     this.keys = new KeyValues(shape);
     this.required = new RequiredValues(shape, readSpec.required());
-    this.positions = readSpec.names().stream().mapToInt(shape::indexOf).toArray();
+    this.targets =
+        readSpec.columns().stream()
+            .map(column -> RowColumn.of(column, readSpec, shape))
+            .toArray(RowColumn[]::new);
     this.eventColumn = readSpec.names().indexOf(readSpec.eventTime());
-
-    this.types = new ColumnType[positions.length];
-    for (int i = 0; i < positions.length; i++) {
-      if (positions[i] < 0) {
-        throw new BadFileException(
-            "it was loaded with a column "
-                + readSpec.names().get(i)
-                + ", which the table no longer has");
-      }
-      ColumnType recorded = readSpec.columns().get(i).type();
-      ColumnType present = shape.columns().get(positions[i]).type();
-      // An Iceberg mirror has no varchar or tinyint, but must reject what its primary did.
-      boolean standsIn =
-          shape.limits().iceberg() && i != eventColumn && recorded.unsized().equals(present);
-      types[i] = standsIn || recorded.growsTo(present) ? recorded : present;
-    }
   }
 
   /**
@@ -152,7 +144,8 @@ public final class RowParser {
   /** Returns the columns and struct fields that no record has named so far. */
   public List<String> neverNamed() {
     List<String> fields = new ArrayList<>(matcher.neverNamed());
-    for (int position : positions) {
+    for (int position :
+        Stream.of(targets).mapToInt(RowColumn::position).filter(at -> at >= 0).toArray()) {
       Column column = shape.columns().get(position);
       values.neverNamed(column.name(), column.type()).forEach(fields::add);
     }
@@ -168,6 +161,7 @@ public final class RowParser {
       throw new BadValueException(record.problem());
     }
     @Nullable Object[] row = new Object[shape.columns().size()];
+
     int[] columns = matcher.columnsOf(record.names());
     Instant eventTime = null;
     long truncatedBefore = values.truncatedTimes();
@@ -181,16 +175,20 @@ public final class RowParser {
             readSpec.read().ignoreExtraColumns());
         continue;
       }
-      int position = positions[columns[i]];
+      int column = columns[i];
+      Object value;
       try {
-        if (columns[i] != eventColumn) {
-          row[position] = value(columns[i], raw);
+        if (column != eventColumn) {
+          value = value(column, raw);
         } else {
           eventTime = eventTime(raw);
-          row[position] = eventTime == null ? null : valueOfEventTime(eventTime);
+          value = eventTime == null ? null : valueOfEventTime(eventTime);
         }
       } catch (BadValueException e) {
-        throw e.about(shape.columns().get(position).name(), raw);
+        throw fault(column, raw, e);
+      }
+      if (targets[column].position() >= 0) {
+        row[targets[column].position()] = value;
       }
     }
     if (eventTime == null) {
@@ -200,8 +198,17 @@ public final class RowParser {
     keys.apply(row);
     required.check(row);
     truncatedTimes += values.truncatedTimes() - truncatedBefore;
-    Instant stored = row[positions[eventColumn]] instanceof Instant time ? time : eventTime;
-    sink.rows(RowBatch.of(record.line(), stored, row));
+    Instant kept = row[targets[eventColumn].position()] instanceof Instant time ? time : eventTime;
+    sink.rows(RowBatch.of(record.line(), kept, row));
+  }
+
+  /** The reason leaves out a value from which a masked column is computed. */
+  private BadValueException fault(int column, @Nullable Object raw, BadValueException cause) {
+    Column own = readSpec.columns().get(column);
+    return hidden.contains(own.name()) && !readSpec.shaping().masked().contains(own.name())
+        ? new BadValueException(
+            own.name() + " has a hidden value that does not fit " + BadValueException.a(own.type()))
+        : cause.about(own.name(), raw);
   }
 
   /** Returns how many times have lost digits in the rows that the file has given so far. */
@@ -210,16 +217,32 @@ public final class RowParser {
   }
 
   /** Converts the value of a column of the read spec, or throws what its reject would say. */
-  public @Nullable Object convert(int column, @Nullable Object raw) throws BadValueException {
+  public @Nullable Object convert(int column, ColumnType type, @Nullable Object raw)
+      throws BadValueException {
     try {
       if (column != eventColumn) {
-        return value(column, raw);
+        return parserOf(column).convert(raw, type, 0);
       }
       Instant time = eventTime(raw);
-      return time == null ? null : valueOfEventTime(time);
+      return time == null ? null : values.ofEventTime(time, type);
     } catch (BadValueException e) {
-      throw e.about(readSpec.columns().get(column).name(), raw);
+      throw fault(column, raw, e);
     }
+  }
+
+  /**
+   * Returns the type that rows have for a column of the read spec: the table's, if it is stored.
+   */
+  public ColumnType heldType(int column) {
+    return targets[column].heldType();
+  }
+
+  StorageLimits limits(int column) {
+    return targets[column].stored() ? shape.limits() : NO_LIMITS;
+  }
+
+  private ValueParser parserOf(int column) {
+    return targets[column].stored() ? values : unstoredValues;
   }
 
   /** Returns the order of day and month, or refuses the file if it is in doubt. */
@@ -260,16 +283,16 @@ public final class RowParser {
 
   /** Returns the type in which a column of the read spec is read. */
   ColumnType type(int column) {
-    return types[column];
+    return targets[column].readType();
   }
 
   int eventColumn() {
     return eventColumn;
   }
 
-  /** Returns where the table has a column of the read spec. */
+  /** Returns where the table has a column of the read spec, or -1. */
   int position(int column) {
-    return positions[column];
+    return targets[column].position();
   }
 
   Range<Instant> eventTimes() {
@@ -286,9 +309,9 @@ public final class RowParser {
 
   /** Converts the value of a column of the read spec, other than the event time. */
   @Nullable Object value(int column, @Nullable Object raw) throws BadValueException {
-    ColumnType type = types[column];
-    ColumnType present = shape.columns().get(positions[column]).type();
-    Object value = values.convert(raw, type, 0);
+    ColumnType type = targets[column].readType();
+    ColumnType present = heldType(column);
+    Object value = parserOf(column).convert(raw, type, 0);
     return type.parts().isEmpty() || type.equals(present)
         ? value
         : ValueParser.padded(value, present);
@@ -296,7 +319,7 @@ public final class RowParser {
 
   /** Returns what the table's column holds for this event time. */
   Object valueOfEventTime(Instant time) throws BadValueException {
-    return values.ofEventTime(time, types[eventColumn]);
+    return values.ofEventTime(time, targets[eventColumn].readType());
   }
 
   /** Parses an event time, or returns null if it is missing. */
@@ -304,7 +327,7 @@ public final class RowParser {
     if (raw == null || values.isAbsent(raw)) {
       return null;
     }
-    ColumnType type = types[eventColumn];
+    ColumnType type = targets[eventColumn].readType();
     Object scalar = values.unwrapped(raw, type);
     Instant time =
         type.kind() == ColumnType.Kind.DATE

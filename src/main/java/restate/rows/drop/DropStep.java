@@ -48,7 +48,7 @@ public final class DropStep implements RowStep {
   }
 
   public static List<RowStep> stepsFor(ReadSpec readSpec, InputFile file) {
-    List<DropRule> rules = readSpec.shaping().drop();
+    List<DropRule> rules = readSpec.shaping().fieldRules();
     Slots slots = new Slots(readSpec);
     return IntStream.range(0, rules.size())
         .<RowStep>mapToObj(at -> new DropStep(rules.get(at), slots.ofDropRule(at)))

@@ -4,6 +4,7 @@ import java.time.DateTimeException;
 import java.util.BitSet;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 import restate.format.batch.FieldBatch;
 import restate.format.batch.FieldVector;
@@ -33,6 +34,11 @@ public final class BatchRow implements MutableRow {
   private String lastText = "";
   private long lastSpan;
 
+  /** Gives the values of the read spec's columns in the batch's records. */
+  public interface Converter {
+    @Nullable Object typed(int column, ColumnType type, int row) throws BadValueException;
+  }
+
   public BatchRow(FieldPlan plan, FieldBatch batch, Converter converter) {
     this.plan = plan;
     this.batch = batch;
@@ -56,6 +62,10 @@ public final class BatchRow implements MutableRow {
         }
       } catch (BadValueException | BadFileException | DateTimeException e) {
         batch.markOdd(row);
+        // The general reader counts such records, and refuses the file before they take too long.
+        if (e instanceof BadValueException fault && fault.isCostly()) {
+          IntStream.range(row, batch.size()).forEach(batch::markOdd);
+        }
       }
     }
   }
@@ -76,15 +86,28 @@ public final class BatchRow implements MutableRow {
 
   @Override
   public @Nullable Object get(int slot) throws BadValueException {
-    if (lines.get(slot)) {
-      throw new BadValueException("its line is not known yet");
-    }
+    checkKnown(slot);
     return batch.box(batch.slot(slot), row);
   }
 
+  private void checkKnown(int slot) throws BadValueException {
+    if (lines.get(slot)) {
+      throw new BadValueException("its line is not known yet");
+    }
+  }
+
   @Override
-  public @Nullable Object typed(int column) throws BadValueException {
-    return converter.convert(column, get(plan.slots().ofColumn(column)));
+  public @Nullable Object typed(int column, ColumnType type) throws BadValueException {
+    checkKnown(plan.slots().ofColumn(column));
+    return converter.typed(column, type, row);
+  }
+
+  /** The usual values go into the vector as they are, without being spelled and parsed again. */
+  @Override
+  public void setTyped(int slot, @Nullable Object value) {
+    if (value == null || !batch.slot(slot).setIfCompact(row, value)) {
+      set(slot, value instanceof String ? value : RawValues.ofTyped(value));
+    }
   }
 
   @Override

@@ -41,8 +41,9 @@ final class ColumnFields {
   ColumnFields(ReadSpec readSpec, boolean masked) {
     this.readSpec = readSpec;
     this.slots = new Slots(readSpec);
+    Set<String> hidden = readSpec.hiddenColumns();
     for (int column = 0; column < readSpec.columns().size(); column++) {
-      if (readSpec.shaping().masked().contains(name(column)) == masked) {
+      if (hidden.contains(name(column)) == masked) {
         (readSpec.mapping().sources().containsKey(name(column)) ? sourced : plain).add(column);
       }
     }
@@ -74,7 +75,7 @@ final class ColumnFields {
         throw new BadFileException("it has the field " + Wording.quoted(field) + " twice");
       }
     }
-    List<String> wanted = readSpec.mapping().pathsOf(readSpec.eventTime());
+    List<String> wanted = readSpec.mapping().pathsBehind(readSpec.eventTime());
     if (!wanted.isEmpty() && fields.stream().noneMatch(this::mayGiveEventTime)) {
       throw new BadFileException(
           "it has no field for the event time, "
@@ -97,8 +98,9 @@ final class ColumnFields {
 
   private boolean mayGiveEventTime(String field) {
     int column = plainColumn(field);
-    return (column >= 0 && name(column).equals(readSpec.eventTime()))
-        || leadsToAny(field, readSpec.mapping().pathsOf(readSpec.eventTime()));
+    return (column >= 0
+            && readSpec.mapping().lineageOf(readSpec.eventTime()).contains(name(column)))
+        || leadsToAny(field, readSpec.mapping().pathsBehind(readSpec.eventTime()));
   }
 
   private boolean isKnown(String field) {

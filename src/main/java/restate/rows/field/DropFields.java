@@ -22,7 +22,7 @@ public final class DropFields {
   private record Rule(String field, Set<String> paths, FieldNames loosely) {}
 
   public DropFields(ReadSpec readSpec) {
-    for (DropRule rule : readSpec.shaping().drop()) {
+    for (DropRule rule : readSpec.shaping().fieldRules()) {
       Set<String> paths = new LinkedHashSet<>(List.of(rule.field()));
       paths.addAll(readSpec.mapping().pathsOf(rule.field()));
       rules.add(new Rule(rule.field(), paths, new FieldNames(List.of(rule.field()))));

@@ -40,6 +40,7 @@ public final class FieldPlan implements PlannedField.Planner {
   private final Slots slots;
   private final ColumnFields clear;
   private final ColumnFields masked;
+  private final Set<String> hiddenColumns;
   private final DropFields drop;
   private final Map<Integer, ColumnType> nestedColumns = new LinkedHashMap<>();
 
@@ -61,6 +62,7 @@ public final class FieldPlan implements PlannedField.Planner {
     this.slots = new Slots(readSpec);
     this.clear = new ColumnFields(readSpec, false);
     this.masked = new ColumnFields(readSpec, true);
+    this.hiddenColumns = readSpec.hiddenColumns();
     this.drop = new DropFields(readSpec);
     for (int column = 0; column < readSpec.columns().size(); column++) {
       String name = readSpec.columns().get(column).name();
@@ -163,7 +165,7 @@ public final class FieldPlan implements PlannedField.Planner {
       throws BadValueException {
     List<Integer> filled = new ArrayList<>();
     for (int at : candidates.get(loosely(String.join(".", keys)))) {
-      if (readSpec.shaping().masked().contains(readSpec.columns().get(at).name()) == ofMasked) {
+      if (hiddenColumns.contains(readSpec.columns().get(at).name()) == ofMasked) {
         filled.addAll((ofMasked ? masked : clear).slotsFilled(at, record, keys));
       }
     }
@@ -172,7 +174,7 @@ public final class FieldPlan implements PlannedField.Planner {
 
   private List<Integer> dropSlots(Map<?, ?> record, List<String> keys) throws BadValueException {
     List<Integer> filled = new ArrayList<>();
-    for (int rule = 0; rule < readSpec.shaping().drop().size(); rule++) {
+    for (int rule = 0; rule < readSpec.shaping().fieldRules().size(); rule++) {
       if (FieldPaths.isAt(drop.find(rule, record), keys)) {
         filled.add(slots.ofDropRule(rule));
       }

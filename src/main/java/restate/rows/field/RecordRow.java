@@ -50,6 +50,12 @@ public final class RecordRow implements MutableRow {
   /** The fault of a masked field, which a reject names only if the other fields have none. */
   private @Nullable BadValueException maskedFault;
 
+  /** Converts the value of a column of the read spec. */
+  public interface Converter {
+    @Nullable Object convert(int column, ColumnType type, @Nullable Object raw)
+        throws BadValueException;
+  }
+
   public RecordRow(ReadSpec readSpec, Converter converter) {
     this.readSpec = readSpec;
     this.converter = converter;
@@ -146,8 +152,8 @@ public final class RecordRow implements MutableRow {
   }
 
   @Override
-  public @Nullable Object typed(int column) throws BadValueException {
-    return converter.convert(column, get(slots.ofColumn(column)));
+  public @Nullable Object typed(int column, ColumnType type) throws BadValueException {
+    return converter.convert(column, type, get(slots.ofColumn(column)));
   }
 
   @Override

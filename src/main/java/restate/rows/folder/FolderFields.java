@@ -93,7 +93,7 @@ public record FolderFields(Map<String, @Nullable String> values) {
   }
 
   private FolderFields identifying(ReadSpec readSpec) {
-    List<String> timePaths = readSpec.mapping().pathsOf(readSpec.eventTime());
+    List<String> timePaths = readSpec.mapping().pathsBehind(readSpec.eventTime());
     return only(
         key ->
             isRead(key, readSpec)

@@ -81,7 +81,7 @@ final class FolderPositions {
         readSpec.olderWidths().stream()
             .map(width -> (int) fields.stream().limit(width).filter(inRows).count())
             .toList();
-    return readSpec.withFields(widths, new FieldMapping(sources, mapping.ignored()));
+    return readSpec.withFields(widths, mapping.withSources(sources));
   }
 
   private static Optional<String> keyOf(String field, FolderFields folders) {

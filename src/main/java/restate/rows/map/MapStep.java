@@ -38,6 +38,7 @@ public final class MapStep {
         }
         case LINE -> steps.add(row -> row.setToLine(slot));
         case REST -> last.add(row -> row.set(slot, row.leftOver()));
+        case SQL -> {}
       }
     }
     steps.addAll(last);

@@ -1,5 +1,7 @@
 package restate.rows.mask;
 
+import static java.util.stream.Collectors.toSet;
+
 import com.google.common.collect.Maps;
 import java.util.Collection;
 import java.util.Collections;
@@ -40,24 +42,31 @@ public record Concealer(PrivacyRules rules) {
     return !shownPaths(readSpec).isEmpty();
   }
 
-  /** Returns the columns in which the read spec may put a clear value. */
+  /**
+   * Returns the stored columns in which the read spec may put a clear value, or one computed from
+   * it.
+   */
   public List<String> shownColumns(ReadSpec readSpec) {
     List<String> paths = shownPaths(readSpec);
-    return clearColumns(readSpec)
-        .filter(
-            column ->
-                rules.masked().containsKey(column.name())
-                    || readsHiddenField(readSpec, column)
-                    || readSpec.isAddedFor(column.name(), rules.hiddenPaths())
-                    || innerPaths(column, readSpec.mapping(), paths).findAny().isPresent())
-        .map(Column::name)
+    Set<String> shown =
+        clearColumns(readSpec)
+            .filter(
+                column ->
+                    rules.masked().containsKey(column.name())
+                        || readsHiddenField(readSpec, column)
+                        || readSpec.isAddedFor(column.name(), rules.hiddenPaths())
+                        || innerPaths(column, readSpec.mapping(), paths).findAny().isPresent())
+            .map(Column::name)
+            .collect(toSet());
+    return readSpec.storedNames().stream()
+        .filter(name -> !readSpec.shaping().masked().contains(name))
+        .filter(name -> !Collections.disjoint(readSpec.mapping().lineageOf(name), shown))
         .toList();
   }
 
   /** Returns a column that takes a hidden field as it is, which {@link #conceal} cannot mend. */
   public Optional<String> columnOfHiddenField(ReadSpec readSpec) {
-    return clearColumns(readSpec)
-        .filter(column -> !rules.masked().containsKey(column.name()))
+    return clearColumns(conceal(readSpec, null))
         .filter(column -> !readSpec.addedNames().contains(column.name()))
         .filter(column -> readsHiddenField(readSpec, column))
         .map(Column::name)
@@ -79,7 +88,7 @@ public record Concealer(PrivacyRules rules) {
         Stream.concat(old.mapping().ignored().stream(), shownPaths(withMasks).stream()).toList();
     return withMasks
         .withTextIn(column -> masked.contains(column.name()) && !column.type().isText())
-        .withFields(old.olderWidths(), new FieldMapping(old.mapping().sources(), ignored))
+        .withFields(old.olderWidths(), old.mapping().withIgnored(ignored))
         .withoutHiddenAdded();
   }
 
@@ -121,8 +130,8 @@ public record Concealer(PrivacyRules rules) {
   }
 
   private static Stream<Column> clearColumns(ReadSpec readSpec) {
-    return readSpec.columns().stream()
-        .filter(column -> !readSpec.shaping().masked().contains(column.name()));
+    Set<String> hidden = readSpec.hiddenColumns();
+    return readSpec.columns().stream().filter(column -> !hidden.contains(column.name()));
   }
 
   /** Returns where in the column's value each of these fields would be, if it is there at all. */

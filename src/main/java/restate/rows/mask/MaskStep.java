@@ -30,7 +30,8 @@ public record MaskStep(int slot, MaskKey key, boolean keepsMasks) implements Row
     boolean keepsMasks = file.name().equals(Version.RECOVERED_ROWS);
     List<RowStep> steps = new ArrayList<>();
     for (int at = 0; at < readSpec.columns().size(); at++) {
-      if (shaping.masked().contains(readSpec.columns().get(at).name())) {
+      String name = readSpec.columns().get(at).name();
+      if (shaping.masked().contains(name) && !readSpec.mapping().isComputed(name)) {
         MaskKey key = MaskKey.require(file.hints().maskKey(), shaping.maskKey());
         steps.add(new MaskStep(slots.ofColumn(at), key, keepsMasks));
       }

@@ -6,9 +6,23 @@ import restate.model.ColumnType;
 
 /** A value that does not fit its column. The message continues {@code x is "12.7", }. */
 public final class BadValueException extends Exception {
+  private final boolean costly;
+
   public BadValueException(String why) {
+    this(why, false);
+  }
+
+  public BadValueException(String why, boolean costly) {
     // There is no stack trace, because a file may have millions of bad values.
     super(why, null, false, false);
+    this.costly = costly;
+  }
+
+  /**
+   * Returns true if a step gave up after so much work that a file cannot have many such records.
+   */
+  public boolean isCostly() {
+    return costly;
   }
 
   public static BadValueException notA(ColumnType type) {

@@ -2,6 +2,7 @@ package restate.rows.step;
 
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
+import restate.model.ColumnType;
 
 /**
  * One record as a {@link RowStep} sees it: a value of a {@link RawRecord} in each of its {@link
@@ -18,17 +19,20 @@ public interface MutableRow {
     VALUE
   }
 
-  /** Converts a value to the type of a column of the read spec. */
-  interface Converter {
-    @Nullable Object convert(int column, @Nullable Object raw) throws BadValueException;
-  }
-
   Content content(int slot) throws BadValueException;
 
   @Nullable Object get(int slot) throws BadValueException;
 
-  /** Returns a column's present value in the column's type, or throws if it does not fit. */
-  @Nullable Object typed(int column) throws BadValueException;
+  /**
+   * Returns the value of a column of the read spec in this type, or throws if it does not fit. No
+   * step may get or set that column's slot afterwards.
+   */
+  @Nullable Object typed(int column, ColumnType type) throws BadValueException;
+
+  /** Sets the slot to a value in the form that {@link #typed} returns. */
+  default void setTyped(int slot, @Nullable Object value) throws BadValueException {
+    set(slot, RawValues.ofTyped(value));
+  }
 
   void set(int slot, @Nullable Object value) throws BadValueException;
 

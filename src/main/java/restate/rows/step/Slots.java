@@ -5,7 +5,8 @@ import restate.model.ReadSpec;
 
 /**
  * Numbers the fields that a read spec reads: each path of each column, and then the field of each
- * rule of {@code source.drop}. A column's value is what its first slot has after all steps.
+ * rule of {@code source.drop} that tests one. A column's value is what its first slot has after all
+ * steps.
  */
 public final class Slots {
   private final int[] firsts;
@@ -17,7 +18,7 @@ public final class Slots {
     for (int at = 0; at < columns.size(); at++) {
       firsts[at + 1] = firsts[at] + Math.max(readSpec.mapping().pathsOf(columns.get(at)).size(), 1);
     }
-    this.size = ofDropRule(readSpec.shaping().drop().size());
+    this.size = ofDropRule(readSpec.shaping().fieldRules().size());
   }
 
   /** Returns the first slot of a column of the read spec. Those of its other paths follow. */

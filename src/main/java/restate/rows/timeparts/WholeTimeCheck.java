@@ -54,7 +54,7 @@ public final class WholeTimeCheck {
   }
 
   /**
-   * Reads the top of the file, unless it has been loaded before.
+   * Reads the top of the file, unless it has been loaded before or its event time is computed.
    *
    * @throws BadFileException if the settings leave a part of the event time in another field
    */

@@ -12,7 +12,9 @@ import java.util.stream.Stream;
 import restate.model.FormerVersions;
 import restate.model.PeriodId;
 import restate.model.PrivacyRules;
+import restate.model.ReadSpec;
 import restate.model.Reject;
+import restate.model.RowShape;
 import restate.model.TableName;
 import restate.report.Remainder;
 import restate.table.OldFiles;
@@ -31,9 +33,11 @@ public record IcebergOldFiles(IcebergTable table) implements OldFiles {
   }
 
   @Override
-  public List<Remainder> eraseHistory(Predicate<Reject> hasValue) {
+  public List<Remainder> eraseHistory(Set<PeriodId> periods, Predicate<Reject> hasValue) {
     PurgeTarget.Erased erased = new PurgeTarget.Erased(table.access().ledger().erasures().values());
-    return purges(erased, new PurgeTarget.ErasedRejects(erased, hasValue))
+    return Stream.concat(
+            purges(erased, new PurgeTarget.ErasedRejects(erased, hasValue)),
+            purgesByPeriod(erased, periods))
         .flatMap(
             purge ->
                 (table.access().report().isDryRun() ? purge.foresee() : purge.perform()).stream())
@@ -43,6 +47,30 @@ public record IcebergOldFiles(IcebergTable table) implements OldFiles {
                     "Whatever is in " + left.what(),
                     left.until() + ". Then: restate erase --again --reason TEXT"))
         .toList();
+  }
+
+  /**
+   * A row does not show the value of an unstored column, nor of one that has since been computed
+   * otherwise. So all the replaced files of the periods go.
+   */
+  private Stream<TablePurge> purgesByPeriod(PurgeTarget.Erased erased, Set<PeriodId> periods) {
+    TableAccess access = table.access();
+    boolean isUnseen =
+        Stream.concat(
+                Stream.of(access.folders().settings().mapping()),
+                access.ledger().readSpecs().map(ReadSpec::mapping))
+            .anyMatch(
+                mapping ->
+                    erased.columns().stream()
+                        .anyMatch(
+                            column -> !mapping.isStored(column) || mapping.isComputed(column)));
+    if (!isUnseen || periods.isEmpty() || table.current().isEmpty()) {
+      return Stream.of();
+    }
+    RowShape shape = table.storedShape();
+    PurgeTarget anyRow =
+        new PurgeTarget.Clear(Set.of(shape.eventTime()), digits(periods), PrivacyRules.NONE);
+    return Stream.of(new TablePurge(table.committer(), table.name(), shape, anyRow));
   }
 
   @Override

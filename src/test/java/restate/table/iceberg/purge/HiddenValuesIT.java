@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.BiConsumer;
 import java.util.stream.Stream;
@@ -171,7 +172,7 @@ class HiddenValuesIT extends PurgeFixture {
 
     try (EventTable table =
         pipeline.openTable(ClaimPolicy.USUAL, new RunReport(false), lockCheck)) {
-      assertThat(table.oldFiles().eraseHistory(reject -> false)).isEmpty();
+      assertThat(table.oldFiles().eraseHistory(Set.of(), reject -> false)).isEmpty();
     }
 
     assertGone();

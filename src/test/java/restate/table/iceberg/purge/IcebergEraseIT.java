@@ -13,6 +13,7 @@ import java.time.Instant;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.apache.iceberg.ExpireSnapshots;
 import org.apache.iceberg.GenericStatisticsFile;
@@ -226,7 +227,7 @@ class IcebergEraseIT extends PurgeFixture {
         pipeline.openTable(ClaimPolicy.USUAL, new RunReport(false), lockCheck)) {
       table.fence();
       left.set(checks);
-      assertThatThrownBy(() -> table.oldFiles().eraseHistory(reject -> false))
+      assertThatThrownBy(() -> table.oldFiles().eraseHistory(Set.of(), reject -> false))
           .isInstanceOf(Crash.class);
     }
   }
