@@ -54,8 +54,8 @@ final class Logic {
       case "nullif" ->
           choose(equal(call.any(0), call.any(1)), Term.constant(Types.NULL, null), call.any(0));
       case "coalesce", "nvl", "ifnull" -> coalesce(call.alike(0));
-      case "greatest" -> extreme(call.alike(0), 1);
-      case "least" -> extreme(call.alike(0), -1);
+      case "greatest" -> extreme(call, 1);
+      case "least" -> extreme(call, -1);
       case "try" -> call.any(0).orNull();
       case "boolean",
           "tinyint",
@@ -140,10 +140,9 @@ final class Logic {
 
   private static ColumnType comparedAs(
       ColumnType common, boolean hasText, List<Term<Object>> typed) {
-    ColumnType single = ColumnType.of(ColumnType.Kind.FLOAT);
-    if (typed.stream().anyMatch(term -> term.type().equals(single))
+    if (typed.stream().anyMatch(term -> term.type().equals(Types.FLOAT))
         && typed.stream().noneMatch(term -> term.type().equals(Types.DOUBLE))) {
-      return single;
+      return Types.FLOAT;
     }
     if (!hasText) {
       return common;
@@ -240,7 +239,9 @@ final class Logic {
         });
   }
 
-  private static Term<?> extreme(List<Term<Object>> terms, int sign) {
+  private static Term<?> extreme(Call call, int sign) {
+    List<Term<Object>> terms =
+        Types.common(call.rest(0)).isText() ? comparable(call.rest(0)) : call.alike(0);
     ColumnType type = terms.get(0).type();
     Comparator<Object> order = sign > 0 ? order(type) : order(type).reversed();
     return Term.list(type, terms)

@@ -2,6 +2,7 @@ package restate.expression;
 
 import static restate.expression.Types.BIGINT;
 import static restate.expression.Types.DOUBLE;
+import static restate.expression.Types.FLOAT;
 import static restate.expression.Types.MOST_DIGITS;
 
 import java.math.BigDecimal;
@@ -48,7 +49,10 @@ final class NumberFunctions {
       case "|" -> Term.of(BIGINT, call.whole(0), call.whole(1), (a, b) -> a | b);
       case "^" -> Term.of(BIGINT, call.whole(0), call.whole(1), (a, b) -> a ^ b);
       case "abs" -> unary(call, Math::absExact, BigDecimal::abs, Math::abs);
-      case "sign" -> call.decimal(0).map(Types.INT, number -> (long) number.signum());
+      case "sign" ->
+          call.type(0).kind() == ColumnType.Kind.DECIMAL
+              ? call.decimal(0).map(Types.INT, number -> (long) number.signum())
+              : call.real(0).map(Math::signum);
       case "round" -> round(call, RoundingMode.HALF_UP);
       case "bround" -> round(call, RoundingMode.HALF_EVEN);
       case "floor" -> toWhole(call, RoundingMode.FLOOR);
@@ -98,7 +102,8 @@ final class NumberFunctions {
     }
     return isExact(call.type(0))
         ? call.decimal(0).map(decimal)
-        : call.real(0).map(real::applyAsDouble);
+        : Casts.cast(
+            call.real(0).map(real::applyAsDouble), call.type(0).equals(FLOAT) ? FLOAT : DOUBLE);
   }
 
   private static Term<?> arithmetic(
@@ -112,7 +117,8 @@ final class NumberFunctions {
       return Term.of(BIGINT, call.whole(0), call.whole(1), whole::applyAsLong);
     }
     if (!isExact(left) || !isExact(right)) {
-      return real(call, real);
+      Term<Double> result = real(call, real);
+      return Casts.cast(result, Types.common(left, right).equals(FLOAT) ? FLOAT : DOUBLE);
     }
     int scale =
         call.name().equals("*")

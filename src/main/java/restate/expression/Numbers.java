@@ -132,9 +132,13 @@ final class Numbers {
   }
 
   private static void checkDigits(Object value, ColumnType type, boolean exact) {
-    if (exact && value instanceof Double real && Math.abs(real) >= INEXACT_INTEGERS) {
+    boolean skips =
+        value instanceof Float single
+            ? Math.ulp(single) > 1
+            : value instanceof Double real && Math.abs(real) >= INEXACT_INTEGERS;
+    if (exact && skips) {
       throw new ValueFault(
-          "a double is too large to give the digits of "
+          "a float or double is too large to give the digits of "
               + Types.a(type)
               + "; use DIV or a decimal");
     }

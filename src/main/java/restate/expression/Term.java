@@ -15,12 +15,16 @@ import restate.model.PackedRows;
  * it is made, so a constant pattern or zone is parsed once and its faults are found at once.
  *
  * @param <T> the class of its values
+ * @param steps the most terms that are evaluated for a row, which is 0 for a constant
  */
-record Term<T>(ColumnType type, boolean isConstant, Evaluator<T> evaluator) {
+record Term<T>(ColumnType type, int steps, Evaluator<T> evaluator) {
   private static final @Nullable Object[] NO_INPUTS = {};
 
-  /** A larger constant is made again for each row, so that many of them cannot fill the heap. */
-  private static final int HEAVIEST_CONSTANT = 20_000;
+  /** NULLIF and BETWEEN evaluate an operand twice, so each level of them doubles the steps. */
+  private static final int MOST_STEPS = 50_000;
+
+  /** A constant that outgrows its parts by more is made for each row, and not kept in the heap. */
+  private static final int MOST_GROWTH = 20_000;
 
   /** Gives a term's value for one row's inputs. */
   interface Evaluator<T> {
@@ -33,15 +37,32 @@ record Term<T>(ColumnType type, boolean isConstant, Evaluator<T> evaluator) {
   }
 
   static <T> Term<T> constant(ColumnType type, @Nullable T value) {
-    return new Term<>(type, true, inputs -> value);
+    return new Term<>(type, 0, inputs -> value);
+  }
+
+  static Term<Object> input(ColumnType type, int position) {
+    return new Term<>(type, 1, inputs -> inputs[position]);
   }
 
   /** Makes a term whose evaluator reads the inputs only through these parts. */
   static <T> Term<T> over(
       ColumnType type, Collection<? extends Term<?>> parts, Evaluator<T> evaluator) {
-    if (!parts.stream().allMatch(Term::isConstant)) {
-      return new Term<>(type, false, evaluator);
+    int steps = 0;
+    for (Term<?> part : parts) {
+      steps += part.steps;
     }
+    if (steps > MOST_STEPS) {
+      throw tooLarge();
+    }
+    return steps > 0 ? new Term<>(type, steps + 1, evaluator) : folded(type, parts, evaluator);
+  }
+
+  static IllegalArgumentException tooLarge() {
+    return new IllegalArgumentException("it has too many operators; use IN, or several columns");
+  }
+
+  private static <T> Term<T> folded(
+      ColumnType type, Collection<? extends Term<?>> parts, Evaluator<T> evaluator) {
     T value;
     try {
       value = evaluator.evaluate(NO_INPUTS);
@@ -50,9 +71,11 @@ record Term<T>(ColumnType type, boolean isConstant, Evaluator<T> evaluator) {
     } catch (RuntimeException e) {
       throw new IllegalArgumentException(ValueFault.reasonOf(e), e);
     }
-    return PackedRows.weight(value) > HEAVIEST_CONSTANT
-        ? new Term<>(type, false, evaluator)
-        : constant(type, value);
+    long growth = PackedRows.weight(value);
+    for (Term<?> part : parts) {
+      growth -= PackedRows.weight(part.evaluate(NO_INPUTS));
+    }
+    return growth > MOST_GROWTH ? new Term<>(type, 1, evaluator) : constant(type, value);
   }
 
   /** Applies a function to two terms. It is null if either is. */
@@ -108,7 +131,7 @@ record Term<T>(ColumnType type, boolean isConstant, Evaluator<T> evaluator) {
 
   /** Returns the value of a constant, and throws unless this is one that is not null. */
   T constantValue(String what) {
-    T value = isConstant ? evaluate(NO_INPUTS) : null;
+    T value = steps == 0 ? evaluate(NO_INPUTS) : null;
     if (value == null) {
       throw new IllegalArgumentException(what + " must be a constant");
     }
@@ -135,7 +158,7 @@ record Term<T>(ColumnType type, boolean isConstant, Evaluator<T> evaluator) {
   /** Returns the same values as those of another type, whose class the caller knows. */
   @SuppressWarnings("unchecked")
   <R> Term<R> as(ColumnType other) {
-    return new Term<>(other, isConstant, (Evaluator<R>) evaluator);
+    return new Term<>(other, steps, (Evaluator<R>) evaluator);
   }
 
   <R> Term<R> as() {

@@ -57,7 +57,7 @@ final class TermCompiler {
 
   private Term<?> term(SqlNode node) {
     if (++depth > DEEPEST || ++nodes > MOST_NODES) {
-      throw new IllegalArgumentException("it has too many operators; use IN, or several columns");
+      throw Term.tooLarge();
     }
     Term<?> term;
     if (node instanceof SqlIdentifier path) {
@@ -86,7 +86,7 @@ final class TermCompiler {
               : Wording.quoted(name) + " is not a column that it can use: " + Wording.some(names));
     }
     uses.add(position);
-    Term<?> term = new Term<>(inputs.get(position).type(), false, values -> values[position]);
+    Term<?> term = Term.input(inputs.get(position).type(), position);
     if (term.type().kind() == ColumnType.Kind.TIMESTAMP_WITH_LOCAL_TIME_ZONE) {
       term = term.map(Types.TIMESTAMP, Times::instant);
     }
@@ -265,8 +265,7 @@ final class TermCompiler {
 
   /** Only the conversion's own failure becomes null, and not that of its operand. */
   private static Term<?> tryCast(Term<?> operand, ColumnType type) {
-    Term<?> only = new Term<>(operand.type(), false, values -> values[0]);
-    Term<?> conversion = Casts.cast(only, type).orNull();
+    Term<?> conversion = Casts.cast(Term.input(operand.type(), 0), type).orNull();
     return operand.map(type, value -> conversion.evaluate(new Object[] {value}));
   }
 }

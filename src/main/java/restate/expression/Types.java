@@ -20,6 +20,7 @@ final class Types {
   static final ColumnType BOOLEAN = ColumnType.of(Kind.BOOLEAN);
   static final ColumnType INT = ColumnType.of(Kind.INT);
   static final ColumnType BIGINT = ColumnType.of(Kind.BIGINT);
+  static final ColumnType FLOAT = ColumnType.of(Kind.FLOAT);
   static final ColumnType DOUBLE = ColumnType.of(Kind.DOUBLE);
   static final ColumnType BINARY = ColumnType.of(Kind.BINARY);
   static final ColumnType DATE = ColumnType.of(Kind.DATE);
@@ -119,7 +120,7 @@ final class Types {
       RelDataType type = requireNonNull(FACTORY.leastRestrictive(List.of(of(one), of(other))));
       return switch (type.getSqlTypeName()) {
         case DECIMAL -> decimal(type.getPrecision(), type.getScale());
-        case REAL -> ColumnType.of(Kind.FLOAT);
+        case REAL -> FLOAT;
         default -> ColumnType.parse(type.getSqlTypeName().getName());
       };
     }
