@@ -144,6 +144,20 @@ class RecipesTest {
                   + json("{'eventTime':'$T','eventName':'PutObject'}").strip().replace('\n', ',')
                   + "]}",
               "PutObject");
+      case "CloudWatch Logs" ->
+          new Sample(
+              "2024030509-1.gz",
+              json(
+                  "{'messageType':'CONTROL_MESSAGE','logEvents':[{'id':'','timestamp':1709631000000,'message':'test'}]}"
+                      + "{'messageType':'DATA_MESSAGE','logGroup':'/shop','logStream':'s','logEvents':[{'id':'a','timestamp':1709631667000,'message':'up'}]}"),
+              "/shop");
+      case "OpenTelemetry" ->
+          new Sample(
+              "2024030509-1.json",
+              json(
+                  "{'resourceLogs':[{'resource':{'attributes':[{'key':'service.name','value':{'stringValue':'cart'}}]},'scopeLogs':[{'scope':{}},"
+                      + "{'logRecords':[{'timeUnixNano':'1709631667000000000','severityText':'INFO','body':{'stringValue':'up'}}]}]}]}"),
+              "cart");
       case "Protocol Buffers" ->
           new Sample(
               "2024030509-1.pb",

@@ -81,7 +81,8 @@ final class FormatKeys {
         source.value("max-expansion", SourceSettings::positive).orElse(null),
         true,
         localTimes,
-        extra.equals(Optional.of("add")));
+        extra.equals(Optional.of("add")),
+        source.has("records"));
   }
 
   /** Returns the format that is named, or that its own key implies. Empty means any. */

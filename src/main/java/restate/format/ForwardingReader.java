@@ -3,7 +3,11 @@ package restate.format;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.util.BitSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.BiPredicate;
 import restate.model.Dialect;
+import restate.storage.Location;
 
 /** A reader that changes the records of another, and leaves the facts about the file to it. */
 public abstract class ForwardingReader implements RawRecordReader {
@@ -36,6 +40,16 @@ public abstract class ForwardingReader implements RawRecordReader {
   @Override
   public void copyWithout(BitSet leftOut, OutputStream out) throws IOException {
     records.copyWithout(leftOut, out);
+  }
+
+  @Override
+  public List<String> metadata() {
+    return records.metadata();
+  }
+
+  @Override
+  public Optional<Location.Content> withCleanEnvelope(BiPredicate<String, String> hasValue) {
+    return records.withCleanEnvelope(hasValue);
   }
 
   @Override

@@ -3,9 +3,11 @@ package restate.format;
 import java.io.EOFException;
 import java.util.Optional;
 import java.util.function.LongConsumer;
+import java.util.function.Supplier;
 import org.apache.commons.io.function.IOFunction;
 import org.apache.hadoop.fs.FSDataInputStream;
 import org.apache.hadoop.fs.FSInputStream;
+import org.jspecify.annotations.Nullable;
 import restate.error.Failure;
 import restate.error.Pause;
 import restate.format.record.BadFileException;
@@ -18,9 +20,20 @@ import restate.storage.Location;
  * decoder means that the bytes are bad.
  *
  * @param progress receives the position that reading has reached
+ * @param member opens the bytes of a file inside the zip or tar file at the location, or is null
  */
 public record InputFile(
-    String name, Location location, long size, ReadHints hints, LongConsumer progress) {
+    String name,
+    Location location,
+    long size,
+    ReadHints hints,
+    LongConsumer progress,
+    @Nullable Supplier<FSInputStream> member) {
+  public InputFile(
+      String name, Location location, long size, ReadHints hints, LongConsumer progress) {
+    this(name, location, size, hints, progress, null);
+  }
+
   public static InputFile of(FileEntry file, ReadHints hints) {
     return of(file.name(), file, hints);
   }
@@ -32,7 +45,7 @@ public record InputFile(
 
   /** Returns a copy that reports no progress, for a second read that may be on another thread. */
   public InputFile withoutProgress() {
-    return new InputFile(name, location, size, hints, position -> {});
+    return new InputFile(name, location, size, hints, position -> {}, member);
   }
 
   /**
@@ -52,7 +65,7 @@ public record InputFile(
             hints.period(),
             hints.maskKey(),
             hints.remnant());
-    return new InputFile(name, location, size, known, progress);
+    return new InputFile(name, location, size, known, progress, member);
   }
 
   /** Returns true if the last byte is a line feed. The file must not be empty. */
@@ -62,7 +75,14 @@ public record InputFile(
     }
   }
 
+  public boolean isMember() {
+    return member != null;
+  }
+
   public Bytes open() {
+    if (member != null) {
+      return new Bytes(new FSDataInputStream(member.get()));
+    }
     return new Bytes(location.attempt("read", () -> location.fileSystem().open(location.path())));
   }
 

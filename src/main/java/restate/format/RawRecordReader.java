@@ -5,7 +5,7 @@ import java.io.OutputStream;
 import java.util.BitSet;
 import java.util.List;
 import java.util.Optional;
-import java.util.function.UnaryOperator;
+import java.util.function.BiPredicate;
 import org.jspecify.annotations.Nullable;
 import restate.format.batch.FastPath;
 import restate.format.record.RawRecord;
@@ -66,10 +66,12 @@ public interface RawRecordReader extends AutoCloseable {
   }
 
   /**
-   * Returns the file with each text around its records changed, if its format has fields there. Use
-   * this in place of {@link #next}.
+   * Returns the file without the erased values in the fields around its records, if it has any
+   * there that are in no row.
+   *
+   * @param hasValue is given a field's path and a text in it
    */
-  default Optional<Location.Content> withEnvelope(UnaryOperator<String> change) {
+  default Optional<Location.Content> withCleanEnvelope(BiPredicate<String, String> hasValue) {
     return Optional.empty();
   }
 

@@ -1,8 +1,11 @@
 package restate.model;
 
 import com.fasterxml.jackson.annotation.JsonInclude;
+import com.google.common.collect.ImmutableSortedMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import restate.error.Wording;
 
@@ -19,6 +22,8 @@ import restate.error.Wording;
  * @param localInt96 whether Parquet's INT96 times are wall-clock times, and not UTC
  * @param wholeSchemas whether a Kafka value's schema may be a union, have an edition, or import a
  *     type that only its registry knows
+ * @param members the dialects of the data files in a zip or tar file, by position. A file that is
+ *     not listed is like the one before it.
  */
 public record Dialect(
     String format,
@@ -29,7 +34,8 @@ public record Dialect(
     @Nullable Character decimalMark,
     @Omittable @JsonInclude(JsonInclude.Include.NON_EMPTY) List<String> folderFields,
     @Omittable @JsonInclude(JsonInclude.Include.NON_DEFAULT) boolean localInt96,
-    @Omittable @JsonInclude(JsonInclude.Include.NON_DEFAULT) boolean wholeSchemas) {
+    @Omittable @JsonInclude(JsonInclude.Include.NON_DEFAULT) boolean wholeSchemas,
+    @Omittable @JsonInclude(JsonInclude.Include.NON_EMPTY) Map<Integer, Dialect> members) {
 
   /**
    * How lines are split into fields.
@@ -61,6 +67,7 @@ public record Dialect(
 
   public Dialect {
     folderFields = List.copyOf(Objects.requireNonNullElse(folderFields, List.of()));
+    members = ImmutableSortedMap.copyOf(Objects.requireNonNullElse(members, Map.of()));
   }
 
   /** Creates a dialect with no folder fields, and with the other components false. */
@@ -71,7 +78,17 @@ public record Dialect(
       @Nullable Delimiting delimiting,
       @Nullable DateOrder dateOrder,
       @Nullable Character decimalMark) {
-    this(format, encoding, lineBreak, delimiting, dateOrder, decimalMark, List.of(), false, false);
+    this(
+        format,
+        encoding,
+        lineBreak,
+        delimiting,
+        dateOrder,
+        decimalMark,
+        List.of(),
+        false,
+        false,
+        Map.of());
   }
 
   /** Returns the dialect of a file that is not text. */
@@ -89,7 +106,8 @@ public record Dialect(
         mark,
         folderFields,
         localInt96,
-        wholeSchemas);
+        wholeSchemas,
+        members);
   }
 
   public Dialect withFolderFields(List<String> keys) {
@@ -102,7 +120,8 @@ public record Dialect(
         decimalMark,
         keys,
         localInt96,
-        wholeSchemas);
+        wholeSchemas,
+        members);
   }
 
   public Dialect withLocalInt96(boolean local) {
@@ -115,7 +134,8 @@ public record Dialect(
         decimalMark,
         folderFields,
         local,
-        wholeSchemas);
+        wholeSchemas,
+        members);
   }
 
   public Dialect withWholeSchemas(boolean whole) {
@@ -128,7 +148,28 @@ public record Dialect(
         decimalMark,
         folderFields,
         localInt96,
-        whole);
+        whole,
+        members);
+  }
+
+  public Dialect withMembers(Map<Integer, Dialect> others) {
+    return new Dialect(
+        format,
+        encoding,
+        lineBreak,
+        delimiting,
+        dateOrder,
+        decimalMark,
+        folderFields,
+        localInt96,
+        wholeSchemas,
+        others);
+  }
+
+  /** Returns the dialect of the data file at this position in a zip or tar file. */
+  public Optional<Dialect> member(int position) {
+    return Optional.ofNullable(ImmutableSortedMap.copyOf(members).floorEntry(position))
+        .map(Map.Entry::getValue);
   }
 
   /** Adds what reading another part of the same file has needed. The two must not contradict. */
@@ -142,7 +183,8 @@ public record Dialect(
         decimalMark != null ? decimalMark : other.decimalMark,
         folderFields,
         localInt96,
-        wholeSchemas);
+        wholeSchemas,
+        members);
   }
 
   /** Returns true if the two dialects could give different values for the same bytes. */
@@ -151,11 +193,19 @@ public record Dialect(
         || !folderFields.equals(other.folderFields)
         || localInt96 != other.localInt96
         || wholeSchemas != other.wholeSchemas
+        || members.keySet().stream().anyMatch(at -> differsAt(at, other))
+        || other.members.keySet().stream().anyMatch(at -> differsAt(at, other))
         || differ(dateOrder, other.dateOrder)
         || differ(decimalMark, other.decimalMark)
         || (delimiting != null
             && other.delimiting != null
             && differ(delimiting.quotes(), other.delimiting.quotes()));
+  }
+
+  private boolean differsAt(int position, Dialect other) {
+    return member(position)
+        .flatMap(own -> other.member(position).map(own::contradicts))
+        .orElse(false);
   }
 
   private static boolean differ(@Nullable Object one, @Nullable Object other) {

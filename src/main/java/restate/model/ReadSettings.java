@@ -25,6 +25,8 @@ import org.jspecify.annotations.Nullable;
  *     and that must give the same rows again
  * @param addsColumns whether a load makes a column for a new field. A record with such a field is
  *     still a reject, which is how the load learns of it.
+ * @param envelopeFields whether the fields around {@code source.records} are fields of the records.
+ *     This is no key: it is false for a configuration that has read files without them.
  */
 public record ReadSettings(
     String format,
@@ -42,7 +44,8 @@ public record ReadSettings(
     @Omittable @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable Integer maxExpansion,
     @Omittable @JsonInclude(JsonInclude.Include.NON_DEFAULT) boolean namedBranches,
     @Omittable @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable LocalTimeRules localTimes,
-    @Omittable @JsonInclude(JsonInclude.Include.NON_DEFAULT) boolean addsColumns) {
+    @Omittable @JsonInclude(JsonInclude.Include.NON_DEFAULT) boolean addsColumns,
+    @Omittable @JsonInclude(JsonInclude.Include.NON_DEFAULT) boolean envelopeFields) {
   private static final ObjectMapper PLAIN_JSON =
       new ObjectMapper().disable(DeserializationFeature.FAIL_ON_UNKNOWN_PROPERTIES);
   public static final String AUTO = "auto";
@@ -70,6 +73,7 @@ public record ReadSettings(
         null,
         true,
         null,
+        false,
         false);
   }
 
@@ -135,6 +139,27 @@ public record ReadSettings(
     return copy(header, ignoreExtraColumns, schemas, namedBranches, null);
   }
 
+  public ReadSettings withoutEnvelopeFields() {
+    return new ReadSettings(
+        format,
+        timeFormat,
+        delimiter,
+        header,
+        quotes,
+        encoding,
+        nullMarker,
+        decimalMark,
+        ignoreExtraColumns,
+        schemas,
+        backslashEscapes,
+        options,
+        maxExpansion,
+        namedBranches,
+        localTimes,
+        addsColumns,
+        false);
+  }
+
   private ReadSettings copy(
       @Nullable Boolean hasHeader,
       boolean ignoresExtra,
@@ -157,6 +182,7 @@ public record ReadSettings(
         maxExpansion,
         namesBranches,
         rules,
-        addsColumns);
+        addsColumns,
+        envelopeFields);
   }
 }

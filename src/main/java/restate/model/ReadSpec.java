@@ -91,6 +91,7 @@ public record ReadSpec(
   public boolean needsNewFormat() {
     return !mapping.unstored().isEmpty()
         || names().stream().anyMatch(mapping::isComputed)
+        || read.envelopeFields()
         || !shaping.conditions().isEmpty();
   }
 
@@ -128,7 +129,7 @@ public record ReadSpec(
     return own.withTextIn(column -> column.name().equals(eventTime))
         .withFields(List.of(), own.mapping)
         .requiring(List.of())
-        .withSettings(read.withoutNamedBranches().withoutLocalTimes())
+        .withSettings(read.withoutNamedBranches().withoutLocalTimes().withoutEnvelopeFields())
         .withShaping(shaping.withMasks(shaping.masked(), null));
   }
 
@@ -244,8 +245,15 @@ public record ReadSpec(
   /** Returns a read spec that gives new files the same kind of rows as the table's earlier ones. */
   public ReadSpec continuing(List<ReadSpec> earlier) {
     boolean named = earlier.stream().allMatch(old -> old.read().namedBranches());
+    ReadSettings settings = named ? read : read.withoutNamedBranches();
+    boolean readWithoutEnvelopes =
+        read.envelopeFields()
+            && earlier.stream()
+                .anyMatch(
+                    old ->
+                        !old.read().envelopeFields() && old.asConfigured().equals(asConfigured()));
     return succeeding(earlier.stream().map(old -> old.asDeclared().readNames()))
-        .withSettings(named ? read : read.withoutNamedBranches());
+        .withSettings(readWithoutEnvelopes ? settings.withoutEnvelopeFields() : settings);
   }
 
   /**

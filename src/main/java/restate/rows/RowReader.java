@@ -10,6 +10,7 @@ import restate.error.Wording;
 import restate.format.FilePart;
 import restate.format.InputFile;
 import restate.format.RawRecordReader;
+import restate.format.bundle.BundleReader;
 import restate.format.record.BadFileException;
 import restate.format.record.RawRecord;
 import restate.model.ReadSpec;
@@ -18,6 +19,7 @@ import restate.model.RowShape;
 import restate.model.RowSink;
 import restate.rows.convert.RowParser;
 import restate.rows.folder.FolderFieldReader;
+import restate.rows.folder.FolderFields;
 import restate.rows.step.BadValueException;
 import restate.rows.step.RowStep;
 import restate.rows.timeparts.WholeTimeCheck;
@@ -92,9 +94,13 @@ public final class RowReader {
       }
       BatchPipeline batches = new BatchPipeline(own, steps, shape, parser, sink);
       if (fastPath && batches.isUsable()) {
-        records.use(batches);
+        if (numbered instanceof BundleReader bundle) {
+          bundle.useInEach(member -> new BatchPipeline(member, steps, shape, parser, sink));
+        } else {
+          records.use(batches);
+        }
       }
-      parseAll(records, parser);
+      parseAll(records, parser, own);
       return new ReadResult(
           records.describe(),
           parser.neverNamed(),
@@ -112,7 +118,8 @@ public final class RowReader {
 
   /** The check opens the file again, and need not detect its delimiter and header twice. */
   private void checkTimes(RawRecordReader records, RowParser parser) {
-    boolean delimited = records.dialect().delimiting() != null;
+    boolean delimited =
+        !(records instanceof BundleReader) && records.dialect().delimiting() != null;
     WholeTimeCheck.run(
         delimited ? file.knownAs(Optional.of(records.dialect())) : file,
         readSpec,
@@ -120,7 +127,7 @@ public final class RowReader {
   }
 
   /** Parses the records that the fast path does not take. */
-  private void parseAll(RawRecordReader records, RowParser parser) {
+  private void parseAll(RawRecordReader records, RowParser parser, RawRecordReader own) {
     for (RawRecord record; (record = records.next()) != null; ) {
       try {
         parser.parse(record, sink);
@@ -129,9 +136,12 @@ public final class RowReader {
         if (e instanceof BadFileException fault && records.place().isEmpty()) {
           throw fault;
         }
+        String place =
+            own instanceof BundleReader bundle
+                ? bundle.placeOfLast(name -> FolderFields.withoutHidden(name, readSpec))
+                : records.place();
         sink.reject(
-            new Reject(
-                file.name(), record.line(), records.place() + e.getMessage(), record.raw().get()));
+            new Reject(file.name(), record.line(), place + e.getMessage(), record.raw().get()));
       }
     }
   }

@@ -43,6 +43,10 @@ class ParserFuzzTest {
             "format: jsonl",
             "",
             JSON.replace(",", ",\n  ").replace("{", "{\n  ").replace("}", "\n}\n")),
+        Arguments.of(
+            "records: 'q[].r'",
+            "",
+            "{\"q\":[{\"r\":[{\"event_time\":\"$T\"}],\"a\":\"a$N\"}],\"b\":\"b$N\"}\n"),
         Arguments.of("records: r", "", "{\"r\":[" + JSON + "]}"),
         Arguments.of(
             "escapes: backslash, delimiter: comma, quotes: true",
@@ -117,6 +121,12 @@ class ParserFuzzTest {
                             HadoopSamples.sequenceFile(
                                 kind, Collections.nCopies(2, line.getBytes(UTF_8))))),
             Stream.of(
+                Arguments.of("tar", SampleFiles.packed("tar", "1", line, "2", line)),
+                Arguments.of(
+                    "tgz", SampleFiles.gzip(SampleFiles.packed("tar", "1", line, "2", line))),
+                Arguments.of(
+                    "zip of gzip",
+                    SampleFiles.packed("zip", "1.gz", SampleFiles.compressed("gzip", line))),
                 Arguments.of("zip", SampleFiles.zip("1", line, "2", line)),
                 Arguments.of(
                     "orc",

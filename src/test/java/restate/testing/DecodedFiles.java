@@ -3,7 +3,6 @@ package restate.testing;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.io.IOException;
-import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.ZoneOffset;
@@ -18,6 +17,7 @@ import restate.format.avro.AvroFile;
 import restate.format.avro.AvroFormat;
 import restate.format.catalog.Formats;
 import restate.format.compression.DecompressedStream;
+import restate.format.compression.Members;
 import restate.format.record.BadFileException;
 import restate.format.record.RawRecord;
 import restate.model.FieldMapping;
@@ -48,13 +48,29 @@ public final class DecodedFiles {
         .toList();
   }
 
+  private static String decodeEach(Members members) throws IOException {
+    StringBuilder all = new StringBuilder();
+    Path copy = Files.createTempFile("member", null);
+    try {
+      for (Members.Member member; (member = members.next()) != null; ) {
+        all.append(member.name()).append(decode(Files.write(copy, member.bytes().readAllBytes())));
+      }
+      return all.toString();
+    } finally {
+      Files.delete(copy);
+    }
+  }
+
   private static String decode(Path file) throws IOException {
     byte[] bytes = Files.readAllBytes(file);
     InputFile input = InputFile.of(TestLocations.of(file).stat().orElseThrow(), ReadHints.NONE);
     Format format = Formats.byMagic(input).orElse(null);
     StringBuilder all = new StringBuilder(new String(bytes, UTF_8));
     if (format == null) {
-      try (InputStream in = DecompressedStream.open(input, ReadSettings.DETECTED)) {
+      try (DecompressedStream in = DecompressedStream.open(input, ReadSettings.DETECTED)) {
+        if (in.members().isPresent()) {
+          return all.append(decodeEach(in.members().get())).toString();
+        }
         // Text in UTF-16 has a zero beside each letter.
         return all.append(new String(in.readAllBytes(), UTF_8).replace("\0", "")).toString();
       } catch (BadFileException notCompressed) {

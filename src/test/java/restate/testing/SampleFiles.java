@@ -9,14 +9,17 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.function.Consumer;
 import java.util.zip.GZIPOutputStream;
-import java.util.zip.ZipEntry;
-import java.util.zip.ZipOutputStream;
 import org.apache.avro.Schema;
 import org.apache.avro.file.CodecFactory;
 import org.apache.avro.file.DataFileWriter;
 import org.apache.avro.generic.GenericDatumReader;
 import org.apache.avro.generic.GenericDatumWriter;
 import org.apache.avro.io.DecoderFactory;
+import org.apache.commons.compress.archivers.ArchiveEntry;
+import org.apache.commons.compress.archivers.ArchiveOutputStream;
+import org.apache.commons.compress.archivers.ArchiveStreamFactory;
+import org.apache.commons.compress.archivers.tar.TarArchiveEntry;
+import org.apache.commons.compress.archivers.zip.ZipArchiveEntry;
 import org.apache.commons.compress.compressors.CompressorStreamFactory;
 import org.apache.commons.compress.compressors.bzip2.BZip2CompressorOutputStream;
 import org.apache.parquet.example.data.Group;
@@ -56,14 +59,39 @@ public final class SampleFiles {
 
   /** The arguments are names and texts in turn. */
   public static byte[] zip(String... entries) {
+    return packed("zip", (Object[]) entries);
+  }
+
+  /** Packs the files, in order, as a zip or a tar file. Names and bytes come in turn. */
+  public static byte[] packed(String kind, Object... entries) {
     return TestFiles.unchecked(
         () -> {
           ByteArrayOutputStream bytes = new ByteArrayOutputStream();
-          try (ZipOutputStream out = new ZipOutputStream(bytes)) {
+          try (ArchiveOutputStream<ArchiveEntry> out =
+              new ArchiveStreamFactory("UTF-8").createArchiveOutputStream(kind, bytes)) {
             for (int i = 0; i < entries.length; i += 2) {
-              out.putNextEntry(new ZipEntry(entries[i]));
-              out.write(entries[i + 1].getBytes(UTF_8));
+              String name = (String) entries[i];
+              byte[] content =
+                  entries[i + 1] instanceof String text
+                      ? text.getBytes(UTF_8)
+                      : (byte[]) entries[i + 1];
+              TarArchiveEntry inTar = new TarArchiveEntry(name);
+              inTar.setSize(content.length);
+              out.putArchiveEntry(kind.equals("tar") ? inTar : new ZipArchiveEntry(name));
+              out.write(content);
+              out.closeArchiveEntry();
             }
+          }
+          return bytes.toByteArray();
+        });
+  }
+
+  public static byte[] gzip(byte[] content) {
+    return TestFiles.unchecked(
+        () -> {
+          ByteArrayOutputStream bytes = new ByteArrayOutputStream();
+          try (GZIPOutputStream out = new GZIPOutputStream(bytes)) {
+            out.write(content);
           }
           return bytes.toByteArray();
         });

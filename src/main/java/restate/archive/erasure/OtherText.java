@@ -11,14 +11,13 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
-import java.util.concurrent.atomic.AtomicBoolean;
-import java.util.function.UnaryOperator;
 import restate.archive.ErasedFileName;
 import restate.format.Format;
 import restate.format.InputFile;
 import restate.format.RawRecordReader;
+import restate.format.bundle.BundleReader;
 import restate.format.catalog.Formats;
-import restate.format.record.BadFileException;
+import restate.format.record.FieldNames;
 import restate.format.record.RawRecord;
 import restate.format.text.Line;
 import restate.format.text.LineSplitter;
@@ -32,8 +31,9 @@ import restate.storage.Location;
 
 /**
  * Finds erased values in what a file has beside its records: titles and comments, the fields around
- * {@code source.records}, a binary format's metadata, and the names in a gzip or zip file. The
- * unread parts of joined files cannot be searched, so they count as having a value.
+ * {@code source.records}, a binary format's metadata, the names in a gzip file, and all these and
+ * the other files in a zip or tar file. The unread parts of joined files cannot be searched, so
+ * they count as having a value.
  *
  * @param file a file that a load can read
  */
@@ -51,19 +51,30 @@ record OtherText(InputFile file, ReadSpec readSpec, List<ErasedValues> erased) {
    */
   Optional<Location.Content> cleaned(BitSet recordLines) {
     try (RawRecordReader records = open()) {
-      if (records.format().has(Format.Trait.UNTYPED) && records.keepsLines()) {
-        TextFile text = Formats.text(file, readSpec.read());
-        BitSet lines = linesWithValues(text, records, recordLines);
-        if (!lines.isEmpty()) {
-          return Optional.of(out -> new TextRewrite(text).blank(lines, out));
-        }
-      } else if (envelopeHasValue(records)) {
-        return Optional.of(this::copyWithCleanEnvelope);
+      if (records instanceof BundleReader bundle) {
+        boolean found =
+            bundle.hasBesideRecords(this::hasValue, member -> ofMember(member).isPresent());
+        return found || packingMayHaveValue() ? Optional.of(this::copyMembers) : Optional.empty();
+      }
+      Optional<Location.Content> content =
+          records.format().has(Format.Trait.UNTYPED) && records.keepsLines()
+              ? withoutLines(records, recordLines)
+              : records.withCleanEnvelope(this::isInField);
+      if (content.isPresent()) {
+        return content;
       }
       return records.metadata().stream().anyMatch(this::hasValue) || packingMayHaveValue()
           ? Optional.of(this::copyRecords)
           : Optional.empty();
     }
+  }
+
+  private Optional<Location.Content> withoutLines(RawRecordReader records, BitSet recordLines) {
+    TextFile text = Formats.text(file, readSpec.read());
+    BitSet lines = linesWithValues(text, records, recordLines);
+    return lines.isEmpty()
+        ? Optional.empty()
+        : Optional.of(out -> new TextRewrite(text).blank(lines, out));
   }
 
   /** A header stays, since the records cannot be read without it. */
@@ -103,22 +114,15 @@ record OtherText(InputFile file, ReadSpec readSpec, List<ErasedValues> erased) {
     return lines;
   }
 
-  private boolean envelopeHasValue(RawRecordReader records) {
-    AtomicBoolean found = new AtomicBoolean();
-    UnaryOperator<String> search =
-        text -> {
-          found.compareAndSet(false, hasValue(text));
-          return text;
-        };
-    try {
-      Optional<Location.Content> content = records.withEnvelope(search);
-      if (content.isPresent()) {
-        content.get().writeTo(OutputStream.nullOutputStream());
-      }
-    } catch (IOException e) {
-      throw BadFileException.corrupt("text", e);
-    }
-    return found.get();
+  /** A value of any length counts in the field that its column reads. */
+  private boolean isInField(String field, String text) {
+    return hasValue(text)
+        || erased.stream().anyMatch(values -> reads(values, field) && values.contains(text));
+  }
+
+  private boolean reads(ErasedValues values, String field) {
+    return readSpec.mapping().pathsOf(values.column()).stream()
+        .anyMatch(path -> FieldNames.essence(path).endsWith(FieldNames.essence(field)));
   }
 
   /** A file that an erasure has written has no names in its packing, and no unread parts. */
@@ -145,12 +149,16 @@ record OtherText(InputFile file, ReadSpec readSpec, List<ErasedValues> erased) {
   }
 
   private boolean isAsDelivered() {
-    return file.size() > 0 && ErasedFileName.of(file.location()).isEmpty();
+    return !file.isMember() && file.size() > 0 && ErasedFileName.of(file.location()).isEmpty();
   }
 
-  private void copyWithCleanEnvelope(OutputStream out) throws IOException {
-    try (RawRecordReader records = open()) {
-      records.withEnvelope(text -> hasValue(text) ? "***" : text).orElseThrow().writeTo(out);
+  private Optional<Location.Content> ofMember(InputFile member) {
+    return new OtherText(member, readSpec, erased).cleaned(new BitSet());
+  }
+
+  private void copyMembers(OutputStream out) throws IOException {
+    try (BundleReader bundle = (BundleReader) open()) {
+      bundle.copyCleaned(this::hasValue, this::ofMember, out);
     }
   }
 

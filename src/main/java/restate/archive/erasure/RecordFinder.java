@@ -16,6 +16,7 @@ import org.jspecify.annotations.Nullable;
 import restate.error.Refusal;
 import restate.format.InputFile;
 import restate.format.RawRecordReader;
+import restate.format.bundle.Bundle;
 import restate.format.catalog.Formats;
 import restate.format.record.BadFileException;
 import restate.format.record.RawRecord;
@@ -95,7 +96,10 @@ public record RecordFinder(
     BitSet recordLines = (BitSet) sorter.rows.clone();
     recordLines.or(sorter.rejects);
     OtherText rest = new OtherText(file.withoutProgress().knownAs(dialect), readSpec, erased);
-    return new Found(sorter.matched, dialect, rest.cleaned(recordLines).isPresent());
+    // The fields around the records become other text once those records are gone.
+    boolean leavesEnvelopes = readSpec.read().envelopeFields() && !sorter.matched.isEmpty();
+    return new Found(
+        sorter.matched, dialect, leavesEnvelopes || rest.cleaned(recordLines).isPresent());
   }
 
   /**
@@ -131,6 +135,13 @@ public record RecordFinder(
    * text.
    */
   public BitSet inLines(ReadSettings settings) {
+    Bundle.checkLinesShowAll(
+        file,
+        settings,
+        text ->
+            erased.stream()
+                .anyMatch(
+                    values -> TextSearch.isIn(text, values, ErasedValues.DISTINCTIVE_LENGTH)));
     BitSet lines = new BitSet();
     try (LineSplitter text = Formats.text(file, settings).lines()) {
       for (Line line; (line = text.next()) != null; ) {

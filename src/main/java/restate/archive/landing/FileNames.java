@@ -24,7 +24,8 @@ public final class FileNames {
           "\\.(_copying_|tmp|temp|part|partial|filepart|crdownload|in-progress|pending|inprogress(\\..*)?)$",
           Pattern.CASE_INSENSITIVE);
 
-  private static final Pattern COMPRESSED_ENDING = Pattern.compile("\\.(gz|bz2|xz|zst|lz4|zip)$");
+  private static final Pattern COMPRESSED_ENDING =
+      Pattern.compile("(\\.tar)?\\.(gz|bz2|xz|zst|lz4|zip|tar|tgz)$");
   private static final String PERIOD = "{period}";
 
   private final SourceSettings settings;

@@ -64,7 +64,9 @@ final class FeedInit {
     EventTimeSurvey survey = new EventTimeSurvey(sample, keys);
     Optional<ChangeRecords> changes = ChangeRecords.in(sample);
     List<EventTime> candidates =
-        changes.map(known -> known.candidates(survey)).orElseGet(survey::candidates);
+        changes
+            .map(known -> known.candidates(survey))
+            .orElseGet(() -> FormatSurvey.ownFirst(survey.candidates(), sampled, keys));
     List<EventTime> asked = request.eventTime().map(survey::named).orElse(List.of());
     List<EventTime> bare =
         likeliestReadings(asked.isEmpty() ? unasked(sample, survey, candidates) : asked, naming);

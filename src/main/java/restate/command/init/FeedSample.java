@@ -216,6 +216,9 @@ final class FeedSample {
 
   private Optional<Map<String, @Nullable Object>> see(
       String path, RawRecord record, Format format) {
+    if (record.isDropped()) {
+      return Optional.empty();
+    }
     records++;
     if (record.isUndecodable()) {
       undecodable.putIfAbsent(path, record.line());

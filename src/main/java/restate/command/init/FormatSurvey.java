@@ -21,6 +21,7 @@ import restate.format.text.TextFile;
 import restate.format.text.TextFormat;
 import restate.model.Dialect;
 import restate.model.ReadSettings;
+import restate.model.ReadSpec;
 import restate.rows.infer.FieldWords;
 import restate.rows.timeparts.CutFractions;
 import restate.storage.FileEntry;
@@ -42,7 +43,7 @@ final class FormatSurvey implements FeedTrial {
   private FormatSurvey(Map<String, FileEntry> files, SourceKeys keys) {
     this.files = files;
     this.keys = keys;
-    this.sample = Suppliers.memoize(() -> FeedSample.of(files, keys.parse().readSpec(), RECORDS));
+    this.sample = Suppliers.memoize(() -> ownFields(files, keys));
     this.times = Suppliers.memoize(() -> new EventTimeSurvey(sample.get(), keys).candidates());
   }
 
@@ -56,6 +57,26 @@ final class FormatSurvey implements FeedTrial {
       }
     }
     return ((FormatSurvey) suggested.values().stream().findFirst().orElse(plain)).keys;
+  }
+
+  /** A time around the records is their event time only if they have none themselves. */
+  static List<EventTime> ownFirst(
+      List<EventTime> candidates, Map<String, FileEntry> files, SourceKeys keys) {
+    if (!keys.has("records")) {
+      return candidates;
+    }
+    List<String> own =
+        ownFields(files, keys).fields().stream().map(FeedSample.Field::name).toList();
+    List<EventTime> inRecords =
+        candidates.stream().filter(time -> own.contains(time.paths().get(0).get(0))).toList();
+    return inRecords.isEmpty() ? candidates : inRecords;
+  }
+
+  /** Samples the records without the fields around them. */
+  private static FeedSample ownFields(Map<String, FileEntry> files, SourceKeys keys) {
+    ReadSpec readSpec = keys.parse().readSpec();
+    return FeedSample.of(
+        files, readSpec.withSettings(readSpec.read().withoutEnvelopeFields()), RECORDS);
   }
 
   /** Adds the format and the delimiter, if all the sampled files agree on them. */
@@ -164,6 +185,13 @@ final class FormatSurvey implements FeedTrial {
   @Override
   public boolean hasEventTimes() {
     return hasTimes() && times.get().get(0).rank() >= FieldWords.rank(List.of("created_at"));
+  }
+
+  @Override
+  public boolean hasOnlyDeliveryTimes() {
+    int delivery = FieldWords.rank(List.of("sent_at_utc"));
+    return hasTimes()
+        && times.get().stream().allMatch(time -> time.rank() > 0 && time.rank() <= delivery);
   }
 
   @Override

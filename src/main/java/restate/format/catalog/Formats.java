@@ -6,6 +6,7 @@ import java.io.UncheckedIOException;
 import java.nio.charset.StandardCharsets;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Function;
 import restate.error.ErrorCode;
 import restate.error.Failure;
 import restate.error.Wording;
@@ -17,6 +18,8 @@ import restate.format.JoinedFiles;
 import restate.format.RawRecordReader;
 import restate.format.ReadHints;
 import restate.format.avro.AvroFormat;
+import restate.format.bundle.Bundle;
+import restate.format.bundle.BundleReader;
 import restate.format.compression.DecompressedStream;
 import restate.format.compression.SequenceFileFormat;
 import restate.format.csv.CsvFormat;
@@ -81,20 +84,32 @@ public final class Formats {
 
   /** Opens a reader of a file's own records. The same file may be opened more than once. */
   public static RawRecordReader open(InputFile file, ReadSpec readSpec) {
+    return open(file, readSpec, member -> open(member, readSpec));
+  }
+
+  /** Does the same, and has the function open each file inside a zip or tar file. */
+  public static RawRecordReader open(
+      InputFile file, ReadSpec readSpec, Function<InputFile, RawRecordReader> members) {
     String head = head(file);
     Optional<BinaryFormat> marked = byMagic(head);
     if (marked.isPresent()) {
       return marked.get().open(file, readSpec);
     }
     Format wanted = named(readSpec.read().format()).orElse(DEFAULT_TEXT);
-    if (!wanted.accepts(file, head)) {
+    if (!(wanted instanceof TextFormat) && Bundle.isOne(file, readSpec.read())) {
+      return new BundleReader(file, readSpec.read(), wanted, members);
+    } else if (!wanted.accepts(file, head)) {
       if (!head.isEmpty()) {
         throw Format.isNot(wanted.name());
       }
     } else if (wanted instanceof BinaryFormat binary) {
       return binary.open(file, readSpec);
     }
-    TextFile text = text(file, readSpec.read());
+    TextFile text = new TextFile(file, readSpec.read());
+    if (text.hasMembers()) {
+      return new BundleReader(file, readSpec.read(), wanted, members);
+    }
+    checkIsText(text);
     return named(file.hints().recorded().map(Dialect::format).orElse(readSpec.read().format()))
         .filter(TextFormat.class::isInstance)
         .map(TextFormat.class::cast)
@@ -106,8 +121,13 @@ public final class Formats {
   /** Opens a file as text, and refuses a new one whose first bytes are plainly not text. */
   public static TextFile text(InputFile file, ReadSettings settings) {
     TextFile text = new TextFile(file, settings);
-    if (file.hints().recorded().map(Dialect::lineBreak).isPresent()) {
-      return text;
+    checkIsText(text);
+    return text;
+  }
+
+  private static void checkIsText(TextFile text) {
+    if (text.file().hints().recorded().map(Dialect::lineBreak).isPresent()) {
+      return;
     }
     if (byMagic(text.head()).isPresent()) {
       throw new BadFileException(
@@ -123,7 +143,6 @@ public final class Formats {
                   + text.charset()
                   + ", nor in a binary format that restate recognizes. If it is text, set source.encoding; for Protocol Buffers, set source.protobuf");
     }
-    return text;
   }
 
   /** Returns the format whose magic number starts the file. */

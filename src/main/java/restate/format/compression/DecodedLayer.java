@@ -2,28 +2,19 @@ package restate.format.compression;
 
 import java.io.IOException;
 import java.io.InputStream;
-import java.util.function.LongSupplier;
 import org.apache.commons.io.function.IOSupplier;
 import restate.error.Pause;
-import restate.error.Wording;
 import restate.format.record.BadFileException;
 
 /** A library's decoder, whose faults become refusals and whose output is limited. */
 final class DecodedLayer extends BulkInputStream {
-  private static final long ALWAYS_ALLOWED_MIB = 64;
-
   private final String name;
   private final InputStream decoder;
-  private final long ratio;
-  private final LongSupplier fileBytesRead;
-  private long decoded;
+  private final Expansion expansion;
 
-  /** The output may be so many times as long as the bytes that have been read of the file. */
-  DecodedLayer(
-      String name, IOSupplier<InputStream> decoder, long ratio, LongSupplier fileBytesRead) {
+  DecodedLayer(String name, IOSupplier<InputStream> decoder, Expansion expansion) {
     this.name = name;
-    this.ratio = ratio;
-    this.fileBytesRead = fileBytesRead;
+    this.expansion = expansion;
     this.decoder = attempt(decoder);
   }
 
@@ -35,15 +26,7 @@ final class DecodedLayer extends BulkInputStream {
       Pause.checkInterrupted();
       count = attempt(() -> decoder.read(buffer, offset, length));
     }
-    decoded += Math.max(count, 0);
-    if (decoded > ALWAYS_ALLOWED_MIB << 20 && decoded / ratio > fileBytesRead.getAsLong()) {
-      throw new BadFileException(
-          "it expands to more than the limit of "
-              + Wording.number(ratio)
-              + " times its size, and past "
-              + ALWAYS_ALLOWED_MIB
-              + " MiB. If its data really is so repetitive, raise source.max-expansion");
-    }
+    expansion.add(Math.max(count, 0));
     return count;
   }
 

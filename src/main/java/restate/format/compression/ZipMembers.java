@@ -1,33 +1,29 @@
 package restate.format.compression;
 
+import com.google.common.base.Strings;
 import java.io.IOException;
+import java.io.InputStream;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.nio.channels.NonWritableChannelException;
 import java.nio.channels.SeekableByteChannel;
-import java.util.Collections;
 import java.util.Iterator;
-import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import java.util.zip.CRC32;
 import java.util.zip.CheckedInputStream;
 import org.apache.commons.compress.archivers.zip.ZipArchiveEntry;
 import org.apache.commons.compress.archivers.zip.ZipFile;
+import org.apache.commons.io.input.ProxyInputStream;
 import org.jspecify.annotations.Nullable;
-import restate.error.Wording;
 import restate.format.InputFile;
 import restate.format.JoinedFiles;
 import restate.format.record.BadFileException;
 
 /**
- * The files in a zip archive, joined end to end. It reads the central directory, because a reader
- * of the stream alone takes an archive that is cut between two files for a whole one.
+ * The entries of a zip file. It reads the central directory, because a reader of the stream alone
+ * takes an archive that is cut between two files for a whole one.
  */
-final class ZipMembers extends BulkInputStream {
-  /** Folders, hidden files, and what macOS and Hadoop add beside the data. */
-  private static final Pattern NOT_DATA =
-      Pattern.compile("(?s).*/|(?:.*/)?(?:\\.[^/]*|_SUCCESS|__MACOSX/.*)");
-
+final class ZipMembers implements Members {
   private static final int END_SIGNATURE = 0x06054b50;
   private static final int END_BYTES = 22;
   private static final int LOCATOR_SIGNATURE = 0x07064b50;
@@ -36,13 +32,12 @@ final class ZipMembers extends BulkInputStream {
   private static final int LONGEST_COMMENT = 0xffff;
 
   private final ZipFile zip;
+  private final boolean isReplay;
   private final Iterator<ZipArchiveEntry> entries;
-  private @Nullable CheckedInputStream member;
-  private long checksum;
-  private boolean inLine;
 
   ZipMembers(InputFile file, InputFile.Bytes bytes) throws IOException {
     long size = file.size();
+    this.isReplay = file.hints().isReplay();
     this.zip =
         ZipFile.builder()
             .setSeekableByteChannel(new Channel(bytes, size))
@@ -51,41 +46,26 @@ final class ZipMembers extends BulkInputStream {
     if (zip.getEntry("[Content_Types].xml") != null || zip.getEntry("mimetype") != null) {
       throw new BadFileException("it is a spreadsheet or another office document. Save it as CSV");
     }
-    if (!file.hints().isReplay() && !isOneArchive(bytes, size)) {
+    if (!isReplay && !isOneArchive(bytes, size)) {
       throw JoinedFiles.refusal("zip");
     }
-    this.entries =
-        Collections.list(zip.getEntries()).stream()
-            .filter(entry -> !NOT_DATA.matcher(entry.getName()).matches())
-            .iterator();
+    this.entries = zip.getEntries().asIterator();
   }
 
   @Override
-  public int read(byte[] buffer, int offset, int length) throws IOException {
-    while (length > 0) {
-      if (member == null) {
-        if (!entries.hasNext()) {
-          return -1;
-        }
-        if (inLine) {
-          inLine = false;
-          buffer[offset] = '\n';
-          return 1;
-        }
-        member = open(entries.next());
-      }
-      int count = member.read(buffer, offset, length);
-      if (count > 0) {
-        inLine = buffer[offset + count - 1] != '\n';
-        return count;
-      }
-      if (member.getChecksum().getValue() != checksum) {
-        throw new IOException("a file in it has the wrong checksum");
-      }
-      member.close();
-      member = null;
+  public @Nullable Member next() throws IOException {
+    if (!entries.hasNext()) {
+      return null;
     }
-    return 0;
+    ZipArchiveEntry entry = entries.next();
+    String comment = Strings.nullToEmpty(entry.getComment());
+    Member empty = new Member(entry.getName(), comment, InputStream.nullInputStream());
+    if (empty.isData() && !zip.canReadEntryData(entry)) {
+      throw empty.fault("the data is encrypted, or has an unknown kind of compression");
+    } else if (empty.isData() && entry.isUnixSymlink() && !isReplay) {
+      throw empty.fault("there is a link in place of the data. Pack the file itself");
+    }
+    return zip.canReadEntryData(entry) ? new Member(entry.getName(), comment, open(entry)) : empty;
   }
 
   @Override
@@ -119,14 +99,16 @@ final class ZipMembers extends BulkInputStream {
             .allMatch(at -> Byte.toUnsignedInt(tail.get(at)) <= ' ');
   }
 
-  private CheckedInputStream open(ZipArchiveEntry entry) throws IOException {
-    if (!zip.canReadEntryData(entry)) {
-      throw new BadFileException(
-          Wording.quoted(entry.getName())
-              + " in it is encrypted, or has an unknown kind of compression");
-    }
-    checksum = entry.getCrc();
-    return new CheckedInputStream(zip.getInputStream(entry), new CRC32());
+  private InputStream open(ZipArchiveEntry entry) throws IOException {
+    CheckedInputStream bytes = new CheckedInputStream(zip.getInputStream(entry), new CRC32());
+    return new ProxyInputStream(bytes) {
+      @Override
+      protected void afterRead(int count) throws IOException {
+        if (count < 0 && bytes.getChecksum().getValue() != entry.getCrc()) {
+          throw new IOException("it has the wrong checksum");
+        }
+      }
+    };
   }
 
   private record Channel(InputFile.Bytes bytes, long size) implements SeekableByteChannel {

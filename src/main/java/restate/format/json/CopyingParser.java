@@ -16,6 +16,7 @@ final class CopyingParser extends JsonParserDelegate {
   private final JsonGenerator copy;
   private final UnaryOperator<String> envelope;
   private boolean inRecord;
+  private boolean recordEnds;
   private boolean muted;
   private boolean due;
 
@@ -35,7 +36,7 @@ final class CopyingParser extends JsonParserDelegate {
   void endRecord() {
     due = !muted;
     muted = false;
-    inRecord = false;
+    recordEnds = true;
   }
 
   @Override
@@ -54,6 +55,8 @@ final class CopyingParser extends JsonParserDelegate {
         copy.copyCurrentEvent(delegate);
       }
     }
+    inRecord &= !recordEnds;
+    recordEnds = false;
     JsonToken next = delegate.nextToken();
     due = next != null;
     return next;

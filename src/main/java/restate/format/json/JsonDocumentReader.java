@@ -1,32 +1,29 @@
 package restate.format.json;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
-import com.fasterxml.jackson.core.JsonGenerator;
 import com.fasterxml.jackson.core.JsonParser;
-import com.fasterxml.jackson.core.JsonProcessingException;
-import com.fasterxml.jackson.core.JsonToken;
-import com.fasterxml.jackson.core.io.SerializedString;
 import java.io.IOException;
-import java.io.InputStreamReader;
 import java.io.OutputStream;
 import java.util.ArrayDeque;
+import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.Deque;
-import java.util.Locale;
+import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
+import java.util.function.BiPredicate;
+import java.util.function.LongConsumer;
 import java.util.function.Supplier;
-import java.util.function.UnaryOperator;
-import org.apache.commons.io.output.CloseShieldOutputStream;
 import org.jspecify.annotations.Nullable;
 import restate.error.Wording;
 import restate.format.Format;
+import restate.format.json.EnvelopeScout.Envelope;
+import restate.format.json.EnvelopeWalker.Step;
 import restate.format.record.BadFileException;
 import restate.format.record.JsonValues;
 import restate.format.record.RawRecord;
 import restate.format.text.TextFile;
 import restate.format.text.TextReader;
-import restate.format.text.TextRewrite;
+import restate.model.ReadSpec;
 import restate.storage.Location;
 
 /**
@@ -35,91 +32,80 @@ import restate.storage.Location;
  * record starts, so a fault in the syntax refuses the file.
  */
 final class JsonDocumentReader extends TextReader {
-  private JsonParser parser;
-  private Runnable beforeRecord = () -> {};
-  private final @Nullable String path;
+  private final ReadSpec readSpec;
+  private final String path;
+  private final EnvelopeWalker walker;
+  private final LongConsumer beforeRecord;
+  private final EnvelopeFields wanted;
+  private final List<EnvelopeScout> scouts = new ArrayList<>();
 
-  /** The rest of the path below each object that the parser is in, from the innermost out. */
-  private final Deque<String> paths = new ArrayDeque<>();
+  /** The objects that the parser is in, from the innermost out. */
+  private final Deque<Envelope> envelopes = new ArrayDeque<>();
 
-  private boolean inArray;
-  private boolean found;
+  private @Nullable List<String> lastNames;
+  private List<EnvelopeFields.Field> around = List.of();
   private long number;
 
-  JsonDocumentReader(TextFile text, Format format, @Nullable String path) {
-    super(text, format);
-    this.path = path;
-    this.parser = parser(text);
+  JsonDocumentReader(TextFile text, Format format, ReadSpec readSpec) {
+    this(text, format, readSpec, EnvelopeWalker.parser(text), any -> {});
   }
 
-  static JsonParser parser(TextFile text) {
-    try {
-      return JsonValues.JSON.createParser(new InputStreamReader(text.utf8(), UTF_8.newDecoder()));
-    } catch (IOException e) {
-      throw text.corrupt(e);
-    }
+  /** The callback gets each record's number while the parser is at its first token. */
+  JsonDocumentReader(
+      TextFile text, Format format, ReadSpec readSpec, JsonParser parser, LongConsumer callback) {
+    super(text, format);
+    this.readSpec = readSpec;
+    this.path = JsonFormat.pathIn(readSpec);
+    this.walker = new EnvelopeWalker(text, parser, path);
+    this.beforeRecord = callback;
+    this.wanted = new EnvelopeFields(readSpec, path);
   }
 
   @Override
   public @Nullable RawRecord next() {
     try {
-      for (JsonToken token; (token = parser.nextToken()) != null; ) {
-        if (inArray
-            ? token != JsonToken.END_ARRAY
-            : path == null && token != JsonToken.START_ARRAY) {
-          beforeRecord.run();
-          return record(JsonValues.parse(parser, number + 1));
-        } else if (inArray || path == null) {
-          inArray = !inArray;
+      for (Step step; (step = walker.next()) != Step.END; ) {
+        if (step == Step.RECORD) {
+          return record(parse());
+        } else if (step == Step.FIELD) {
+          walker.parser().skipChildren();
+        } else if (step == Step.CLOSE) {
+          envelopes.pop();
+          lastNames = null;
         } else {
-          follow(token, path);
+          Envelope opened = scout().read(walker.object().number);
+          if (opened.isStray()) {
+            return stray(opened);
+          }
+          envelopes.push(opened);
+          lastNames = null;
         }
       }
       return null;
-    } catch (JsonProcessingException e) {
-      throw new BadFileException(
-          "its JSON is truncated or broken on line "
-              + parser.currentLocation().getLineNr()
-              + ", column "
-              + parser.currentLocation().getColumnNr()
-              + ", after "
-              + Wording.count(number, "record"));
     } catch (IOException e) {
-      throw text().corrupt(e);
+      throw walker.refusal(e);
     }
+  }
+
+  /** Returns the fields that a record, which must be the last one read, got from around it. */
+  List<EnvelopeFields.Field> around(RawRecord record) {
+    return record.problem() == null ? around : List.of();
+  }
+
+  EnvelopeWalker walker() {
+    return walker;
   }
 
   @Override
   public void copyWithout(BitSet leftOut, OutputStream out) throws IOException {
-    new TextRewrite(text()).write(out, utf8 -> copyTokens(leftOut, UnaryOperator.identity(), utf8));
+    new DocumentRewrite(text(), format(), readSpec).without(leftOut).writeTo(out);
   }
 
-  /** The names that lead to the records stay. */
   @Override
-  public Optional<Location.Content> withEnvelope(UnaryOperator<String> change) {
-    if (path == null) {
-      return Optional.empty();
-    }
-    String names = "." + path.toLowerCase(Locale.ROOT) + ".";
-    UnaryOperator<String> exceptNames =
-        text ->
-            names.contains("." + text.toLowerCase(Locale.ROOT) + ".") ? text : change.apply(text);
-    TextRewrite rewrite = new TextRewrite(text());
-    return Optional.of(
-        out -> rewrite.write(out, utf8 -> copyTokens(new BitSet(), exceptNames, utf8)));
-  }
-
-  private void copyTokens(BitSet leftOut, UnaryOperator<String> envelope, OutputStream utf8)
-      throws IOException {
-    try (JsonGenerator copy = JsonValues.JSON.createGenerator(CloseShieldOutputStream.wrap(utf8))) {
-      copy.setRootValueSeparator(new SerializedString("\n"));
-      CopyingParser copying = new CopyingParser(parser, copy, envelope);
-      parser = copying;
-      beforeRecord = () -> copying.mute(leftOut.get(Math.toIntExact(number + 1)));
-      while (next() != null) {
-        copying.endRecord();
-      }
-    }
+  public Optional<Location.Content> withCleanEnvelope(BiPredicate<String, String> hasValue) {
+    return path.isEmpty()
+        ? Optional.empty()
+        : new DocumentRewrite(text(), format(), readSpec).cleaned(hasValue);
   }
 
   @Override
@@ -129,50 +115,71 @@ final class JsonDocumentReader extends TextReader {
 
   @Override
   public void close() {
+    scouts.forEach(EnvelopeScout::close);
+    walker.close();
+  }
+
+  private EnvelopeScout scout() {
+    if (scouts.size() < walker.depth()) {
+      scouts.add(new EnvelopeScout(text(), path, wanted));
+    }
+    return scouts.get(walker.depth() - 1);
+  }
+
+  private JsonValues.Parsed parse() throws IOException {
+    beforeRecord.accept(++number);
+    return JsonValues.parse(walker.parser(), number);
+  }
+
+  /** Rejects an object that lacks the array. */
+  private RawRecord stray(Envelope object) throws IOException {
+    String problem =
+        "the JSON on line "
+            + walker.parser().currentLocation().getLineNr()
+            + " has no array at "
+            + Wording.quoted(path)
+            + ", which source.records names. If the file holds no events, add it to source.ignore";
+    walker.leave(object.lastObject());
     try {
-      parser.close();
-    } catch (IOException e) {
-      throw text().corrupt(e);
+      String raw = JsonValues.write(parse().value());
+      return RawRecord.malformed(number, raw, problem);
+    } catch (BadFileException tooLargeForAReject) {
+      throw new BadFileException(problem);
     }
   }
 
   private RawRecord record(JsonValues.Parsed parsed) {
     Supplier<String> raw = () -> JsonValues.write(parsed.value());
-    return parsed.flaw() == null
-        ? JsonRecords.of(++number, parsed.value(), raw)
-        : JsonRecords.invalid(++number, raw.get(), Wording.printable(parsed.flaw()));
+    String flaw = parsed.flaw();
+    for (Envelope envelope : envelopes) {
+      if (wanted.isControlMessage(envelope)) {
+        return RawRecord.dropped(number, raw.get());
+      }
+      flaw = flaw != null ? flaw : envelope.flaw();
+    }
+    return flaw == null
+        ? withFieldsAround(JsonRecords.of(number, parsed.value(), raw))
+        : JsonRecords.invalid(number, raw.get(), Wording.printable(flaw));
   }
 
-  /** Takes one step towards the array, or past something else in its document. */
-  private void follow(JsonToken token, String whole) throws IOException {
-    if (token == JsonToken.START_OBJECT) {
-      paths.push(whole);
-      found = false;
-    } else if (token == JsonToken.FIELD_NAME) {
-      enter(parser.currentName(), paths.element());
-    } else if (token != JsonToken.END_OBJECT || (paths.size() == 1 && !found)) {
-      throw new BadFileException(
-          "the JSON on line "
-              + parser.currentLocation().getLineNr()
-              + " has no array at "
-              + Wording.quoted(whole)
-              + ", which source.records names. If the file holds no events, add it to source.ignore");
-    } else {
-      paths.pop();
+  private RawRecord withFieldsAround(RawRecord own) {
+    List<String> ownNames = own.names();
+    if (ownNames == null || envelopes.isEmpty()) {
+      return own;
     }
-  }
-
-  private void enter(String name, String rest) throws IOException {
-    JsonToken value = parser.nextToken();
-    if (rest.equalsIgnoreCase(name)
-        && (value == JsonToken.START_ARRAY || value == JsonToken.VALUE_NULL)) {
-      found = true;
-      inArray = value == JsonToken.START_ARRAY;
-    } else if (value == JsonToken.START_OBJECT
-        && rest.regionMatches(true, 0, name + ".", 0, name.length() + 1)) {
-      paths.push(rest.substring(name.length() + 1));
-    } else {
-      parser.skipChildren();
+    if (!Objects.equals(ownNames, lastNames)) {
+      lastNames = ownNames;
+      around = wanted.around(ownNames, envelopes);
     }
+    if (around.isEmpty()) {
+      return own;
+    }
+    List<String> names = new ArrayList<>(ownNames);
+    List<@Nullable Object> values = new ArrayList<>(own.values());
+    for (EnvelopeFields.Field field : around) {
+      names.add(field.name());
+      values.add(field.value());
+    }
+    return RawRecord.named(number, names, values);
   }
 }

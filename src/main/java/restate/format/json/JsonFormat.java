@@ -43,9 +43,8 @@ public final class JsonFormat extends TextFormat {
       // Release 0.1.0 read exactly one object from each line.
       return new LineReader(text, this, JsonRecords::of);
     }
-    Optional<String> path = readSpec.read().option(KEY, String.class);
-    return path.isPresent() || ARRAY.matcher(text.head()).lookingAt()
-        ? new JsonDocumentReader(text, this, path.orElse(null))
+    return !pathIn(readSpec).isEmpty() || ARRAY.matcher(text.head()).lookingAt()
+        ? new JsonDocumentReader(text, this, readSpec)
         : new JsonSequenceReader(text, this);
   }
 
@@ -67,6 +66,11 @@ public final class JsonFormat extends TextFormat {
         text.sample().stream().map(line -> line.text().strip()).limit(SAMPLE_LINES).toList();
     return lines.stream().anyMatch(JsonValues::isObject)
         || (OBJECT.matcher(head).lookingAt() && !lines.get(0).matches("(?s).*\\}[\t\u0001|;].*"));
+  }
+
+  /** Returns {@code source.records}, or an empty path. */
+  static String pathIn(ReadSpec readSpec) {
+    return readSpec.read().option(KEY, String.class).orElse("");
   }
 
   /** A JSON value may also be the first field of a delimited line. */

@@ -1,16 +1,18 @@
 package restate.format.json;
 
 import com.fasterxml.jackson.core.JsonParser;
+import com.fasterxml.jackson.core.JsonStreamContext;
 import com.fasterxml.jackson.core.JsonToken;
-import com.google.common.collect.Iterables;
 import java.io.IOException;
-import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Stream;
 import restate.error.ErrorCode;
 import restate.error.Failure;
 import restate.error.Wording;
@@ -20,30 +22,43 @@ import restate.format.text.TextFile;
 
 /** Finds for {@code init} the array in which a feed's documents have their records. */
 final class RecordArrays {
-  private static final int MOST_TRIED = 10;
+  private static final int MOST_TRIED = 20;
+  private static final int MOST_TOKENS = 2_000_000;
   private static final Set<String> WRAPPERS = Set.of("records", "logevents", "events", "batch");
 
   private RecordArrays() {}
 
   /**
-   * An array holds the records if its elements have times, and the object around it is no event.
+   * An array holds the records if its elements have times, and the object around it is no event. Of
+   * two such arrays within each other, the outer one does.
    */
   static Optional<FeedTrial> find(FeedTrial plain) {
     TextFile text = plain.firstText().orElse(null);
     if (text == null) {
       return Optional.empty();
     }
-    List<String> paths = text.head().stripLeading().startsWith("{") ? arrayPaths(text) : List.of();
     boolean isEvent =
         plain.records() <= plain.paths().size() ? plain.hasEventTimes() : plain.hasTimes();
-    List<String> fields = plain.fields();
+    boolean isDelivery = plain.hasOnlyDeliveryTimes();
+    List<String> paths =
+        Stream.concat(
+                text.head().stripLeading().startsWith("{") ? arrayPaths(text) : Stream.of(),
+                plain.fields().stream().filter(RecordArrays::isWrapper))
+            .filter(path -> !isEvent || isDelivery || isWrapper(path))
+            .distinct()
+            .sorted(Comparator.comparing(path -> path.split("\\.", -1).length))
+            .toList();
     Map<String, FeedTrial> arrays = new LinkedHashMap<>();
-    for (String path : Iterables.concat(paths, Iterables.filter(fields, RecordArrays::isWrapper))) {
-      if ((!isEvent || isWrapper(path)) && arrays.size() < MOST_TRIED) {
-        arrays.putIfAbsent(path, plain.guessed(JsonFormat.KEY, path, whatIsLeft(fields, path)));
+    int tried = 0;
+    for (String path : paths) {
+      if (arrays.keySet().stream().noneMatch(outer -> path.startsWith(outer + "[]"))
+          && tried++ < MOST_TRIED) {
+        FeedTrial trial = plain.guessed(JsonFormat.KEY, path, "the array that holds the events");
+        if (isEvent ? outweighs(trial, plain, path) : trial.hasTimes()) {
+          arrays.put(path, trial);
+        }
       }
     }
-    arrays.values().removeIf(trial -> !trial.hasTimes());
     if (arrays.size() > 1) {
       throw new Failure(
           ErrorCode.USAGE,
@@ -54,39 +69,43 @@ final class RecordArrays {
     return arrays.values().stream().findFirst();
   }
 
+  /**
+   * Returns true if objects with a time of their own are still envelopes. They are not if some lack
+   * the array, or if only their own time is named as an event's.
+   */
+  private static boolean outweighs(FeedTrial elements, FeedTrial plain, String path) {
+    return elements.hasTimes()
+        && (elements.hasEventTimes() || (isWrapper(path) && !plain.hasEventTimes()))
+        && (elements.brokenShare() == 0 || plain.hasOnlyDeliveryTimes());
+  }
+
   private static boolean isWrapper(String path) {
     return WRAPPERS.contains(path.toLowerCase(Locale.ROOT));
   }
 
-  private static String whatIsLeft(List<String> fields, String path) {
-    List<String> others =
-        fields.stream().filter(field -> !(path + ".").startsWith(field + ".")).toList();
-    return "the array that holds the events"
-        + (others.isEmpty() ? "" : "; these are not loaded: " + Wording.some(others));
-  }
-
-  /** Returns the paths in the file's first object that lead to an array of objects. */
-  private static List<String> arrayPaths(TextFile text) {
-    List<String> paths = new ArrayList<>();
-    try (JsonParser parser = JsonDocumentReader.parser(text)) {
-      if (parser.nextToken() == JsonToken.START_OBJECT) {
-        while (parser.nextToken() != null && !parser.getParsingContext().inRoot()) {
-          if (parser.currentToken() == JsonToken.START_ARRAY) {
-            String pointer = parser.getParsingContext().getParent().pathAsPointer().toString();
-            if (parser.nextToken() == JsonToken.START_OBJECT) {
-              paths.add(
-                  pointer.substring(1).replace('/', '.').replace("~1", "/").replace("~0", "~"));
-            }
-            while (parser.skipChildren().currentToken() != JsonToken.END_ARRAY
-                || parser.getParsingContext().inArray()) {
-              parser.nextToken();
-            }
-          }
+  /** Returns the paths at the top of the file that lead to an array of objects. */
+  private static Stream<String> arrayPaths(TextFile text) {
+    Set<String> paths = new LinkedHashSet<>();
+    try (JsonParser parser = EnvelopeWalker.parser(text)) {
+      for (int left = MOST_TOKENS; left > 0 && parser.nextToken() != null; left--) {
+        JsonStreamContext array = parser.getParsingContext().getParent();
+        if (parser.currentToken() == JsonToken.START_OBJECT
+            && array.inArray()
+            && array.getCurrentIndex() == 0
+            && array.getParent().inObject()) {
+          paths.add(pathTo(array.getParent()).substring(1));
         }
       }
-      return paths;
+      return paths.stream();
     } catch (IOException | BadFileException broken) {
-      return paths;
+      return paths.stream();
     }
+  }
+
+  private static String pathTo(JsonStreamContext place) {
+    if (place.inRoot()) {
+      return "";
+    }
+    return pathTo(place.getParent()) + (place.inArray() ? "[]" : "." + place.getCurrentName());
   }
 }

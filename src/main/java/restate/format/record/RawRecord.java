@@ -29,7 +29,11 @@ public record RawRecord(
   private static final String DROPPED = "a rule of source.drop applies to it";
 
   public static RawRecord dropped(long line) {
-    return malformed(line, "", DROPPED);
+    return dropped(line, "");
+  }
+
+  public static RawRecord dropped(long line, String raw) {
+    return malformed(line, raw, DROPPED);
   }
 
   public boolean isDropped() {

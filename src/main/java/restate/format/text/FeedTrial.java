@@ -73,6 +73,9 @@ public interface FeedTrial {
   /** Returns true if that field is named as an event's own time is, and not as a delivery's. */
   boolean hasEventTimes();
 
+  /** Returns true if there are times, and all are named for sending, receiving or the like. */
+  boolean hasOnlyDeliveryTimes();
+
   /** Returns true if the name of some field suggests a time. */
   boolean namesATime();
 

@@ -37,6 +37,7 @@ public final class TextFile {
   private final InputFile file;
   private final ReadSettings settings;
   private final List<String> compression;
+  private final boolean hasMembers;
   private final String head;
   private final boolean guessing;
   private final Charset charset;
@@ -54,6 +55,7 @@ public final class TextFile {
     try (DecompressedStream contents = DecompressedStream.open(file, settings);
         BOMInputStream in = withoutMark(contents)) {
       compression = contents.layers();
+      hasMembers = contents.members().isPresent();
       marked = in.getBOMCharsetName();
       markLength = in.hasBOM() ? in.getBOM().length() : 0;
       first = in.readNBytes(HEAD_BYTES);
@@ -191,6 +193,11 @@ public final class TextFile {
 
   public List<String> compression() {
     return compression;
+  }
+
+  /** Returns true for a zip or tar file, whose files are to be read one by one. */
+  public boolean hasMembers() {
+    return hasMembers;
   }
 
   public Charset charset() {

@@ -6,6 +6,7 @@ import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -15,6 +16,7 @@ import restate.format.InputFile;
 import restate.format.RawRecordReader;
 import restate.format.ReadHints;
 import restate.format.batch.FastPath;
+import restate.format.bundle.BundleReader;
 import restate.format.catalog.Formats;
 import restate.format.record.InputLimits;
 import restate.format.record.RawRecord;
@@ -46,16 +48,22 @@ public final class FolderFieldReader extends ForwardingReader {
   public static RawRecordReader open(InputFile file, ReadSpec readSpec) {
     FolderFields all = FolderFields.of(file.name());
     ReadHints hints = file.hints();
+    // Whoever infers the columns can see a file's own folders, but not those inside it.
+    boolean surveysMember = file.isMember() && readSpec.columns().isEmpty();
     FolderFields folders =
         all.only(
             hints.isDetected()
                 ? hints.recorded().map(Dialect::folderFields).orElse(List.of())::contains
-                : key -> all.isRead(key, readSpec));
+                : key -> all.isRead(key, readSpec) || (surveysMember && !all.isTime(key)));
+    Function<InputFile, RawRecordReader> members = member -> open(member, readSpec);
     if (folders.values().isEmpty()) {
-      return Formats.open(file, readSpec);
+      return Formats.open(file, readSpec, members);
     }
     boolean byPosition;
     try (RawRecordReader probe = Formats.open(file, FolderPositions.anyWidth(readSpec))) {
+      if (probe instanceof BundleReader) {
+        return Formats.open(file, readSpec, members);
+      }
       byPosition = probe.names().isEmpty() && probe.format().has(Format.Trait.MAY_LACK_NAMES);
       if (!hints.isDetected()) {
         folders =
@@ -65,7 +73,7 @@ public final class FolderFieldReader extends ForwardingReader {
       }
     }
     ReadSpec own = byPosition ? FolderPositions.without(folders, readSpec) : readSpec;
-    return folders.values().isEmpty()
+    return folders.values().isEmpty() || (byPosition && surveysMember)
         ? Formats.open(file, readSpec)
         : new FolderFieldReader(Formats.open(file, own), folders, own.positionalFields());
   }

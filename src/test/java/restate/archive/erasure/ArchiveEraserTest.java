@@ -15,6 +15,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
 import java.util.Random;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.avro.io.BinaryEncoder;
 import org.apache.avro.io.EncoderFactory;
@@ -91,7 +92,6 @@ class ArchiveEraserTest {
                     ("{\"x\":[1.10,{\"y\":NaN}],\"a\":{\"b\":" + array + "}}")
                         .repeat(2)
                         .getBytes(UTF_8)),
-                Arguments.of("zip", "", SampleFiles.zip("1.tsv", tsv, "2.tsv", tsv)),
                 Arguments.of(
                     "sequence",
                     "format: sequencefile",
@@ -107,7 +107,38 @@ class ArchiveEraserTest {
                             .toArray(String[]::new))),
                 Arguments.of("kafka", "", kafka())));
     files.addAll(compressedFiles(tsv, json));
+    files.addAll(wrappedFiles(tsv, json, array));
     return files.stream();
+  }
+
+  private static List<Arguments> wrappedFiles(String tsv, String json, String array) {
+    return List.of(
+        Arguments.of(
+            "envelopes",
+            "records: 'a[].b'",
+            each("{\"a\":[{\"b\":[{\"event_time\":\"" + TIME + "\"}]}],\"note\":\"%s\"}")
+                .getBytes(UTF_8)),
+        Arguments.of("zip of arrays", "", SampleFiles.zip("1.json", array, "2.json", array)),
+        Arguments.of("tgz", "", SampleFiles.gzip(SampleFiles.packed("tar", memberForEach(json)))),
+        Arguments.of(
+            "zip of gzip",
+            "",
+            SampleFiles.packed(
+                "zip",
+                "README",
+                "and-me",
+                "1.gz",
+                SampleFiles.compressed(
+                    "gzip",
+                    each(json + "\n") + json.replace("%s", "a") + json.replace("%s", "and-me")),
+                "2.gz",
+                SampleFiles.compressed("gzip", each(json)))),
+        Arguments.of(
+            "tar of avro",
+            "",
+            SampleFiles.packed(
+                "tar", "1.avro", avro("deflate", json), "2.avro", avro("snappy", json))),
+        Arguments.of("zip", "", SampleFiles.zip("1.tsv", tsv, "2.tsv", tsv)));
   }
 
   private static List<Arguments> compressedFiles(String tsv, String json) {
@@ -121,18 +152,7 @@ class ArchiveEraserTest {
                 files.add(
                     Arguments.of("part" + ending, "", HadoopSamples.compressed(ending, tsv))));
     Stream.of("snappy", "zstandard", "deflate", "bzip2", "xz")
-        .forEach(
-            codec ->
-                files.add(
-                    Arguments.of(
-                        "avro-" + codec,
-                        "",
-                        SampleFiles.avro(
-                            codec,
-                            "{'name':'note','type':'string'},{'name':'event_time','type':'string'}",
-                            NOTES.stream()
-                                .map(note -> json.replace("%s", note))
-                                .toArray(String[]::new)))));
+        .forEach(codec -> files.add(Arguments.of("avro-" + codec, "", avro(codec, json))));
     return files;
   }
 
@@ -150,6 +170,7 @@ class ArchiveEraserTest {
     site.erase("note", "and-me");
 
     assertThat(site.read(true))
+        .as(name)
         .isEqualTo(rows.stream().filter(row -> !row.matches("\\[\"(forget|and)-me\".*")).toList())
         .hasSize(rows.size() / 2);
     assertThat(site.input.copy().erased()).isEqualTo(rows.size() / 2);
@@ -195,6 +216,20 @@ class ArchiveEraserTest {
       erased += lines.cardinality();
     }
     assertThat(erased).isGreaterThan(50);
+  }
+
+  private static Object[] memberForEach(String json) {
+    return IntStream.range(0, NOTES.size())
+        .boxed()
+        .flatMap(at -> Stream.of(NOTES.get(at) + "/" + at, json.replace("%s", NOTES.get(at))))
+        .toArray();
+  }
+
+  private static byte[] avro(String codec, String json) {
+    return SampleFiles.avro(
+        codec,
+        "{'name':'note','type':'string'},{'name':'event_time','type':'string'}",
+        NOTES.stream().map(note -> json.replace("%s", note)).toArray(String[]::new));
   }
 
   private static int lineOf(String item) {

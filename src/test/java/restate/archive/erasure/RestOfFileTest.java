@@ -79,6 +79,24 @@ class RestOfFileTest {
             ("{\"user\":\"forget-me\",\"events\":[" + json + "],\"seen\":{\"forget-me\":[1]}}")
                 .getBytes(UTF_8)),
         Arguments.of("", SampleFiles.zip("a.csv", row, "b_forget-me.csv", row)),
+        Arguments.of(
+            "records: 'a[].b'",
+            ("{\"a\":[{\"b\":[" + json + "],\"id\":\"forget-me\"},{\"note\":\"forget-me\"}]}")
+                .getBytes(UTF_8)),
+        Arguments.of(
+            "records: events",
+            SampleFiles.zip("a.json", "{\"user\":\"forget-me\",\"events\":[" + json + "]}")),
+        Arguments.of("", SampleFiles.zip("a.csv", row, "README.md", "For forget-me")),
+        Arguments.of("", SampleFiles.packed("tar", "user=forget-me/a.csv", row)),
+        Arguments.of(
+            "",
+            SampleFiles.packed(
+                "tar",
+                "a.csv",
+                "id,event_time,note\n" + row,
+                "b.csv",
+                "For forget-me\nid,event_time,note\n" + row)),
+        Arguments.of("", SampleFiles.packed("zip", "a.avro", avroWithMetadata())),
         Arguments.of("", avroWithMetadata()));
   }
 
@@ -115,6 +133,41 @@ class RestOfFileTest {
     assertThat(DecodedFiles.with("forget-me", folder.resolve("state"))).isEmpty();
     assertThat(site.read(true)).isNotEmpty().isEqualTo(rows);
     assertThat(site.input.copy().erased()).isZero();
+  }
+
+  @Test
+  void shortValueLeavesTheEnvelopeOfItsRecordsAndNoOtherField() {
+    String events = "\"events\":[{\"event_time\":\"" + TIME + "\"}]";
+    String text = "{\"id\":42," + events + "}{\"id\":7,\"count\":42," + events + "}";
+    OneFileArchive site =
+        new OneFileArchive(
+            folder, COLUMNS + "source: {records: events}", "file", text.getBytes(UTF_8));
+
+    site.erase("id", "42");
+
+    assertThat(new String(site.input.copy().location().read(), UTF_8))
+        .isEqualTo("{\"id\":\"***\",\"events\":[]}\n{\"id\":7,\"count\":42," + events + "}");
+  }
+
+  @Test
+  void envelopeKeepsWhatIsPartOfAnotherPersonsRow() {
+    String text =
+        "{'note':'for forget-me','c':{'ip':'forget-me','os':'x'},'events':[{'id':'bo','event_time':'$T'},{'id':'forget-me','event_time':'$T'}]}";
+    OneFileArchive site =
+        new OneFileArchive(
+            folder,
+            COLUMNS.replace("}", ", rest: {type: string, from: $rest}}")
+                + "source: {records: events, ignore-fields: [c.ip]}",
+            "file",
+            text.replace('\'', '"').replace("$T", TIME).getBytes(UTF_8));
+    String other = site.read(true).get(0);
+
+    site.erase("id", "forget-me");
+
+    assertThat(site.read(true)).containsExactly(other);
+    assertThat(new String(site.input.copy().location().read(), UTF_8))
+        .containsOnlyOnce("forget-me")
+        .contains("for forget-me");
   }
 
   @Test

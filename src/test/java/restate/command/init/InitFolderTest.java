@@ -91,6 +91,10 @@ class InitFolderTest {
         "tls 2.0 2024-03-05T09:41:07 lb 'h2','http/1.1' -",
         "{'generated':'$X','data':{'items':[{'at':'$T'}]}}",
         "{'event_time':'$T','items':[{'at':'$X'}]}",
+        "{'timestamp':'$X','batch':[{'created_at':'$T'}]}",
+        "{'sentAt':'$X','hits':[{'timestamp':'$T'}]}~{'sentAt':'$X','hits':[]}",
+        "{}~{'a':[{'tags':[{'k':1}],'b':[{},{'spans':[{'start_time':'$T','events':[{'time':'$X'}]}]}]}]}",
+        "{'created_at':'$T','events':[{'sent_at':'$X'}]}",
         "{'owner':'1','logEvents':[{'timestamp':1709631667000}]}{'logEvents':[]}",
       })
   void findsTheTimeAtWhichTheEventHappened(String text) {
@@ -209,14 +213,10 @@ class InitFolderTest {
   }
 
   @Test
-  void saysWhatAWrappedDocumentWouldLose() {
+  void asksWhichOfSeveralArraysHoldsTheEvents() {
     String events = "[{\"at\":\"2024-03-05T09:41:07Z\"}]";
     pipeline.land("2024030509.json", "{\"clicks\":" + events + ",\"sales\":" + events + "}");
     pipeline.run("init", "landing").exits(2).says("several arrays: clicks, sales");
-
-    pipeline.land("2024030509.json", "{\"device\":\"d\",\"clicks\":" + events + "}");
-    assertThat(pipeline.ok("init", "landing").texts("guesses"))
-        .anyMatch(guess -> guess.contains("not loaded: device"));
   }
 
   @Test
