@@ -38,14 +38,12 @@ final class TimeFormats {
                                   " h:mm:ss.SSS a",
                                   " h:mm:ss,SSS a",
                                   ", h:mm[:ss] a",
+                                  " 'at' h:mm[:ss] a",
+                                  " 'at' H:mm[:ss]",
                                   ", H:mm[:ss]")
                               .map(date::concat)),
               Stream.of(
                   "dd/MMM/yyyy:HH:mm:ss Z",
-                  "EEE MMM dd HH:mm:ss Z yyyy",
-                  "EEE MMM [ ]d HH:mm:ss[.SSSSSS][ z] yyyy",
-                  "EEE, d MMM yyyy HH:mm:ss Z",
-                  "EEE, d MMM yyyy HH:mm:ss z",
                   "yyyyMMddHHmmss",
                   "yyyyMMdd'T'HHmmss[X]",
                   "yyyyMMdd H:mm:ss",

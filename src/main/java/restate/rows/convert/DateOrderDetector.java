@@ -126,7 +126,7 @@ final class DateOrderDetector {
     String time =
         sampler.readSpec().read().localTimes() == null
             ? text
-            : ZoneNames.withoutZone(TimeParser.respelled(text));
+            : ZoneNames.withoutZone(TimeParser.withoutJoiner(TimeParser.respelled(text)));
     Matcher date = TimeParser.YEAR_LAST.matcher(time);
     if (!date.matches()) {
       return true;

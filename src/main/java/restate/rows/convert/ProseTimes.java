@@ -62,14 +62,14 @@ final class ProseTimes {
   private ProseTimes() {}
 
   /**
-   * Returns the time, or empty if the text has another form. Throws a {@link DateTimeException} if
-   * there is no such time.
+   * Returns the time, or empty if the {@link TimeParser#respelled} text has another form. Throws a
+   * {@link DateTimeException} if there is no such time.
    */
   static Optional<WrittenTime> parse(String text) throws BadValueException {
     if (text.length() > LONGEST) {
       return Optional.empty();
     }
-    String plain = TimeParser.respelled(text).replace("  ", " ");
+    String plain = text.replace("  ", " ");
     for (Pattern form : FORMS) {
       Matcher parts = form.matcher(plain);
       if (parts.matches()) {

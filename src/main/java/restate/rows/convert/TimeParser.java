@@ -54,6 +54,8 @@ public final class TimeParser {
 
   private static final Pattern DOTTED_HALF = Pattern.compile("(?i)(?<=[0-9 ])([ap])\\.m\\.");
   private static final CharMatcher ODD_SPACE = CharMatcher.anyOf("\u00a0\u2009\u202f");
+  private static final Pattern JOINER =
+      Pattern.compile("^([0-9]+[-/.][0-9]+[-/.][0-9]+)(?:,|,? at) ");
   private static final String NO_SUCH_TIME = "and there is no such date or time";
   private static final Instant EARLIEST = Instant.parse("0001-01-01T00:00:00Z");
   private static final Instant LATEST = Instant.parse("9999-12-31T23:59:59.999999999Z");
@@ -157,7 +159,7 @@ public final class TimeParser {
   /** Returns a time that is written in English, if no setting is needed to place it. */
   public static Optional<WrittenTime> inEnglish(String text) {
     try {
-      return ProseTimes.parse(text)
+      return ProseTimes.parse(respelled(text))
           .filter(
               time ->
                   time.zoneName() == null
@@ -171,7 +173,7 @@ public final class TimeParser {
   /** Returns why text that has the form of a time in English cannot be read, as a clause. */
   public static Optional<String> faultInEnglish(String text) {
     try {
-      ProseTimes.parse(text);
+      ProseTimes.parse(respelled(text));
       return Optional.empty();
     } catch (BadValueException e) {
       return Optional.ofNullable(e.getMessage());
@@ -223,10 +225,7 @@ public final class TimeParser {
       Optional<WrittenTime> time =
           typed ? IsoTimes.parse(text) : spelled(text, scalar instanceof String, isEventTime);
       if (time.isEmpty() && rules != null) {
-        time = withZone(respelled(text), isEventTime);
-      }
-      if (time.isEmpty() && rules != null && (format == null || !isEventTime)) {
-        time = ProseTimes.parse(text);
+        time = unusual(respelled(text), isEventTime);
       }
       return time.orElseThrow(
           () ->
@@ -244,6 +243,16 @@ public final class TimeParser {
     return DOTTED_HALF
         .matcher(ODD_SPACE.replaceFrom(text, ' ').replace('\u2212', '-'))
         .replaceFirst("$1m");
+  }
+
+  /** A format that is set has the first say, also with a zone after it. */
+  private Optional<WrittenTime> unusual(String text, boolean isEventTime) throws BadValueException {
+    if (format == null) {
+      Optional<WrittenTime> prose = ProseTimes.parse(text);
+      return prose.isPresent() ? prose : withZone(text, isEventTime);
+    }
+    Optional<WrittenTime> zoned = withZone(text, isEventTime);
+    return zoned.isPresent() || isEventTime ? zoned : ProseTimes.parse(text);
   }
 
   /** Reads a time that a zone may follow. An offset wins over a name after it. */
@@ -294,7 +303,13 @@ public final class TimeParser {
     if (COUNT.matcher(text).matches()) {
       return Optional.of(plainEpoch(text, scalarIsText));
     }
-    return yearLast(text);
+    String plain = rules == null ? text : withoutJoiner(text);
+    return plain.equals(text) ? yearLast(text) : IsoTimes.parse(plain).or(() -> yearLast(plain));
+  }
+
+  /** Takes out the comma or the word that locales put between a date and its clock. */
+  static String withoutJoiner(String text) {
+    return JOINER.matcher(text).replaceFirst("$1 ");
   }
 
   private static WrittenTime plainEpoch(String text, boolean scalarIsText)

@@ -11,6 +11,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import restate.testing.ProtobufSamples;
 import restate.testing.SampleFiles;
 import restate.testing.TestFiles;
 import restate.testing.TestPipeline;
@@ -55,6 +56,23 @@ class InitFeedsTest {
             json("{'ts':1709632922,'m':{'day':'2024-03-05'}}")));
 
     assertThat(init()).contains("m: map<string,string>");
+  }
+
+  @Test
+  void protobufMapStaysAMap() {
+    TestFiles.write(pipeline.path("events.desc"), ProtobufSamples.DESCRIPTORS.toByteArray());
+    TestFiles.write(
+        pipeline.path("landing/2024030510-1.pb"),
+        ProtobufSamples.delimited("event_time {seconds: 1709632922} counts {key: 'a' value: 1}"));
+
+    pipeline.ok(
+        "init",
+        "landing",
+        "--source=protobuf.descriptor=events.desc",
+        "--source=protobuf.message=shop.Event");
+
+    assertThat(TestFiles.read(pipeline.path("restate.yaml")))
+        .contains("counts: map<string,bigint>");
   }
 
   @Test
