@@ -229,7 +229,7 @@ class ExportIT {
     served.configure(pipeline, HOURLY);
     List<Event> good = Event.of(0, 12, 1, 2, 30);
     Event bad = new Event("a\0b", "PLAY", Event.start(0), 1, 0);
-    pipeline.land(0, Stream.concat(good.stream(), Stream.of(bad)).toList());
+    pipeline.land(0, Stream.concat(Stream.of(bad), good.stream()).toList());
 
     pipeline.run("load").exits(2).says("device_id", "U+0000");
     assertThat(postgres.sql("SELECT to_regclass('" + table + "')")).containsExactly("null");
