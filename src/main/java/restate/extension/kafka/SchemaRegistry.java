@@ -90,18 +90,14 @@ final class SchemaRegistry {
   }
 
   private Optional<WriterSchema> fetch(SchemaId id) {
-    // Each context has its own numbers. The registry looks for the one that has the subject.
-    String path =
-        id.guid() == null
-            ? "schemas/ids/" + id + "?subject=" + settings.topic() + "-value"
-            : "schemas/guids/" + id;
+    String path = pathOf(id);
     JsonNode answer = get(path);
     if (!answer.has("schema")) {
       return Optional.empty();
     }
     String type = answer.path("schemaType").asText(WriterSchema.AVRO);
     if (type.equals(WriterSchema.PROTOBUF)) {
-      answer = get(path + (id.guid() == null ? "&" : "?") + SERIALIZED);
+      answer = get(path + (path.contains("?") ? "&" : "?") + SERIALIZED);
       if (!answer.path("schema").asText().matches("[A-Za-z0-9+/=]+")) {
         // This registry gives only the text of a .proto file, so source.protobuf must describe it.
         return Optional.empty();
@@ -118,6 +114,18 @@ final class SchemaRegistry {
     } catch (IOException | IllegalArgumentException | AvroRuntimeException e) {
       throw failure("schema " + id + " cannot be read: " + Failure.reason(e), e);
     }
+  }
+
+  /**
+   * Each context has its own numbers, and the registry looks for the one that has the subject. In a
+   * context that the URL names, a subject would only hide the schemas of all others.
+   */
+  private String pathOf(SchemaId id) {
+    if (id.guid() != null) {
+      return "schemas/guids/" + id;
+    }
+    boolean namesContext = settings.registry().orElseThrow().getPath().contains("/contexts/");
+    return "schemas/ids/" + id + (namesContext ? "" : "?subject=" + settings.topic() + "-value");
   }
 
   /** Returns the schema with the types that it refers to written out in it. */

@@ -74,6 +74,17 @@ class ConfluentIT extends ConfluentPipeline {
   }
 
   @Test
+  void contextInTheUrlServesSubjectsOfAnyName() {
+    standIn.answer("/contexts/.team/schemas/ids/1", Map.of("schema", AVRO_SCHEMA));
+    configureValues(standIn.key().replaceFirst("'$", "/contexts/.team'"), "");
+    sendFramed(1, avro("found"));
+
+    pipeline.ok("land");
+
+    assertThat(notes()).containsExactly("found");
+  }
+
+  @Test
   void protobufSchemaMayLeaveOutOnlyTheTypesThatTheRegistryKnows() throws IOException {
     String file =
         """
