@@ -41,6 +41,17 @@ public record AddedColumns(List<AddedColumn> all) {
     return made().map(AddedColumn::name).collect(toSet());
   }
 
+  /** Returns the names of the columns that were made for a field which the rules now hide. */
+  public List<String> hiddenBy(PrivacyRules rules) {
+    return made()
+        .filter(
+            one ->
+                !rules.masked().containsKey(one.name())
+                    && Spelling.isAmong(field(one), rules.hiddenPaths()))
+        .map(AddedColumn::name)
+        .toList();
+  }
+
   /** Returns the declared columns with the fields that they have gained, and then the others. */
   public List<Column> after(List<Column> declared) {
     Map<String, Column> columns = new LinkedHashMap<>();

@@ -92,7 +92,9 @@ public record ReadSpec(
     return !mapping.unstored().isEmpty()
         || names().stream().anyMatch(mapping::isComputed)
         || read.envelopeFields()
-        || !shaping.conditions().isEmpty();
+        || !shaping.conditions().isEmpty()
+        || read.addsColumns()
+        || declared != null;
   }
 
   /** Returns the names of the fields of a record that has none of its own, in order. */
@@ -133,6 +135,11 @@ public record ReadSpec(
         .withShaping(shaping.withMasks(shaping.masked(), null));
   }
 
+  /** Returns the read spec that takes a record with a new field as a row, if a load would. */
+  public ReadSpec takingNewFields() {
+    return read.addsColumns() ? withSettings(read.ignoringExtraColumns()) : this;
+  }
+
   /** Returns the read spec without the columns and the struct fields that loads have added. */
   public ReadSpec asDeclared() {
     return declared == null ? this : withColumns(declared, null);
@@ -150,14 +157,7 @@ public record ReadSpec(
   public boolean isAddedFor(String column, List<String> paths) {
     return !paths.isEmpty()
         && addedNames().contains(column)
-        && mapping.pathsOf(column).stream()
-            .anyMatch(own -> paths.stream().anyMatch(path -> isAt(own, path)));
-  }
-
-  private static boolean isAt(String own, String path) {
-    return Spelling.isWithin(own, path)
-        || (!Spelling.essence(path).isEmpty()
-            && Spelling.essence(own).equals(Spelling.essence(path)));
+        && mapping.pathsOf(column).stream().anyMatch(own -> Spelling.isAmong(own, paths));
   }
 
   /** Leaves out the added columns whose fields are hidden. They stay null. */

@@ -27,6 +27,15 @@ public final class Spelling {
     return steps.size() >= start.size() && steps.subList(0, start.size()).equals(start);
   }
 
+  /** Returns true if the path is within one of these, or is one of them with other punctuation. */
+  static boolean isAmong(String path, List<String> others) {
+    return others.stream()
+        .anyMatch(
+            other ->
+                isWithin(path, other)
+                    || (!essence(other).isEmpty() && essence(path).equals(essence(other))));
+  }
+
   /** Returns the essence of each name in a path, or the name itself if it has none. */
   public static List<String> steps(String path) {
     return Splitter.on('.')

@@ -49,6 +49,9 @@ public record ExposedPeriods(TablePrivacy privacy, Ledger ledger, EventTable tab
     boolean hasRows = ledger.rows(version.processTime()) > 0;
     boolean hasRejects =
         version.rejected() > 0 && ledger.cutoffs().keepsRejectsOf(version.processTime());
+    if (hasRows && privacy.showsAddedField(version)) {
+      return true;
+    }
     return version.files().stream()
         .filter(file -> !file.name().equals(Version.RECOVERED_ROWS))
         .anyMatch(

@@ -181,6 +181,23 @@ class ReadOnYarnIT {
   }
 
   @Test
+  void fieldThatATaskMeetsBecomesAColumn() {
+    site.configure(
+        yarn.configuration("")
+            + "route: direct\ncolumns: {event_time: timestamp}\nsource: {extra-columns: add}");
+    String start = "{\"event_time\":\"2017-01-11T23:00:00Z\"";
+    site.write(
+        "landing/2017011200-1.json",
+        (start + "}\n" + start + ",\"couponCode\":\"X\"}\n").getBytes(UTF_8));
+
+    assertThat(pipeline.ok("load").each("added_columns", "name")).containsExactly("coupon_code");
+
+    assertThat(pipeline.query("SELECT coupon_code FROM $T").findValuesAsText("coupon_code"))
+        .containsExactlyInAnyOrder("null", "X");
+    assertThat(yarn.applications(pipeline.table())).isNotEmpty();
+  }
+
+  @Test
   void faultsOfTheSetUpAreNamed() {
     site.configure("read-on: yarn").land(0, Event.of(0, 3, 1));
     pipeline.run("load").exits(2).says("$HADOOP_CONF_DIR");

@@ -182,9 +182,7 @@ public record RecordFinder(
         new FormerColumns(table, readSpec).shape().withUnstored(readSpec.unstoredColumns());
     Sorter sorter = new Sorter(shape);
     // A record with a new field is a row to be, and is judged by its column like any other.
-    ReadSettings read = readSpec.read();
-    ReadSpec spec = readSpec.withSettings(read.addsColumns() ? read.ignoringExtraColumns() : read);
-    sorter.dialect = RowReader.read(file, spec, shape, sorter).dialect();
+    sorter.dialect = RowReader.read(file, readSpec.takingNewFields(), shape, sorter).dialect();
     return sorter;
   }
 
@@ -210,7 +208,7 @@ public record RecordFinder(
   /** Reads the records twice in step: as they are, and mapped to columns with none dropped. */
   private void forEachRecord(IntPredicate wanted, ReadSpec readSpec, RecordVisitor visitor) {
     Shaping shaping = readSpec.shaping();
-    ReadSettings read = readSpec.read();
+    ReadSettings read = readSpec.takingNewFields().read();
     ReadSpec all =
         readSpec
             .computingOnly(erased.stream().map(ErasedValues::column).toList())

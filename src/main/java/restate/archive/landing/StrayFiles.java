@@ -247,7 +247,7 @@ public final class StrayFiles {
   }
 
   private List<EventHour> hoursOf(InputFile file, List<EventHour> ifDamaged) {
-    ReadSpec spec = readSpec.get().orElseThrow();
+    ReadSpec spec = readSpec.get().orElseThrow().takingNewFields();
     HourCollector rows = new HourCollector(present.grain(), settings.source().maxEventHours());
     ReadHints hints = file.hints().withMaskKey(settings.shaping().maskKey());
     InputFile keyed =

@@ -27,6 +27,9 @@ public final class TablePrivacy {
   private final Concealer ofRows;
   private final @Nullable String keyFingerprint;
 
+  /** The added columns that must be null, since their fields are hidden. */
+  private final List<String> emptied;
+
   TablePrivacy(PrivacyRules rules, Ledger ledger, TableSettings settings) {
     List<ReadSpec> recorded = ledger.readSpecs().toList();
     List<Column> columns =
@@ -38,6 +41,10 @@ public final class TablePrivacy {
     List<FieldMapping> mappings =
         Stream.concat(Stream.of(settings.mapping()), recorded.stream().map(ReadSpec::mapping))
             .distinct()
+            .toList();
+    this.emptied =
+        ledger.settings().addedColumns().hiddenBy(rules).stream()
+            .filter(name -> settings.columns().stream().noneMatch(own -> own.name().equals(name)))
             .toList();
     this.ofFiles = new Concealer(rules);
     this.ofRows = ofFiles.forRows(columns, mappings);
@@ -110,7 +117,31 @@ public final class TablePrivacy {
 
   /** Returns the file's read spec with the rules that it lacks. */
   public ReadSpec conceal(String file, ReadSpec readSpec) {
-    return concealerOf(file).conceal(readSpec, keyFingerprint);
+    ReadSpec concealed = concealerOf(file).conceal(readSpec, keyFingerprint);
+    List<String> shown = emptied.stream().filter(concealed.names()::contains).toList();
+    if (shown.isEmpty() || !file.equals(Version.RECOVERED_ROWS)) {
+      return concealed;
+    }
+    // Rows that were copied out of the table have such a column as a field of its name.
+    List<String> ignored =
+        Stream.concat(concealed.mapping().ignored().stream(), shown.stream()).toList();
+    return concealed
+        .withColumns(
+            concealed.columns().stream().filter(column -> !shown.contains(column.name())).toList())
+        .withFields(concealed.olderWidths(), concealed.mapping().withIgnored(ignored));
+  }
+
+  /** Returns true if the version may have filled an added column whose field is now hidden. */
+  public boolean showsAddedField(Version version) {
+    if (!version.canBeRebuilt()) {
+      return !emptied.isEmpty();
+    }
+    return version.files().stream()
+        .anyMatch(
+            file -> {
+              ReadSpec readSpec = version.readSpecOf(file);
+              return !conceal(file.name(), readSpec).names().equals(readSpec.names());
+            });
   }
 
   /** Returns the request with the rules that its files lack, or throws a {@link Refusal}. */

@@ -1,6 +1,7 @@
 package restate.command.init;
 
 import static java.util.Objects.requireNonNull;
+import static restate.rows.infer.TypeInference.OBJECT_ID;
 
 import com.google.common.base.Splitter;
 import com.google.common.collect.Lists;
@@ -23,9 +24,6 @@ final class ColumnDrafts {
                   + " target_status_code received_bytes sent_bytes request user_agent ssl_cipher ssl_protocol target_group_arn trace_id domain_name"
                   + " chosen_cert_arn matched_rule_priority request_creation_time actions_executed redirect_url error_reason target_port_list"
                   + " target_status_code_list classification classification_reason conn_trace_id");
-
-  /** MongoDB's Extended JSON wraps an id in an object with this key. */
-  private static final String OBJECT_ID = "$oid";
 
   private static final String PROTOCOL = "https?|h2|grpcs|wss?";
   private static final int FEWEST_LOAD_BALANCER_FIELDS = 25;

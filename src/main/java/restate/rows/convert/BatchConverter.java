@@ -190,6 +190,7 @@ public final class BatchConverter {
   private PackedRows.Vector convertColumn(FieldVector vector, int column) {
     ColumnType type = file.heldType(column);
     CellParser cells = cellParser(file.type(column), file.limits(column));
+    boolean exact = file.isAdded(column) && type.isNumber();
     byte[] kinds = vector.kinds();
     long[] values = vector.values();
     boolean[] nulls = null;
@@ -197,7 +198,10 @@ public final class BatchConverter {
       if (!batch.isRow(row)) {
         continue;
       }
-      long cell = cells.parse(kinds[row], values[row]);
+      long cell =
+          exact && cells.mayLoseDigits(kinds[row], values[row])
+              ? CellParser.UNUSUAL
+              : cells.parse(kinds[row], values[row]);
       if (cell != CellParser.UNUSUAL) {
         values[row] = cell;
       } else if (cells.isNull(kinds[row], values[row])

@@ -74,6 +74,17 @@ final class CellParser {
     return from == to ? UNUSUAL : spelled(arena.bytes(), from, to, kind == FieldVector.NUMBER);
   }
 
+  /** Returns false for a value that is sure to be one of the {@link ExactNumbers}. */
+  boolean mayLoseDigits(byte kind, long value) {
+    if (kind != FieldVector.TEXT && kind != FieldVector.NUMBER) {
+      return kind == FieldVector.LONG
+          && target == Target.FLOATING
+          && Math.abs((double) value) >= 0x1p53;
+    }
+    int from = PackedRows.start(value);
+    return ExactNumbers.isDoubtful(arena.bytes(), from, from + PackedRows.length(value), type);
+  }
+
   /** Returns true if a value is plainly null. */
   boolean isNull(byte kind, long value) {
     return kind <= FieldVector.NULL

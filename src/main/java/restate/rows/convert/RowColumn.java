@@ -1,5 +1,6 @@
 package restate.rows.convert;
 
+import java.util.List;
 import restate.format.record.BadFileException;
 import restate.model.Column;
 import restate.model.ColumnType;
@@ -12,14 +13,24 @@ import restate.model.RowShape;
  * @param position where a row has the column, or -1 if no row has
  * @param readType the type in which it is read, without struct fields added since the file's load
  * @param heldType the type in which a row has it
+ * @param added whether a load has added it, so that it takes only {@link ExactNumbers}
  */
-record RowColumn(int position, boolean stored, ColumnType readType, ColumnType heldType) {
-  static RowColumn of(Column column, ReadSpec readSpec, RowShape shape) {
+record RowColumn(
+    int position, boolean stored, ColumnType readType, ColumnType heldType, boolean added) {
+  /** Returns one for each column of the read spec. */
+  static RowColumn[] of(ReadSpec readSpec, RowShape shape) {
+    List<String> added = readSpec.addedNames();
+    return readSpec.columns().stream()
+        .map(column -> of(column, readSpec, shape, added.contains(column.name())))
+        .toArray(RowColumn[]::new);
+  }
+
+  private static RowColumn of(Column column, ReadSpec readSpec, RowShape shape, boolean added) {
     String name = column.name();
     ColumnType recorded = column.type();
     boolean stored = readSpec.mapping().isStored(name);
     if (!stored && !shape.unstored().contains(name)) {
-      return new RowColumn(-1, false, recorded, recorded);
+      return new RowColumn(-1, false, recorded, recorded, false);
     }
     int position = shape.indexOf(name);
     if (position < 0) {
@@ -33,6 +44,10 @@ record RowColumn(int position, boolean stored, ColumnType readType, ColumnType h
             && !name.equals(readSpec.eventTime())
             && recorded.unsized().equals(present);
     return new RowColumn(
-        position, stored, standsIn || recorded.growsTo(present) ? recorded : present, present);
+        position,
+        stored,
+        standsIn || recorded.growsTo(present) ? recorded : present,
+        present,
+        added);
   }
 }

@@ -84,10 +84,7 @@ public final class RowParser {
     this.hidden = readSpec.hiddenColumns();
     this.keys = new KeyValues(shape);
     this.required = new RequiredValues(shape, readSpec.required());
-    this.targets =
-        readSpec.columns().stream()
-            .map(column -> RowColumn.of(column, readSpec, shape))
-            .toArray(RowColumn[]::new);
+    this.targets = RowColumn.of(readSpec, shape);
     this.eventColumn = readSpec.names().indexOf(readSpec.eventTime());
   }
 
@@ -286,6 +283,10 @@ public final class RowParser {
     return targets[column].readType();
   }
 
+  boolean isAdded(int column) {
+    return targets[column].added();
+  }
+
   int eventColumn() {
     return eventColumn;
   }
@@ -312,6 +313,9 @@ public final class RowParser {
     ColumnType type = targets[column].readType();
     ColumnType present = heldType(column);
     Object value = parserOf(column).convert(raw, type, 0);
+    if (isAdded(column)) {
+      ExactNumbers.check(raw, type);
+    }
     return type.parts().isEmpty() || type.equals(present)
         ? value
         : ValueParser.padded(value, present);

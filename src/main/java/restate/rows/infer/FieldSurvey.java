@@ -43,6 +43,10 @@ public final class FieldSurvey implements RowSink {
   private final ReadSpec readSpec;
   private final List<Column> plain;
   private final FieldNames plainNames;
+
+  /** A field with the name of a masked column may be the secret under a new name. */
+  private final FieldNames maskedNames;
+
   private final DropFields drop;
   private final Map<String, @Nullable String> folders;
   private final boolean untyped;
@@ -60,6 +64,7 @@ public final class FieldSurvey implements RowSink {
             .filter(column -> !readSpec.mapping().sources().containsKey(column.name()))
             .toList();
     this.plainNames = new FieldNames(Lists.transform(plain, Column::name));
+    this.maskedNames = new FieldNames(List.copyOf(readSpec.hiddenColumns()));
     this.drop = new DropFields(readSpec);
     this.times = new TimeParser(readSpec, Optional.empty(), any -> DateOrder.DAY_FIRST);
     this.folders = FolderFields.of(file.name()).values();
@@ -74,8 +79,7 @@ public final class FieldSurvey implements RowSink {
 
   /** Adds the file's new fields. A file that cannot be read is left for its load to refuse. */
   public static void read(InputFile file, NewFields found) {
-    ReadSpec lenient =
-        found.readSpec().withSettings(found.readSpec().read().ignoringExtraColumns());
+    ReadSpec lenient = found.readSpec().takingNewFields();
     Format format;
     boolean byPosition;
     try (RawRecordReader probe = Formats.open(file, lenient)) {
@@ -117,7 +121,7 @@ public final class FieldSurvey implements RowSink {
       readers.forEach(column -> seeInside(List.of(column.name()), column.type(), value));
     } else if (isOpened(path) && JsonValues.expand(value) instanceof Map<?, ?> inner) {
       inner.forEach((key, part) -> seeField(path + "." + RawValues.text(key), true, part));
-    } else if (!drop.reads(path) || isOpened(path)) {
+    } else if ((!drop.reads(path) || isOpened(path)) && maskedNames.columnOf(path) < 0) {
       boolean isCell = !nested && (untyped || Objects.equals(folders.get(path), value));
       see(new NewFields.Field(List.of(), path, nested), value, isCell);
     }

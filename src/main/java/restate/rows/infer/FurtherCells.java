@@ -72,8 +72,7 @@ final class FurtherCells {
             .toList();
     AddedColumns added = new AddedColumns(further);
     ReadSpec wide = readSpec.withColumns(added.after(readSpec.columns()));
-    return added.complete(
-        wide.withSettings(wide.read().ignoringExtraColumns()), readSpec.columns());
+    return added.complete(wide.takingNewFields(), readSpec.columns());
   }
 
   private static String name(int position) {

@@ -82,7 +82,7 @@ public final class NewFields {
   public AddedColumns columns(AddedColumns earlier, int accepted) {
     Map<Field, TypeInference> wanted = withoutVariants();
     List<AddedColumn> columns = new ArrayList<>();
-    for (Column column : readSpec.columns()) {
+    for (Column column : readSpec.storedColumns()) {
       ColumnType grown = grown(column.type(), List.of(column.name()), wanted);
       if (!grown.equals(column.type())) {
         columns.add(new AddedColumn(column.name(), grown, null, false));
@@ -189,7 +189,11 @@ public final class NewFields {
               !type.type().isTime() && isTime(field)
                   ? ColumnType.of(ColumnType.Kind.TIMESTAMP)
                   : type.type();
-          columns.add(new AddedColumn(name, own, field.name(), byPath));
+          String idPath = field.name() + "." + TypeInference.OBJECT_ID;
+          columns.add(
+              type.wraps(TypeInference.OBJECT_ID)
+                  ? new AddedColumn(name, ColumnType.STRING, idPath, true)
+                  : new AddedColumn(name, own, field.name(), byPath));
         });
     return columns;
   }

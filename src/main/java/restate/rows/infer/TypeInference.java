@@ -3,7 +3,6 @@ package restate.rows.infer;
 import com.google.common.collect.Iterables;
 import com.google.common.primitives.Longs;
 import java.math.BigDecimal;
-import java.math.MathContext;
 import java.time.Instant;
 import java.time.ZoneOffset;
 import java.util.Collections;
@@ -21,12 +20,16 @@ import restate.format.record.TypedValue;
 import restate.format.record.WrappedValues;
 import restate.model.ColumnType;
 import restate.model.WrittenTime;
+import restate.rows.convert.ExactNumbers;
 import restate.rows.convert.IsoTimes;
 import restate.rows.convert.NumberParser;
 import restate.rows.convert.TimeParser;
 
 /** Infers from sample values the most useful type of a field that changes none of them. */
 public final class TypeInference {
+  /** MongoDB's Extended JSON wraps an id in an object with this key. */
+  public static final String OBJECT_ID = "$oid";
+
   private static final int DEEPEST = 8;
 
   /** The default of {@code hive.metastore.max.typename.length}. */
@@ -259,7 +262,7 @@ public final class TypeInference {
       case NUMBER ->
           WHOLE.matcher(text).matches()
               ? whole(text)
-              : fitsDouble(text) ? Seen.FRACTION : Seen.INEXACT;
+              : ExactNumbers.fitsDouble(text) ? Seen.FRACTION : Seen.INEXACT;
     };
   }
 
@@ -277,7 +280,7 @@ public final class TypeInference {
         fraction.group(1) == null || fraction.group(2) != null ? 0 : fraction.group(1).length();
     fractionDigits.add(digits);
     trailingZeros |= digits > 1 && text.endsWith("0");
-    if (!fitsDouble(text.replace(',', '.'))) {
+    if (!ExactNumbers.fitsDouble(text.replace(',', '.'))) {
       return Seen.INEXACT;
     }
     return !text.contains(",")
@@ -297,22 +300,6 @@ public final class TypeInference {
       return Seen.TEXT;
     }
     return CLOCK.matcher(text).find() ? Seen.TIMESTAMP : Seen.DATE;
-  }
-
-  /** Returns true if the nearest double, printed with as many digits, is the same number. */
-  private static boolean fitsDouble(String text) {
-    if (text.length() <= 15 && text.indexOf('e') < 0 && text.indexOf('E') < 0) {
-      return true;
-    }
-    double nearest = Double.parseDouble(text);
-    if (!Double.isFinite(nearest) || text.matches(".*[eE][-+]?[0-9]{4,}")) {
-      return false;
-    }
-    BigDecimal exact = new BigDecimal(text).stripTrailingZeros();
-    return (exact.precision() <= 17
-            && new BigDecimal(nearest).round(new MathContext(exact.precision())).compareTo(exact)
-                == 0)
-        || BigDecimal.valueOf(nearest).compareTo(exact) == 0;
   }
 
   private static Seen whole(String digits) {

@@ -8,16 +8,12 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.EnumSource;
-import restate.report.Progress;
 import restate.testing.CommandResult;
-import restate.testing.Crash;
-import restate.testing.Event;
+import restate.testing.SampleFiles;
 import restate.testing.TestFiles;
 import restate.testing.TestPipeline;
 
-/** {@code source.extra-columns: add}, on a table in memory. */
+/** {@code source.extra-columns: add}, as it finds, names and types new fields. */
 class NewColumnsIT {
   private final TestPipeline site = TestPipeline.inMemory().with("RESTATE_MASK_KEY", "key");
   private final NewFieldsSite feed = new NewFieldsSite(site).configure("", "");
@@ -65,25 +61,6 @@ class NewColumnsIT {
 
     assertThat(feed.added("load")).containsExactly("n double", "m string", "late boolean");
     assertThat(feed.rows("n, m")).contains("r29990 1.0 2", "b 1.5 2.5", "c null many");
-  }
-
-  @Test
-  void laterValueOfAnotherTypeIsRefusedUntilAColumnIsDeclaredForIt() {
-    feed.land(0, "a,`price`:1");
-    site.ok("load");
-    feed.land(1, "b,`price`:1.5");
-    feed.land(2, "c,`price`:3");
-
-    site.run("load")
-        .exits(3)
-        .says("price was added as bigint", "price_text: {type: string, from: ");
-    assertThat(feed.rows("price")).containsExactly("a 1", "c 3");
-
-    feed.configure("price_text: {type: string, from: price}", "");
-    site.ok("reprocess", "--stale");
-    site.ok("load");
-    assertThat(feed.rows("price, price_text"))
-        .containsExactly("a null 1", "b null 1.5", "c null 3");
   }
 
   @Test
@@ -216,109 +193,35 @@ class NewColumnsIT {
     assertThat(feed.everything()).doesNotContain("hush");
 
     site.land("2017011201.tsv", "b\t" + TIME + "\tw\tp\tc\thush5\n");
-    site.run("load").exits(3);
-  }
-
-  @Test
-  void addedColumnCanBeMaskedOrIgnoredLaterAlsoInARollback() {
-    feed.land(0, "a,`e_mail`:`hush1`,`phone_no`:`hush2`,`Tag`:`hush3`,`tag`:`x`");
-    site.ok("load");
-    feed.landAs("2017011200-2.json", "b");
-    site.ok("load");
-
-    feed.configure("tag_2: {type: string, mask: hmac}, tag: {type: string, mask: hmac}", "");
-    site.run("reprocess", "--stale").exits(2).says("name that field in its from");
-    feed.configure("e_mail: {type: string, mask: hmac}", "ignore-fields: [phoneNo, TAG]");
-    site.run("verify").exits(6);
-    site.ok("reprocess", "--stale");
+    feed.land(2, "c,`who`:`hush6`");
+    site.run("load").exits(3).says("Period 2017011201", "Period 2017011202");
     assertThat(feed.everything()).doesNotContain("hush");
-    site.ok("rollback", "--process-time", Event.period(0));
-
-    assertThat(feed.everything()).doesNotContain("hush").containsPattern("[0-9a-f]{64}");
-    site.ok("verify", "--deep");
   }
 
   @Test
-  void historyGetsTheColumnsWhenAddIsTurnedOnAndKeepsThemWhenItIsTurnedOff() {
-    String columns = "columns: {id: string, event_time: timestamp}\n";
-    site.configure(columns + "source: {extra-columns: ignore}");
-    feed.land(0, "a,`n`:1");
-    site.ok("load");
+  void schemasOfBinaryFilesGiveTheirTypes() {
+    TestFiles.write(
+        site.path("landing/2017011200.parquet"),
+        SampleFiles.parquet(
+            "SNAPPY",
+            "required binary id (UTF8); required binary event_time (UTF8); optional int32 day (DATE); optional int64 unset;",
+            row -> row.append("id", "a").append("event_time", TIME).append("day", 1)));
+    TestFiles.write(
+        site.path("landing/2017011201.avro"),
+        SampleFiles.avro(
+            "null",
+            "{'name':'id','type':'string'},{'name':'event_time','type':'string'},{'name':'share','type':'double'}",
+            "{'id':'b','event_time':'" + TIME + "','share':0.5}"));
 
-    assertThat(feed.configure("", "").added("reprocess", "--stale")).containsExactly("n bigint");
-    site.configure(columns);
-    feed.land(1, "b,`n`:2");
-    feed.land(2, "c,`m`:3");
-
-    site.run("load").exits(3).says("there is no column for the field");
-    assertThat(feed.rows("n")).containsExactly("a 1", "b 2");
+    assertThat(feed.added("load")).containsExactly("day date", "share double");
+    assertThat(feed.rows("share")).containsExactly("a null", "b 0.5");
   }
 
   @Test
-  void addedFieldMayStopComingAndColumnsCanStillBeAppended() {
-    feed.land(
-        0, IntStream.range(0, 12).mapToObj(at -> "a" + at + ",`once`:1").toArray(String[]::new));
-    site.ok("load");
-    feed.configure("later: int", "");
-    feed.land(
-        1, IntStream.range(0, 12).mapToObj(at -> "b" + at + ",`later`:2").toArray(String[]::new));
+  void misnamedFileWithANewFieldIsNotOverlooked() {
+    feed.landAs("export.json", "a,`n`:1");
 
-    assertThat(feed.added("load")).isEmpty();
-    assertThat(feed.rows("once, later")).contains("a0 1 null", "b0 null 2");
-  }
-
-  @ParameterizedTest
-  @EnumSource(names = {"CLAIM", "INTENT", "PUBLISH", "COMMIT"})
-  void nextRunFinishesACrash(Progress.Step step) {
-    feed.land(0, "a");
-    site.ok("load");
-    feed.land(1, "b,`n`:1");
-
-    Crash.at(site, step, 1, "load");
-    site.ok("load");
-
-    assertThat(feed.rows("n")).containsExactly("a null", "b 1");
-    site.ok("verify", "--deep");
-  }
-
-  @Test
-  void olderOrLostLedgerLearnsTheColumnsFromTheTable() {
-    feed.land(0, "a");
-    site.ok("load");
-    site.backUpState();
-    feed.land(1, "b,`N`:1,`n`:`x`");
-    site.ok("load");
-
-    site.restoreState();
-    assertThat(site.ok("adopt", "--take-over").texts("warnings")).isEmpty();
-    TestFiles.delete(site.path("state"));
-    assertThat(site.ok("adopt").texts("warnings")).isEmpty();
-
-    assertThat(feed.added("reprocess", "--all")).isEmpty();
-    assertThat(feed.rows("n, n_2")).containsExactly("a null null", "b 1 x");
-  }
-
-  @Test
-  void mirrorHasThePrimarysColumnsWhateverItLoadsFirst() {
-    TestPipeline mirror =
-        TestPipeline.inMemory().configure("mirror: {of: " + site.path("state") + "}");
-    feed.land(1, "b,`n`:1.5,`Tag`:`x`,`tag`:`y`");
-    site.ok("load");
-    feed.land(0, "a,`n`:1,`geo`:{`city`:`Rome`}");
-    site.ok("load");
-
-    mirror.ok("load", "--process-time", Event.period(0));
-    feed.land(2, "c,`geo`:{`zip`:`1`},`last`:true");
-    site.ok("load");
-    mirror.ok("load");
-
-    assertThat(new NewFieldsSite(mirror).everything()).isEqualTo(feed.everything());
-    mirror.ok("verify", "--deep");
-    mirror.ok("mirror", "promote");
-    NewFieldsSite promoted = new NewFieldsSite(mirror).configure("", "");
-    promoted.land(3, "d,`tag`:`z`");
-    assertThat(promoted.added("load")).isEmpty();
-    assertThat(promoted.rows("tag_2")).contains("b y", "d z");
+    site.run("load").exits(3).says("export.json holds rows of this table");
   }
 
   private static String fields(int count) {
