@@ -48,6 +48,7 @@ final class CheckCommand implements CliCommand {
             Optional.of(row -> output.stream().print(Json.text(row) + "\n")));
     for (CheckResult.FileFindings file : findings.files()) {
       if (file.rejected() > 0
+          || file.duplicates() > 0
           || !file.absentColumns().isEmpty()
           || !file.addedColumns().isEmpty()
           || !file.warnings().isEmpty()) {
@@ -88,6 +89,11 @@ final class CheckCommand implements CliCommand {
             + (file.eventHours().isEmpty()
                 ? ""
                 : " from " + file.eventHours().firstKey() + " to " + file.eventHours().lastKey()));
+    if (file.duplicates() > 0) {
+      lines.add(
+          "  unique leaves out "
+              + DuplicateCounts.describe(file.duplicates(), file.differing(), file.deletes()));
+    }
     if (!file.partitions().isEmpty()) {
       lines.add(
           "  "

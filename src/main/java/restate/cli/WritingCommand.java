@@ -170,9 +170,7 @@ public abstract class WritingCommand implements CliCommand {
           "Left out: "
               + Wording.count(dropped, "dropped record")
               + " and "
-              + Wording.count(duplicates, "duplicate")
-              + (differing > 0 ? " (" + Wording.number(differing) + " with other values)" : "")
-              + (deletes > 0 ? " (with " + Wording.count(deletes, "delete") + ")" : "")
+              + DuplicateCounts.describe(duplicates, differing, deletes)
               + ".");
     }
     long erased = summary.periods().stream().mapToLong(PeriodResult::erased).sum();

@@ -154,7 +154,10 @@ public record TableSettings(
     for (String name :
         Iterables.concat(
             shaping.unique().map(UniqueKey::columns).orElse(List.of()),
-            shaping.unique().map(UniqueKey::by).orElse(List.of()),
+            shaping.unique().stream()
+                .flatMap(rule -> rule.by().stream())
+                .filter(mapping::isStored)
+                .toList(),
             shaping.expect().notNull().keySet())) {
       if (inFileOrder.stream().noneMatch(column -> column.name().equals(name))) {
         throw new Failure(

@@ -8,6 +8,7 @@ import java.util.Optional;
 import restate.error.Wording;
 import restate.model.Column;
 import restate.model.Durations;
+import restate.model.Formula;
 import restate.model.PeriodLength;
 import restate.model.UniqueKey;
 
@@ -22,8 +23,10 @@ final class UniqueSection {
     if (!root.has("unique")) {
       return Optional.empty();
     }
-    YamlSection section = root.section("unique").allowing("key", "within", "keep", "by");
-    List<String> key = section.list("key", name -> keyColumn(columns.columns(), name));
+    YamlSection section =
+        root.section("unique").allowing("key", "within", "keep", "by", "delete-when");
+    List<String> key =
+        section.list("key", name -> keyColumn(columns.columns(), columns.requireStored(name)));
     if (key.isEmpty()) {
       throw root.error("unique", "unique needs a key, as in {key: [message_id], within: 6h}.");
     }
@@ -31,7 +34,12 @@ final class UniqueSection {
     if (section.oneOf("keep", "first", "last").filter("last"::equals).isPresent()) {
       checkRetention(root, rule);
       List<String> by = section.list("by", name -> byColumn(columns, name));
-      return Optional.of(rule.keepingLast(by, null));
+      Formula deleteWhen =
+          section.keys().contains("delete-when")
+              ? FormulaKeys.condition(
+                  section, "delete-when", "unique.delete-when", columns.columns())
+              : null;
+      return Optional.of(rule.keepingLast(by, deleteWhen));
     }
     for (String name : List.of("by", "delete-when")) {
       if (section.has(name)) {
@@ -84,6 +92,11 @@ final class UniqueSection {
     }
     if (columns.masked().contains(lower)) {
       throw new IllegalArgumentException("a masked column's values have no order");
+    }
+    if (columns.masked().stream()
+        .anyMatch(one -> columns.mapping().behindMaskOf(one).contains(lower))) {
+      throw new IllegalArgumentException(
+          "its values would be stored, and a masked column hides them");
     }
     return lower;
   }

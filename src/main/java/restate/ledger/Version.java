@@ -243,7 +243,8 @@ public record Version(
 
   /** Returns true if release 0.2.0 would overlook a setting, and so replay it to other rows. */
   boolean needsNewFormat() {
-    return readSpecs.stream().anyMatch(ReadSpec::needsNewFormat)
+    return keepsLast()
+        || readSpecs.stream().anyMatch(ReadSpec::needsNewFormat)
         || files.stream()
             .anyMatch(file -> file.dialect() != null && !file.dialect().members().isEmpty());
   }

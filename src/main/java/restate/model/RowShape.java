@@ -39,6 +39,10 @@ public record RowShape(
   /** Returns a shape whose rows also have these unstored columns, ahead of the partition keys. */
   public RowShape withUnstored(List<Column> wanted) {
     List<Column> all = new ArrayList<>(columns);
+    // A column that the table has gained since must reject what it does when it is not asked for.
+    wanted.stream()
+        .filter(one -> indexOf(one.name()) >= 0)
+        .forEach(one -> all.set(indexOf(one.name()), one));
     all.addAll(
         dataColumns().size(), wanted.stream().filter(one -> indexOf(one.name()) < 0).toList());
     return new RowShape(

@@ -4,6 +4,7 @@ import com.fasterxml.jackson.annotation.JsonInclude;
 import java.time.Duration;
 import java.util.List;
 import java.util.Objects;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -21,7 +22,7 @@ public record UniqueKey(
     @Omittable boolean emptyIsNull,
     @Omittable @JsonInclude(JsonInclude.Include.NON_DEFAULT) boolean keepsLast,
     @Omittable @JsonInclude(JsonInclude.Include.NON_EMPTY) List<String> by,
-    @Omittable @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable String deleteWhen) {
+    @Omittable @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable Formula deleteWhen) {
   public static final Duration DEFAULT_WINDOW = Duration.ofHours(6);
 
   public UniqueKey {
@@ -39,8 +40,15 @@ public record UniqueKey(
     return column.type().parts().isEmpty() && column.type().kind() != ColumnType.Kind.BINARY;
   }
 
-  public UniqueKey keepingLast(List<String> rankedBy, @Nullable String predicate) {
+  public UniqueKey keepingLast(List<String> rankedBy, @Nullable Formula predicate) {
     return new UniqueKey(columns, within, emptyIsNull, true, rankedBy, predicate);
+  }
+
+  /** Returns the names of the columns that {@code by} and {@code delete-when} read. */
+  public List<String> inputs() {
+    Stream<String> tested =
+        Stream.ofNullable(deleteWhen).flatMap(test -> test.inputs().stream()).map(Column::name);
+    return Stream.concat(by.stream(), tested).toList();
   }
 
   /** Returns true if the two rules put any two records in the same order. */

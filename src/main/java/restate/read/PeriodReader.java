@@ -38,6 +38,7 @@ import restate.read.task.TaskChecksums;
 import restate.read.task.TaskRunner;
 import restate.read.unique.Deduplicator;
 import restate.read.unique.DuplicateFilter;
+import restate.read.unique.FileKeys;
 import restate.read.unique.KeyCollector;
 import restate.read.unique.KeyStore;
 import restate.report.Progress;
@@ -143,7 +144,9 @@ public final class PeriodReader {
     PeriodRequest request = whole(given);
     try (Deduplicator.Found found = deduplicator.find(request)) {
       RowSink kept = DuplicateFilter.of(found.positions(), sink, time -> {});
-      request.inputs().forEach(input -> readHere(request.period(), input, kept));
+      for (PeriodRequest.Input input : request.inputs()) {
+        RowReader.read(open(request.period(), input), input.readSpec(), tableShape.get(), kept);
+      }
     }
   }
 
@@ -309,10 +312,6 @@ public final class PeriodReader {
         : request.whole(stores.archive(), stores.landing().get());
   }
 
-  private void readHere(PeriodId period, PeriodRequest.Input input, RowSink sink) {
-    RowReader.read(open(period, input), input.readSpec(), tableShape.get(), sink);
-  }
-
   private final class ArchivedRows implements Deduplicator.Rows {
     @Override
     public List<Integer> collectKeys(
@@ -320,16 +319,8 @@ public final class PeriodReader {
       if (distributed.isPresent()) {
         return distributed.get().collectKeys(request, rules(request.period()), rule, keys);
       }
-      List<Integer> counts = new ArrayList<>();
-      long rows = 0;
-      for (PeriodRequest.Input input : request.inputs()) {
-        KeyCollector collector =
-            KeyCollector.ofFile(rule, tableShape.get(), input.readSpec(), rows, keys);
-        readHere(request.period(), input, collector);
-        counts.add((int) (collector.rowCount() - rows));
-        rows = collector.rowCount();
-      }
-      return counts;
+      return new FileKeys(rule, tableShape.get())
+          .collect(request.inputs(), input -> open(request.period(), input), keys);
     }
 
     @Override

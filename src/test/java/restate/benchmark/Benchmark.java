@@ -66,6 +66,7 @@ public final class Benchmark implements Runnable {
     ROLLUPS,
     CONVERT,
     UNIQUE,
+    CHANGES,
     EXPORT,
     ERASE,
     ICEBERG,
@@ -82,7 +83,7 @@ public final class Benchmark implements Runnable {
     Path root = Path.of(System.getProperty("restate.install")).resolveSibling("benchmark");
     TestFiles.delete(root);
     out.println(Workers.COUNT + " cores, Java " + Runtime.version());
-    if (!works.isEmpty() && Set.of(Work.ICEBERG, Work.AGE).containsAll(works)) {
+    if (!works.isEmpty() && Set.of(Work.ICEBERG, Work.AGE, Work.CHANGES).containsAll(works)) {
       works.forEach(work -> withoutHive(work, root));
     } else {
       runWithHive(root);
@@ -93,6 +94,8 @@ public final class Benchmark implements Runnable {
   private void withoutHive(Work work, Path root) {
     if (work == Work.AGE) {
       new AgeBenchmark(root.resolve("age"), out).run(loads);
+    } else if (work == Work.CHANGES) {
+      new KeepLastBenchmark(root.resolve("changes"), runs, out).run();
     } else {
       new IcebergBenchmark(root.resolve("iceberg"), runs, out).run(icebergRows);
     }
@@ -121,7 +124,7 @@ public final class Benchmark implements Runnable {
           case EXPORT -> new ExportBenchmark(bench, runs, out).run();
           case ERASE -> new FeatureBenchmarks(bench, runs, out).erase();
           case CONVERT -> new FeatureBenchmarks(bench, runs, out).convert();
-          case ICEBERG, AGE -> withoutHive(work, root);
+          case ICEBERG, AGE, CHANGES -> withoutHive(work, root);
         }
       }
     }

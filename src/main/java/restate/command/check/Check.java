@@ -39,6 +39,8 @@ import restate.model.Row;
 import restate.model.RowBatch;
 import restate.model.RowShape;
 import restate.model.RowSink;
+import restate.model.UniqueKey;
+import restate.read.unique.FileKeys;
 import restate.rows.ReadResult;
 import restate.rows.RowReader;
 import restate.rows.convert.IsoTimes;
@@ -62,6 +64,7 @@ public final class Check implements RowSink {
   private final RowShape shape;
   private final Optional<PlannedKeys> keys;
   private final SourceSettings source;
+  private final Optional<UniqueKey> unique;
   private final Optional<Consumer<Map<String, @Nullable Object>>> printer;
   private final Map<Long, Long> hours = new HashMap<>();
   private final Set<String> eventKeys = new HashSet<>();
@@ -75,12 +78,13 @@ public final class Check implements RowSink {
       String name,
       RowShape shape,
       Optional<PlannedKeys> keys,
-      SourceSettings source,
+      TableSettings settings,
       Optional<Consumer<Map<String, @Nullable Object>>> printer) {
     this.name = name;
     this.shape = shape;
     this.keys = keys;
-    this.source = source;
+    this.source = settings.source();
+    this.unique = settings.shaping().unique();
     this.printer = printer;
   }
 
@@ -137,7 +141,7 @@ public final class Check implements RowSink {
               added.all().isEmpty()
                   ? keys
                   : context.catalog().plannedKeys(settings, wide, ledger.binding().isPresent()),
-              settings.source(),
+              settings,
               printer);
       findings.add(check.read(file, refusal, hints, own, added, warnings(file, ledger)));
     }
@@ -163,12 +167,16 @@ public final class Check implements RowSink {
       List<String> warnings) {
     InputFile file = InputFile.of(name, checked.entry(), hints);
     ReadResult result = null;
+    FileKeys.LeftOut leftOut = FileKeys.LeftOut.NOTHING;
     String refusal = earlierRefusal;
     try {
       result =
           checked.isRead() && refusal == null ? RowReader.read(file, readSpec, shape, this) : null;
       if (rejected > source.maxRejects().allowed(rows + rejected + dropped)) {
         throw tooMany("");
+      }
+      if (rows > 0 && unique.isPresent()) {
+        leftOut = new FileKeys(unique.get(), shape).leftOutOf(file, readSpec);
       }
     } catch (Refusal e) {
       refusal = e.getMessage();
@@ -183,6 +191,9 @@ public final class Check implements RowSink {
         rows,
         rejected,
         dropped,
+        leftOut.duplicates(),
+        leftOut.differing(),
+        leftOut.deletes(),
         eventHours,
         eventKeys.stream()
             .map(key -> keys.orElseThrow().path().apply(key))

@@ -23,6 +23,7 @@ public record CheckResult(List<FileFindings> files) {
    *
    * @param processTime the period that a load would give it, or null if its name gives none
    * @param format a description of its format, or null if it could not be read to its end
+   * @param duplicates how many of its rows {@code unique} leaves out, whatever other files have
    * @param partitions the folders that its rows go to, if the table has its own keys
    * @param rejects its first few rejects
    * @param absentColumns the columns and struct fields that the file never names
@@ -36,6 +37,9 @@ public record CheckResult(List<FileFindings> files) {
       long rows,
       long rejected,
       long dropped,
+      long duplicates,
+      long differing,
+      long deletes,
       SortedMap<EventHour, Long> eventHours,
       SortedSet<String> partitions,
       List<Map<String, @Nullable Object>> firstRows,

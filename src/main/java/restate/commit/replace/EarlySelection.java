@@ -20,7 +20,7 @@ final class EarlySelection {
   private final Collection<PeriodId> waiting;
   private final Map<PeriodId, Supplier<Optional<PeriodRequest>>> chosen = new HashMap<>();
 
-  /** Takes a view of the periods whose turn is yet to come. */
+  /** Takes the queue of the periods whose turn is yet to come. */
   EarlySelection(FileSelector selector, Collection<PeriodId> waiting) {
     this.selector = selector;
     this.waiting = waiting;

@@ -19,4 +19,8 @@ public record ReadRules(
     RowShape shape,
     int maxEventHours,
     @Nullable EventHour cutoff,
-    long mostRejects) {}
+    long mostRejects) {
+  public ReadRules inShape(RowShape other) {
+    return new ReadRules(period, end, other, maxEventHours, cutoff, mostRejects);
+  }
+}

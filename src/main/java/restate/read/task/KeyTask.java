@@ -7,6 +7,7 @@ import java.io.DataOutputStream;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import restate.model.UniqueKey;
 import restate.read.partition.ReadRules;
 import restate.read.unique.KeyCollector;
@@ -52,10 +53,15 @@ record KeyTask(ReadRules rules, UniqueKey rule, List<InputSplit> splits)
             new BufferedOutputStream(file.fileSystem().create(file.path(), false)))) {
       KeyCollector.Keys writing =
           (key, length, row) -> file.perform("write", () -> write(out, key, length, row));
-      KeyCollector collector =
-          KeyCollector.ofFile(rule, rules.shape(), split.readSpec(), 0, writing);
+      KeyCollector.Origin origin =
+          new KeyCollector.Origin(split.name(), Optional.of(rules.period()), split.readSpec());
+      KeyCollector collector = KeyCollector.ofFile(rule, rules.shape(), origin, writing);
       SplitResults.Outcome<Keys> outcome =
-          split.read(rules, context, collector, () -> new Keys(file.name(), collector.rowCount()));
+          split.read(
+              rules.inShape(collector.shape()),
+              context,
+              collector,
+              () -> new Keys(file.name(), collector.rowCount()));
       out.writeInt(END);
       return outcome;
     }

@@ -250,9 +250,14 @@ public final class Deduplicator {
 
   /** Returns what {@link #affectedBy} would, if nothing were known of the version's keys. */
   public List<PeriodId> mayBeAffectedBy(Version next) {
-    return ledger.period(next.processTime()).current().filter(next::hasSameContents).isPresent()
-        ? List.of()
-        : neighbors.dependingOn(next.processTime());
+    if (ledger.period(next.processTime()).current().filter(next::hasSameContents).isPresent()) {
+      return List.of();
+    }
+    // An erasure can only bring records back, and a period whose files have expired has none.
+    return neighbors.dependingOn(next.processTime()).stream()
+        .filter(
+            other -> next.kind() != Version.Kind.ERASURE || ledger.cutoffs().keepsFilesOf(other))
+        .toList();
   }
 
   /** Makes the other periods of the same batch compare themselves with this version. */

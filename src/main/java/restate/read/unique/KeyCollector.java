@@ -5,11 +5,13 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import restate.error.Refusal;
 import restate.error.Wording;
 import restate.ledger.Version;
 import restate.model.PackedRows;
+import restate.model.PeriodId;
 import restate.model.ReadSpec;
 import restate.model.RowBatch;
 import restate.model.RowShape;
@@ -19,6 +21,7 @@ import restate.model.UniqueKey;
 /** Passes on a {@link KeyEntry} for each row of a file, with the row's position. */
 public final class KeyCollector implements RowSink {
   private final Keys keys;
+  private final RowShape shape;
   private final int[] columns;
   private final Values values;
 
@@ -37,29 +40,47 @@ public final class KeyCollector implements RowSink {
     void put(RowBatch batch, int row, Bytes target);
   }
 
-  private KeyCollector(UniqueKey rule, RowShape shape, Values values, long firstRow, Keys keys) {
+  /** The file that rows come from. Only a file that is being checked may have no period. */
+  public record Origin(String file, Optional<PeriodId> period, ReadSpec spec) {}
+
+  private KeyCollector(UniqueKey rule, RowShape shape, Values values, Keys keys) {
     checkColumns(rule, shape);
     this.keys = keys;
+    this.shape = shape;
     this.columns = rule.columns().stream().mapToInt(shape::indexOf).toArray();
     this.values = values;
-    this.rows = firstRow;
   }
 
-  /** Takes the rows of a file that is read with this spec. The first has the given position. */
-  public static KeyCollector ofFile(
-      UniqueKey rule, RowShape shape, ReadSpec spec, long firstRow, Keys keys) {
-    Values values =
-        rule.keepsLast() ? new RankValues(rule, shape) : new HashValues(shape, List.of(spec));
-    return new KeyCollector(rule, shape, values, firstRow, keys);
+  /** Takes the rows of a file, which must be read in the collector's {@link #shape}. */
+  public static KeyCollector ofFile(UniqueKey rule, RowShape table, Origin origin, Keys keys) {
+    ReadSpec spec = origin.spec();
+    if (!rule.keepsLast()) {
+      return new KeyCollector(rule, table, new HashValues(table, List.of(spec)), keys);
+    }
+    RowShape shape =
+        table.withUnstored(
+            spec.columns().stream()
+                .filter(one -> rule.inputs().contains(one.name()))
+                .filter(one -> !spec.mapping().isStored(one.name()))
+                .toList());
+    Optional<DeleteCondition> deletes =
+        Optional.ofNullable(rule.deleteWhen())
+            .map(test -> new DeleteCondition(test, shape, origin));
+    return new KeyCollector(rule, shape, new RankValues(rule, shape, deletes), keys);
   }
 
   /** Takes a version's rows from the table, where none is a delete. */
   static KeyCollector ofTable(UniqueKey rule, RowShape shape, Version version, Keys keys) {
     Values values =
         rule.keepsLast()
-            ? new RankValues(rule.keepingLast(rule.by(), null), shape)
+            ? new RankValues(rule, shape, Optional.empty())
             : new HashValues(shape, version.readSpecs());
-    return new KeyCollector(rule, shape, values, 0, keys);
+    return new KeyCollector(rule, shape, values, keys);
+  }
+
+  /** Returns the table's shape, with the unstored columns that the rule reads. */
+  public RowShape shape() {
+    return shape;
   }
 
   @Override
@@ -81,7 +102,6 @@ public final class KeyCollector implements RowSink {
     }
   }
 
-  /** Returns the position that the next row would have. */
   public long rowCount() {
     return rows;
   }

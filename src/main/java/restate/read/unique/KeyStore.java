@@ -76,7 +76,7 @@ public final class KeyStore implements AutoCloseable {
     if (rule.keepsLast()) {
       inputs.add(Arrays.asList(rule.by(), rule.deleteWhen()));
     }
-    for (String column : Iterables.concat(rule.columns(), rule.by())) {
+    for (String column : Iterables.concat(rule.columns(), rule.inputs())) {
       inputs.add(shape.indexOf(column) < 0 ? column : shape.columns().get(shape.indexOf(column)));
     }
     for (Version.SourceFile file : version.files()) {

@@ -1,5 +1,6 @@
 package restate.read.unique;
 
+import java.util.Optional;
 import restate.error.Refusal;
 import restate.model.Column;
 import restate.model.RowBatch;
@@ -11,8 +12,11 @@ final class RankValues implements KeyCollector.Values {
   /** A column that the rows lack is -1, and counts as null. */
   private final int[] by;
 
-  RankValues(UniqueKey rule, RowShape shape) {
+  private final Optional<DeleteCondition> deletes;
+
+  RankValues(UniqueKey rule, RowShape shape, Optional<DeleteCondition> deletes) {
     this.by = rule.by().stream().mapToInt(shape::indexOf).toArray();
+    this.deletes = deletes;
     for (Column column : shape.columns()) {
       if (rule.by().contains(column.name()) && !UniqueKey.canRankBy(column)) {
         throw new Refusal(
@@ -30,6 +34,6 @@ final class RankValues implements KeyCollector.Values {
       hasBy |= value != null;
       Rank.put(value, target);
     }
-    target.array()[0] = Rank.flags(false, hasBy);
+    target.array()[0] = Rank.flags(deletes.isPresent() && deletes.get().isMet(batch, row), hasBy);
   }
 }

@@ -37,7 +37,12 @@ class StragglerModelIT {
   private static final int MOVES = 14;
   private static final int PERIODS = 2;
   private static final List<String> UNIQUE =
-      List.of("", "unique: {key: [id], within: 1h}", "unique: {key: [id, kind], within: 0s}", "");
+      List.of(
+          "",
+          "unique: {key: [id], within: 1h}",
+          "unique: {key: [id, kind], within: 0s}",
+          "",
+          "unique: {key: [id], keep: last, by: amount, delete-when: amount = 3}");
 
   private final TestPipeline appending = TestPipeline.inMemory();
   private final TestPipeline rewriting = TestPipeline.inMemory(MemoryCatalog.rewritingOnly());

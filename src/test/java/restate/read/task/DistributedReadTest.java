@@ -86,6 +86,9 @@ class DistributedReadTest {
           random,
           MessyFiles.COLUMNS
               + (seed % 3 == 0 ? "unique: {key: [t]}\n" : "")
+              + (seed % 3 == 1
+                  ? "unique: {key: [t], keep: last, by: event_time, delete-when: 'length(t) % 3 = 0'}\n"
+                  : "")
               + "source: {max-rejects: 100%"
               + (seed % 4 == 1 ? ", escapes: backslash}" : "}"),
           messy.file(150, seed % 2 == 0 ? "," : "\t", seed % 3 != 1),

@@ -14,6 +14,11 @@ record Change(@Nullable String id, @Nullable Integer rev, boolean isDelete, int 
   static final String COLUMNS =
       "columns: {id: string, event_time: timestamp, note: int, owner: string, rev: int, op: string}\n";
 
+  static final String COLUMNS_WITHOUT_METADATA =
+      COLUMNS.replace(
+          "rev: int, op: string",
+          "rev: {type: int, stored: false}, op: {type: string, stored: false}");
+
   static String jsonLines(List<Change> changes) {
     return changes.stream().map(Change::json).collect(joining());
   }

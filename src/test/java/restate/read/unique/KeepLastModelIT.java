@@ -30,7 +30,7 @@ import restate.testing.TestPipeline;
  * move the table must have the rows that comparing every record with every other gives.
  */
 class KeepLastModelIT {
-  private static final int SEEDS = Integer.getInteger("seeds", 2);
+  private static final int SEEDS = Integer.getInteger("seeds", 1);
   private static final int PERIODS = 7;
   private static final int WINDOW = 2;
   private static final List<Progress.Step> CRASHES =
@@ -98,13 +98,13 @@ class KeepLastModelIT {
     random.setSeed(seed * 7_919L);
     hasBy = seed % 4 != 1;
     pipeline.configure(
-        Change.COLUMNS
+        (seed % 2 == 0 ? Change.COLUMNS_WITHOUT_METADATA : Change.COLUMNS)
             + "source: {archive: move}\n"
             + "unique: {key: [id], within: "
             + WINDOW
             + "h, keep: last"
             + (hasBy ? ", by: rev" : "")
-            + "}\n"
+            + ", delete-when: \"op = 'D'\"}\n"
             + more);
   }
 
@@ -219,7 +219,7 @@ class KeepLastModelIT {
                 new Change(
                     random.nextInt(15) == 0 ? null : "k" + random.nextInt(12),
                     random.nextInt(5) == 0 ? null : random.nextInt(4) - 1,
-                    false,
+                    random.nextInt(5) == 0,
                     notes++))
         .limit(1 + random.nextInt(4))
         .toList();

@@ -4,6 +4,11 @@ import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.common.collect.Lists;
+import java.io.DataOutputStream;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
@@ -21,6 +26,8 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 import restate.report.Progress;
+import restate.storage.HashBuckets;
+import restate.testing.CommandResult;
 import restate.testing.Crash;
 import restate.testing.Event;
 import restate.testing.RouteAndLayout;
@@ -66,6 +73,47 @@ class UniqueIT {
     pipeline.ok("rollback", "--process-time", Event.period(1));
     assertThat(notes()).isEqualTo("1 2 4 5 7 9");
     pipeline.ok("verify", "--deep");
+  }
+
+  @Test
+  void reportAndCheckCountTheDuplicatesWithOtherValues() {
+    pipeline.configure(YAML.replace("note: string", "note: string, at: {type: int, from: $line}"));
+    land(0, "a", "x:1", "x:1", "x:2", "y:3");
+    land(1, "a", "y:3", "y:4", "x:1");
+
+    assertThat(pipeline.ok("check", pipeline.path("landing").toString()).each("files", "differing"))
+        .containsExactly("1", "1");
+    assertThat(pipeline.run("load").exits(0).out())
+        .contains("5 duplicates, 2 of them with other values");
+
+    land(1, "b", "x:5");
+    assertThat(pipeline.ok("load").each("periods", "differing")).containsExactly("2");
+  }
+
+  @Test
+  void keyFileWithoutValuesStillServesOnceItsPeriodHasExpired() throws IOException {
+    pipeline.configure(YAML + "retention: {archive: 1h}\nsource: {archive: move}");
+    land(0, "a", "x:1");
+    land(2, "a", "y:2");
+    pipeline.ok("load");
+    pipeline.ok("expire");
+    Path keys = TestFiles.files(pipeline.path("state/keys/" + Event.period(0))).get(0);
+    byte[] key = {'w'};
+    try (DataOutputStream out = new DataOutputStream(Files.newOutputStream(keys))) {
+      for (int bucket = 0; bucket < HashBuckets.COUNT; bucket++) {
+        ByteBuffer section = ByteBuffer.allocate(8);
+        if (bucket == HashBuckets.bucketOf(HashBuckets.hash(key, 0, 1))) {
+          section.putInt(1).put(key);
+        }
+        KeyFile.writeSection(section.flip(), out);
+      }
+    }
+    land(1, "a", "w:3", "z:4");
+
+    CommandResult loaded = pipeline.ok("load");
+
+    assertThat(loaded.each("periods", "duplicates")).containsExactly("1");
+    assertThat(loaded.each("periods", "differing")).containsExactly("0");
   }
 
   /** Files land in a random order, between reprocesses and rollbacks that come to nothing. */
