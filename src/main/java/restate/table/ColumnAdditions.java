@@ -45,7 +45,11 @@ record ColumnAdditions(TableAccess access, AddedColumns proposed) {
   }
 
   private static AddedColumns listedIn(Optional<? extends StoredTable> table) {
-    String value = table.map(found -> found.properties().get(PROPERTY)).orElse(null);
+    return table.map(ColumnAdditions::listedIn).orElse(AddedColumns.NONE);
+  }
+
+  static AddedColumns listedIn(StoredTable table) {
+    String value = table.properties().get(PROPERTY);
     try {
       return value == null
           ? AddedColumns.NONE

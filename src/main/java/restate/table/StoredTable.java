@@ -9,6 +9,7 @@ import java.util.function.Function;
 import restate.error.Failure;
 import restate.error.Wording;
 import restate.ledger.LedgerPosition;
+import restate.model.AddedColumns;
 import restate.model.Column;
 import restate.model.ColumnType;
 import restate.model.EventHour;
@@ -46,6 +47,11 @@ public interface StoredTable {
   LayoutName layout();
 
   StorageLimits limits();
+
+  /** Returns the columns that loads have added, as the table lists them. */
+  default AddedColumns addedColumns() {
+    return ColumnAdditions.listedIn(this);
+  }
 
   /** Returns the reason, if any, why a period cannot be replaced in this table. */
   Optional<String> whyNotWritable();

@@ -32,6 +32,7 @@ import restate.ledger.Entry;
 import restate.ledger.Ledger;
 import restate.ledger.PeriodHistory;
 import restate.ledger.Version;
+import restate.model.AddedColumns;
 import restate.model.EventHour;
 import restate.model.PeriodHour;
 import restate.model.PeriodId;
@@ -108,12 +109,16 @@ public final class TableImport {
     EventTable table = context.table();
     TableSurvey survey = beside.definition().survey(place.name()).orElseThrow(place::absent);
     SourceTable old = SourceTable.of(place.name(), survey, table.shape().grain());
+    AddedColumns added = old.description().addedColumns();
+    table.definition().propose(added);
     old.checkFits(table.shape());
     request.since().ifPresent(Handover.of(context, request.forced())::beginAt);
     if (context.run().ledger().since().isEmpty()) {
       old.checkAllHavePeriods(survey);
     }
     context.replacer().finishInterrupted();
+    // A batch of the recovery withdraws any proposal that it has not claimed.
+    table.definition().propose(added);
     // The rows are counted only once an interrupted copy has been settled.
     context.run().fence();
     new TableImport(context, place, old, old.newScan(beside, table.shape().eventTime())).copy();

@@ -118,6 +118,19 @@ class AddedColumnsIT {
   }
 
   @Test
+  void copyOfTheTableTakesOverItsAddedColumns() {
+    feed.land(0, "a,`N`:1,`n`:`x`");
+    site.ok("load");
+    NewFieldsSite copy = new NewFieldsSite(site.neighbour()).configure("", "");
+
+    copy.site().ok("adopt", "--from-table", site.table());
+    copy.land(1, "b,`n`:`y`");
+
+    assertThat(copy.added("load")).isEmpty();
+    assertThat(copy.rows("n, n_2")).containsExactly("a 1 x", "b null y");
+  }
+
+  @Test
   void mirrorHasThePrimarysColumnsWhateverItLoadsFirst() {
     TestPipeline mirror =
         TestPipeline.inMemory().configure("mirror: {of: " + site.path("state") + "}");
