@@ -170,7 +170,13 @@ class InitFeedsTest {
   void changeRecordsGetTheTimeOfTheChangeAndAnOfferToKeepTheLast(String lines, String offer) {
     pipeline.land("20240305-100405123.csv", json(lines.replace('~', '\n')) + "\n");
 
-    assertThat(init()).contains("# unique: {key: ", offer);
+    String configuration = init();
+
+    assertThat(configuration).contains("# unique: {key: ", offer);
+    TestFiles.write(
+        pipeline.path("restate.yaml"),
+        configuration.replaceAll("# (unique: .*|.*# for unique)", "$1"));
+    pipeline.ok("check", "landing");
   }
 
   @Test
