@@ -24,7 +24,8 @@ import restate.model.UniqueKey;
  * @param hours rows per event hour
  * @param rejects the checksum of the file that lists the rejected rows, if there are any
  * @param duplicates null if the version was loaded without {@code unique}
- * @param nulls the number of nulls in each column that has any, or null if they were not counted
+ * @param nulls the number of nulls in each column that has any, or null if they were not counted.
+ *     Those of an unstored column include the duplicates'.
  * @param newestEvent the greatest event time that is not after the period's end
  */
 public record Version(

@@ -286,6 +286,7 @@ public final class PeriodReader {
           input.open(request.period(), maskKey, done -> progress.advance(before + done, total));
       ReadResult result = reading.apply(file, input.readSpec());
       truncatedTimes += result.truncatedTimes();
+      partitioner.addUnstoredNulls(result.unstoredNulls());
       Dialect dialect = result.dialect();
 
       collector.endFile(partitioner.records());

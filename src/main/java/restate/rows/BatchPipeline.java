@@ -135,7 +135,7 @@ final class BatchPipeline implements FastPath {
           cells[first + i] = line + i;
         }
       }
-      converter.reportTruncatedTimes(first, count);
+      converter.reportRows(first, count);
       sink.rows(new PackedRows.Slice(rows, order, first, count, line));
     }
   }

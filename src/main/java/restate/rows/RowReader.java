@@ -106,7 +106,8 @@ public final class RowReader {
           parser.neverNamed(),
           parser.withDetected(records.dialect()),
           splitting == null ? 0 : splitting.lastLine() - part.lineBefore(),
-          parser.truncatedTimes());
+          parser.truncatedTimes(),
+          parser.unstoredNulls());
     } catch (BadFileException e) {
       throw new Refusal(Wording.printable(file.name()) + ": " + e.getMessage() + ".");
     } catch (Failure e) {

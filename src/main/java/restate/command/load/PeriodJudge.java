@@ -20,6 +20,7 @@ import restate.config.CountOrShare;
 import restate.config.Expectations;
 import restate.error.Refusal;
 import restate.error.Wording;
+import restate.ledger.Duplicates;
 import restate.ledger.Entry;
 import restate.ledger.Ledger;
 import restate.ledger.Version;
@@ -124,12 +125,14 @@ final class PeriodJudge {
               + " in "
               + Wording.number(nulls.getValue())
               + " of its "
-              + Wording.count(next.rows(), "row");
+              + Wording.count(
+                  isUnstored(column, next) ? next.rows() + next.duplicateCount() : next.rows(),
+                  "row");
       CountOrShare wanted = expect.notNull().get(column);
       if (wanted != null && next.rows() - nulls.getValue() < wanted.required(next.rows())) {
         failed.add(finding + "; expect.not-null is " + wanted);
       } else if (wanted == null
-          && isNearlyAll(nulls.getValue(), rowsAround(column, next))
+          && isNearlyAll(nulls.getValue() - deletesAmong(column, next), rowsAround(column, next))
           && !ledger.settings().mayBeNull(column)
           && !isAdded(column)
           && wasNearlyAlwaysFilled(column, before.get())) {
@@ -211,21 +214,35 @@ final class PeriodJudge {
     if (nulls == null
         || !(path.contains(".")
             ? nulls.containsKey(path)
-            : version.readSpecs().stream()
-                .allMatch(readSpec -> readSpec.storedNames().contains(path)))) {
+            : version.readSpecs().stream().allMatch(readSpec -> readSpec.names().contains(path)))) {
       return false;
     }
     long rows = rowsAround(path, version);
-    return isNearlyAll(rows - nulls.getOrDefault(path, 0L), rows);
+    return isNearlyAll(rows + deletesAmong(path, version) - nulls.getOrDefault(path, 0L), rows);
   }
 
   /** Returns the rows in which a column or a field could be filled: those with its structs. */
   private static long rowsAround(String path, Version version) {
+    if (isUnstored(path, version)) {
+      return version.rows() + version.duplicateCount() - deletesAmong(path, version);
+    }
     return version.rows()
         - requireNonNull(version.nulls()).entrySet().stream()
             .filter(nulls -> path.startsWith(nulls.getKey() + "."))
             .mapToLong(Map.Entry::getValue)
             .sum();
+  }
+
+  private static boolean isUnstored(String column, Version version) {
+    return version.readSpecs().stream().anyMatch(spec -> !spec.mapping().isStored(column));
+  }
+
+  /**
+   * An unstored column's nulls are counted before {@code unique}, and a delete may have only a key.
+   */
+  private static long deletesAmong(String column, Version version) {
+    Duplicates duplicates = version.duplicates();
+    return duplicates != null && isUnstored(column, version) ? duplicates.deletes() : 0;
   }
 
   private static boolean isNearlyAll(long part, long rows) {

@@ -189,6 +189,10 @@ public final class EventHourPartitioner implements RowSink {
     return dropped;
   }
 
+  public void addUnstoredNulls(Map<String, Long> counts) {
+    nulls.addUnstored(counts);
+  }
+
   /** Returns the nulls by column and field. */
   public Map<String, Long> nulls() {
     return nulls.byPath();

@@ -1,6 +1,7 @@
 package restate.read.partition;
 
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
@@ -15,6 +16,8 @@ import restate.model.RowBatch;
 final class NullCounts {
   private final List<Place> columns;
   private final List<Place> places = new ArrayList<>();
+
+  private final Map<String, Long> unstored = new HashMap<>();
 
   /** A column, or a field of a struct. */
   private final class Place {
@@ -66,13 +69,26 @@ final class NullCounts {
     }
   }
 
+  /**
+   * Adds the counts of columns that the rows lack. One that the table has gained since is counted
+   * there.
+   */
+  void addUnstored(Map<String, Long> counts) {
+    counts.forEach(
+        (name, count) -> {
+          if (columns.stream().noneMatch(place -> place.name.equals(name))) {
+            unstored.merge(name, count, Long::sum);
+          }
+        });
+  }
+
   List<Long> toList() {
     return places.stream().map(place -> place.nulls).toList();
   }
 
   /** Returns the counts of the columns that have nulls, and of all fields, by paths such as a.b. */
   Map<String, Long> byPath() {
-    Map<String, Long> counts = new TreeMap<>();
+    Map<String, Long> counts = new TreeMap<>(unstored);
     places.stream()
         .filter(place -> place.nulls > 0 || !place.path.equals(place.name))
         .forEach(place -> counts.put(place.path, place.nulls));

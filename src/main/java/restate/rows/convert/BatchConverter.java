@@ -125,8 +125,9 @@ public final class BatchConverter {
     }
   }
 
-  /** Tells the file's parser, on its own thread, how many times of these rows lost digits. */
-  public void reportTruncatedTimes(int first, int count) {
+  /** Tells the file's parser, on its own thread, of these rows' nulls and truncated times. */
+  public void reportRows(int first, int count) {
+    file.nullCounter().add(this::vector, first, count);
     if (truncatedTimes != null) {
       file.addTruncatedTimes(Arrays.stream(truncatedTimes, first, first + count).sum());
     }

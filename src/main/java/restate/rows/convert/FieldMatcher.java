@@ -1,5 +1,6 @@
 package restate.rows.convert;
 
+import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.HashSet;
 import java.util.List;
@@ -7,7 +8,9 @@ import java.util.Set;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 import restate.error.Wording;
+import restate.format.record.BadFileException;
 import restate.format.record.FieldNames;
+import restate.model.ReadSpec;
 import restate.rows.field.FieldPaths;
 import restate.rows.step.BadValueException;
 
@@ -49,6 +52,38 @@ public final class FieldMatcher {
       filled.forEach(named::set);
     }
     return lastColumns;
+  }
+
+  /** Throws a {@link BadFileException} unless a header or a schema fits the read spec's columns. */
+  void checkNames(List<String> fields, ReadSpec readSpec) {
+    int[] matched = columnsOf(fields);
+    List<String> absent = new ArrayList<>(columns);
+    List<String> extra = new ArrayList<>();
+    for (int i = 0; i < matched.length; i++) {
+      if (matched[i] == REPEATED) {
+        throw new BadFileException("it has the field " + Wording.quoted(fields.get(i)) + " twice");
+      } else if (matched[i] >= 0) {
+        absent.remove(columns.get(matched[i]));
+      } else if (!fields.get(i).isBlank()) {
+        extra.add(Wording.quoted(fields.get(i)));
+      }
+    }
+    if (absent.contains(readSpec.eventTime())) {
+      throw new BadFileException(
+          "it has no field for the event time, "
+              + readSpec.eventTime()
+              + ". Its fields are "
+              + Wording.some(fields));
+    }
+    if (!extra.isEmpty()
+        && !readSpec.read().ignoreExtraColumns()
+        && !readSpec.read().addsColumns()) {
+      throw new BadFileException(
+          "there is no column for "
+              + Wording.some(extra)
+              + (absent.isEmpty() ? "" : ", and no field for " + Wording.some(absent))
+              + ". Append to columns, or set source.extra-columns to add or ignore");
+    }
   }
 
   /** Counts these columns as named by a record. */

@@ -8,10 +8,10 @@ import java.time.ZoneOffset;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
-import restate.error.Wording;
 import restate.format.ReadHints;
 import restate.format.record.BadFileException;
 import restate.format.record.RawRecord;
@@ -19,6 +19,7 @@ import restate.model.Column;
 import restate.model.ColumnType;
 import restate.model.DateOrder;
 import restate.model.Dialect;
+import restate.model.ReadSettings;
 import restate.model.ReadSpec;
 import restate.model.RowBatch;
 import restate.model.RowShape;
@@ -44,6 +45,8 @@ public final class RowParser {
   private final ValueParser unstoredValues;
 
   private final Set<String> hidden;
+  private final UnstoredNulls unstoredNulls;
+  private final BitSet filled = new BitSet();
   private final KeyValues keys;
   private final RequiredValues required;
 
@@ -80,8 +83,13 @@ public final class RowParser {
     NumberParser numbers =
         new NumberParser(readSpec.read().decimalMark(), detects ? marks::mark : marks::knownMark);
     this.values = new ValueParser(readSpec, shape.limits(), times, numbers, fromText);
-    this.unstoredValues = new ValueParser(readSpec, NO_LIMITS, times, numbers, fromText);
+    // An unstored struct cannot gain a field in the table, and none is lost there.
+    ReadSettings read = readSpec.read();
+    ReadSpec lenient =
+        read.addsColumns() ? readSpec.withSettings(read.ignoringExtraColumns()) : readSpec;
+    this.unstoredValues = new ValueParser(lenient, NO_LIMITS, times, numbers, fromText);
     this.hidden = readSpec.hiddenColumns();
+    this.unstoredNulls = new UnstoredNulls(readSpec);
     this.keys = new KeyValues(shape);
     this.required = new RequiredValues(shape, readSpec.required());
     this.targets = RowColumn.of(readSpec, shape);
@@ -108,34 +116,7 @@ public final class RowParser {
 
   /** Checks a header or a schema once for all its records. */
   public void checkNames(List<String> fields) {
-    int[] columns = matcher.columnsOf(fields);
-    List<String> absent = new ArrayList<>(readSpec.names());
-    List<String> extra = new ArrayList<>();
-    for (int i = 0; i < columns.length; i++) {
-      if (columns[i] == FieldMatcher.REPEATED) {
-        throw new BadFileException("it has the field " + Wording.quoted(fields.get(i)) + " twice");
-      } else if (columns[i] >= 0) {
-        absent.remove(readSpec.names().get(columns[i]));
-      } else if (!fields.get(i).isBlank()) {
-        extra.add(Wording.quoted(fields.get(i)));
-      }
-    }
-    if (absent.contains(readSpec.eventTime())) {
-      throw new BadFileException(
-          "it has no field for the event time, "
-              + readSpec.eventTime()
-              + ". Its fields are "
-              + Wording.some(fields));
-    }
-    if (!extra.isEmpty()
-        && !readSpec.read().ignoreExtraColumns()
-        && !readSpec.read().addsColumns()) {
-      throw new BadFileException(
-          "there is no column for "
-              + Wording.some(extra)
-              + (absent.isEmpty() ? "" : ", and no field for " + Wording.some(absent))
-              + ". Append to columns, or set source.extra-columns to add or ignore");
-    }
+    matcher.checkNames(fields, readSpec);
   }
 
   /** Returns the columns and struct fields that no record has named so far. */
@@ -161,6 +142,7 @@ public final class RowParser {
 
     int[] columns = matcher.columnsOf(record.names());
     Instant eventTime = null;
+    filled.clear();
     long truncatedBefore = values.truncatedTimes();
     for (int i = 0; i < record.values().size(); i++) {
       Object raw = record.values().get(i);
@@ -184,6 +166,9 @@ public final class RowParser {
       } catch (BadValueException e) {
         throw fault(column, raw, e);
       }
+      if (value != null && !targets[column].stored()) {
+        filled.set(column);
+      }
       if (targets[column].position() >= 0) {
         row[targets[column].position()] = value;
       }
@@ -194,6 +179,7 @@ public final class RowParser {
     }
     keys.apply(row);
     required.check(row);
+    unstoredNulls.add(filled);
     truncatedTimes += values.truncatedTimes() - truncatedBefore;
     Instant kept = row[targets[eventColumn].position()] instanceof Instant time ? time : eventTime;
     sink.rows(RowBatch.of(record.line(), kept, row));
@@ -250,6 +236,15 @@ public final class RowParser {
   /** Returns the dialect with what has been detected about the file's values. */
   public Dialect withDetected(Dialect dialect) {
     return dialect.withValues(dates.found(), marks.found());
+  }
+
+  /** Returns how many of the rows so far are null in each unstored column, if any are. */
+  public Map<String, Long> unstoredNulls() {
+    return unstoredNulls.byName();
+  }
+
+  UnstoredNulls nullCounter() {
+    return unstoredNulls;
   }
 
   /** Counts times that have lost digits in rows of the fast path. */

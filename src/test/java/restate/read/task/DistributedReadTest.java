@@ -154,6 +154,26 @@ class DistributedReadTest {
     assertThat(readInParts).isEqualTo(2);
   }
 
+  @Test
+  void tasksComputeAndDropAsTheClientDoes() {
+    String yaml =
+        """
+     columns:
+       event_time: timestamp
+       n: {type: int, stored: false}
+       label: {type: string, sql: "concat(process_time, '-', n * 2)"}
+     source: {drop: [{sql: "n = 2"}]}
+     """;
+    byte[] text =
+        (CheckRunner.TIME + "\t1\n" + CheckRunner.TIME + "\t2\n").repeat(50).getBytes(UTF_8);
+
+    List<String> found = compare(new Random(1), yaml, text);
+    assertThat(found.subList(1, found.size()))
+        .hasSize(50)
+        .allMatch(row -> row.contains(PERIOD + "-2"));
+    assertThat(readInParts).isOne();
+  }
+
   private static int cases() {
     return Integer.getInteger("cases", 60) / 20;
   }

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import java.util.List;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
@@ -87,22 +88,71 @@ class ComputedColumnsIT {
   }
 
   @Test
-  void computedColumnTurningNullIsRefused() {
-    pipeline.configure(BY_VERSION);
+  void columnTurningNullIsRefusedWhetherComputedOrUnstored() {
+    pipeline.configure(BY_VERSION + "unique: {key: [id]}");
+    landMany(FIRST, "'v': 2, 'amount': 1");
+    pipeline.ok("load");
+    landMany(SECOND, "'v': 2");
+    pipeline.run("load").exits(3).says("no cents in 20 of its 20 rows");
+    landMany(SECOND, "'amount': 1");
+    pipeline.run("load").exits(3).says("no v in 40 of its 40 rows");
+    pipeline.ok("load", "--force", "--reason", "test");
+  }
+
+  @Test
+  void newFieldsAreAddedBesideUnstoredColumns() {
+    pipeline.configure(
+        BY_VERSION
+            + """
+       user: {type: "struct<name:string>", stored: false}
+       name: {type: string, sql: "`user`.name"}
+     source: {extra-columns: add}
+     """);
     land(
         FIRST + "-1",
-        Stream.iterate(0, n -> n + 1)
-            .limit(20)
-            .map(n -> "'id': 'a" + n + "', 'amount': 1")
-            .toArray(String[]::new));
+        "'id': 'a', 'v': 2, 'amount': 1, 'coupon': 'X', 'user': {'name': 'n', 'age': 3}");
     pipeline.ok("load");
     land(
         SECOND + "-1",
-        Stream.iterate(0, n -> n + 1)
-            .limit(20)
-            .map(n -> "'id': 'b" + n + "'")
-            .toArray(String[]::new));
-    pipeline.run("load").exits(3).says("cents");
+        "'id': 'b', 'v': 1, 'amount': 1, 'coupon': 'Y', 'user': {'name': 'm', 'city': 'c'}");
+    pipeline.ok("load");
+    assertThat(values("cents")).containsExactly("100", "1");
+    assertThat(values("coupon")).containsExactly("X", "Y");
+    assertThat(values("name")).containsExactly("n", "m");
+    assertThat(pipeline.ok("reprocess", "--stale").each("periods", "outcome")).isEmpty();
+    pipeline.ok("verify", "--deep");
+  }
+
+  @Test
+  void rowsWithoutNamesMayLackAColumnThatWasAppended() {
+    String columns =
+        "columns:\n  id: string\n  event_time: timestamp\n  n: {type: int, stored: false}\n%s  twice: {type: int, sql: n * 2}\n";
+    pipeline
+        .configure(columns.formatted(""))
+        .land(FIRST + "-1.txt", "a\t2017-01-11T23:00:00Z\t1\n");
+    pipeline.ok("load");
+    pipeline.land(SECOND + "-1.txt", "b\t2017-01-11T23:00:00Z\n");
+    pipeline.run("load").exits(3);
+    pipeline.land(SECOND + "-1.txt", "b\t2017-01-11T23:00:00Z\t2\n");
+    pipeline.land(SECOND + "-2.txt", "c\t2017-01-11T23:00:00Z\t3\tx\n");
+    pipeline.configure(columns.formatted("  note: {type: string, stored: false}\n")).ok("load");
+    assertThat(values("twice")).containsExactly("2", "4", "6");
+  }
+
+  @Test
+  void erasureByAValueComputedFromTheLineSurvivesEarlierErasures() {
+    pipeline.configure(
+        "columns: {n: int, event_time: timestamp, line: {type: int, from: $line, stored: false}, id: {type: string, sql: \"concat('r', line)\"}}");
+    pipeline.land(
+        FIRST + "-1.json",
+        Stream.of(1, 2, 3, 4)
+            .map(n -> "{\"event_time\": \"2017-01-11T23:00:00Z\", \"n\": " + n + "}")
+            .collect(Collectors.joining(",", "[", "]")));
+    pipeline.ok("load");
+    pipeline.ok("erase", "--column", "id", "--value", "r1", "--reason", "test");
+    pipeline.ok("erase", "--column", "id", "--value", "r3", "--reason", "test");
+    assertThat(values("n")).containsExactly("2", "4");
+    pipeline.ok("verify", "--deep");
   }
 
   @Test
@@ -202,7 +252,7 @@ class ComputedColumnsIT {
         """
         partition-by: [{name: dt, time: yyyy-MM-dd}, domain]
         rollups:
-          people: {window: 1h, by: [person, domain], measures: {events: count(*)}}
+          people: {window: fixed 1h, by: [person, domain], measures: {events: count(*)}}
         delta: {location: copy}
         """);
     String panes = "SELECT DISTINCT person, domain FROM $T_people_panes";
@@ -243,6 +293,15 @@ class ComputedColumnsIT {
                 fields ->
                     ("{'event_time': '2017-01-11T23:00:00Z', " + fields + "}\n").replace('\'', '"'))
             .collect(Collectors.joining()));
+  }
+
+  /** Lands twenty records, each of them twice. */
+  private void landMany(String period, String fields) {
+    land(
+        period + "-1",
+        IntStream.range(0, 40)
+            .mapToObj(n -> "'id': '" + period + n / 2 + "', " + fields)
+            .toArray(String[]::new));
   }
 
   private List<String> values(String column) {

@@ -281,7 +281,7 @@ class ComputedColumnsTest {
         new InputFile("events", TestLocations.of(path), Files.size(path), hints, position -> {});
     List<String> fast = read(file, spec, shape, true);
     assertThat(read(file, spec, shape, false)).isEqualTo(fast);
-    return fast;
+    return fast.subList(0, fast.size() - 1);
   }
 
   private List<String> read(InputFile file, ReadSpec spec, RowShape shape, boolean fastPath) {
@@ -306,7 +306,8 @@ class ComputedColumnsTest {
             seen.add("dropped");
           }
         };
-    RowReader.read(file, spec, shape, sink, fastPath);
+    Map<String, Long> nulls = RowReader.read(file, spec, shape, sink, fastPath).unstoredNulls();
+    seen.add(nulls.toString());
     return seen;
   }
 }
