@@ -56,11 +56,13 @@ record CsvRecordBuilder(
     if (names != null || lacksColumns) {
       return (lacksColumns ? "most lines have " : "the header has ") + layout.width();
     }
+    String ifFewer =
+        readSpec.read().readsAllForms()
+            ? "; if whole files lack the last columns, see source.min-fields"
+            : "";
     return "the columns call for "
         + layout.width()
-        + (found > layout.width()
-            ? "; see source.extra-columns"
-            : "; if whole files lack the last columns, see source.min-fields");
+        + (found > layout.width() ? "; see source.extra-columns" : ifFewer);
   }
 
   /** Returns true if a row of another width predates appended columns, or has cells to ignore. */

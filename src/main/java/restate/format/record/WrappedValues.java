@@ -25,6 +25,7 @@ public final class WrappedValues {
   private static final Pattern MICROS = Pattern.compile("(?:tv_)?usec");
   private static final Pattern NUMBER =
       Pattern.compile("-?[0-9]{1,40}(?:\\.[0-9]{1,40})?(?:[eE][-+]?[0-9]{1,3})?");
+  private static final Pattern ZERO_FRACTION = Pattern.compile("\\.0+$");
   private static final Set<String> NOT_FINITE = Set.of("NaN", "Infinity", "-Infinity");
 
   private static final long NANOS_PER_SECOND = 1_000_000_000;
@@ -96,7 +97,8 @@ public final class WrappedValues {
     List<Long> nanos = new ArrayList<>();
     for (Map.Entry<?, ?> field : fields.entrySet()) {
       String key = String.valueOf(field.getKey());
-      Long count = whole(field.getValue()).orElse(null);
+      boolean unset = field.getValue() == null && perSecond(key) > 0;
+      Long count = whole(unset ? "0" : field.getValue()).orElse(null);
       if (count != null && (EPOCH_SECONDS.contains(key) || SECONDS.contains(key))) {
         seconds.add(count);
       } else if (count != null && count >= 0 && count < perSecond(key)) {
@@ -142,6 +144,9 @@ public final class WrappedValues {
   private static Optional<Long> whole(@Nullable Object value) {
     Object plain = value instanceof Map ? unwrap(value).orElse(null) : value;
     Object text = plain instanceof TypedValue typed ? typed.text() : plain;
-    return Optional.ofNullable(text instanceof String digits ? Longs.tryParse(digits) : null);
+    return Optional.ofNullable(
+        text instanceof String digits
+            ? Longs.tryParse(ZERO_FRACTION.matcher(digits).replaceFirst(""))
+            : null);
   }
 }

@@ -30,6 +30,7 @@ class TimeFormsTest {
         "{'__datatype__':'timestamp','value':{'_seconds':-100,'_nanoseconds':0}}|1969-12-31T23:58:20Z",
         "{'timestampValue':'2024-03-05T10:02:02Z'}|2024-03-05T10:02:02Z",
         "{'nanos':5,'seconds':'1709632922'}|2024-03-05T10:02:02.000000005Z",
+        "{'seconds':1709632922.0,'nanos':null}|2024-03-05T10:02:02Z",
         "{'seconds':1709632922}|2024-03-05T10:02:02Z",
         "{'epochSecond':1709632922,'nanoOfSecond':1000}|2024-03-05T10:02:02.000001Z",
         "{'tv_sec':1709632922,'tv_usec':7}|2024-03-05T10:02:02.000007Z",
