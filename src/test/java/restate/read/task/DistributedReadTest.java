@@ -118,6 +118,16 @@ class DistributedReadTest {
   }
 
   @Test
+  void newFieldInAnyPartReachesTheClientAsARejectThatCallsForAColumn() {
+    String start = "{\"event_time\":\"2017-01-11T23:00:00Z\"";
+    String rows = (start + "}\n").repeat(300) + start + ",\"coupon\":1}\n";
+    String yaml = "columns: {event_time: timestamp}\nsource: {extra-columns: add}";
+    assertThat(compare(new Random(0), yaml, rows.getBytes(UTF_8)))
+        .anyMatch(item -> item.contains("line 301: there is no column for the field"));
+    assertThat(readInParts).isPositive();
+  }
+
+  @Test
   void truncatedTimesOfAllTasksAreCounted() {
     String rows = "2017-01-11T23:00:00.123456789Z,1\n2017-01-11T23:00:00.123456Z,2\n".repeat(300);
     String yaml = "columns: {event_time: timestamp, n: int}\nstored-as: parquet";
