@@ -44,6 +44,7 @@ import restate.storage.FencedDeleter;
 import restate.storage.Location;
 import restate.testing.CheckRunner;
 import restate.testing.MessyFiles;
+import restate.testing.SampleFiles;
 import restate.testing.TestFiles;
 import restate.testing.TestLocations;
 import restate.testing.TestPipeline;
@@ -182,6 +183,20 @@ class DistributedReadTest {
         .hasSize(50)
         .allMatch(row -> row.contains(PERIOD + "-2"));
     assertThat(readInParts).isOne();
+  }
+
+  @Test
+  void archiveOfEnvelopesIsReadByOneTask() {
+    String envelope =
+        "{\"a\":[{\"b\":[{\"event_time\":\"" + CheckRunner.TIME + "\"},7]}],\"s\":\"around\"}";
+    String yaml =
+        "columns: {event_time: timestamp, s: string}\nsource: {records: 'a[].b', max-rejects: 2}";
+
+    assertThat(
+            compare(new Random(0), yaml, SampleFiles.packed("tar", "1", envelope, "2", envelope)))
+        .filteredOn(item -> item.contains("around"))
+        .hasSize(2);
+    assertThat(readInParts).isZero();
   }
 
   private static int cases() {
