@@ -31,6 +31,28 @@ public final class ClassCacheWarmup {
       columns: {name: string, event_time: timestamp, count: bigint, share: double}
       source: {max-rejects: 1, settle: 0s}
       """;
+  private static final String WITH_EXPRESSIONS =
+      """
+      table: computed
+      landing: landing
+      columns:
+        name: string
+        event_time: timestamp
+        count: bigint
+        share: double
+        part:
+          type: decimal(9,2)
+          sql: CASE WHEN count IN (1, 2) AND share > 0.5 THEN round(count * 1.5 / 3, 2) ELSE 0 END
+        label:
+          type: string
+          sql: >-
+            concat(upper(coalesce(trim(name), '')), substr(md5(name), 1, 2), split_part(name, '-', 1),
+            regexp_extract(name, '(.)'), nvl(get_json_object(name, '$.a'), ''), try_cast(name AS int))
+        day:
+          type: date
+          sql: to_date(from_utc_timestamp(event_time + INTERVAL 1 HOUR, 'Europe/Paris'))
+      source: {max-rejects: 1, drop: [{sql: "name LIKE 'x%' OR count IS NULL"}]}
+      """;
   private static final String ROW = "a\t2017-01-11T21:01:43.588Z\t1\t0.5\n";
 
   /** With this many event hours, some rows also go through an ORC file, as those for Hive do. */
@@ -82,6 +104,9 @@ public final class ClassCacheWarmup {
         "completeness",
         "load",
         "check landing/2017011200 json parquet");
+
+    Files.writeString(folder.resolve("restate.yaml"), WITH_EXPRESSIONS);
+    run(process, "check landing/2017011200");
   }
 
   private static void run(ProcessContext process, String... commands) {

@@ -25,8 +25,6 @@ import restate.model.HiveTime;
  */
 final class Casts {
   private static final CharMatcher PADDING = CharMatcher.is(' ');
-  private static final CharMatcher SURROGATE =
-      CharMatcher.inRange(Character.MIN_SURROGATE, Character.MAX_SURROGATE);
 
   private Casts() {}
 
@@ -193,8 +191,10 @@ final class Casts {
   /** Half of a surrogate pair, which a pattern or an escape can leave, would be stored as "?". */
   private static Object wellFormed(Object value) {
     if (value instanceof String text) {
-      if (SURROGATE.matchesAnyOf(text) && !UTF_8.newEncoder().canEncode(text)) {
-        throw new ValueFault("a text has half of a character");
+      for (int at = 0; at < text.length(); at += Character.charCount(text.codePointAt(at))) {
+        if (Character.isSurrogate(text.charAt(at)) && Character.isBmpCodePoint(text.codePointAt(at))) {
+          throw new ValueFault("a text has half of a character");
+        }
       }
     } else if (value instanceof Map<?, ?> map) {
       wellFormed(map.keySet());

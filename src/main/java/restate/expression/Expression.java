@@ -12,7 +12,7 @@ import restate.model.MeteredText;
  * <p>Values are those of a row: a {@code Long} for every integer type, an {@code Instant} for a
  * timestamp, a list for an array, and a map for a map or a struct.
  */
-public final class Expression {
+final class Expression {
   private final Term<?> term;
   private final List<Integer> uses;
 
@@ -26,19 +26,19 @@ public final class Expression {
    *
    * @throws IllegalArgumentException with a clause for the user, if the expression is not valid
    */
-  public static Expression compile(String sql, List<Column> inputs, ColumnType result) {
+  static Expression compile(String sql, List<Column> inputs, ColumnType result) {
     TermCompiler compiler = new TermCompiler(inputs);
     Term<?> term = Casts.toResult(compiler.compile(sql), result);
     return new Expression(term, compiler.uses());
   }
 
   /** Returns the positions of the inputs that the expression reads, in ascending order. */
-  public List<Integer> uses() {
+  List<Integer> uses() {
     return uses;
   }
 
   /** Evaluates the expression. Each value is at its input's position, and only those used count. */
-  public @Nullable Object evaluate(@Nullable Object[] values) throws EvaluationException {
+  @Nullable Object evaluate(@Nullable Object[] values) throws EvaluationException {
     try {
       return term.evaluate(values);
     } catch (MeteredText.OutOfSteps e) {

@@ -2,6 +2,7 @@ package restate.expression;
 
 import com.fasterxml.jackson.core.io.NumberOutput;
 import com.google.common.base.CharMatcher;
+import com.google.common.math.LongMath;
 import com.google.common.primitives.Longs;
 import java.math.BigDecimal;
 import java.math.RoundingMode;
@@ -17,6 +18,9 @@ final class Numbers {
 
   /** From here on a double skips integers, so its last digits say nothing. */
   private static final double INEXACT_INTEGERS = 0x1p53;
+
+  /** No two decimals of this many digits read as the same double. */
+  private static final int SURE_DIGITS = 15;
 
   private Numbers() {}
 
@@ -74,8 +78,10 @@ final class Numbers {
   }
 
   static BigDecimal toDecimal(Object value, ColumnType type, boolean exact) {
-    BigDecimal number =
-        rescale(decimal(value), type.scale(), exact ? null : RoundingMode.HALF_UP, type);
+    BigDecimal number = value instanceof Double real ? shortDecimal(real, type.scale()) : null;
+    if (number == null) {
+      number = rescale(decimal(value), type.scale(), exact ? null : RoundingMode.HALF_UP, type);
+    }
     if (number.precision() > type.size()) {
       throw outOfRange(type);
     }
@@ -105,6 +111,18 @@ final class Numbers {
       case "-infinity", "-inf" -> Double.NEGATIVE_INFINITY;
       default -> decimal(text);
     };
+  }
+
+  /** Returns the decimal of up to 15 digits that reads as the double, without spelling it. */
+  private static @Nullable BigDecimal shortDecimal(double real, int scale) {
+    if (scale > SURE_DIGITS) {
+      return null;
+    }
+    double unit = LongMath.pow(10, scale);
+    double unscaled = Math.rint(real * unit);
+    return (Math.abs(unscaled) < 1e15 && unscaled / unit == real)
+        ? BigDecimal.valueOf((long) unscaled, scale)
+        : null;
   }
 
   private static @Nullable Long plainWhole(Object value) {

@@ -70,6 +70,7 @@ public final class Benchmark implements Runnable {
     EXPORT,
     ERASE,
     ICEBERG,
+    EXPRESSIONS,
     AGE
   }
 
@@ -83,7 +84,7 @@ public final class Benchmark implements Runnable {
     Path root = Path.of(System.getProperty("restate.install")).resolveSibling("benchmark");
     TestFiles.delete(root);
     out.println(Workers.COUNT + " cores, Java " + Runtime.version());
-    if (!works.isEmpty() && Set.of(Work.ICEBERG, Work.AGE, Work.CHANGES).containsAll(works)) {
+    if (!works.isEmpty() && Set.of(Work.ICEBERG, Work.AGE, Work.CHANGES, Work.EXPRESSIONS).containsAll(works)) {
       works.forEach(work -> withoutHive(work, root));
     } else {
       runWithHive(root);
@@ -96,6 +97,8 @@ public final class Benchmark implements Runnable {
       new AgeBenchmark(root.resolve("age"), out).run(loads);
     } else if (work == Work.CHANGES) {
       new KeepLastBenchmark(root.resolve("changes"), runs, out).run();
+    } else if (work == Work.EXPRESSIONS) {
+      new ExpressionBenchmark(root.resolve("expressions"), runs, out).run(icebergRows);
     } else {
       new IcebergBenchmark(root.resolve("iceberg"), runs, out).run(icebergRows);
     }
@@ -124,7 +127,7 @@ public final class Benchmark implements Runnable {
           case EXPORT -> new ExportBenchmark(bench, runs, out).run();
           case ERASE -> new FeatureBenchmarks(bench, runs, out).erase();
           case CONVERT -> new FeatureBenchmarks(bench, runs, out).convert();
-          case ICEBERG, AGE, CHANGES -> withoutHive(work, root);
+          case ICEBERG, AGE, CHANGES, EXPRESSIONS -> withoutHive(work, root);
         }
       }
     }

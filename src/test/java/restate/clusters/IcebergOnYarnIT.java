@@ -23,7 +23,8 @@ class IcebergOnYarnIT {
       hdfs.folder(site.path("").toUri().getPath(), "etl", "755");
       site.configure(
           yarn.configuration("mapreduce.input.fileinputformat.split.maxsize: 100000")
-              + "partition-by: [event_type]");
+              + "partition-by: [event_type]\n"
+              + "source: {drop: [{sql: \"md5(device_id) = '' OR play_time_ms * 1.5 < -1\"}]}");
       site.land(0, Event.of(0, 3, 1));
       pipeline.ok("load", "--read-on", "client");
       try (IcebergSite catalog = pipeline.iceberg()) {
