@@ -94,7 +94,9 @@ final class Call {
   }
 
   Term<Double> real(int at) {
-    return Casts.cast(number(at), Types.DOUBLE);
+    return Types.isWhole(type(at))
+        ? whole(at).map(Types.DOUBLE, Long::doubleValue)
+        : Casts.cast(number(at), Types.DOUBLE);
   }
 
   /** Returns a number of any type, or text, with all its digits. */

@@ -7,6 +7,7 @@ import com.google.common.base.Utf8;
 import java.math.BigDecimal;
 import java.time.Instant;
 import java.time.LocalDate;
+import java.time.ZoneOffset;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -147,7 +148,7 @@ final class Casts {
   }
 
   private static LocalDate date(Instant time, boolean exact) {
-    LocalDate date = Times.fields(time).toLocalDate();
+    LocalDate date = LocalDate.ofInstant(time, ZoneOffset.UTC);
     if (exact && !Times.instant(date).equals(time)) {
       throw new ValueFault("a date cannot keep a time of day; use to_date()");
     }
@@ -192,7 +193,8 @@ final class Casts {
   private static Object wellFormed(Object value) {
     if (value instanceof String text) {
       for (int at = 0; at < text.length(); at += Character.charCount(text.codePointAt(at))) {
-        if (Character.isSurrogate(text.charAt(at)) && Character.isBmpCodePoint(text.codePointAt(at))) {
+        if (Character.isSurrogate(text.charAt(at))
+            && Character.isBmpCodePoint(text.codePointAt(at))) {
           throw new ValueFault("a text has half of a character");
         }
       }

@@ -170,12 +170,11 @@ final class TextFunctions {
         call.text(2, " "),
         (text, wanted, pad) -> {
           ValueFault.checkLength(wanted);
-          int missing = Math.max(wanted, 0) - length(text);
-          if (missing <= 0 || pad.isEmpty()) {
-            return substring(text, 1, wanted);
+          String cut = substring(text, 1, wanted);
+          if (pad.isEmpty()) {
+            return wanted > length(text) ? null : cut;
           }
-          String padding = substring(pad.repeat(missing / length(pad) + 1), 1, missing);
-          return left ? padding + text : text + padding;
+          return left ? StringUtils.leftPad(cut, wanted, pad) : StringUtils.rightPad(cut, wanted, pad);
         });
   }
 
@@ -193,16 +192,10 @@ final class TextFunctions {
   }
 
   private static String translate(String text, String from, String to) {
-    int[] replacements = to.codePoints().toArray();
-    StringBuilder translated = new StringBuilder();
-    for (int character : text.codePoints().toArray()) {
-      int found = from.indexOf(character);
-      int at = found < 0 ? -1 : from.codePointCount(0, found);
-      if (at < replacements.length) {
-        translated.appendCodePoint(at < 0 ? character : replacements[at]);
-      }
+    if (length(from + to) < from.length() + to.length()) {
+      throw new ValueFault("translate() takes no character beyond U+FFFF; use replace()");
     }
-    return translated.toString();
+    return SqlFunctions.translate3(text, from, to);
   }
 
   private static long locate(String part, String text, int from) {

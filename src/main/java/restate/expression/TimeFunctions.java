@@ -77,7 +77,7 @@ final class TimeFunctions {
               TIMESTAMP,
               call.time(0),
               call.text(1).map(Times::zone),
-              (time, zone) -> Times.of(LocalDateTime.ofInstant(time, zone)));
+              TimeFunctions::fromUtc);
       case "to_utc_timestamp" ->
           Term.of(TIMESTAMP, call.time(0), call.text(1).map(Times::zone), TimeFunctions::toUtc);
       case "date_add" ->
@@ -182,6 +182,10 @@ final class TimeFunctions {
 
   private static Term<Instant> sinceEpoch(Term<Long> count, ChronoUnit unit) {
     return count.map(TIMESTAMP, units -> Times.checked(Instant.EPOCH.plus(units, unit)));
+  }
+
+  private static Instant fromUtc(Instant time, ZoneId zone) {
+    return Times.checked(time.plusSeconds(zone.getRules().getOffset(time).getTotalSeconds()));
   }
 
   private static Instant toUtc(Instant local, ZoneId zone) {

@@ -84,7 +84,8 @@ public final class Benchmark implements Runnable {
     Path root = Path.of(System.getProperty("restate.install")).resolveSibling("benchmark");
     TestFiles.delete(root);
     out.println(Workers.COUNT + " cores, Java " + Runtime.version());
-    if (!works.isEmpty() && Set.of(Work.ICEBERG, Work.AGE, Work.CHANGES, Work.EXPRESSIONS).containsAll(works)) {
+    if (!works.isEmpty()
+        && Set.of(Work.ICEBERG, Work.AGE, Work.CHANGES, Work.EXPRESSIONS).containsAll(works)) {
       works.forEach(work -> withoutHive(work, root));
     } else {
       runWithHive(root);
