@@ -174,7 +174,9 @@ final class TextFunctions {
           if (pad.isEmpty()) {
             return wanted > length(text) ? null : cut;
           }
-          return left ? StringUtils.leftPad(cut, wanted, pad) : StringUtils.rightPad(cut, wanted, pad);
+          return left
+              ? StringUtils.leftPad(cut, wanted, pad)
+              : StringUtils.rightPad(cut, wanted, pad);
         });
   }
 

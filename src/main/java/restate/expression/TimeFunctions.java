@@ -73,11 +73,7 @@ final class TimeFunctions {
           call.time(0)
               .map(BIGINT, time -> time.getEpochSecond() * 1_000_000 + time.getNano() / 1_000);
       case "from_utc_timestamp" ->
-          Term.of(
-              TIMESTAMP,
-              call.time(0),
-              call.text(1).map(Times::zone),
-              TimeFunctions::fromUtc);
+          Term.of(TIMESTAMP, call.time(0), call.text(1).map(Times::zone), TimeFunctions::fromUtc);
       case "to_utc_timestamp" ->
           Term.of(TIMESTAMP, call.time(0), call.text(1).map(Times::zone), TimeFunctions::toUtc);
       case "date_add" ->
