@@ -97,7 +97,7 @@ public record ShapingSettings(
       if (!columns.isEmpty()
           && columns.stream().noneMatch(column -> column.name().equalsIgnoreCase(name))) {
         throw notNull.error(
-            name, "expect.not-null names " + name + ", which is not a stored column.");
+            name, "expect.not-null names " + name + ", which is not a column of the table.");
       }
       filled.put(name.toLowerCase(Locale.ROOT), share);
     }

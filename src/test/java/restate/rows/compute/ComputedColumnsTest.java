@@ -236,7 +236,7 @@ class ComputedColumnsTest {
       c: {type: int, stored: maybe} | | true or false
       c: {type: int, stored: false} | partition-by: [c] | stored: false
       c: {type: int, stored: false} | unique: {key: [c]} | stored: false
-      c: {type: int, stored: false} | expect: {not-null: {c: 9%}} | not a stored column
+      c: {type: int, stored: false} | expect: {not-null: {c: 9%}} | not a column of the table
       c: int | source: {drop: [{sql: nope = 1}]} | nope
       c: int | source: {drop: [{sql: c = 1, field: c, equals: 1}]} | sql alone
       """)
