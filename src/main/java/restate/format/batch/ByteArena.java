@@ -9,6 +9,8 @@ import restate.model.PackedRows;
 
 /** A growing array of bytes, into which the text of a batch of records points. */
 public final class ByteArena {
+  private static final int SHORT_TEXT = 16;
+
   private byte[] bytes;
   private int used;
 
@@ -48,8 +50,16 @@ public final class ByteArena {
 
   @CanIgnoreReturnValue
   public long append(String text) {
-    byte[] encoded = text.getBytes(UTF_8);
-    return append(encoded, 0, encoded.length);
+    // A short text in ASCII, as most computed ones are, needs no array of its own.
+    if (text.length() > SHORT_TEXT || !isAscii(text)) {
+      byte[] encoded = text.getBytes(UTF_8);
+      return append(encoded, 0, encoded.length);
+    }
+    int start = reserve(text.length());
+    for (int at = 0; at < text.length(); at++) {
+      bytes[start + at] = (byte) text.charAt(at);
+    }
+    return PackedRows.span(start, used);
   }
 
   public byte[] copy(long span) {
@@ -63,6 +73,14 @@ public final class ByteArena {
 
   public boolean isUtf8(long span) {
     return Words.isUtf8(bytes, PackedRows.start(span), PackedRows.length(span));
+  }
+
+  private static boolean isAscii(String text) {
+    int all = 0;
+    for (int at = 0; at < text.length(); at++) {
+      all |= text.charAt(at);
+    }
+    return all < 0x80;
   }
 
   private int reserve(int length) {

@@ -26,6 +26,9 @@ final class RowFormula {
 
   private final @Nullable Object[] constants;
 
+  /** Is used again for each record, since garbage is most of what an expression costs. */
+  private final ThreadLocal<@Nullable Object[]> scratch;
+
   /** The subject starts the reason of a reject. A column that the read spec lacks is null. */
   RowFormula(String subject, Formula formula, ReadSpec readSpec, InputFile file) {
     List<String> inputs = formula.inputs().stream().map(Column::name).toList();
@@ -39,13 +42,14 @@ final class RowFormula {
             .toArray();
     try {
       this.compiled = CompiledFormula.of(formula);
+      this.scratch = ThreadLocal.withInitial(compiled::newArguments);
     } catch (IllegalArgumentException e) {
       throw new BadFileException(subject + " cannot be computed: " + e.getMessage());
     }
   }
 
   @Nullable Object evaluate(MutableRow row) throws BadValueException {
-    @Nullable Object[] arguments = compiled.newArguments();
+    @Nullable Object[] arguments = scratch.get();
     for (int at = 0; at < columns.length; at++) {
       compiled.put(
           arguments, at, columns[at] < 0 ? constants[at] : row.typed(columns[at], types[at]));
