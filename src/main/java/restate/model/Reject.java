@@ -9,12 +9,23 @@ import restate.error.Wording;
  * @param raw its text; in a binary file, the record as JSON
  */
 public record Reject(String file, long line, String reason, String raw) {
+  /** Is in the reason if a field has no column. */
+  public static final String NO_COLUMN = "there is no column for the field ";
+
+  /** Ends the reason if a record has more fields than there are columns. */
+  public static final String SEE_EXTRA_COLUMNS = "; see source.extra-columns";
+
   private static final int LONGEST_RAW = 64 * 1024;
 
   public Reject {
     if (raw.length() > LONGEST_RAW) {
       raw = raw.substring(0, raw.offsetByCodePoints(LONGEST_RAW + 1, -1));
     }
+  }
+
+  /** Returns true if a new column might make a row of this record. */
+  public boolean lacksColumn() {
+    return reason.contains(NO_COLUMN) || reason.contains(SEE_EXTRA_COLUMNS);
   }
 
   @Override

@@ -161,7 +161,7 @@ final class NewColumns {
 
   /** A value that does not fit a column which is only proposed can still change its type. */
   private boolean callsForSurvey(Reject reject) {
-    return FieldSurvey.isCalledFor(reject)
+    return reject.lacksColumn()
         || proposed.all().stream().anyMatch(column -> isAbout(": " + reject.reason(), column));
   }
 

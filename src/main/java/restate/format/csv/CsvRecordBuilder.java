@@ -7,6 +7,7 @@ import org.jspecify.annotations.Nullable;
 import restate.error.Wording;
 import restate.format.record.RawRecord;
 import restate.model.ReadSpec;
+import restate.model.Reject;
 
 /**
  * Builds records from the cells of delimited text.
@@ -62,7 +63,7 @@ record CsvRecordBuilder(
             : "";
     return "the columns call for "
         + layout.width()
-        + (found > layout.width() ? "; see source.extra-columns" : ifFewer);
+        + (found > layout.width() ? Reject.SEE_EXTRA_COLUMNS : ifFewer);
   }
 
   /** Returns true if a row of another width predates appended columns, or has cells to ignore. */

@@ -11,6 +11,7 @@ import restate.error.Wording;
 import restate.format.record.BadFileException;
 import restate.format.record.FieldNames;
 import restate.model.ReadSpec;
+import restate.model.Reject;
 import restate.rows.field.FieldPaths;
 import restate.rows.step.BadValueException;
 
@@ -116,9 +117,7 @@ public final class FieldMatcher {
     }
     if (!ignoreExtra && value != null && !value.equals("")) {
       throw new BadValueException(
-          "there is no column for the field "
-              + Wording.quoted(field)
-              + "; see source.extra-columns");
+          Reject.NO_COLUMN + Wording.quoted(field) + Reject.SEE_EXTRA_COLUMNS);
     }
   }
 }

@@ -16,6 +16,7 @@ import restate.model.Column;
 import restate.model.ColumnType;
 import restate.model.FieldMapping;
 import restate.model.ReadSpec;
+import restate.model.Reject;
 import restate.rows.step.BadValueException;
 import restate.rows.step.MutableRow;
 import restate.rows.step.RawValues;
@@ -106,7 +107,7 @@ public final class RecordRow implements MutableRow {
         readSpec.allowsExtraFields() ? Optional.empty() : taken().firstStranger(fields);
     if (stranger.isPresent()) {
       throw new BadValueException(
-          "there is no column for the field "
+          Reject.NO_COLUMN
               + Wording.quoted(stranger.get())
               + "; see source.ignore-fields and $rest");
     }

@@ -71,12 +71,6 @@ public final class FieldSurvey implements RowSink {
     this.untyped = format.has(Format.Trait.UNTYPED);
   }
 
-  /** Returns true if a new column could make a row of this reject. */
-  public static boolean isCalledFor(Reject reject) {
-    return reject.reason().contains("there is no column for the field")
-        || reject.reason().contains("see source.extra-columns");
-  }
-
   /** Adds the file's new fields. A file that cannot be read is left for its load to refuse. */
   public static void read(InputFile file, NewFields found) {
     ReadSpec lenient = found.readSpec().takingNewFields();
