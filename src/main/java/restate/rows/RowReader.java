@@ -101,6 +101,9 @@ public final class RowReader {
         }
       }
       parseAll(records, parser, own);
+      if (own instanceof BundleReader bundle && !file.hints().isDetected()) {
+        bundle.checkLeftOut(member -> EventProbe.findsEventsIn(member, readSpec, shape));
+      }
       return new ReadResult(
           records.describe(),
           parser.neverNamed(),

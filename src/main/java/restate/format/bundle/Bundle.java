@@ -12,8 +12,8 @@ import org.jspecify.annotations.Nullable;
 import restate.error.Wording;
 import restate.format.InputFile;
 import restate.format.ReadHints;
+import restate.format.compression.DecodedMembers;
 import restate.format.compression.DecompressedStream;
-import restate.format.compression.Members;
 import restate.format.compression.Members.Member;
 import restate.format.record.BadFileException;
 import restate.format.record.InputLimits;
@@ -36,10 +36,11 @@ public final class Bundle implements AutoCloseable {
 
   private final InputFile whole;
   private final DecompressedStream stream;
-  private final Members members;
+  private final DecodedMembers members;
   private final Set<String> names = new HashSet<>();
   private @Nullable Spool spool;
   private Consumer<Member> onEntry = member -> {};
+  private int filesLeftOut;
 
   Bundle(InputFile whole, ReadSettings settings) {
     this.whole = whole;
@@ -84,8 +85,40 @@ public final class Bundle implements AutoCloseable {
           throw member.fault(e.getMessage());
         }
       }
+      filesLeftOut += member.isFolder() ? 0 : 1;
     }
     return null;
+  }
+
+  /** Returns how many files {@link #next} has passed over. */
+  int filesLeftOut() {
+    return filesLeftOut;
+  }
+
+  /** Refuses the archive if one of the first so many files that are left out has rows. */
+  void checkLeftOut(int count, Predicate<InputFile> hasRows) {
+    for (int left = count; left > 0; ) {
+      Member member = BadFileException.decoding(describe(), members::next);
+      if (member == null) {
+        return;
+      } else if (!member.isData() && !member.isFolder()) {
+        left--;
+        if (passes(member, hasRows)) {
+          throw member.fault(
+              "there are rows of this table, but a file of that name is not read as data. Pack it under another name, or leave it out");
+        }
+      }
+    }
+  }
+
+  private boolean passes(Member leftOut, Predicate<InputFile> test) {
+    closeSpool();
+    try {
+      Part part = unpack(members.decompressed(leftOut), 0);
+      return !part.isBlank() && test.test(part.file());
+    } catch (BadFileException noData) {
+      return false;
+    }
   }
 
   /** Returns true if the text beside the data files passes one test, or a data file the other. */
@@ -128,6 +161,10 @@ public final class Bundle implements AutoCloseable {
       throw new BadFileException(
           "the archive passes the limit of " + Wording.count(MOST_FILES, "data file"));
     }
+    return unpack(member, position);
+  }
+
+  private Part unpack(Member member, int position) {
     Spool bytes = new Spool(member.bytes());
     spool = bytes;
     byte[] head = headOf(bytes);

@@ -104,6 +104,18 @@ public final class BundleReader implements RawRecordReader {
     Optional.ofNullable(records).ifPresent(this::speedUp);
   }
 
+  /**
+   * Refuses the archive if a file that was left out for its name has rows. Call this after the last
+   * record.
+   */
+  public void checkLeftOut(Predicate<InputFile> hasRows) {
+    if (bundle.filesLeftOut() > 0) {
+      try (Bundle again = new Bundle(rewrite.whole().withoutProgress(), rewrite.settings())) {
+        again.checkLeftOut(bundle.filesLeftOut(), hasRows);
+      }
+    }
+  }
+
   /** Returns a prefix for a reject's reason, with the file and line of the last record. */
   public String placeOfLast(UnaryOperator<String> shown) {
     return "in " + Wording.quoted(shown.apply(name())) + ", line " + line + ": ";

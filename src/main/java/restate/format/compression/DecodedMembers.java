@@ -5,8 +5,8 @@ import org.apache.commons.io.IOUtils;
 import org.jspecify.annotations.Nullable;
 import restate.format.record.BadFileException;
 
-/** The entries of an archive, each without its own compression. They share one limit on growth. */
-final class DecodedMembers implements Members {
+/** The entries of an archive, whose data files are decompressed under one limit on growth. */
+public final class DecodedMembers implements Members {
   private final String kind;
   private final Members packed;
   private final Expansion expansion;
@@ -26,15 +26,21 @@ final class DecodedMembers implements Members {
       return null;
     }
     try {
-      Layers layers = new Layers(new DecodedLayer(kind, member::bytes, expansion), () -> expansion);
-      if (member.isData()) {
-        BadFileException.decoding(kind, () -> layers.pushCodecs(member.name()));
-      }
-      current = new Member(member.name(), member.remark(), layers.top());
-      return current;
+      current =
+          new Member(
+              member.name(), member.remark(), new DecodedLayer(kind, member::bytes, expansion));
+      return member.isData() ? decompressed(current) : current;
     } catch (BadFileException e) {
       throw member.fault(e.getMessage());
     }
+  }
+
+  /** Returns the latest entry without its own compression, as a data file already comes. */
+  public Member decompressed(Member latest) {
+    Layers layers = new Layers(latest.bytes(), () -> expansion);
+    BadFileException.decoding(kind, () -> layers.pushCodecs(latest.name()));
+    current = new Member(latest.name(), latest.remark(), layers.top());
+    return current;
   }
 
   @Override

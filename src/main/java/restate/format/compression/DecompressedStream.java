@@ -32,7 +32,7 @@ public final class DecompressedStream extends ProxyInputStream {
   private final InputFile.Bytes raw;
   private final Supplier<Expansion> limits;
   private final Layers layers;
-  private @Nullable Members members;
+  private @Nullable DecodedMembers members;
 
   private DecompressedStream(InputFile file, InputFile.Bytes raw, ReadSettings settings) {
     super(raw);
@@ -67,7 +67,7 @@ public final class DecompressedStream extends ProxyInputStream {
    * Returns the entries of a zip or tar file, to be read in place of this stream. A file that an
    * earlier release loaded as one text has none.
    */
-  public Optional<Members> members() {
+  public Optional<DecodedMembers> members() {
     return Optional.ofNullable(members);
   }
 
@@ -123,7 +123,7 @@ public final class DecompressedStream extends ProxyInputStream {
   }
 
   private InputStream joined(String kind, Members packed) {
-    Members decoded = new DecodedMembers(kind, packed, limits.get());
+    DecodedMembers decoded = new DecodedMembers(kind, packed, limits.get());
     members = isOneText() ? null : decoded;
     return new JoinedMembers(
         decoded, isOneText() ? Predicate.not(Members.Member::isHidden) : Members.Member::isData);

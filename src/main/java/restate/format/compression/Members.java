@@ -24,15 +24,23 @@ public interface Members extends Closeable {
     private static final Pattern HIDDEN =
         Pattern.compile("(?s).*/|(?:.*/)?(?:\\.[^/]*|_SUCCESS|__MACOSX/.*)");
 
-    /** What people and jobs write about the data. A replay depends on this, so it cannot change. */
+    /**
+     * What people and jobs write about the data, and their drafts of it. A replay depends on this,
+     * so it cannot change.
+     */
     private static final Pattern ABOUT_DATA =
         Pattern.compile(
             "(?is)(?:.*/)?(?:(?:readme|licen[cs]e|notice)(?:\\.(?:txt|rst|html))?|(?:md5|sha[0-9]+)sums"
+                + "|(?:_temporary|\\.(?:hive|spark)-staging[^/]*|\\.ipynb_checkpoints)/.*"
                 + "|thumbs\\.db|desktop\\.ini|_(?:common_)?metadata|_(?:started|committed)_[0-9]+"
                 + "|manifest|[^/]*(?:manifest\\.json|\\.(?:md|pdf|md5|sha1|sha256|sha512|crc|manifest)))");
 
     public boolean isData() {
       return !isHidden() && !ABOUT_DATA.matcher(name).matches();
+    }
+
+    public boolean isFolder() {
+      return name.endsWith("/");
     }
 
     boolean isHidden() {

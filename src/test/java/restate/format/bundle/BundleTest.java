@@ -108,6 +108,25 @@ class BundleTest {
         .forEach((why, bytes) -> checker.check(bytes).exits(3).says(why));
   }
 
+  @ParameterizedTest
+  @ValueSource(
+      strings = {"notice.txt", "shipping_manifest.json", "baltimore.md", ".b", "_temporary/0/b"})
+  void rowsUnderTheNameOfSomethingElseAreNeitherLostNorLoaded(String name) {
+    checker
+        .check(packed("zip", name, SECOND, "a.csv", FIRST))
+        .exits(3)
+        .says("in \"" + name + "\", there are rows of this table");
+    checker.check(gzip(packed("tar", name, compressed("gzip", SECOND)))).exits(3).says(name);
+  }
+
+  @Test
+  void manifestWithATimeIsNoRow() {
+    String manifest = "{\"event_time\":\"" + TIME + "\",\"files\":[\"a.csv\"]}";
+    byte[] zip = packed("zip", "a.csv", FIRST, "manifest.json", manifest, "._a.snappy", "\0\5");
+
+    assertThat(checker.source("extra-columns: ignore").rows(zip)).containsExactly("[$T,1]");
+  }
+
   @Test
   void filesShareOneLimitOnExpansion() {
     byte[] spaces = compressed("zstd", FIRST + (" ".repeat(1 << 16) + "\n").repeat(150));
