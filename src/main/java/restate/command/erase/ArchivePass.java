@@ -125,15 +125,14 @@ final class ArchivePass {
       ArchiveFolder.deleteAllBut(folder, any -> true, run::checkLock);
     }
     SortedMap<String, Location> stored = ArchiveFolder.filesIn(folder);
-    ListMultimap<String, PeriodRequest.Input> readings = readings(period, stored);
+    ListMultimap<String, PeriodRequest.Input> readings = readings(ledger.period(period), stored);
     stored.forEach((sha256, place) -> search(period, sha256, place, readings.get(sha256)));
   }
 
   /** Returns the ways in which each stored file has been read, the current one first. */
-  private ListMultimap<String, PeriodRequest.Input> readings(
-      PeriodId period, Map<String, Location> stored) {
+  static ListMultimap<String, PeriodRequest.Input> readings(
+      PeriodHistory history, Map<String, Location> stored) {
     ListMultimap<String, PeriodRequest.Input> readings = ArrayListMultimap.create();
-    PeriodHistory history = ledger.period(period);
     Set<List<Object>> seen = new HashSet<>();
     for (Version version :
         Iterables.concat(
@@ -196,7 +195,12 @@ final class ArchivePass {
     try {
       for (PeriodRequest.Input reading : readings) {
         PeriodRequest.Input input = reading.readFrom(copy);
-        copy = remove(period, input, eraser.find(period, input), all);
+        RecordFinder.Found found = eraser.find(period, input);
+        // What an earlier reading takes for other text may now be a part of the rows.
+        if (!reading.equals(last) && last.readSpec().read().envelopeFields()) {
+          found = new RecordFinder.Found(found.lines(), found.dialect(), false);
+        }
+        copy = remove(period, input, found, all);
       }
       if (!last.name().equals(Version.RECOVERED_ROWS)
           && readings.stream().noneMatch(reading -> findsTheSame(reading.readSpec(), today))) {
@@ -256,6 +260,17 @@ final class ArchivePass {
   }
 
   private Optional<Cleaned> cleanUnread(PeriodId period, String sha256, Location place) {
+    PeriodRequest.Input input = unread(ledger, period, sha256, place, files.readSpec().get());
+    Optional<Cleaned> found = eraser.cleanUnread(period, input);
+    if (found.isEmpty()) {
+      deleted.add(input.name());
+    }
+    return found;
+  }
+
+  /** Returns a stored file that no version reads, to be read with today's settings. */
+  static PeriodRequest.Input unread(
+      Ledger ledger, PeriodId period, String sha256, Location place, ReadSpec today) {
     String name =
         Streams.concat(
                 ledger.period(period).taken().values().stream()
@@ -269,13 +284,6 @@ final class ArchivePass {
             .orElse(sha256);
     Archive.ArchivedFile copy =
         new Archive.ArchivedFile(sha256, place.statExisting().size(), place);
-    PeriodRequest.Input input =
-        new PeriodRequest.Input(
-            name, copy, false, files.readSpec().get(), PeriodResult.Source.ARCHIVE);
-    Optional<Cleaned> found = eraser.cleanUnread(period, input);
-    if (found.isEmpty()) {
-      deleted.add(name);
-    }
-    return found;
+    return new PeriodRequest.Input(name, copy, false, today, PeriodResult.Source.ARCHIVE);
   }
 }

@@ -52,6 +52,7 @@ final class Remains {
             table.oldFiles().clean(derived, lastReplaced(context, request.isPresent()), cleaner));
         remains.addAll(cleaner.remains());
       }
+      new SharedFields(ledger, context.files(), values).find().ifPresent(remains::add);
       if (ledger.erasures().mustKeep(values)) {
         remains.add(
             new Remainder(
