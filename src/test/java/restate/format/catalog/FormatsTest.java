@@ -22,7 +22,7 @@ import restate.storage.Json;
 import restate.testing.TestFiles;
 
 class FormatsTest {
-  private static final Set<String> SHARED = Set.of("batch", "catalog", "record", "text");
+  private static final Set<String> SHARED = Set.of("batch", "bundle", "catalog", "record", "text");
 
   @Test
   void everyFolderOfAFormatIsInTheList() {

@@ -242,7 +242,7 @@ class ComputedColumnsTest {
       """)
   void badSettingsAreRefusedWithTheirLine(String column, String other, String message) {
     TestPipeline pipeline =
-        TestPipeline.inMemory()
+        new TestPipeline(folder)
             .configure(
                 "columns:\n  event_time: timestamp\n  a: int\n  "
                     + column
