@@ -9,7 +9,7 @@ import restate.testing.TestFiles;
 import restate.testing.TestPipeline;
 
 /** An erased value that the records of other people get from around them. */
-class SharedFieldsTest {
+class SharedFieldsIT {
   private static final String[] ERASE = {
     "erase", "--column", "user_id", "--value", "forget-me", "--reason", "test"
   };
