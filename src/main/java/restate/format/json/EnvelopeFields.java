@@ -13,6 +13,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -28,7 +29,8 @@ import restate.model.ReadSpec;
  * something reads, so such a field is never one without a column.
  *
  * <p>A field goes by its own name, unless the record or an inner object has that name. It also goes
- * by its full name, such as {@code resourceLogs.schemaUrl}, or {@code envelope.id} at the top.
+ * by its full name, such as {@code resourceLogs.schemaUrl}, or {@code envelope.id} at the top. What
+ * is masked or ignored under one of these names does not show under the other.
  */
 final class EnvelopeFields {
   private static final String MESSAGE_TYPE = "messageType";
@@ -40,7 +42,20 @@ final class EnvelopeFields {
     NOTHING,
     /** Only fields below this one are read. */
     PARTS,
+    /** It is read, but some fields below it are hidden. */
+    MOST,
     ALL
+  }
+
+  /** One of a field's two names, with the other. */
+  private record Name(String text, String other, boolean isFull) {
+    static Name own(String prefix, String name) {
+      return new Name(name, (prefix.isEmpty() ? "envelope." : prefix) + name, false);
+    }
+
+    Name flipped() {
+      return new Name(/* text= */ other, /* other= */ text, !isFull);
+    }
   }
 
   private final boolean enabled;
@@ -50,6 +65,7 @@ final class EnvelopeFields {
   private final FieldNames named;
   private final List<String> paths;
   private final List<String> ignored;
+  private final List<String> secret;
   private final Map<String, Reach> namedReaches = new HashMap<>();
   private final Map<String, Reach> anyReaches = new HashMap<>();
   private final Map<String, String> essences = new HashMap<>();
@@ -71,6 +87,7 @@ final class EnvelopeFields {
         readSpec.mapping().sources().values().stream().flatMap(source -> source.paths().stream());
     this.paths = Stream.concat(sourced, tested.stream()).map(EnvelopeFields::exactly).toList();
     this.ignored = readSpec.mapping().ignored().stream().map(EnvelopeFields::loosely).toList();
+    this.secret = readSpec.hiddenPaths().stream().map(EnvelopeFields::loosely).toList();
   }
 
   /** Returns true if the field's value is needed, in an object that these names lead to. */
@@ -80,8 +97,9 @@ final class EnvelopeFields {
 
   /** Returns true if a column or a rule asks for the field by a name. */
   boolean isNamed(String prefix, String name) {
-    return reach(name, "", false) != Reach.NOTHING
-        || reach(fullName(prefix, name), "", false) != Reach.NOTHING;
+    Name own = Name.own(prefix, name);
+    return reach(own, "", false) != Reach.NOTHING
+        || reach(own.flipped(), "", false) != Reach.NOTHING;
   }
 
   /** CloudWatch Logs tests its destination with a message that holds a made-up event. */
@@ -96,12 +114,12 @@ final class EnvelopeFields {
    */
   List<String> namesOf(String prefix, String name, String below) {
     List<String> names = new ArrayList<>(2);
-    String full = fullName(prefix, name);
-    if (reach(name, below, isTakenAnyway(prefix, name)) != Reach.NOTHING) {
+    Name own = Name.own(prefix, name);
+    if (reach(own, below, isTakenAnyway(own)) != Reach.NOTHING) {
       names.add(name);
     }
-    if (reach(full, below, false) != Reach.NOTHING) {
-      names.add(full);
+    if (reach(own.flipped(), below, false) != Reach.NOTHING) {
+      names.add(own.other());
     }
     return names;
   }
@@ -116,14 +134,13 @@ final class EnvelopeFields {
     for (Envelope envelope : envelopes) {
       int inner = fields.size();
       for (Map.Entry<String, @Nullable Object> field : envelope.fields().entrySet()) {
-        String name = field.getKey();
-        String full = fullName(envelope.prefix(), name);
-        boolean hidden = taken.contains(essence(name));
+        Name name = Name.own(envelope.prefix(), field.getKey());
+        boolean hidden = taken.contains(essence(name.text()));
         if (!hidden) {
-          add(fields, name, isTakenAnyway(envelope.prefix(), name), field.getValue(), envelope);
+          add(fields, name, isTakenAnyway(name), field.getValue(), envelope);
         }
-        if (!taken.contains(essence(full))) {
-          add(fields, full, hidden && surveys, field.getValue(), envelope);
+        if (!taken.contains(essence(name.other()))) {
+          add(fields, name.flipped(), hidden && surveys, field.getValue(), envelope);
         }
       }
       fields.subList(inner, fields.size()).forEach(field -> taken.add(essence(field.name())));
@@ -132,62 +149,79 @@ final class EnvelopeFields {
   }
 
   private void add(
-      List<Field> fields, String name, boolean any, @Nullable Object value, Envelope envelope) {
-    Map<Object, @Nullable Object> kept = new LinkedHashMap<>();
-    keep(kept, name, name, "", any, value);
-    kept.values().forEach(part -> fields.add(new Field(name, part, envelope.number())));
+      List<Field> fields, Name name, boolean any, @Nullable Object value, Envelope envelope) {
+    keep(name, "", any, value, part -> fields.add(new Field(name.text(), part, envelope.number())));
   }
 
-  /** Puts the parts of a value that are read under the key, unless there are none. */
+  /** Passes on the parts of a value that are read, unless there are none. */
   private void keep(
-      Map<Object, @Nullable Object> into,
-      Object key,
-      String name,
+      Name name,
       String below,
       boolean any,
-      @Nullable Object value) {
+      @Nullable Object value,
+      Consumer<@Nullable Object> into) {
     Reach reach = reach(name, below, any);
-    Object parted = reach == Reach.PARTS ? JsonValues.expand(value) : value;
-    boolean isCut = reach == Reach.PARTS || (reach == Reach.ALL && !ignored.isEmpty());
+    boolean isCut = reach == Reach.PARTS || reach == Reach.MOST;
+    Object parted = isCut ? JsonValues.expand(value) : value;
     if (isCut && parted instanceof Map<?, ?> fields && !fields.isEmpty()) {
       Map<Object, @Nullable Object> parts = new LinkedHashMap<>();
-      fields.forEach((inner, part) -> keep(parts, inner, name, below + "." + inner, any, part));
+      fields.forEach(
+          (key, part) -> keep(name, below + "." + key, any, part, kept -> parts.put(key, kept)));
       if (!parts.isEmpty()) {
-        into.put(key, parts);
+        into.accept(parts);
       }
-    } else if (reach == Reach.ALL) {
-      into.put(key, value);
+    } else if (reach == Reach.MOST && parted instanceof List<?> elements) {
+      List<@Nullable Object> parts = new ArrayList<>();
+      for (Object element : elements) {
+        parts.add(Map.of());
+        keep(name, below, any, element, kept -> parts.set(parts.size() - 1, kept));
+      }
+      into.accept(parts);
+    } else if (reach == Reach.ALL || reach == Reach.MOST) {
+      into.accept(value);
     }
   }
 
-  /** What a column takes by its full name may be masked, so it must not also be left over. */
-  private boolean isTakenAnyway(String prefix, String name) {
-    String full = fullName(prefix, name);
-    return takesAny
-        && reach(full, "", false) == Reach.NOTHING
-        && (ignored.isEmpty()
-            || ignored.stream().noneMatch(path -> path.startsWith(loosely(full))));
+  /** What a column takes by its full name is not also left over. */
+  private boolean isTakenAnyway(Name own) {
+    return takesAny && reach(own.flipped(), "", false) == Reach.NOTHING;
   }
 
-  private Reach reach(String name, String below, boolean any) {
+  private Reach reach(Name name, String below, boolean any) {
     if (!enabled) {
       return Reach.NOTHING;
     }
     return remembered(
         any ? anyReaches : namedReaches,
-        name + "\n" + below,
-        key -> reachOf(name + below, any || named.columnOf(name) >= 0));
+        name.text() + "\n" + name.other() + "\n" + below,
+        key -> reachOf(name, below, any || named.columnOf(name.text()) >= 0));
   }
 
-  private Reach reachOf(String path, boolean isTaken) {
-    Optional<String> hidden = ignored.stream().filter(loosely(path)::startsWith).findFirst();
+  private Reach reachOf(Name name, String below, boolean isTaken) {
+    String place = loosely(name.text() + below);
+    List<String> allHidden = hiddenUnder(name);
+    Optional<String> hidden = allHidden.stream().filter(place::startsWith).findFirst();
     List<String> reaching =
         paths.stream().filter(one -> loosely(one).startsWith(hidden.orElse(""))).toList();
-    String field = exactly(path);
+    String field = exactly(name.text() + below);
     if ((isTaken && hidden.isEmpty()) || reaching.stream().anyMatch(field::startsWith)) {
-      return Reach.ALL;
+      return allHidden.stream().anyMatch(one -> isBelow(one, place)) ? Reach.MOST : Reach.ALL;
     }
     return reaching.stream().anyMatch(one -> one.startsWith(field)) ? Reach.PARTS : Reach.NOTHING;
+  }
+
+  /** A full name is how a column reads a field whose own name is hidden in the records. */
+  private List<String> hiddenUnder(Name name) {
+    String other = loosely(name.other());
+    Stream<String> renamed =
+        secret.stream()
+            .filter(path -> isBelow(path, other) || (path.equals(other) && !name.isFull()))
+            .map(path -> loosely(name.text()) + path.substring(other.length()));
+    return Stream.concat(ignored.stream(), renamed).toList();
+  }
+
+  private static boolean isBelow(String path, String above) {
+    return path.length() > above.length() && path.startsWith(above);
   }
 
   private String essence(String name) {
@@ -198,10 +232,6 @@ final class EnvelopeFields {
     return known.size() < InputLimits.FIELDS && key.length() < 200
         ? known.computeIfAbsent(key, work)
         : work.apply(key);
-  }
-
-  private static String fullName(String prefix, String name) {
-    return (prefix.isEmpty() ? "envelope." : prefix) + name;
   }
 
   /** Spells a path so that it starts with each path above it, as a column's paths are matched. */

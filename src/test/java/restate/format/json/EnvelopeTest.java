@@ -71,6 +71,15 @@ class EnvelopeTest {
   }
 
   @Test
+  void ignoredFullNameKeepsAFieldFromAColumnAndAPartFromAList() {
+    CheckRunner checker =
+        runner("n: int, c: string", "records: r, ignore-fields: [envelope.n, envelope.c.ip]");
+
+    assertThat(checker.rows(json("{'n':1,'c':[{'ip':2},3],'r':[E,{'event_time':'$T','n':4}]}")))
+        .containsExactly("[$T,null,`[{},3]`]", "[$T,4,`[{},3]`]");
+  }
+
+  @Test
   void dropRuleSeesTheEnvelope() {
     CheckRunner checker = runner("n: int", "records: r, drop: [{field: app.test, equals: true}]");
 
