@@ -21,19 +21,25 @@ import java.util.Random;
 import java.util.TimeZone;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicBoolean;
 import org.apache.commons.io.FileUtils;
+import org.apache.hadoop.service.launcher.IrqHandler;
+import org.slf4j.LoggerFactory;
 import restate.cli.Logging;
 import restate.cli.ProcessContext;
 import restate.cli.ProgressBar;
 import restate.cli.ProgressLines;
 import restate.cli.Restate;
 import restate.error.ErrorCode;
+import restate.error.Pause;
 import restate.ledger.Entry;
 import restate.storage.Json;
 
 /** The entry point, and the only place that touches the process's own streams and signals. */
 public final class Main {
   private static final Duration STOP_LIMIT = Duration.ofSeconds(20);
+
+  private static final Duration BATCH_LIMIT = Duration.ofMinutes(1);
 
   private Main() {}
 
@@ -70,6 +76,9 @@ public final class Main {
     CompletableFuture<Integer> status = new CompletableFuture<>();
     Thread worker = Thread.currentThread();
     Runtime.getRuntime().addShutdownHook(new Thread(() -> stop(restate, worker, status), "stop"));
+    if (List.of(args).contains("--watch")) {
+      finishOnSignal(restate);
+    }
     int exit = restate.execute(args);
     if (unpacked.exists()) {
       FileUtils.deleteQuietly(unpacked);
@@ -107,6 +116,26 @@ public final class Main {
                 .completeOnTimeout(
                     ErrorCode.INTERRUPTED.exitStatus(), STOP_LIMIT.toSeconds(), TimeUnit.SECONDS)
                 .join());
+  }
+
+  /**
+   * Lets a watcher finish its batch before Java begins to shut down, since libraries then close
+   * their thread pools. A second signal, or a batch that takes too long, leads to {@link #stop}.
+   */
+  private static void finishOnSignal(Restate restate) {
+    AtomicBoolean signalled = new AtomicBoolean();
+    IrqHandler.Interrupted handler =
+        signal -> {
+          if (!signalled.getAndSet(true)) {
+            restate.finishBatch();
+            LoggerFactory.getLogger(Main.class)
+                .info("Stopping after this batch. A second signal cancels it.");
+            Pause.sleep(BATCH_LIMIT);
+          }
+          Runtime.getRuntime().exit(ErrorCode.INTERRUPTED.exitStatus());
+        };
+    List.of(IrqHandler.SIGTERM, IrqHandler.CONTROL_C)
+        .forEach(name -> new IrqHandler(name, handler).bind());
   }
 
   /** Jackson takes a fifth of a short run to do this, and a core is idle while flags are parsed. */

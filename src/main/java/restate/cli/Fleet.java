@@ -98,10 +98,7 @@ final class Fleet {
         }
         restate.kinds().forEach(kind -> kind.endTurn(!failures.containsKey(file)));
         if (restate.isCancelled()) {
-          failures.put(
-              file,
-              new Failure(
-                  ErrorCode.INTERRUPTED, "Stopped by a signal. Run the command again to finish."));
+          failures.put(file, Failures.stopped(null));
           break;
         }
       }

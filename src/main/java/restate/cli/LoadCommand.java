@@ -9,6 +9,7 @@ import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 import restate.command.CommandRunner;
 import restate.command.load.Load;
+import restate.command.load.Round;
 import restate.config.Address;
 import restate.error.ErrorCode;
 import restate.error.Failure;
@@ -38,6 +39,22 @@ final class LoadCommand extends WritingCommand {
           "Lets through a period that fails an expectation, or takes off a mask. It needs --reason.")
   private boolean force;
 
+  @Option(names = "--watch", description = "Stays, and loads files as they land, until a signal.")
+  private boolean watch;
+
+  @Override
+  Optional<Failure> runChecked(Restate restate, Output output) {
+    if (!watch) {
+      return super.runChecked(restate, output);
+    }
+    if (force || processTime != null || !files.isEmpty() || isDryOrWaiting()) {
+      throw new Failure(
+          ErrorCode.USAGE,
+          "--watch cannot go with FILE, --process-time, --force, --dry-run or --lock-wait.\nRun such a load on its own, with --lock-wait if a watcher is running.");
+    }
+    return new WatchedConfigurations(this, restate, output).watch();
+  }
+
   @Override
   boolean takesManyTables() {
     return files.isEmpty();
@@ -45,6 +62,10 @@ final class LoadCommand extends WritingCommand {
 
   @Override
   protected RunReport perform(Restate restate, CommandRunner runner) {
+    return load(restate, runner, Optional.empty());
+  }
+
+  RunReport load(Restate restate, CommandRunner runner, Optional<Round> round) {
     if (force) {
       requireReason("--force");
     }
@@ -59,7 +80,8 @@ final class LoadCommand extends WritingCommand {
     if (files.isEmpty()) {
       Optional<PeriodRange> range = PeriodOption.rangeIfGiven(table, processTime);
       table.settings().requireLanding();
-      return runner.run(Load.SPEC.forcing(force), context -> Load.landing(context, range, force));
+      return runner.run(
+          Load.SPEC.forcing(force), context -> Load.landing(context, range, force, round));
     }
     if (processTime == null) {
       throw new Failure(

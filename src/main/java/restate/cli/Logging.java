@@ -5,10 +5,16 @@ import ch.qos.logback.classic.LoggerContext;
 import ch.qos.logback.classic.spi.ILoggingEvent;
 import ch.qos.logback.classic.spi.ThrowableProxyUtil;
 import ch.qos.logback.core.AppenderBase;
+import com.google.common.base.Suppliers;
+import com.google.common.cache.CacheBuilder;
+import java.time.Duration;
 import java.time.temporal.ChronoUnit;
+import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import restate.error.Secrets;
@@ -19,6 +25,9 @@ public final class Logging {
   private static final List<String> NEVER_VERBOSE =
       List.of("org.apache.http", "org.apache.thrift", "org.apache.hive.jdbc.Utils");
 
+  /** While this key is set, a warning that has been given within the hour is not repeated. */
+  static final String ONCE_KEY = "once";
+
   private Logging() {}
 
   public static void start(Consumer<String> lines, boolean stamped, boolean verbose) {
@@ -27,9 +36,15 @@ public final class Logging {
     context.reset();
     AppenderBase<ILoggingEvent> appender =
         new AppenderBase<>() {
+          private final Supplier<Set<String>> warnings = Suppliers.memoize(Logging::forAnHour);
+
           @Override
           protected void append(ILoggingEvent event) {
-            lines.accept(Secrets.redact(format(event, stamped, verbose)));
+            if (event.getLevel() != Level.WARN
+                || !event.getMDCPropertyMap().containsKey(ONCE_KEY)
+                || warnings.get().add(format(event, false, false))) {
+              lines.accept(Secrets.redact(format(event, stamped, verbose)));
+            }
           }
         };
     appender.setContext(context);
@@ -38,6 +53,14 @@ public final class Logging {
     context.getLogger(Logger.ROOT_LOGGER_NAME).setLevel(verbose ? Level.INFO : Level.OFF);
     context.getLogger("restate").setLevel(verbose ? Level.DEBUG : Level.INFO);
     NEVER_VERBOSE.forEach(name -> context.getLogger(name).setLevel(Level.OFF));
+  }
+
+  private static Set<String> forAnHour() {
+    return Collections.newSetFromMap(
+        CacheBuilder.newBuilder()
+            .expireAfterWrite(Duration.ofHours(1))
+            .<String, Boolean>build()
+            .asMap());
   }
 
   private static String format(ILoggingEvent event, boolean stamped, boolean verbose) {

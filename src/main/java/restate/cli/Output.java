@@ -90,12 +90,21 @@ public final class Output {
   /** Prints what is waiting, so that one table's lines do not wait for the next table. */
   void flush() {
     out.flush();
+    process.err().flush();
   }
 
   private static void addError(ObjectNode json, Failure failure) {
     json.putObject("error")
         .put("code", Wording.label(failure.code()))
         .put("message", failure.getMessage());
+  }
+
+  /** Prints the stack trace of a bug, or in verbose mode of any failure. */
+  void trace(Failure failure, boolean verbose) {
+    Throwable cause = failure.getCause();
+    if (cause != null && (verbose || failure.code() == ErrorCode.BUG)) {
+      process.err().print(Secrets.redactQuotation(Throwables.getStackTraceAsString(cause)));
+    }
   }
 
   int finish(Optional<Failure> failure, boolean verbose) {
@@ -110,9 +119,7 @@ public final class Output {
     failure.ifPresent(
         f -> {
           err.print(f.getMessage() + "\n");
-          if (f.getCause() != null && (verbose || f.code() == ErrorCode.BUG)) {
-            err.print(Secrets.redactQuotation(Throwables.getStackTraceAsString(f.getCause())));
-          }
+          trace(f, verbose);
         });
     err.flush();
     return failure.map(f -> f.code().exitStatus()).orElse(0);

@@ -3,9 +3,11 @@ package restate.cli;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.collect.Lists;
+import java.nio.file.Path;
 import java.time.Clock;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -25,8 +27,8 @@ import restate.error.Failure;
 import restate.extension.Extensions;
 import restate.extension.TableContext;
 import restate.format.catalog.Formats;
-import restate.model.Durations;
 import restate.storage.Json;
+import restate.storage.Login;
 import restate.table.TableKind;
 
 /** The root command. It declares the global flags, and turns a failure into an exit status. */
@@ -72,6 +74,12 @@ public final class Restate {
   private final List<TableKind> kinds;
   private volatile @Nullable Application application;
   private volatile boolean cancelled;
+  private volatile boolean finishing;
+
+  /**
+   * By configuration file and settings, so that a table logs in once however often it is loaded.
+   */
+  private final Map<List<?>, Login> logins = new HashMap<>();
 
   @Option(
       names = "--config",
@@ -141,7 +149,7 @@ public final class Restate {
       names = {"-v", "--verbose"},
       scope = ScopeType.INHERIT,
       description = "Logs each statement, stack traces and Hadoop's own messages.")
-  private boolean verbose;
+  boolean verbose;
 
   @Option(
       names = {"-h", "--help"},
@@ -180,7 +188,8 @@ public final class Restate {
     try {
       return Failures.caught(work);
     } finally {
-      Optional.ofNullable(application).ifPresent(Application::logOut);
+      // The next table must not run under this one's Kerberos identity.
+      logins.values().forEach(Login::logOut);
       config = folder;
     }
   }
@@ -207,6 +216,19 @@ public final class Restate {
     }
   }
 
+  /** Asks {@code load --watch} to end after its batch. Another thread calls this. */
+  public void finishBatch() {
+    finishing = true;
+  }
+
+  boolean isFinishing() {
+    return finishing || cancelled;
+  }
+
+  Path path(String file) {
+    return process.workingFolder().resolve(file);
+  }
+
   /** Returns a parser that knows every command, or just the one that these arguments begin with. */
   public CommandLine parser(String... args) {
     List<Object> all = new ArrayList<>(COMMANDS);
@@ -224,7 +246,7 @@ public final class Restate {
         .setCaseInsensitiveEnumValuesAllowed(true)
         .setUsageHelpWidth(100)
         .setUsageHelpLongOptionsMaxWidth(28)
-        .registerConverter(Duration.class, Restate::duration);
+        .registerConverter(Duration.class, Failures::duration);
     parser
         .getCommandSpec()
         .version("restate " + Restate.class.getPackage().getImplementationVersion());
@@ -256,7 +278,12 @@ public final class Restate {
   }
 
   private Application setUp(Configuration configuration) {
-    Application made = new Application(configuration, extensions, kinds);
+    Login login =
+        logins.computeIfAbsent(
+            List.of(configuration.place(), configuration.hive()),
+            key -> new Login(configuration.hive()));
+    login.refreshTicket();
+    Application made = new Application(configuration, extensions, kinds, login);
     application = made;
     return made;
   }
@@ -309,21 +336,12 @@ public final class Restate {
    */
   private Failure orSignal(Failure failure) {
     return cancelled && failure.code() != ErrorCode.INTERRUPTED
-        ? new Failure(
-            ErrorCode.INTERRUPTED, "Stopped by a signal. Run the command again to finish.", failure)
+        ? Failures.stopped(failure)
         : failure;
   }
 
   private static String nameOf(Object command) {
     Class<?> type = command instanceof Class<?> given ? given : command.getClass();
     return requireNonNull(type.getAnnotation(Command.class)).name();
-  }
-
-  private static Duration duration(String text) {
-    try {
-      return Durations.parse(text);
-    } catch (IllegalArgumentException e) {
-      throw new CommandLine.TypeConversionException(e.getMessage());
-    }
   }
 }

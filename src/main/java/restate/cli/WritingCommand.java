@@ -44,7 +44,7 @@ public abstract class WritingCommand implements CliCommand {
       description = "Says why, for whoever reads the history.")
   private @Nullable String reason;
 
-  private record TableReport(TableName table, @JsonUnwrapped RunReport.Summary summary) {}
+  record TableReport(TableName table, @JsonUnwrapped RunReport.Summary summary) {}
 
   /** Returns the reason, or fails because this command or flag needs one. */
   @CanIgnoreReturnValue
@@ -78,6 +78,15 @@ public abstract class WritingCommand implements CliCommand {
       throw new Failure(
           ErrorCode.USAGE, "--reason is empty. Say why, for whoever reads the history.");
     }
+    return runChecked(restate, output);
+  }
+
+  /** Returns true if the flags ask for a dry run, or for a wait for the lock. */
+  final boolean isDryOrWaiting() {
+    return dryRun || !lockWait.isZero();
+  }
+
+  Optional<Failure> runChecked(Restate restate, Output output) {
     Optional<Fleet> fleet = takesManyTables() ? restate.fleet() : Optional.empty();
     if (fleet.isPresent()) {
       return runAll(fleet.get(), restate, output);
@@ -88,9 +97,11 @@ public abstract class WritingCommand implements CliCommand {
   }
 
   private RunReport runOn(Restate restate, TableContext table, Duration wait) {
-    return perform(
-        restate,
-        new CommandRunner(table, dryRun || impliesDryRun(), wait, Optional.ofNullable(reason)));
+    return perform(restate, runner(table, wait));
+  }
+
+  final CommandRunner runner(TableContext table, Duration wait) {
+    return new CommandRunner(table, dryRun || impliesDryRun(), wait, Optional.ofNullable(reason));
   }
 
   /**
@@ -104,14 +115,7 @@ public abstract class WritingCommand implements CliCommand {
               TableContext table = restate.tableContext();
               RunReport report = runOn(restate, table, wait);
               reports.put(file, new TableReport(table.settings().name(), report.summary()));
-              String heading = table.settings().name() + " (" + Wording.printable(file) + "):";
-              output.result(
-                  report.summary(),
-                  summary -> {
-                    output.line(heading + (report.failure().isPresent() ? " failed" : ""));
-                    print(summary, report.failure().isEmpty(), output);
-                    output.flush();
-                  });
+              printTurn(file, table.settings().name(), report, output);
               return report.failure();
             };
     NavigableMap<String, Failure> failures =
@@ -133,6 +137,18 @@ public abstract class WritingCommand implements CliCommand {
     }
     output.result(Map.of("tables", tables), printed -> {});
     return Fleet.worstOf(failures);
+  }
+
+  /** Prints the report of one run among several, under a heading. */
+  final void printTurn(String file, TableName table, RunReport report, Output output) {
+    String heading = table + " (" + Wording.printable(file) + "):";
+    output.result(
+        report.summary(),
+        summary -> {
+          output.line(heading + (report.failure().isPresent() ? " failed" : ""));
+          print(summary, report.failure().isEmpty(), output);
+          output.flush();
+        });
   }
 
   private void print(RunReport.Summary summary, boolean succeeded, Output output) {

@@ -1,5 +1,6 @@
 package restate.command;
 
+import java.nio.file.Path;
 import java.time.Clock;
 import java.util.List;
 import java.util.Optional;
@@ -34,9 +35,14 @@ public final class Application {
   private final Supplier<List<TableCatalog>> otherCatalogs;
 
   public Application(Configuration configuration, Extensions extensions, List<TableKind> kinds) {
+    this(configuration, extensions, kinds, new Login(configuration.hive()));
+  }
+
+  public Application(
+      Configuration configuration, Extensions extensions, List<TableKind> kinds, Login login) {
     this.extensions = extensions;
     this.configuration = configuration;
-    this.login = new Login(configuration.hive());
+    this.login = login;
     List<TableKind> serving = kinds.stream().filter(kind -> kind.serves(configuration)).toList();
     this.catalog = serving.get(0).catalog(configuration, login);
     this.otherCatalogs =
@@ -85,8 +91,8 @@ public final class Application {
     return new LocalHive(configuration.hive().localHome());
   }
 
-  /** Keeps the next table of this process from running under this one's Kerberos identity. */
-  public void logOut() {
-    login.logOut();
+  /** Returns the path of the configuration file, which need not exist. */
+  public Path place() {
+    return configuration.place();
   }
 }

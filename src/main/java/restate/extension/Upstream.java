@@ -18,6 +18,9 @@ public interface Upstream {
   /** Reads the source for {@code doctor}. Returns what it found, or fails. */
   String check(Ledger ledger);
 
+  /** Reads the source, and returns a number that changes whenever it has something new. */
+  long position();
+
   /** Does the work of {@code load}. */
   void load(RunContext context, Optional<PeriodRange> range);
 }

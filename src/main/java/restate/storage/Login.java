@@ -3,6 +3,7 @@ package restate.storage;
 import java.io.IOException;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.security.UserGroupInformation;
+import org.jspecify.annotations.Nullable;
 import restate.config.HiveSettings;
 import restate.error.ErrorCode;
 import restate.error.Failure;
@@ -12,6 +13,9 @@ public final class Login {
   private final HiveSettings settings;
   private boolean done;
   private boolean isKerberosRequired;
+
+  /** Kept past a log-out, since Hadoop has connections and threads for each login that it makes. */
+  private @Nullable UserGroupInformation user;
 
   public Login(HiveSettings settings) {
     this.settings = settings;
@@ -28,9 +32,35 @@ public final class Login {
    * Forgets who is logged in. Hadoop keeps one identity for a whole process, and each table has its
    * own.
    */
-  public void logOut() {
+  public synchronized void logOut() {
     if (done && usesKerberos()) {
       UserGroupInformation.reset();
+    }
+    done = false;
+  }
+
+  /** Reads the ticket cache again, unless there is a keytab, a token or no login so far. */
+  public synchronized void refreshTicket() {
+    UserGroupInformation last = user;
+    if (last == null || last.isFromKeytab()) {
+      return;
+    }
+    ensure();
+    try {
+      if (last.hasKerberosCredentials()) {
+        last.reloginFromTicketCache();
+      } else if (UserGroupInformation.isSecurityEnabled() && last.getTokens().isEmpty()) {
+        UserGroupInformation.reset();
+        user = null;
+        done = false;
+      }
+    } catch (IOException e) {
+      throw new Failure(
+          ErrorCode.CONFIG,
+          "Cannot read the Kerberos ticket again: "
+              + Failure.reason(e).strip()
+              + ".\nRun kinit, or set hive.keytab.",
+          e);
     }
   }
 
@@ -41,13 +71,17 @@ public final class Login {
         Configuration hadoop = new Configuration();
         hadoop.set("hadoop.security.authentication", "kerberos");
         UserGroupInformation.setConfiguration(hadoop);
-        if (settings.keytab().isPresent()) {
+        if (user == null && settings.keytab().isPresent()) {
           HiveSettings.Keytab keytab = settings.keytab().get();
           UserGroupInformation.loginUserFromKeytab(keytab.principal(), keytab.file().toString());
         }
       }
+      if (!done && user != null) {
+        UserGroupInformation.setLoginUser(user);
+      }
       done = true;
-      UserGroupInformation.getLoginUser().checkTGTAndReloginFromKeytab();
+      user = UserGroupInformation.getLoginUser();
+      user.checkTGTAndReloginFromKeytab();
     } catch (IOException | IllegalArgumentException e) {
       throw new Failure(
           ErrorCode.CONFIG,
@@ -65,6 +99,7 @@ public final class Login {
     if (!usesKerberos() && !UserGroupInformation.isSecurityEnabled()) {
       UserGroupInformation.reset();
       isKerberosRequired = true;
+      user = null;
       done = false;
     }
     ensure();

@@ -202,21 +202,18 @@ public final class TestPipeline {
   public CommandResult run(Progress progress, String... args) {
     StringWriter out = new StringWriter();
     StringWriter err = new StringWriter();
-    PrivilegedAction<Integer> command =
-        () ->
-            new Restate(
-                    new ProcessContext(
-                        environment,
-                        folder,
-                        new PrintWriter(out),
-                        new PrintWriter(err),
-                        clock,
-                        progress),
-                    extensions,
-                    kinds())
-                .execute(args);
+    PrivilegedAction<Integer> command = () -> newRestate(out, err, progress).execute(args);
     int status = user == null ? command.run() : user.doAs(command);
     return new CommandResult(status, out.toString(), err.toString());
+  }
+
+  /** Returns the program, for a test that has to stop it from another thread. */
+  public Restate newRestate(StringWriter out, StringWriter err, Progress progress) {
+    return new Restate(
+        new ProcessContext(
+            environment, folder, new PrintWriter(out), new PrintWriter(err), clock, progress),
+        extensions,
+        kinds());
   }
 
   /** Runs a command that must succeed, with {@code --json}. */

@@ -41,6 +41,7 @@ public final class FolderListing {
 
   private final Map<String, FileEntry> files = new LinkedHashMap<>();
   private final SortedMap<String, Failure> unlisted = new TreeMap<>();
+  private final List<FileEntry> subfolders = new ArrayList<>();
   private final List<Found> loaded = new ArrayList<>();
   private final SortedMap<String, FileEntry> temporary = new TreeMap<>();
 
@@ -78,6 +79,10 @@ public final class FolderListing {
    */
   public Map<String, FileEntry> files() {
     return files;
+  }
+
+  List<FileEntry> subfolders() {
+    return subfolders;
   }
 
   /** Returns the subfolders that could not be listed, by their paths. */
@@ -120,7 +125,9 @@ public final class FolderListing {
           temporary.put(found.path(), found.listed().entry());
         }
       } else if (isFolder) {
-        walk(found.listed().entry().location(), found.path() + "/", depth + 1);
+        FileEntry subfolder = found.listed().entry();
+        subfolders.add(subfolder);
+        walk(subfolder.location(), found.path() + "/", depth + 1);
       } else {
         files.put(found.path(), found.listed().entry());
       }

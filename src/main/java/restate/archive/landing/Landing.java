@@ -61,7 +61,8 @@ public final class Landing {
       TableSettings table,
       Ledger ledger,
       Function<String, Optional<PeriodId>> recorded,
-      Optional<Instant> now) {
+      Optional<Instant> now,
+      Duration quiet) {
     this.folder = folder;
     this.table = table;
     this.settings = table.source();
@@ -69,7 +70,7 @@ public final class Landing {
     this.now = now.orElse(Instant.MAX);
     this.names = new FileNames(settings);
     this.recorded = recorded;
-    this.readiness = now.map(time -> new Readiness(folder, settings, names, time));
+    this.readiness = now.map(time -> new Readiness(folder, settings, names, time, quiet));
     FolderListing.Recognizer recognizer =
         now.isPresent() ? ledger.files()::periodIfUnchanged : FolderListing.Recognizer.NONE;
     // On S3, finding out that a folder exists takes two requests, and a listed file shows as much.
@@ -91,8 +92,9 @@ public final class Landing {
   }
 
   /** Scans the landing folder. A loaded file stays with its period, whatever its name says. */
-  static Landing scan(Location folder, TableSettings settings, Ledger ledger, Instant now) {
-    return new Landing(folder, settings, ledger, ledger.files()::periodOf, Optional.of(now));
+  static Landing scan(
+      Location folder, TableSettings settings, Ledger ledger, Instant now, Duration quiet) {
+    return new Landing(folder, settings, ledger, ledger.files()::periodOf, Optional.of(now), quiet);
   }
 
   /** Scans a folder of corrections that an operator has prepared. Its files need not settle. */
@@ -101,11 +103,17 @@ public final class Landing {
       TableSettings settings,
       Ledger ledger,
       Function<String, Optional<PeriodId>> recorded) {
-    return new Landing(folder, settings, ledger, recorded, Optional.empty()).requireWhole();
+    return new Landing(folder, settings, ledger, recorded, Optional.empty(), Duration.ZERO)
+        .requireWhole();
   }
 
   public Location folder() {
     return folder;
+  }
+
+  /** Returns the folders below this one that were listed. */
+  public List<FileEntry> subfolders() {
+    return listing.subfolders();
   }
 
   public Set<PeriodId> periods() {
@@ -170,7 +178,7 @@ public final class Landing {
   }
 
   /** Returns those of a period's files that are not both loaded and unchanged. */
-  List<LandingFile> unsettledFiles(PeriodId period) {
+  public List<LandingFile> unsettledFiles(PeriodId period) {
     return periods.getOrDefault(period, List.of());
   }
 

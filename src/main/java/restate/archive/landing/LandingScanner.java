@@ -1,5 +1,6 @@
 package restate.archive.landing;
 
+import java.time.Duration;
 import java.util.Optional;
 import restate.config.TableSettings;
 import restate.ledger.Ledger;
@@ -11,9 +12,14 @@ import restate.storage.TableFolders;
 public record LandingScanner(TableFolders folders, Platform platform) {
   /** Lists the folder as it is now, and fails if none is set. */
   public Landing scan(Ledger ledger) {
+    return scan(ledger, Duration.ZERO);
+  }
+
+  /** Does the same, but a file that changed within the quiet time counts as unfinished. */
+  public Landing scan(Ledger ledger, Duration quiet) {
     TableSettings settings = folders.settings();
     Location folder = folders.storage().open(settings.requireLanding());
-    return Landing.scan(folder, settings, ledger, platform.clock().instant());
+    return Landing.scan(folder, settings, ledger, platform.clock().instant(), quiet);
   }
 
   /** Lists the folder for loading. It sleeps briefly first if a file may be half written. */

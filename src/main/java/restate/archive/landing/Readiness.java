@@ -25,15 +25,18 @@ final class Readiness {
   private final SourceSettings settings;
   private final FileNames names;
   private final Instant now;
+  private final Duration quiet;
   private final Map<String, Boolean> markers = new HashMap<>();
   private final OpenFiles openFiles = new OpenFiles();
   private Duration doubtfulFor = Duration.ZERO;
 
-  Readiness(Location folder, SourceSettings settings, FileNames names, Instant now) {
+  Readiness(
+      Location folder, SourceSettings settings, FileNames names, Instant now, Duration quiet) {
     this.folder = folder;
     this.settings = settings;
     this.names = names;
     this.now = now;
+    this.quiet = quiet;
   }
 
   /** Returns what the settings say must happen before the file is read, if anything. */
@@ -53,6 +56,9 @@ final class Readiness {
   Optional<String> signOfWriter(String name, FileEntry file) {
     if (file.isDeadEnd()) {
       return Optional.empty();
+    }
+    if (age(file).abs().compareTo(quiet) < 0 && !ObjectStore.holds(folder)) {
+      return Optional.of("it has just changed");
     }
     if (openFiles.hasWriter(file.location())) {
       return Optional.of(LandingFile.OPEN);

@@ -16,6 +16,7 @@ import restate.archive.landing.FileNames;
 import restate.archive.landing.FileStates;
 import restate.archive.landing.Landing;
 import restate.archive.landing.LandingFile;
+import restate.archive.landing.LandingScanner;
 import restate.commit.Run;
 import restate.commit.replace.PeriodReplacer;
 import restate.config.Address;
@@ -50,6 +51,7 @@ public final class Load extends Intake {
   private final List<LandingFile> given;
   private final List<FileFingerprint> learned = new ArrayList<>();
   private FileStates states;
+  private Optional<Round> round = Optional.empty();
 
   /** Until landing is listed, the given files are offered to whichever period is loaded. */
   private Load(Run run, PeriodFiles files, List<LandingFile> given, boolean forced) {
@@ -65,10 +67,17 @@ public final class Load extends Intake {
 
   /** Loads what is new in the landing folder. */
   public static void landing(RunContext context, Optional<PeriodRange> range, boolean forced) {
+    landing(context, range, forced, Optional.empty());
+  }
+
+  /** Does the same, as one round of a process that stays if a round is given. */
+  public static void landing(
+      RunContext context, Optional<PeriodRange> range, boolean forced, Optional<Round> round) {
     range.map(PeriodRange::last).ifPresent(context.replacer()::checkIsOwn);
     context.replacer().finishInterrupted();
     Load load = new Load(context.run(), context.files(), List.of(), forced);
-    Landing landing = load.awaitAndScan();
+    load.round = round;
+    Landing landing = load.list();
     load.landing = Optional.of(landing);
 
     // With archive: move, a loaded file that is still in landing is yet to be deleted.
@@ -96,6 +105,13 @@ public final class Load extends Intake {
     StandingRefusals.lift(context.run(), context.files().rejects());
   }
 
+  /** A round does not sleep for a doubtful file, since the next round will take it. */
+  private Landing list() {
+    return round.isPresent()
+        ? new LandingScanner(run.folders(), run.platform()).scan(ledger, Round.QUIET)
+        : awaitAndScan();
+  }
+
   private void loadPeriods(PeriodReplacer replacer, List<PeriodId> periods) {
     replace(replacer, periods.stream().filter(period -> !run.report().hasProblem(period)).toList());
     if (!learned.isEmpty()) {
@@ -105,7 +121,7 @@ public final class Load extends Intake {
 
   @Override
   public void refresh() {
-    landing = landing.map(old -> awaitAndScan());
+    landing = landing.map(old -> list());
     states = new FileStates(ledger);
     learned.clear();
   }
@@ -124,6 +140,10 @@ public final class Load extends Intake {
       // The period's recovery failed. Building on the current version would abandon that change.
       return Optional.empty();
     }
+    if (round.filter(Round::isLast).isPresent()) {
+      return Optional.empty();
+    }
+    round.ifPresent(one -> one.repeatRefusal(period, ledger));
     fresh.replaceValues(period, newFiles(period));
     if (!fresh.containsKey(period)) {
       return Optional.empty();

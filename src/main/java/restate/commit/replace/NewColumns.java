@@ -143,7 +143,9 @@ final class NewColumns {
     run.ledger().settings().addedColumns().all().stream()
         .filter(column -> column.field() != null && isAbout(refusal.getMessage(), column))
         .limit(1)
-        .forEach(column -> lines.add(adviceOn(column)));
+        .map(column -> adviceOn(column))
+        .filter(advice -> !refusal.getMessage().contains(advice))
+        .forEach(lines::add);
     return lines.size() == 1 ? refusal : new Refusal(String.join("\n", lines), refusal.badRows());
   }
 

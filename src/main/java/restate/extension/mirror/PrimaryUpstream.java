@@ -111,6 +111,11 @@ record PrimaryUpstream(LedgerStore ledgers, Clock clock, Address address) implem
   }
 
   @Override
+  public long position() {
+    return read().ledger().length();
+  }
+
+  @Override
   public void load(RunContext context, Optional<PeriodRange> range) {
     MirrorLoad.catchUp(context, address, range);
   }
