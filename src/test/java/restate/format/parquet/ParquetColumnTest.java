@@ -104,10 +104,9 @@ class ParquetColumnTest {
       }
     }
     try (ParquetReader reader =
-        (ParquetReader)
-            ParquetReader.open(
-                new ParquetFormat(),
-                InputFile.of(TestLocations.of(file).stat().orElseThrow(), ReadHints.NONE))) {
+        ParquetReader.open(
+            new ParquetFormat(),
+            InputFile.of(TestLocations.of(file).stat().orElseThrow(), ReadHints.NONE))) {
       BatchReader.Batch batch = reader.readBatch(100);
       assertThat(batch.arena().size()).isEqualTo(10_000);
       assertThat(batch.weight()).isGreaterThan(1_000_000);
