@@ -29,7 +29,7 @@ public final class Bundle implements AutoCloseable {
    * A data file, which can be read until the next is asked for.
    *
    * @param position its place among the data files, from 0
-   * @param file its bytes without their compression. The size of a text is not known.
+   * @param file its bytes without their compression. The size of a long text is not known.
    * @param isBlank whether it is empty, or has only white space
    */
   record Part(int position, Member member, InputFile file, boolean isBlank, boolean isText) {}
@@ -172,7 +172,7 @@ public final class Bundle implements AutoCloseable {
       throw new BadFileException("there is another zip or tar file. Land that one on its own");
     }
     boolean isText = DecompressedStream.startsText(head) || head.length <= 12;
-    long size = isText && head.length == HEAD_BYTES ? Long.MAX_VALUE : bytes.fill(Long.MAX_VALUE);
+    long size = isText && !bytes.isWhole() ? Long.MAX_VALUE : bytes.fill(Long.MAX_VALUE);
     InputFile file =
         new InputFile(
             whole.name() + "/" + member.name(),

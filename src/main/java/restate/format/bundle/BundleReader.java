@@ -34,6 +34,9 @@ import restate.storage.Location;
  * last record, so that each record has a number of its own.
  */
 public final class BundleReader implements RawRecordReader {
+  /** The fast path's plan and batches cost more than a smaller file's records do. */
+  private static final int WORTH_A_PLAN_BYTES = 4096;
+
   private final Bundle bundle;
   private final BundleRewrite rewrite;
   private final Function<InputFile, RawRecordReader> opener;
@@ -234,6 +237,7 @@ public final class BundleReader implements RawRecordReader {
   /** The fast path counts on a header that has been checked, as only the first file's has. */
   private void speedUp(RawRecordReader own) {
     if (fastPaths != null
+        && requireNonNull(part).file().size() >= WORTH_A_PLAN_BYTES
         && own.names()
             .map(ImmutableMultiset::copyOf)
             .equals(names().map(ImmutableMultiset::copyOf))) {

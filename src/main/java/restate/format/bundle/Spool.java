@@ -1,5 +1,7 @@
 package restate.format.bundle;
 
+import static java.util.Objects.requireNonNull;
+
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.ByteBuffer;
@@ -7,36 +9,40 @@ import java.nio.channels.Channels;
 import java.nio.channels.FileChannel;
 import org.apache.commons.io.IOUtils;
 import org.apache.hadoop.fs.FSInputStream;
+import org.jspecify.annotations.Nullable;
+import restate.format.record.BadFileException;
 import restate.storage.TemporaryFiles;
 
 /**
- * Lets a stream be read many times and in any order. It copies the stream to a temporary file, as
- * far as anyone has read.
+ * Lets a stream be read many times and in any order. Its start stays in memory, and the rest goes
+ * to a temporary file, as far as anyone has read.
  */
 final class Spool implements AutoCloseable {
+  private static final int BLOCK_BYTES = 64 * 1024;
+
   private final InputStream source;
-  private final FileChannel copy;
-  private final byte[] buffer = new byte[64 * 1024];
+  private final byte[] start;
+  private @Nullable FileChannel rest;
   private long length;
   private boolean ended;
 
   Spool(InputStream source) {
     this.source = source;
-    try {
-      this.copy = TemporaryFiles.open();
-    } catch (IOException e) {
-      throw TemporaryFiles.failure(e);
-    }
+    this.start = BadFileException.decoding("text", () -> source.readNBytes(BLOCK_BYTES));
+    this.length = start.length;
+    this.ended = length < BLOCK_BYTES;
   }
 
   /** Copies the stream at least this far, or to its end, and returns how far that is. */
   synchronized long fill(long wanted) {
     try {
       while (!ended && length < wanted) {
-        int count = source.readNBytes(buffer, 0, buffer.length);
-        Channels.newOutputStream(copy).write(buffer, 0, count);
+        byte[] block = new byte[BLOCK_BYTES];
+        int count = source.readNBytes(block, 0, BLOCK_BYTES);
+        rest = rest == null ? TemporaryFiles.open() : rest;
+        Channels.newOutputStream(rest).write(block, 0, count);
         length += count;
-        ended = count < buffer.length;
+        ended = count < BLOCK_BYTES;
       }
       return length;
     } catch (IOException e) {
@@ -44,13 +50,18 @@ final class Spool implements AutoCloseable {
     }
   }
 
+  synchronized boolean isWhole() {
+    return ended;
+  }
+
   FSInputStream open() {
     return new View();
   }
 
   @Override
-  public void close() {
-    IOUtils.closeQuietly(copy);
+  public synchronized void close() {
+    ended = true;
+    IOUtils.closeQuietly(rest);
   }
 
   private final class View extends FSInputStream {
@@ -58,9 +69,17 @@ final class Spool implements AutoCloseable {
 
     @Override
     public int read(byte[] into, int offset, int count) throws IOException {
-      fill(position + count);
-      int read = copy.read(ByteBuffer.wrap(into, offset, count), position);
-      position += Math.max(read, 0);
+      int read;
+      if (position < start.length) {
+        read = Math.min(count, start.length - (int) position);
+        System.arraycopy(start, (int) position, into, offset, read);
+      } else if (position < fill(position + count)) {
+        ByteBuffer target = ByteBuffer.wrap(into, offset, count);
+        read = requireNonNull(rest).read(target, position - start.length);
+      } else {
+        return count == 0 ? 0 : -1;
+      }
+      position += read;
       return read;
     }
 

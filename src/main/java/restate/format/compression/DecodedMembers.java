@@ -37,7 +37,7 @@ public final class DecodedMembers implements Members {
 
   /** Returns the latest entry without its own compression, as a data file already comes. */
   public Member decompressed(Member latest) {
-    Layers layers = new Layers(latest.bytes(), () -> expansion);
+    Layers layers = new Layers(latest.bytes(), IOUtils.DEFAULT_BUFFER_SIZE, () -> expansion);
     BadFileException.decoding(kind, () -> layers.pushCodecs(latest.name()));
     current = new Member(latest.name(), latest.remark(), layers.top());
     return current;

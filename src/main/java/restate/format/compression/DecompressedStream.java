@@ -44,7 +44,7 @@ public final class DecompressedStream extends ProxyInputStream {
             ? Long.MAX_VALUE
             : Objects.requireNonNullElse(settings.maxExpansion(), USUAL_MAX_EXPANSION);
     this.limits = () -> new Expansion(ratio, raw::bytesRead);
-    this.layers = new Layers(raw, limits);
+    this.layers = new Layers(raw, file.size(), limits);
   }
 
   public static DecompressedStream open(InputFile file, ReadSettings settings) {

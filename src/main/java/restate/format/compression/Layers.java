@@ -48,8 +48,10 @@ final class Layers {
   private final List<String> names = new ArrayList<>();
   private InputStream in;
 
-  Layers(InputStream bottom, Supplier<Expansion> limits) {
-    this.in = new BufferedInputStream(bottom, BUFFER_BYTES);
+  /** The size need only be a guess. */
+  Layers(InputStream bottom, long size, Supplier<Expansion> limits) {
+    this.in =
+        new BufferedInputStream(bottom, (int) Math.min(Math.max(size, HEAD_BYTES), BUFFER_BYTES));
     this.limits = limits;
   }
 

@@ -26,7 +26,7 @@ public final class BlockSource implements AutoCloseable {
   private InputStream in;
   private @Nullable ReadAhead<LineBlock, ScannedBlock> ahead;
   private byte[] rest = {};
-  private int size = FIRST;
+  private int size;
   private boolean ended;
 
   /** Unless whole lines are asked for, a line that is longer than a block is cut anywhere. */
@@ -34,6 +34,8 @@ public final class BlockSource implements AutoCloseable {
     this.text = text;
     this.in = utf8;
     this.wholeLines = wholeLines;
+    // An archive may have thousands of small files, and each is opened several times.
+    this.size = text.isSplittable() && text.file().size() < STEP ? STEP : FIRST;
   }
 
   /**

@@ -138,7 +138,7 @@ class BundleTest {
 
   @Test
   void fastPathAndReplayFollowEachFilesDialect() throws Exception {
-    String many = FIRST + (TIME + ",7\n").repeat(50);
+    String many = FIRST + (TIME + ",7\n").repeat(3000);
     Path file =
         write(
             packed("zip", "a", many, "b", many + "bad\n", "c", SECOND + "\n3;" + TIME, "d", many));
@@ -146,7 +146,7 @@ class BundleTest {
     ReadTranscript first = ReadTranscript.ofBothPaths(file, COLUMNS);
     Dialect stored = Json.MAPPER.readValue(Json.text(first.dialect()), Dialect.class);
 
-    assertThat(first.fastRows()).isGreaterThan(150);
+    assertThat(first.fastRows()).isGreaterThan(8000);
     assertThat(stored.members()).containsOnlyKeys(0, 2, 3);
     assertThat(replay(file, stored).items()).isEqualTo(first.items());
   }
