@@ -79,8 +79,13 @@ public record ShapingSettings(
           ? source.error("drop", message)
           : rule.error(rule.keys().iterator().next(), message);
     }
+    String field = rule.text("field").orElseThrow();
+    Optional<String> fault = columns.mapping().whyNotAField(field);
+    if (fault.isPresent()) {
+      throw rule.error("field", fault.get());
+    }
     return new DropRule(
-        rule.text("field").orElseThrow(),
+        field,
         values.isEmpty() ? null : values,
         rule.value("matches", regex -> Pattern.compile(regex).pattern()).orElse(null),
         rule.oneOf("missing", "true", "false").map(Boolean::valueOf).orElse(null),

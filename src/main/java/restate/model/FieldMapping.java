@@ -83,6 +83,19 @@ public record FieldMapping(
     return kindOf(column) == Kind.SQL;
   }
 
+  /** Returns why a drop rule could never find this field, if it is only a computed column. */
+  public Optional<String> whyNotAField(String name) {
+    boolean isRead =
+        sources.values().stream().anyMatch(source -> Spelling.isAmong(name, source.paths()));
+    return isComputed(name.toLowerCase(Locale.ROOT)) && !isRead
+        ? Optional.of(
+            name
+                + " is computed, so no record has it as a field. Test it in source.drop with a rule such as {sql: \""
+                + name
+                + " IS NULL\"}.")
+        : Optional.empty();
+  }
+
   public Optional<Formula> formulaOf(String column) {
     return Optional.ofNullable(sources.get(column)).map(Source::formula);
   }

@@ -16,6 +16,7 @@ import restate.ledger.PresentSettings;
 import restate.ledger.PrivacyHistory;
 import restate.ledger.Version;
 import restate.model.Column;
+import restate.model.DropRule;
 import restate.model.PrivacyRules;
 import restate.model.ReadSpec;
 import restate.rows.mask.Concealer;
@@ -39,6 +40,7 @@ final class MirrorFit {
     }
     checkPrivacy(own, primary);
     primary.latestReadSpec().ifPresent(theirs -> checkColumns(own, theirs));
+    primary.latestReadSpec().ifPresent(theirs -> checkDropRules(own, theirs));
   }
 
   /**
@@ -116,6 +118,15 @@ final class MirrorFit {
             "The primary has the column "
                 + Wording.printable(column.toString())
                 + ", and the mirror does not.\nPut it in columns, or leave columns out to have the primary's.");
+      }
+    }
+  }
+
+  private static void checkDropRules(TableSettings own, ReadSpec theirs) {
+    for (DropRule rule : own.shaping().rules().fieldRules()) {
+      Optional<String> fault = theirs.mapping().whyNotAField(rule.field());
+      if (fault.isPresent()) {
+        throw misfit(Wording.printable(fault.get()));
       }
     }
   }

@@ -55,6 +55,17 @@ class SubsetIT {
   }
 
   @Test
+  void ruleForAComputedColumnMustBeInSql() {
+    east.configure(COLUMNS.replace("$line}", "$line}, zone: {type: string, sql: upper(region)}"));
+    east.ok("reprocess", "--stale");
+
+    follow("source: {drop: {field: zone, equals: EUROPE}}")
+        .run("load")
+        .exits(2)
+        .says("zone is computed");
+  }
+
+  @Test
   void newRuleCleansEveryVersionAndTakingItOutBringsTheRecordsBack() {
     follow("").ok("load");
     east.land(

@@ -238,6 +238,7 @@ class ComputedColumnsTest {
       c: {type: int, stored: false} | unique: {key: [c]} | stored: false
       c: {type: int, stored: false} | expect: {not-null: {c: 9%}} | not a column of the table
       c: int | source: {drop: [{sql: nope = 1}]} | nope
+      c: {type: int, sql: a} | source: {drop: [{field: C, missing: true}]} | C is computed
       c: int | source: {drop: [{sql: c = 1, field: c, equals: 1}]} | sql alone
       """)
   void badSettingsAreRefusedWithTheirLine(String column, String other, String message) {
