@@ -110,7 +110,7 @@ public final class MappedRecordReader extends ForwardingReader {
     String problem = record.problem();
     if (problem != null) {
       // What follows a colon in the reason is a parser's detail, which may quote the record.
-      return ignored.isEmpty()
+      return ignored.isEmpty() || record.isTombstone()
           ? record
           : RawRecord.malformed(
               record.line(), IgnoredFields.WITHHELD, problem.replaceFirst("(?s): .*", ""));

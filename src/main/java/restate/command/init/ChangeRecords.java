@@ -13,6 +13,7 @@ import java.util.TreeSet;
 import java.util.regex.Pattern;
 import restate.format.TimeWords;
 import restate.format.record.FieldNames;
+import restate.model.ChangeFields;
 import restate.rows.timeparts.TimedRecord;
 
 /**
@@ -24,13 +25,6 @@ import restate.rows.timeparts.TimedRecord;
  */
 record ChangeRecords(
     List<String> operation, String delete, List<Map<List<String>, Object>> records) {
-  private static final Pattern OPERATION_NAME =
-      Pattern.compile("(?:cdc)?(?:op|operation)(?:type|code)?|changetype");
-
-  /** Ordinary events have these fields too, so one value is not enough. */
-  private static final Set<String> VAGUE_NAMES = Set.of("type", "action", "eventname", "column1");
-
-  private static final Pattern DELETE = Pattern.compile("(?i)d|delete|remove");
   private static final Pattern OPERATION =
       Pattern.compile(
           "(?i)[icurtd]|(?:bootstrap-|update-)?(?:insert|delete)|create|read|replace|modify|remove|upsert|truncate|update(?:_p(?:re|ost)image)?");
@@ -50,9 +44,9 @@ record ChangeRecords(
         sample.allKept().stream().map(TimedRecord::leaves).toList();
     for (List<String> path :
         records.stream().flatMap(record -> record.keySet().stream()).distinct().toList()) {
-      String name = FieldNames.essence(last(path));
-      boolean named = OPERATION_NAME.matcher(name).matches();
-      if ((named || VAGUE_NAMES.contains(name)) && !isInRowImage(path)) {
+      // Ordinary events have the vague names too, so one value is not enough there.
+      boolean named = ChangeFields.isOperation(last(path));
+      if (ChangeFields.mayBeOperation(last(path)) && !isInRowImage(path)) {
         List<String> values =
             records.stream().flatMap(record -> text(record, path).stream()).toList();
         Set<String> kinds = values.stream().collect(toCollection(TreeSet::new));
@@ -178,7 +172,7 @@ record ChangeRecords(
     String other = kinds.iterator().next();
     String word = other.length() == 1 ? "d" : kinds.contains("MODIFY") ? "remove" : "delete";
     return kinds.stream()
-        .filter(DELETE.asMatchPredicate())
+        .filter(ChangeFields::isDelete)
         .findFirst()
         .orElse(Character.isUpperCase(other.charAt(0)) ? word.toUpperCase(Locale.ROOT) : word);
   }

@@ -16,6 +16,7 @@ import restate.commit.replace.FileSelector;
 import restate.commit.replace.PeriodReplacer;
 import restate.error.Refusal;
 import restate.error.Wording;
+import restate.extension.RunContext;
 import restate.ledger.Entry;
 import restate.ledger.Ledger;
 import restate.ledger.Timeline;
@@ -39,12 +40,12 @@ abstract class Intake implements FileSelector {
   /** The new and changed files of each period that has been selected. */
   final ListMultimap<PeriodId, LandingFile> fresh = ArrayListMultimap.create();
 
-  Intake(Run run, PeriodFiles files, boolean forced) {
-    this.run = run;
+  Intake(RunContext context, boolean forced) {
+    this.run = context.run();
     this.ledger = run.ledger();
-    this.files = files;
+    this.files = context.files();
     this.copies = new CopyFinder(run, files);
-    this.judge = new PeriodJudge(run, forced);
+    this.judge = new PeriodJudge(context, forced);
     this.wrongYears = new WrongYearCheck(ledger);
   }
 

@@ -11,13 +11,11 @@ import java.util.Set;
 import java.util.stream.Stream;
 import restate.archive.PeriodRequest;
 import restate.archive.RecoveredRows;
-import restate.archive.door.PeriodFiles;
 import restate.archive.landing.FileNames;
 import restate.archive.landing.FileStates;
 import restate.archive.landing.Landing;
 import restate.archive.landing.LandingFile;
 import restate.archive.landing.LandingScanner;
-import restate.commit.Run;
 import restate.commit.replace.PeriodReplacer;
 import restate.config.Address;
 import restate.error.Refusal;
@@ -54,8 +52,8 @@ public final class Load extends Intake {
   private Optional<Round> round = Optional.empty();
 
   /** Until landing is listed, the given files are offered to whichever period is loaded. */
-  private Load(Run run, PeriodFiles files, List<LandingFile> given, boolean forced) {
-    super(run, files, forced);
+  private Load(RunContext context, List<LandingFile> given, boolean forced) {
+    super(context, forced);
     this.given = given;
     this.states = new FileStates(ledger);
   }
@@ -75,7 +73,7 @@ public final class Load extends Intake {
       RunContext context, Optional<PeriodRange> range, boolean forced, Optional<Round> round) {
     range.map(PeriodRange::last).ifPresent(context.replacer()::checkIsOwn);
     context.replacer().finishInterrupted();
-    Load load = new Load(context.run(), context.files(), List.of(), forced);
+    Load load = new Load(context, List.of(), forced);
     load.round = round;
     Landing landing = load.list();
     load.landing = Optional.of(landing);
@@ -100,8 +98,7 @@ public final class Load extends Intake {
     List<LandingFile> files = named.toLoad(period, addresses);
     context.replacer().finishInterrupted();
     files.forEach(file -> named.checkNotLoadedElsewhere(file, period));
-    new Load(context.run(), context.files(), files, forced)
-        .loadPeriods(context.replacer(), List.of(period));
+    new Load(context, files, forced).loadPeriods(context.replacer(), List.of(period));
     StandingRefusals.lift(context.run(), context.files().rejects());
   }
 

@@ -20,10 +20,12 @@ import restate.config.CountOrShare;
 import restate.config.Expectations;
 import restate.error.Refusal;
 import restate.error.Wording;
+import restate.extension.RunContext;
 import restate.ledger.Duplicates;
 import restate.ledger.Entry;
 import restate.ledger.Ledger;
 import restate.ledger.Version;
+import restate.model.ChangeFields;
 import restate.model.Column;
 import restate.model.PeriodId;
 import restate.model.ReadSpec;
@@ -39,25 +41,23 @@ final class PeriodJudge {
 
   private final Run run;
   private final Ledger ledger;
-
   private final Expectations expect;
-
+  private final ChangeChecks changes;
   private final boolean forced;
   private final NavigableMap<PeriodId, Version> approved = new TreeMap<>();
 
-  PeriodJudge(Run run, boolean forced) {
-    this.run = run;
+  PeriodJudge(RunContext context, boolean forced) {
+    this.run = context.run();
     this.ledger = run.ledger();
-
     this.expect = run.settings().shaping().expect();
-
+    this.changes = new ChangeChecks(run, context.files(), context.reader());
     this.forced = forced;
   }
 
   /** Warns of what is doubtful, and throws a {@link Refusal} if an expectation fails. */
   void judge(Version next, String command) {
     Optional<Version> current = ledger.period(next.processTime()).current();
-    List<String> failed = new ArrayList<>();
+    List<String> failed = new ArrayList<>(changes.findings(next));
     Consumer<String> warn =
         finding -> run.report().warn("Period " + next.processTime() + " " + finding + ".");
     current.ifPresent(old -> checkShrink(old, next, failed, warn));
@@ -116,6 +116,7 @@ final class PeriodJudge {
     List<String> emptied = new ArrayList<>();
     Supplier<List<Version>> before =
         Suppliers.memoize(() -> predecessors(next.processTime(), current));
+    Supplier<Long> deletes = Suppliers.memoize(() -> changes.countDeletes(next));
     for (Map.Entry<String, Long> nulls :
         Objects.requireNonNullElse(next.nulls(), Map.<String, Long>of()).entrySet()) {
       String column = nulls.getKey();
@@ -135,7 +136,8 @@ final class PeriodJudge {
           && isNearlyAll(nulls.getValue() - deletesAmong(column, next), rowsAround(column, next))
           && !ledger.settings().mayBeNull(column)
           && !isAdded(column)
-          && wasNearlyAlwaysFilled(column, before.get())) {
+          && wasNearlyAlwaysFilled(column, before.get())
+          && !isNullByOperation(column, nulls.getValue(), next, deletes)) {
         failed.add(
             finding
                 + (column.contains(".")
@@ -152,6 +154,19 @@ final class PeriodJudge {
       }
     }
     return emptied;
+  }
+
+  /** Among change records, a delete may have only a key, and an insert has no former row. */
+  private boolean isNullByOperation(String path, long nulls, Version next, Supplier<Long> deletes) {
+    ReadSpec readSpec = run.table().readSpec();
+    if (ChangeFields.areReadBy(readSpec)
+        && readSpec.mapping().pathsOf(path).stream().anyMatch(ChangeFields::isInFormerImage)) {
+      return true;
+    }
+    long rows = rowsAround(path, next);
+    // The rows that lack the whole struct around a field are not among these.
+    long keysOnly = Math.max(0, deletes.get() - Math.max(0, next.rows() - rows));
+    return keysOnly > 0 && !isNearlyAll(nulls - keysOnly, rows - keysOnly);
   }
 
   /** The fields of added columns may come and go. If one is renamed, its new name gets a column. */

@@ -10,7 +10,6 @@ import java.util.TreeSet;
 import java.util.stream.Stream;
 import restate.archive.Archive;
 import restate.archive.PeriodRequest;
-import restate.archive.door.PeriodFiles;
 import restate.archive.landing.FileStates;
 import restate.archive.landing.Landing;
 import restate.archive.landing.LandingFile;
@@ -62,8 +61,8 @@ public final class Reprocess extends Intake {
     }
   }
 
-  private Reprocess(Run run, PeriodFiles files, Request request) {
-    super(run, files, request.forced());
+  private Reprocess(RunContext context, Request request) {
+    super(context, request.forced());
     this.request = request;
     refresh();
   }
@@ -73,7 +72,7 @@ public final class Reprocess extends Intake {
     PeriodReplacer replacer = context.replacer();
     // An interrupted change to one of these periods is superseded, unless this one is refused.
     replacer.finishInterrupted(period -> !request.range().contains(period));
-    Reprocess reprocess = new Reprocess(run, context.files(), request);
+    Reprocess reprocess = new Reprocess(context, request);
     reprocess.corrections.ifPresent(reprocess::refuseUnnamed);
     reprocess.replace(replacer, reprocess.periods());
     replacer.finishInterrupted(

@@ -36,12 +36,12 @@ public final class Sweep implements FileSelector {
   private final PeriodFiles files;
   private final PeriodJudge judge;
 
-  private Sweep(Run run, List<PeriodId> periods, PeriodFiles files, boolean forced) {
-    this.report = run.report();
-    this.ledger = run.ledger();
+  private Sweep(RunContext context, List<PeriodId> periods, boolean forced) {
+    this.report = context.run().report();
+    this.ledger = context.run().ledger();
     this.periods = periods;
-    this.files = files;
-    this.judge = new PeriodJudge(run, forced);
+    this.files = context.files();
+    this.judge = new PeriodJudge(context, forced);
   }
 
   /** Reprocesses the stale periods, within the range if there is one. */
@@ -65,8 +65,7 @@ public final class Sweep implements FileSelector {
 
   private static void replace(RunContext context, List<PeriodId> periods, boolean forced) {
     if (!periods.isEmpty()) {
-
-      Sweep sweep = new Sweep(context.run(), periods, context.files(), forced);
+      Sweep sweep = new Sweep(context, periods, forced);
       context.replacer().replace(periods, sweep);
       StandingRefusals.lift(context.run(), context.files().rejects());
     }

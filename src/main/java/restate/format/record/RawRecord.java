@@ -40,6 +40,11 @@ public record RawRecord(
     return DROPPED.equals(problem);
   }
 
+  /** Returns true if the line is only {@code null}, as Debezium writes one after each delete. */
+  public boolean isTombstone() {
+    return problem != null && raw.get().strip().equals("null");
+  }
+
   /** Returns true if the record was read as UTF-8 but its bytes are not valid UTF-8. */
   public boolean isUndecodable() {
     return NOT_UTF_8.equals(problem);

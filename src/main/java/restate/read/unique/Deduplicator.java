@@ -217,6 +217,10 @@ public final class Deduplicator {
         .allMatch(other -> neighbors.cameAsForeseen(other) && neighbors.staged(other).isPresent());
   }
 
+  public RankingCheck ranking() {
+    return new RankingCheck(ledger, neighbors, versionKeys, rows);
+  }
+
   /** Names where a period's keys are read when both they and its files are gone. */
   public void findLostKeysIn(TableRows rowsOfTable) {
     versionKeys.findLostKeysIn(rowsOfTable);

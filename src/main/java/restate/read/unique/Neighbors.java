@@ -8,6 +8,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import restate.archive.PeriodRequest;
@@ -103,6 +104,16 @@ final class Neighbors {
 
   void stage(PeriodRequest request, Version version) {
     staged.put(version.processTime(), new Staged(request, version));
+  }
+
+  /** Returns what the question would give if this version were staged. */
+  <T> T supposing(PeriodRequest request, Version version, Supplier<T> question) {
+    Staged before = staged.put(version.processTime(), new Staged(request, version));
+    try {
+      return question.get();
+    } finally {
+      staged.compute(version.processTime(), (period, supposed) -> before);
+    }
   }
 
   void foresee(Foreseen next) {

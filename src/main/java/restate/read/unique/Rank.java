@@ -12,6 +12,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
+import restate.model.ColumnType;
 
 /**
  * A record's standing under {@code keep: last}, as bytes. A byte of flags comes first. The values
@@ -76,6 +77,16 @@ final class Rank {
     byte[] merged = (rises ? later : earlier).clone();
     merged[0] |= rises ? (byte) (earlier[0] & CLEARS) : clears(later) ? later[0] : 0;
     return merged;
+  }
+
+  /** Returns one kind for all the types whose values sort together. */
+  static ColumnType.Kind family(ColumnType type) {
+    return switch (type.kind()) {
+      case TINYINT, SMALLINT, INT -> ColumnType.Kind.BIGINT;
+      case FLOAT -> ColumnType.Kind.DOUBLE;
+      case VARCHAR, CHAR -> ColumnType.Kind.STRING;
+      default -> type.kind();
+    };
   }
 
   static void put(@Nullable Object value, Bytes target) {

@@ -15,6 +15,7 @@ import org.jspecify.annotations.Nullable;
 import restate.format.ReadHints;
 import restate.format.record.BadFileException;
 import restate.format.record.RawRecord;
+import restate.model.ChangeFields;
 import restate.model.Column;
 import restate.model.ColumnType;
 import restate.model.DateOrder;
@@ -131,7 +132,7 @@ public final class RowParser {
   }
 
   public void parse(RawRecord record, RowSink sink) throws BadValueException {
-    if (record.isDropped()) {
+    if (record.isDropped() || (record.isTombstone() && ChangeFields.haveTombstones(readSpec))) {
       sink.dropped();
       return;
     }

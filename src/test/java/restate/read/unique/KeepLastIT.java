@@ -185,7 +185,7 @@ class KeepLastIT {
     assertThat(rows()).isEqualTo("x5 y1 z1");
 
     land(3, "a", "y 2");
-    pipeline.run("load").exits(3).says("its files have expired", Event.period(0));
+    pipeline.run("load").exits(3).says("whose files have expired", Event.period(0));
   }
 
   @Test
