@@ -95,7 +95,7 @@ final class Call {
 
   Term<Double> real(int at) {
     return Types.isWhole(type(at))
-        ? whole(at).map(Types.DOUBLE, Long::doubleValue)
+        ? Casts.cast(whole(at), Types.DOUBLE)
         : Casts.cast(number(at), Types.DOUBLE);
   }
 

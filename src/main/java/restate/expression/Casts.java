@@ -26,6 +26,7 @@ import restate.model.HiveTime;
  */
 final class Casts {
   private static final CharMatcher PADDING = CharMatcher.is(' ');
+  private static final long NANOS_PER_DAY = 86_400_000_000_000L;
 
   private Casts() {}
 
@@ -60,7 +61,18 @@ final class Casts {
     if (term.type().equals(Types.NULL) || keepsValues(term.type(), type)) {
       return term.as(type);
     }
-    return term.<Object>map(type, converter(term.type(), type, exact)).as();
+    return term.<Object>map(type, converter(term.type(), type, exact))
+        .with(cells(term, type, exact))
+        .as();
+  }
+
+  private static Cells cells(Term<?> term, ColumnType to, boolean exact) {
+    if (term.type().isNumber() && to.isNumber()) {
+      return Numbers.cells(term, to);
+    }
+    return !exact && term.type().equals(Types.TIMESTAMP) && to.equals(Types.DATE)
+        ? term.cells().map(nanos -> Math.floorDiv(nanos, NANOS_PER_DAY))
+        : Cells.NONE;
   }
 
   private static boolean keepsValues(ColumnType from, ColumnType to) {

@@ -52,7 +52,21 @@ public final class CompiledFormula {
     arguments[positions[input]] = value;
   }
 
+  /** Returns the position at which {@link Inputs} are asked for one of the formula's inputs. */
+  public int positionOf(int input) {
+    return positions[input];
+  }
+
   public @Nullable Object evaluate(@Nullable Object[] arguments) throws EvaluationException {
     return expression.evaluate(arguments);
+  }
+
+  public @Nullable Object evaluate(Inputs inputs) throws EvaluationException {
+    return expression.evaluate(inputs);
+  }
+
+  /** Returns the result as a cell, or {@link Inputs#NO_CELL} if only {@link #evaluate} can tell. */
+  public long evaluateCell(Inputs inputs) {
+    return expression.evaluateCell(inputs);
   }
 }

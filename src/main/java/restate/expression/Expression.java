@@ -39,14 +39,27 @@ final class Expression {
 
   /** Evaluates the expression. Each value is at its input's position, and only those used count. */
   @Nullable Object evaluate(@Nullable Object[] values) throws EvaluationException {
+    return evaluate(position -> values[position]);
+  }
+
+  @Nullable Object evaluate(Inputs inputs) throws EvaluationException {
     try {
-      return term.evaluate(values);
+      return term.evaluate(inputs);
     } catch (MeteredText.OutOfSteps e) {
       throw new EvaluationException("a pattern takes too many steps", true);
     } catch (StackOverflowError e) {
       throw new EvaluationException("a pattern repeats a group too often", true);
     } catch (RuntimeException e) {
       throw new EvaluationException(ValueFault.reasonOf(e), false);
+    }
+  }
+
+  /** Returns the result as a cell, or {@link Inputs#NO_CELL} if only {@link #evaluate} can tell. */
+  long evaluateCell(Inputs inputs) {
+    try {
+      return term.cells().evaluate(inputs);
+    } catch (ValueFault | ArithmeticException e) {
+      return Inputs.NO_CELL;
     }
   }
 }

@@ -16,6 +16,7 @@ import java.util.Objects;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.function.IntPredicate;
+import java.util.function.LongBinaryOperator;
 import org.jspecify.annotations.Nullable;
 import restate.model.ColumnType;
 
@@ -104,9 +105,8 @@ final class Logic {
     return switch (type.kind()) {
       case BOOLEAN -> (a, b) -> Boolean.compare((Boolean) a, (Boolean) b);
       case TINYINT, SMALLINT, INT, BIGINT -> (a, b) -> Long.compare((Long) a, (Long) b);
-      // Adding zero makes -0.0 equal to 0.0.
       case FLOAT, DOUBLE ->
-          (a, b) -> Double.compare(((Number) a).doubleValue() + 0, ((Number) b).doubleValue() + 0);
+          (a, b) -> compareReals(((Number) a).doubleValue(), ((Number) b).doubleValue());
       case DECIMAL -> (a, b) -> ((BigDecimal) a).compareTo((BigDecimal) b);
       case STRING, VARCHAR, CHAR ->
           (a, b) ->
@@ -164,7 +164,23 @@ final class Logic {
   private static Term<Boolean> compare(Term<Object> left, Term<Object> right, IntPredicate test) {
     List<Term<Object>> both = comparable(List.of(left, right));
     Comparator<Object> order = order(both.get(0).type());
-    return Term.of(BOOLEAN, both.get(0), both.get(1), (a, b) -> test.test(order.compare(a, b)));
+    LongBinaryOperator cellOrder =
+        both.get(0).type().equals(Types.DOUBLE)
+            ? (a, b) -> compareReals(Cells.real(a), Cells.real(b))
+            : Long::compare;
+    Cells cells =
+        both.get(0)
+            .cells()
+            .combine(
+                both.get(1).cells(),
+                (a, b) -> test.test((int) cellOrder.applyAsLong(a, b)) ? 1 : 0);
+    return Term.of(BOOLEAN, both.get(0), both.get(1), (a, b) -> test.test(order.compare(a, b)))
+        .with(cells);
+  }
+
+  /** Adding zero makes -0.0 equal to 0.0. */
+  private static int compareReals(double left, double right) {
+    return Double.compare(left + 0, right + 0);
   }
 
   private static Term<Boolean> same(Term<Object> left, Term<Object> right) {

@@ -5,6 +5,7 @@ import static restate.expression.Types.DOUBLE;
 import static restate.expression.Types.FLOAT;
 import static restate.expression.Types.MOST_DIGITS;
 
+import com.google.common.math.LongMath;
 import java.math.BigDecimal;
 import java.math.MathContext;
 import java.math.RoundingMode;
@@ -45,9 +46,9 @@ final class NumberFunctions {
       case "div" -> wholeQuotient(call);
       case "%", "mod" -> remainder(call);
       case "pmod" -> positiveRemainder(call);
-      case "&" -> Term.of(BIGINT, call.whole(0), call.whole(1), (a, b) -> a & b);
-      case "|" -> Term.of(BIGINT, call.whole(0), call.whole(1), (a, b) -> a | b);
-      case "^" -> Term.of(BIGINT, call.whole(0), call.whole(1), (a, b) -> a ^ b);
+      case "&" -> whole(call, (a, b) -> a & b);
+      case "|" -> whole(call, (a, b) -> a | b);
+      case "^" -> whole(call, (a, b) -> a ^ b);
       case "abs" -> unary(call, Math::absExact, BigDecimal::abs, Math::abs);
       case "sign" ->
           call.type(0).kind() == ColumnType.Kind.DECIMAL
@@ -98,7 +99,7 @@ final class NumberFunctions {
       UnaryOperator<BigDecimal> decimal,
       DoubleUnaryOperator real) {
     if (isWhole(call.type(0))) {
-      return call.whole(0).map(whole::applyAsLong);
+      return call.whole(0).map(whole::applyAsLong).with(call.whole(0).cells().map(whole));
     }
     return isExact(call.type(0))
         ? call.decimal(0).map(decimal)
@@ -114,7 +115,7 @@ final class NumberFunctions {
     ColumnType left = call.type(0);
     ColumnType right = call.type(1);
     if (isWhole(left) && isWhole(right)) {
-      return Term.of(BIGINT, call.whole(0), call.whole(1), whole::applyAsLong);
+      return whole(call, whole);
     }
     if (!isExact(left) || !isExact(right)) {
       Term<Double> result = real(call, real);
@@ -125,15 +126,41 @@ final class NumberFunctions {
             ? left.scale() + right.scale()
             : Math.max(left.scale(), right.scale());
     return Term.of(
-        Types.decimal(MOST_DIGITS, scale),
-        call.decimal(0),
-        call.decimal(1),
-        (a, b) -> inRange(decimal.apply(a, b)));
+            Types.decimal(MOST_DIGITS, scale),
+            call.decimal(0),
+            call.decimal(1),
+            (a, b) -> inRange(decimal.apply(a, b)))
+        .with(scale > MOST_DIGITS ? Cells.NONE : decimalCells(call, scale));
+  }
+
+  private static Cells decimalCells(Call call, int scale) {
+    Cells left = call.any(0).cells();
+    Cells right = call.any(1).cells();
+    if (call.name().equals("*")) {
+      return left.combine(right, (a, b) -> Cells.unsaturated(LongMath.saturatedMultiply(a, b)));
+    }
+    left = left.shift(scale - call.type(0).scale());
+    right = right.shift(scale - call.type(1).scale());
+    return switch (call.name()) {
+      case "+" -> left.combine(right, (a, b) -> Cells.unsaturated(LongMath.saturatedAdd(a, b)));
+      case "-" ->
+          left.combine(right, (a, b) -> Cells.unsaturated(LongMath.saturatedSubtract(a, b)));
+      default -> Cells.NONE;
+    };
+  }
+
+  private static Term<Long> whole(Call call, LongBinaryOperator operator) {
+    Term<Long> left = call.whole(0);
+    Term<Long> right = call.whole(1);
+    return Term.of(BIGINT, left, right, operator::applyAsLong)
+        .with(left.cells().combine(right.cells(), operator));
   }
 
   private static Term<Double> real(Call call, DoubleBinaryOperator operator) {
-    return Term.of(
-        DOUBLE, call.real(0), call.real(1), (a, b) -> finite(operator.applyAsDouble(a, b), a, b));
+    Term<Double> left = call.real(0);
+    Term<Double> right = call.real(1);
+    return Term.of(DOUBLE, left, right, (a, b) -> finite(operator.applyAsDouble(a, b), a, b))
+        .with(left.cells().combineReals(right.cells(), operator));
   }
 
   private static Term<?> divide(Call call, boolean nullOnZero) {
@@ -141,10 +168,11 @@ final class NumberFunctions {
     ColumnType right = call.type(1);
     if (!isExact(left) || !isExact(right) || (isWhole(left) && isWhole(right))) {
       return Term.of(
-          DOUBLE,
-          call.real(0),
-          call.real(1),
-          (a, b) -> nullOnZero && b == 0 ? null : finite(a / nonZero(b), a, b));
+              DOUBLE,
+              call.real(0),
+              call.real(1),
+              (a, b) -> nullOnZero && b == 0 ? null : finite(a / nonZero(b), a, b))
+          .with(call.real(0).cells().combineReals(call.real(1).cells(), (a, b) -> a / b));
     }
     int scale = Math.max(LEAST_QUOTIENT_SCALE, left.scale() + right.size() + 1);
     return Term.of(
@@ -163,11 +191,7 @@ final class NumberFunctions {
 
   private static Term<Long> wholeQuotient(Call call) {
     if (isWhole(call.type(0)) && isWhole(call.type(1))) {
-      return Term.of(
-          BIGINT,
-          call.whole(0),
-          call.whole(1),
-          (a, b) -> b == -1 ? Math.negateExact(a) : a / nonZero((long) b));
+      return whole(call, (a, b) -> b == -1 ? Math.negateExact(a) : a / nonZero(b));
     }
     return Term.of(
         BIGINT,

@@ -64,13 +64,7 @@ final class Numbers {
       whole = toLong(rescale(number, 0, exact ? null : RoundingMode.DOWN, type), type);
       checkDigits(value, type, exact);
     }
-    long greatest =
-        switch (type.kind()) {
-          case TINYINT -> Byte.MAX_VALUE;
-          case SMALLINT -> Short.MAX_VALUE;
-          case INT -> Integer.MAX_VALUE;
-          default -> Long.MAX_VALUE;
-        };
+    long greatest = greatest(type);
     if (whole > greatest || whole < -greatest - 1) {
       throw outOfRange(type);
     }
@@ -78,10 +72,11 @@ final class Numbers {
   }
 
   static BigDecimal toDecimal(Object value, ColumnType type, boolean exact) {
-    BigDecimal number = value instanceof Double real ? shortDecimal(real, type.scale()) : null;
-    if (number == null) {
-      number = rescale(decimal(value), type.scale(), exact ? null : RoundingMode.HALF_UP, type);
-    }
+    long cell = value instanceof Double real ? shortDecimal(real, type.scale()) : Inputs.NO_CELL;
+    BigDecimal number =
+        cell != Inputs.NO_CELL
+            ? BigDecimal.valueOf(cell, type.scale())
+            : rescale(decimal(value), type.scale(), exact ? null : RoundingMode.HALF_UP, type);
     if (number.precision() > type.size()) {
       throw outOfRange(type);
     }
@@ -104,6 +99,38 @@ final class Numbers {
     return single ? (Object) (float) nearest : (Object) nearest;
   }
 
+  /** Converts the cells of those numbers that fit the other type without rounding. */
+  static Cells cells(Term<?> term, ColumnType to) {
+    Cells cells = term.cells();
+    if (to.equals(Types.DOUBLE) && Types.isWhole(term.type())) {
+      return cells.map(
+          whole ->
+              Math.abs(whole) < INEXACT_INTEGERS
+                  ? Double.doubleToRawLongBits((double) whole)
+                  : Inputs.NO_CELL);
+    }
+    if (to.equals(Types.DOUBLE) || to.equals(Types.FLOAT)) {
+      return Cells.NONE;
+    }
+    Cells scaled =
+        term.type().equals(Types.DOUBLE)
+            ? cells.map(cell -> shortDecimal(Cells.real(cell), to.scale()))
+            : cells.shift(to.scale() - term.type().scale());
+    return scaled.within(
+        Types.isWhole(to)
+            ? greatest(to)
+            : LongMath.pow(10, Math.min(to.size(), Cells.MOST_DIGITS)) - 1);
+  }
+
+  private static long greatest(ColumnType type) {
+    return switch (type.kind()) {
+      case TINYINT -> Byte.MAX_VALUE;
+      case SMALLINT -> Short.MAX_VALUE;
+      case INT -> Integer.MAX_VALUE;
+      default -> Long.MAX_VALUE;
+    };
+  }
+
   private static Number floating(String text) {
     return switch (text.strip().toLowerCase(Locale.ROOT)) {
       case "nan" -> Double.NaN;
@@ -113,16 +140,16 @@ final class Numbers {
     };
   }
 
-  /** Returns the decimal of up to 15 digits that reads as the double, without spelling it. */
-  private static @Nullable BigDecimal shortDecimal(double real, int scale) {
+  /** Returns the cell of a decimal of up to 15 digits that reads as the double, if there is one. */
+  private static long shortDecimal(double real, int scale) {
     if (scale > SURE_DIGITS) {
-      return null;
+      return Inputs.NO_CELL;
     }
     double unit = LongMath.pow(10, scale);
     double unscaled = Math.rint(real * unit);
     return (Math.abs(unscaled) < 1e15 && unscaled / unit == real)
-        ? BigDecimal.valueOf((long) unscaled, scale)
-        : null;
+        ? (long) unscaled
+        : Inputs.NO_CELL;
   }
 
   private static @Nullable Long plainWhole(Object value) {

@@ -5,6 +5,7 @@ import java.util.Collection;
 import java.util.List;
 import java.util.function.BiFunction;
 import java.util.function.Function;
+import java.util.function.LongFunction;
 import org.jspecify.annotations.Nullable;
 import restate.model.ColumnType;
 import restate.model.MeteredText;
@@ -16,9 +17,10 @@ import restate.model.PackedRows;
  *
  * @param <T> the class of its values
  * @param steps the most terms that are evaluated for a row, which is 0 for a constant
+ * @param cells a short cut to its values that are numbers or times
  */
-record Term<T>(ColumnType type, int steps, Evaluator<T> evaluator) {
-  private static final @Nullable Object[] NO_INPUTS = {};
+record Term<T>(ColumnType type, int steps, Evaluator<T> evaluator, Cells cells) {
+  private static final Inputs NO_INPUTS = position -> null;
 
   /** NULLIF and BETWEEN evaluate an operand twice, so each level of them doubles the steps. */
   private static final int MOST_STEPS = 50_000;
@@ -28,7 +30,7 @@ record Term<T>(ColumnType type, int steps, Evaluator<T> evaluator) {
 
   /** Gives a term's value for one row's inputs. */
   interface Evaluator<T> {
-    @Nullable T evaluate(@Nullable Object[] inputs);
+    @Nullable T evaluate(Inputs inputs);
   }
 
   /** A function of three values. */
@@ -37,11 +39,11 @@ record Term<T>(ColumnType type, int steps, Evaluator<T> evaluator) {
   }
 
   static <T> Term<T> constant(ColumnType type, @Nullable T value) {
-    return new Term<>(type, 0, inputs -> value);
+    return new Term<>(type, 0, inputs -> value, Cells.ofConstant(type, value));
   }
 
   static Term<Object> input(ColumnType type, int position) {
-    return new Term<>(type, 1, inputs -> inputs[position]);
+    return new Term<>(type, 1, inputs -> inputs.value(position), Cells.ofInput(type, position));
   }
 
   /** Makes a term whose evaluator reads the inputs only through these parts. */
@@ -54,7 +56,9 @@ record Term<T>(ColumnType type, int steps, Evaluator<T> evaluator) {
     if (steps > MOST_STEPS) {
       throw tooLarge();
     }
-    return steps > 0 ? new Term<>(type, steps + 1, evaluator) : folded(type, parts, evaluator);
+    return steps > 0
+        ? new Term<>(type, steps + 1, evaluator, Cells.NONE)
+        : folded(type, parts, evaluator);
   }
 
   static IllegalArgumentException tooLarge() {
@@ -75,7 +79,9 @@ record Term<T>(ColumnType type, int steps, Evaluator<T> evaluator) {
     for (Term<?> part : parts) {
       growth -= PackedRows.weight(part.evaluate(NO_INPUTS));
     }
-    return growth > MOST_GROWTH ? new Term<>(type, 1, evaluator) : constant(type, value);
+    return growth > MOST_GROWTH
+        ? new Term<>(type, 1, evaluator, Cells.NONE)
+        : constant(type, value);
   }
 
   /** Applies a function to two terms. It is null if either is. */
@@ -125,13 +131,17 @@ record Term<T>(ColumnType type, int steps, Evaluator<T> evaluator) {
         });
   }
 
-  @Nullable T evaluate(@Nullable Object[] inputs) {
+  @Nullable T evaluate(Inputs inputs) {
     return evaluator.evaluate(inputs);
+  }
+
+  @Nullable T valueIfConstant() {
+    return steps == 0 ? evaluate(NO_INPUTS) : null;
   }
 
   /** Returns the value of a constant, and throws unless this is one that is not null. */
   T constantValue(String what) {
-    T value = steps == 0 ? evaluate(NO_INPUTS) : null;
+    T value = valueIfConstant();
     if (value == null) {
       throw new IllegalArgumentException(what + " must be a constant");
     }
@@ -155,10 +165,25 @@ record Term<T>(ColumnType type, int steps, Evaluator<T> evaluator) {
     return map(type, function);
   }
 
+  /** Returns the same values, which are taken from this short cut wherever it has them. */
+  @SuppressWarnings("unchecked")
+  Term<T> with(Cells shortCut) {
+    if (steps == 0 || !shortCut.exists()) {
+      return this;
+    }
+    LongFunction<T> boxer = (LongFunction<T>) Cells.boxer(type);
+    Evaluator<T> either =
+        inputs -> {
+          long cell = shortCut.evaluate(inputs);
+          return cell == Inputs.NO_CELL ? evaluator.evaluate(inputs) : boxer.apply(cell);
+        };
+    return new Term<>(type, steps, either, shortCut);
+  }
+
   /** Returns the same values as those of another type, whose class the caller knows. */
   @SuppressWarnings("unchecked")
   <R> Term<R> as(ColumnType other) {
-    return new Term<>(other, steps, (Evaluator<R>) evaluator);
+    return new Term<>(other, steps, (Evaluator<R>) evaluator, cells);
   }
 
   <R> Term<R> as() {

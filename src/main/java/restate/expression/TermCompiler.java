@@ -266,6 +266,6 @@ final class TermCompiler {
   /** Only the conversion's own failure becomes null, and not that of its operand. */
   private static Term<?> tryCast(Term<?> operand, ColumnType type) {
     Term<?> conversion = Casts.cast(Term.input(operand.type(), 0), type).orNull();
-    return operand.map(type, value -> conversion.evaluate(new Object[] {value}));
+    return operand.map(type, value -> conversion.evaluate(position -> value));
   }
 }

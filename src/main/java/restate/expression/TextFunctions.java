@@ -10,6 +10,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Objects;
 import org.apache.calcite.runtime.SqlFunctions;
+import org.apache.commons.lang3.ArrayUtils;
 import org.apache.commons.lang3.StringUtils;
 import org.apache.commons.text.WordUtils;
 import org.jspecify.annotations.Nullable;
@@ -74,7 +75,7 @@ final class TextFunctions {
               call.integer(2),
               (text, mark, n) -> mark.isEmpty() ? "" : SqlFunctions.substringIndex(text, mark, n));
       case "split_part" ->
-          Term.of(STRING, call.text(0), call.text(1), call.integer(2), SqlFunctions::splitPart);
+          Term.of(STRING, call.text(0), call.text(1), call.integer(2), TextFunctions::splitPart);
       case "find_in_set" ->
           Term.of(
               INT,
@@ -178,6 +179,15 @@ final class TextFunctions {
               ? StringUtils.leftPad(cut, wanted, pad)
               : StringUtils.rightPad(cut, wanted, pad);
         });
+  }
+
+  /** Calcite's function compiles a regular expression for each value. */
+  static String splitPart(String text, String mark, int number) {
+    String[] parts =
+        mark.isEmpty()
+            ? new String[] {text}
+            : StringUtils.splitByWholeSeparatorPreserveAllTokens(text, mark);
+    return ArrayUtils.get(parts, number < 0 ? parts.length + number : number - 1, "");
   }
 
   private static String repeat(String text, int count) {

@@ -72,8 +72,7 @@ final class TimeFunctions {
       case "unix_micros" ->
           call.time(0)
               .map(BIGINT, time -> time.getEpochSecond() * 1_000_000 + time.getNano() / 1_000);
-      case "from_utc_timestamp" ->
-          Term.of(TIMESTAMP, call.time(0), call.text(1).map(Times::zone), TimeFunctions::fromUtc);
+      case "from_utc_timestamp" -> fromUtc(call.time(0), call.text(1).map(Times::zone));
       case "to_utc_timestamp" ->
           Term.of(TIMESTAMP, call.time(0), call.text(1).map(Times::zone), TimeFunctions::toUtc);
       case "date_add" ->
@@ -178,6 +177,12 @@ final class TimeFunctions {
 
   private static Term<Instant> sinceEpoch(Term<Long> count, ChronoUnit unit) {
     return count.map(TIMESTAMP, units -> Times.checked(Instant.EPOCH.plus(units, unit)));
+  }
+
+  private static Term<Instant> fromUtc(Term<Instant> time, Term<ZoneId> zone) {
+    ZoneId constant = zone.valueIfConstant();
+    return Term.<Instant, ZoneId, Instant>of(TIMESTAMP, time, zone, TimeFunctions::fromUtc)
+        .with(constant == null ? Cells.NONE : time.cells().map(new ZoneShift(constant)));
   }
 
   private static Instant fromUtc(Instant time, ZoneId zone) {

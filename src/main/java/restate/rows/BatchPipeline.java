@@ -98,7 +98,7 @@ final class BatchPipeline implements FastPath {
     Waiting(FieldBatch batch) {
       this.batch = batch;
       this.converter = new BatchConverter(batch, plan.slots(), parser);
-      new BatchRow(plan, batch, converter::typed).apply(steps.all());
+      new BatchRow(plan, batch, converter).apply(steps.all());
       this.rows = converter.convertAll();
       this.order = PackedRows.inOrder(batch.size());
     }

@@ -19,6 +19,7 @@ import java.util.Set;
 import java.util.TreeSet;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
+import org.apache.calcite.runtime.SqlFunctions;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -29,6 +30,19 @@ import restate.testing.TestFiles;
 
 class ExpressionTest {
   /** The ledger has only an expression's text, so a changed result would change old rows. */
+  @Test
+  void splitPartGivesWhatCalciteGives() {
+    for (String text : List.of("", "a", ",", "a,b", ",a,,b,", ",,,", "a,,,b")) {
+      for (String mark : List.of("", ",", ",,", "a")) {
+        for (int number = -6; number <= 6; number++) {
+          assertThat(TextFunctions.splitPart(text, mark, number))
+              .as("%s at %s, part %d", text, mark, number)
+              .isEqualTo(SqlFunctions.splitPart(text, mark, number));
+        }
+      }
+    }
+  }
+
   @Test
   void resultsAreThePinnedOnes() {
     assertSoftly(

@@ -10,6 +10,7 @@ import org.jspecify.annotations.Nullable;
 import restate.format.record.JsonValues;
 import restate.format.record.RawRecord;
 import restate.format.record.TypedValue;
+import restate.model.ColumnType;
 import restate.model.PackedRows;
 
 /**
@@ -118,6 +119,26 @@ public final class FieldVector {
           number.movePointRight(number.scale()).longValue() << SCALE_BITS | number.scale());
     } else {
       return false;
+    }
+    return true;
+  }
+
+  /** Does the same for a cell of {@link PackedRows}. */
+  public boolean setIfCompact(int row, ColumnType type, long cell) {
+    switch (type.kind()) {
+      case TINYINT, SMALLINT, INT, BIGINT -> set(row, LONG, cell);
+      case BOOLEAN -> set(row, BOOLEAN, cell);
+      case DOUBLE -> set(row, DOUBLE, cell);
+      case DATE -> set(row, DATE, cell);
+      case TIMESTAMP -> set(row, INSTANT, cell);
+      default -> {
+        if (type.kind() != ColumnType.Kind.DECIMAL
+            || type.scale() > MOST_DIGITS
+            || cell << SCALE_BITS >> SCALE_BITS != cell) {
+          return false;
+        }
+        set(row, DECIMAL, cell << SCALE_BITS | type.scale());
+      }
     }
     return true;
   }

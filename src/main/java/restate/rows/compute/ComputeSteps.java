@@ -4,7 +4,9 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 import restate.error.Wording;
+import restate.expression.Inputs;
 import restate.format.InputFile;
 import restate.model.FieldMapping;
 import restate.model.Formula;
@@ -13,6 +15,7 @@ import restate.model.ReadSpec;
 import restate.rows.mask.MaskStep;
 import restate.rows.step.BadValueException;
 import restate.rows.step.MutableRow;
+import restate.rows.step.PackedRow;
 import restate.rows.step.RowStep;
 import restate.rows.step.Slots;
 
@@ -39,12 +42,36 @@ public final class ComputeSteps {
     public void apply(MutableRow row) throws BadValueException {
       row.setTyped(slot, formula.evaluate(row));
     }
+
+    @Override
+    public RowStep boundTo(PackedRow row) {
+      BatchFormula bound = formula.boundTo(row);
+      if (bound == null) {
+        return this;
+      }
+      return any -> {
+        long cell = formula.evaluateCell(bound);
+        if (cell == Inputs.NO_CELL || !row.setCell(slot, formula.type(), cell)) {
+          row.setTyped(slot, bound.evaluate());
+        }
+      };
+    }
   }
 
   private record Drop(RowFormula condition) implements TypedStep {
     @Override
     public void apply(MutableRow row) throws BadValueException {
-      if (Boolean.TRUE.equals(condition.evaluate(row))) {
+      dropIf(condition.evaluate(row), row);
+    }
+
+    @Override
+    public RowStep boundTo(PackedRow row) {
+      BatchFormula bound = condition.boundTo(row);
+      return bound == null ? this : any -> dropIf(bound.evaluate(), row);
+    }
+
+    private static void dropIf(@Nullable Object truth, MutableRow row) {
+      if (Boolean.TRUE.equals(truth)) {
         row.drop();
       }
     }

@@ -4,21 +4,25 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 import restate.expression.CompiledFormula;
 import restate.expression.EvaluationException;
+import restate.expression.Inputs;
 import restate.format.InputFile;
 import restate.format.record.BadFileException;
 import restate.model.Column;
 import restate.model.ColumnType;
 import restate.model.Formula;
+import restate.model.PackedRows;
 import restate.model.PartitionKeys;
 import restate.model.PeriodId;
 import restate.model.ReadSpec;
 import restate.rows.step.BadValueException;
 import restate.rows.step.MutableRow;
+import restate.rows.step.PackedRow;
 
 /** Evaluates a formula on the records of one file. */
 final class RowFormula {
   private final String subject;
   private final CompiledFormula compiled;
+  private final ColumnType type;
   private final ColumnType[] types;
 
   /** Each input's column in the read spec, or -1 if its value is the same for the whole file. */
@@ -26,14 +30,12 @@ final class RowFormula {
 
   private final @Nullable Object[] constants;
 
-  /** Is used again for each record, since garbage is most of what an expression costs. */
-  private final ThreadLocal<@Nullable Object[]> scratch;
-
   /** The subject starts the reason of a reject. A column that the read spec lacks is null. */
   RowFormula(String subject, Formula formula, ReadSpec readSpec, InputFile file) {
     List<String> inputs = formula.inputs().stream().map(Column::name).toList();
     String period = file.hints().period().map(PeriodId::digits).orElse(null);
     this.subject = subject;
+    this.type = formula.type();
     this.types = formula.inputs().stream().map(Column::type).toArray(ColumnType[]::new);
     this.columns = inputs.stream().mapToInt(readSpec.names()::indexOf).toArray();
     this.constants =
@@ -42,20 +44,46 @@ final class RowFormula {
             .toArray();
     try {
       this.compiled = CompiledFormula.of(formula);
-      this.scratch = ThreadLocal.withInitial(compiled::newArguments);
     } catch (IllegalArgumentException e) {
       throw new BadFileException(subject + " cannot be computed: " + e.getMessage());
     }
   }
 
+  ColumnType type() {
+    return type;
+  }
+
+  /** Returns null if the batch does not hold every input as cells. */
+  @Nullable BatchFormula boundTo(PackedRow row) {
+    @Nullable Object[] arguments = compiled.newArguments();
+    PackedRows.@Nullable Vector[] vectors = new PackedRows.Vector[arguments.length];
+    for (int at = 0; at < columns.length; at++) {
+      PackedRows.Vector cells = columns[at] < 0 ? null : row.cells(columns[at], types[at]);
+      if (cells == null && columns[at] >= 0) {
+        return null;
+      }
+      vectors[compiled.positionOf(at)] = cells;
+      compiled.put(arguments, at, constants[at]);
+    }
+    return new BatchFormula(this, row, vectors, arguments);
+  }
+
+  long evaluateCell(Inputs inputs) {
+    return compiled.evaluateCell(inputs);
+  }
+
   @Nullable Object evaluate(MutableRow row) throws BadValueException {
-    @Nullable Object[] arguments = scratch.get();
+    @Nullable Object[] arguments = compiled.newArguments();
     for (int at = 0; at < columns.length; at++) {
       compiled.put(
           arguments, at, columns[at] < 0 ? constants[at] : row.typed(columns[at], types[at]));
     }
+    return evaluate(position -> arguments[position]);
+  }
+
+  @Nullable Object evaluate(Inputs inputs) throws BadValueException {
     try {
-      return compiled.evaluate(arguments);
+      return compiled.evaluate(inputs);
     } catch (EvaluationException e) {
       throw new BadValueException(subject + " cannot be computed: " + e.getMessage(), e.isCostly());
     }

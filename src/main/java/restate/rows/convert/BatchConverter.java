@@ -23,6 +23,7 @@ import restate.model.PackedRows;
 import restate.model.ReadSpec;
 import restate.model.RowShape;
 import restate.model.StorageLimits;
+import restate.rows.field.BatchRow;
 import restate.rows.step.BadValueException;
 import restate.rows.step.Slots;
 
@@ -31,7 +32,7 @@ import restate.rows.step.Slots;
  * does not take goes through the general parser as an object, and a value that this does not take
  * either makes its record odd.
  */
-public final class BatchConverter {
+public final class BatchConverter implements BatchRow.Converter {
   private static final long NANOS_PER_DAY = TimeUnit.DAYS.toNanos(1);
 
   private static final long NANOS_PER_MICRO = 1_000;
@@ -70,10 +71,10 @@ public final class BatchConverter {
    * Returns a value as {@link RowParser#convert} does. If the rows hold the column in that type,
    * the whole column is converted now, and so only once.
    */
+  @Override
   @SuppressWarnings("ReferenceEquality") // This only saves comparing the types for every record.
   public @Nullable Object typed(int column, ColumnType type, int row) throws BadValueException {
-    if (held[column] != type
-        && !(type.equals(file.heldType(column)) && type.equals(file.type(column)))) {
+    if (held[column] != type && cells(column, type) == null) {
       if (vectors[column] != null) {
         throw new BadValueException("its field has been converted");
       }
@@ -85,6 +86,13 @@ public final class BatchConverter {
       throw new BadValueException("its value does not fit");
     }
     return vector.value(row, batch.arena().bytes(), objects);
+  }
+
+  @Override
+  public PackedRows.@Nullable Vector cells(int column, ColumnType type) {
+    return type.equals(file.heldType(column)) && type.equals(file.type(column))
+        ? vector(column)
+        : null;
   }
 
   /** Returns the cells of a column of the read spec. The first call converts its first slot. */

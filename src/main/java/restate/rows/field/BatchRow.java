@@ -13,7 +13,7 @@ import restate.format.record.BadFileException;
 import restate.model.ColumnType;
 import restate.model.PackedRows;
 import restate.rows.step.BadValueException;
-import restate.rows.step.MutableRow;
+import restate.rows.step.PackedRow;
 import restate.rows.step.RawValues;
 import restate.rows.step.RowStep;
 
@@ -21,7 +21,7 @@ import restate.rows.step.RowStep;
  * Shows the steps the records of a batch, one step over all records at a time. A record that a step
  * rejects becomes odd, so that the general reader meets the same fault and words the reject.
  */
-public final class BatchRow implements MutableRow {
+public final class BatchRow implements PackedRow {
   private final FieldPlan plan;
   private final FieldBatch batch;
   private final Converter converter;
@@ -37,6 +37,9 @@ public final class BatchRow implements MutableRow {
   /** Gives the values of the read spec's columns in the batch's records. */
   public interface Converter {
     @Nullable Object typed(int column, ColumnType type, int row) throws BadValueException;
+
+    /** Returns a whole column, or null if the rows do not hold it in this type. */
+    PackedRows.@Nullable Vector cells(int column, ColumnType type);
   }
 
   public BatchRow(FieldPlan plan, FieldBatch batch, Converter converter) {
@@ -51,7 +54,7 @@ public final class BatchRow implements MutableRow {
     for (Map.Entry<String, @Nullable String> folder : plan.folders().entrySet()) {
       addFolder(plan.root().child(folder.getKey()), folder.getValue(), batch.slot(slot++));
     }
-    steps.forEach(this::apply);
+    steps.forEach(step -> apply(step.boundTo(this)));
   }
 
   private void apply(RowStep step) {
@@ -102,11 +105,36 @@ public final class BatchRow implements MutableRow {
     return converter.typed(column, type, row);
   }
 
+  @Override
+  public int position() {
+    return row;
+  }
+
+  @Override
+  public PackedRows.@Nullable Vector cells(int column, ColumnType type) {
+    return lines.get(plan.slots().ofColumn(column))
+            || PackedRows.Encoding.of(type) == PackedRows.Encoding.OBJECT
+        ? null
+        : converter.cells(column, type);
+  }
+
+  @Override
+  public byte[] bytes() {
+    return batch.arena().bytes();
+  }
+
+  @Override
+  public boolean setCell(int slot, ColumnType type, long cell) {
+    return batch.slot(slot).setIfCompact(row, type, cell);
+  }
+
   /** The usual values go into the vector as they are, without being spelled and parsed again. */
   @Override
   public void setTyped(int slot, @Nullable Object value) {
-    if (value == null || !batch.slot(slot).setIfCompact(row, value)) {
-      set(slot, value instanceof String ? value : RawValues.ofTyped(value));
+    if (value == null || value instanceof String) {
+      set(slot, value);
+    } else if (!batch.slot(slot).setIfCompact(row, value)) {
+      set(slot, RawValues.ofTyped(value));
     }
   }
 

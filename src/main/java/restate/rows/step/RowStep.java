@@ -24,6 +24,11 @@ public interface RowStep {
     return false;
   }
 
+  /** Returns the step to apply to one batch, on one thread. This row stands for all its records. */
+  default RowStep boundTo(PackedRow row) {
+    return this;
+  }
+
   /** Makes the steps of one kind for a file. */
   interface Factory {
     /** Returns no step unless the read spec asks for one, since each is called for every record. */

@@ -1,0 +1,132 @@
+package restate.rows.compute;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Random;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import restate.testing.ReadTranscript;
+import restate.testing.TestFiles;
+
+/**
+ * Cells and remembered results must give the rows and rejects that the general reader gets from
+ * objects. More: {@code -Dcases=5000}.
+ */
+class BatchFormulaTest {
+  private static final String TABLE =
+      """
+      columns:
+        event_time: timestamp
+        n: bigint
+        i: int
+        d: double
+        m: decimal(18,3)
+        t: timestamp
+        s: string
+        first: {type: '%s', sql: "%s"}
+        second: {type: string, sql: "concat_ws('/', s, first, i, process_time)"}
+      source: {drop: [{sql: "s = 'drop' AND i > 0"}]}
+      """;
+  private static final List<String> WHOLES =
+      words("null 0 1 -1 7 128 1000 9007199254740993 9223372036854775807 -9223372036854775808");
+  private static final List<String> INTS = words("null 0 -1 2 10 127 -128 2147483647");
+  private static final List<String> REALS = words("null 0 -0.0 0.1 2.5 -7 1e15 1e308 4.9e-324");
+  private static final List<String> DECIMALS = words("null 0 1.5 -0.001 20 999999999999999.999");
+  private static final List<String> TEXTS =
+      List.of("", "drop", "é", "Aa", "BB", "a long text, one", "a long text, two");
+  private static final List<String> TIMES =
+      words(
+          "1970-01-01T00:00:00Z 2017-03-26T00:59:59.999999Z 2017-03-26T01:00:00Z"
+              + " 2017-10-29T00:59:59Z 2017-10-29T01:00:00Z 2017-07-01T22:00:00Z"
+              + " 2261-12-31T23:00:00Z 1969-12-31T23:59:59Z");
+  private static final List<String> OPERANDS = words("n i i d m m 3 100 0.25 1.10 1e2 0");
+  private static final List<String> OPERATORS = words("+ - * / % div + - *");
+  private static final List<String> NUMBER_TYPES =
+      words("tinyint int bigint float double decimal(5,1) decimal(18,3) decimal(30,10)");
+  private static final List<String> ZONES =
+      words("Europe/Paris America/New_York Pacific/Kiritimati -05:30");
+
+  @TempDir Path folder;
+
+  private final Random random = new Random(1);
+
+  @Test
+  void givesWhatObjectsGive() {
+    Path file = TestFiles.write(folder.resolve("file"), records(120));
+    long fast = 0;
+    long all = 0;
+    for (int table = 0; table < Integer.getInteger("cases", 150); table++) {
+      ReadTranscript found = ReadTranscript.ofBothPaths(file, table());
+      fast += found.fastRows();
+      all += found.rows();
+    }
+    assertThat(all).isGreaterThan(5_000);
+    assertThat(fast).isGreaterThan(all / 2);
+  }
+
+  @Test
+  void inputsThatStopRepeatingGiveTheirOwnResults() {
+    StringBuilder records = new StringBuilder();
+    for (int row = 0; row < 6_000; row++) {
+      records.append(
+          "{\"event_time\":1484168503,\"s\":\"k" + (row < 500 ? row % 7 : row) + "\"}\n");
+    }
+    ReadTranscript found =
+        ReadTranscript.ofBothPaths(
+            TestFiles.write(folder.resolve("file"), records.toString()),
+            TABLE.formatted("string", "upper(s)"));
+    assertThat(found.fastRows()).isGreaterThan(5_900);
+  }
+
+  private String records(int count) {
+    StringBuilder records = new StringBuilder();
+    for (int row = 0; row < count; row++) {
+      records.append(
+          "{\"event_time\":1484168503,\"n\":%s,\"i\":%s,\"d\":%s,\"m\":%s,\"t\":\"%s\",\"s\":%s}\n"
+              .formatted(
+                  pick(WHOLES),
+                  pick(INTS),
+                  pick(REALS),
+                  pick(DECIMALS),
+                  pick(TIMES),
+                  random.nextInt(8) == 0 ? "null" : '"' + pick(TEXTS) + '"'));
+    }
+    return records.toString();
+  }
+
+  private String table() {
+    String comparison = " " + pick(words("= < >=")) + " ";
+    return switch (random.nextInt(8)) {
+      case 0 -> TABLE.formatted("string", "try(" + number(3) + ")");
+      case 1 -> TABLE.formatted("boolean", number(1) + comparison + number(1));
+      case 2 -> TABLE.formatted("string", "if(" + time() + comparison + time() + ", s, 'no')");
+      case 3 -> TABLE.formatted(pick(words("date string")), "to_date(" + time() + ")");
+      case 4 -> TABLE.formatted(pick(words("timestamp string")), time());
+      default -> TABLE.formatted(pick(NUMBER_TYPES), number(2));
+    };
+  }
+
+  private String number(int depth) {
+    return switch (depth == 0 ? 0 : random.nextInt(8)) {
+      case 0 -> pick(words("n i d m"));
+      case 1 -> "cast(" + number(depth - 1) + " AS " + pick(NUMBER_TYPES) + ")";
+      case 2 -> pick(words("abs -")) + "(" + number(depth - 1) + ")";
+      case 3, 4 -> "(" + number(depth - 1) + " " + pick(OPERATORS) + " " + number(depth - 1) + ")";
+      default -> "(" + number(depth - 1) + " " + pick(OPERATORS) + " " + pick(OPERANDS) + ")";
+    };
+  }
+
+  private String time() {
+    return random.nextInt(4) == 0 ? "t" : "from_utc_timestamp(t, '" + pick(ZONES) + "')";
+  }
+
+  private String pick(List<String> choices) {
+    return choices.get(random.nextInt(choices.size()));
+  }
+
+  private static List<String> words(String text) {
+    return List.of(text.split(" ", -1));
+  }
+}
