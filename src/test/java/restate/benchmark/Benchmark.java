@@ -46,7 +46,7 @@ public final class Benchmark implements Runnable {
   @Option(names = "--iceberg-rows", description = "Of the large period. Default: 5000000.")
   private int icebergRows = ROWS;
 
-  @Option(names = "--loads", description = "That the old table of age has had. Default: 10000.")
+  @Option(names = "--loads", description = "Of age and watch. Default: 10000.")
   private int loads = 10_000;
 
   private final PrintWriter out = new PrintWriter(System.out, true, UTF_8);
@@ -71,7 +71,9 @@ public final class Benchmark implements Runnable {
     ERASE,
     ICEBERG,
     EXPRESSIONS,
-    AGE
+    AGE,
+    WATCH,
+    IDLE
   }
 
   public static void main(String[] args) {
@@ -85,7 +87,8 @@ public final class Benchmark implements Runnable {
     TestFiles.delete(root);
     out.println(Workers.COUNT + " cores, Java " + Runtime.version());
     if (!works.isEmpty()
-        && Set.of(Work.ICEBERG, Work.AGE, Work.CHANGES, Work.EXPRESSIONS).containsAll(works)) {
+        && Set.of(Work.ICEBERG, Work.AGE, Work.CHANGES, Work.EXPRESSIONS, Work.WATCH, Work.IDLE)
+            .containsAll(works)) {
       works.forEach(work -> withoutHive(work, root));
     } else {
       runWithHive(root);
@@ -96,6 +99,10 @@ public final class Benchmark implements Runnable {
   private void withoutHive(Work work, Path root) {
     if (work == Work.AGE) {
       new AgeBenchmark(root.resolve("age"), out).run(loads);
+    } else if (work == Work.WATCH) {
+      new WatchBenchmark(root.resolve("watch"), out).busy(loads);
+    } else if (work == Work.IDLE) {
+      new WatchBenchmark(root.resolve("idle"), out).idle();
     } else if (work == Work.CHANGES) {
       new KeepLastBenchmark(root.resolve("changes"), runs, out).run();
     } else if (work == Work.EXPRESSIONS) {
@@ -128,7 +135,7 @@ public final class Benchmark implements Runnable {
           case EXPORT -> new ExportBenchmark(bench, runs, out).run();
           case ERASE -> new FeatureBenchmarks(bench, runs, out).erase();
           case CONVERT -> new FeatureBenchmarks(bench, runs, out).convert();
-          case ICEBERG, AGE, CHANGES, EXPRESSIONS -> withoutHive(work, root);
+          case ICEBERG, AGE, CHANGES, EXPRESSIONS, WATCH, IDLE -> withoutHive(work, root);
         }
       }
     }

@@ -1,16 +1,23 @@
 package restate.clusters;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import com.google.common.base.Joiner;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.Map;
+import java.util.Properties;
 import org.apache.hadoop.minikdc.MiniKdc;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import restate.engines.ThriftMetastore;
+import restate.error.Pause;
+import restate.testing.ChildProcess;
 import restate.testing.Event;
 import restate.testing.SharedHive;
+import restate.testing.TestFiles;
 import restate.testing.TestPipeline;
 
 /** An Iceberg table in a metastore that takes only Kerberos. */
@@ -31,7 +38,9 @@ class KerberosMetastoreIT {
 
   @BeforeAll
   static void start() throws Exception {
-    kdc = new MiniKdc(MiniKdc.createConf(), FOLDER.toFile());
+    Properties settings = MiniKdc.createConf();
+    settings.setProperty(MiniKdc.MIN_TICKET_LIFETIME, "1");
+    kdc = new MiniKdc(settings, FOLDER.toFile());
     kdc.start();
     kdc.createPrincipal(FOLDER.resolve("hive.keytab").toFile(), "hive/localhost");
     kdc.createPrincipal(KEYTAB.toFile(), "etl");
@@ -73,6 +82,51 @@ class KerberosMetastoreIT {
 
     pipeline.start("load").end().exits(0);
     pipeline.start("verify", "--deep").end().exits(0);
+  }
+
+  @Test
+  void watcherRenewsAKeytabsTicketAndFindsALateKinit() throws Exception {
+    Path shortLived =
+        TestFiles.write(
+            pipeline.path("krb5.conf"),
+            TestFiles.read(kdc.getKrb5conf().toPath())
+                .replace("[libdefaults]", "[libdefaults]\nticket_lifetime = 10s"));
+    Servers.writeSite(pipeline.path("conf/hive-site.xml"), SASL);
+    Servers.writeSite(
+        pipeline.path("conf/core-site.xml"),
+        Map.of("hadoop.kerberos.min.seconds.before.relogin", "1"));
+    pipeline
+        .with("KRB5_CONFIG", shortLived.toString())
+        .with("KRB5CCNAME", pipeline.path("tickets").toString())
+        .with("HADOOP_CONF_DIR", pipeline.path("conf").toString());
+    configure("", "");
+    String shared =
+        TestFiles.read(pipeline.path("restate.yaml")).replace("landing: ", "landing: ../");
+    TestFiles.write(
+        pipeline.path("feeds/keytab.yaml"),
+        shared + "hive: {keytab: " + KEYTAB + ", principal: etl@EXAMPLE.COM}");
+    TestFiles.write(
+        pipeline.path("feeds/cache.yaml"),
+        shared.replace(pipeline.table(), "cached").replace("state: state", "state: other"));
+
+    try (ChildProcess watcher = pipeline.start("load", "--watch", "--config", "feeds")) {
+      watcher.awaitLog("Kerberos login failed");
+      awaitLoads(watcher, 1);
+      KerberosIT.storeTicket(kdc, KEYTAB, pipeline.path("tickets"));
+      awaitLoads(watcher, 2);
+      Pause.sleep(Duration.ofSeconds(11));
+      pipeline.land(1, Event.of(1, 3, 1));
+      awaitLoads(watcher, 4);
+      watcher.signal("TERM");
+
+      assertThat(watcher.end().exits(0).out()).doesNotContain("keytab.yaml): failed");
+    }
+  }
+
+  private static void awaitLoads(ChildProcess watcher, int loads) {
+    watcher.await(
+        loads + " loads",
+        () -> watcher.output().lines().filter(line -> line.startsWith("Run ")).count() == loads);
   }
 
   private void configure(String keys, String more) {

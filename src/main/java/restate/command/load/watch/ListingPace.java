@@ -15,7 +15,7 @@ final class ListingPace {
   private static final Duration SHORTEST = Duration.ofMillis(500);
 
   /** All tables together list for at most one part in this many of a core's time. */
-  private static final int PROCESSOR_PARTS = 200;
+  private static final int PROCESSOR_PARTS = 400;
 
   /** The same for the time that they wait for their stores, and for one table with new files. */
   private static final int PARTS = 10;
