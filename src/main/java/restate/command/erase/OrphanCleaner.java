@@ -17,9 +17,17 @@ import restate.storage.FileEntry;
 import restate.storage.Location;
 import restate.table.OldFiles;
 
-/** Takes the erased rows out of data files that no query reads, and notes those it cannot read. */
+/**
+ * Takes the erased rows out of data files that no query reads, and notes those it cannot read.
+ *
+ * @param orphans gets each file that was read, and that is surely in no partition
+ */
 record OrphanCleaner(
-    RowShape shape, List<ErasedValues> erased, FencedDeleter deleter, List<Remainder> remains)
+    RowShape shape,
+    List<ErasedValues> erased,
+    FencedDeleter deleter,
+    List<Remainder> remains,
+    List<FileEntry> orphans)
     implements OldFiles.Cleaner {
   /**
    * A file that may be live is judged by the column alone, by which a live one has no row to lose.
@@ -34,6 +42,9 @@ record OrphanCleaner(
       if (cleaned.isPresent()) {
         deleter.delete(place.parent().child("." + place.name() + ".crc"));
         deleter.replace(place, cleaned.get());
+      }
+      if (surelyOrphaned) {
+        orphans.add(file);
       }
     } catch (BadFileException e) {
       if (surelyOrphaned) {

@@ -47,10 +47,17 @@ final class Remains {
                 table.definition().storedShape(),
                 ledger.erasures().values(),
                 context.run().deleter(),
+                new ArrayList<>(),
                 new ArrayList<>());
-        remains.addAll(
-            table.oldFiles().clean(derived, lastReplaced(context, request.isPresent()), cleaner));
+        Optional<Instant> replaced = lastReplaced(context, request.isPresent());
+        remains.addAll(table.oldFiles().clean(derived, replaced, cleaner));
         remains.addAll(cleaner.remains());
+        for (ErasedValues one : values) {
+          replaced
+              .filter(any -> cleaner.shape().indexOf(one.column()) < 0)
+              .flatMap(time -> UnstoredColumn.inOrphans(one.column(), cleaner.orphans(), time))
+              .ifPresent(remains::add);
+        }
       }
       new SharedFields(ledger, context.files(), values).find().ifPresent(remains::add);
       if (ledger.erasures().mustKeep(values)) {

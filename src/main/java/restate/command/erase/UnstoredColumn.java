@@ -1,5 +1,6 @@
 package restate.command.erase;
 
+import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
 import restate.archive.door.PeriodFiles;
@@ -8,6 +9,7 @@ import restate.ledger.Ledger;
 import restate.ledger.Version;
 import restate.model.PeriodId;
 import restate.report.Remainder;
+import restate.storage.FileEntry;
 
 /**
  * An erased column that the table does not have, so that only the archive can tell whose a row is.
@@ -29,6 +31,25 @@ record UnstoredColumn(String name, Ledger ledger, PeriodFiles files) {
                     + ", since the archive lacks their files and the table does not store "
                     + Wording.printable(name),
                 "you erase by a column that is stored"));
+  }
+
+  /** Returns those of the files in no partition that were written before the rows were erased. */
+  static Optional<Remainder> inOrphans(String name, List<FileEntry> orphans, Instant erased) {
+    // The ledger has a run's start in whole seconds.
+    List<String> paths =
+        orphans.stream()
+            .filter(file -> file.modified() < erased.plusSeconds(1).toEpochMilli())
+            .map(file -> Wording.printable(file.location().toString()))
+            .toList();
+    return paths.isEmpty()
+        ? Optional.empty()
+        : Optional.of(
+            new Remainder(
+                "Any rows of the person in "
+                    + Wording.some(paths)
+                    + ", which no query reads, since the table does not store "
+                    + Wording.printable(name),
+                "those files are deleted"));
   }
 
   private boolean isArchived(Version version) {

@@ -248,6 +248,27 @@ class EraseDefaultsIT {
         pipeline.path("landing/" + period + "-kafka-0123abcd-0-0.avro"), bytes.toByteArray());
   }
 
+  @Test
+  @Tag("slow")
+  void orphanedFileRemainsIfTheColumnIsNotStored() throws Exception {
+    pipeline = TestPipeline.create();
+    pipeline.configure(
+        PEOPLE.replace(
+            "id: string", "id: {type: string, stored: false}, hash: {type: string, sql: md5(id)}"));
+    load(0, PERSON, "someone-else");
+    Path live = pipeline.dataFiles().get(0);
+    Path orphan =
+        TestFiles.write(
+            live.getParent().resolveSibling("process_time=2017011123/000000_0"),
+            Files.readAllBytes(live));
+
+    pipeline.run(erase(PERSON)).exits(6).says(orphan.toString(), "does not store id");
+    pipeline.run("erase", "--again", "--reason", "test").exits(6);
+    TestFiles.delete(orphan);
+    pipeline.ok("erase", "--again", "--reason", "test");
+    assertThat(pipeline.query("SELECT * FROM $T")).hasSize(1);
+  }
+
   private void load(int hour, String... ids) {
     String end = "\t" + (1484168503 + 3600 * hour) + "\n";
     pipeline.land("201701120" + hour + "-1.txt", String.join(end, ids) + end);
