@@ -1,5 +1,6 @@
 package restate.cli;
 
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -80,8 +81,10 @@ final class LoadCommand extends WritingCommand {
     if (files.isEmpty()) {
       Optional<PeriodRange> range = PeriodOption.rangeIfGiven(table, processTime);
       table.settings().requireLanding();
+      Duration moveAfter = round.isPresent() ? Round.MOVE_AFTER : Duration.ZERO;
       return runner.run(
-          Load.SPEC.forcing(force), context -> Load.landing(context, range, force, round));
+          Load.SPEC.forcing(force).movingAfter(moveAfter),
+          context -> Load.landing(context, range, force, round));
     }
     if (processTime == null) {
       throw new Failure(

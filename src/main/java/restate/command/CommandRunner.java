@@ -33,6 +33,7 @@ import restate.read.yarn.YarnTaskRunner;
 import restate.reconcile.RowArchiver;
 import restate.reconcile.TableKeys;
 import restate.report.RunReport;
+import restate.storage.FileEntry;
 import restate.storage.Location;
 import restate.storage.PrivateFolders;
 import restate.storage.TableFolders;
@@ -107,6 +108,7 @@ public record CommandRunner(
                 stores.rejects(),
                 table::readSpec,
                 table::shape,
+                file -> isUnchangedFor(spec.moveAfter(), file, run),
                 report,
                 run.progress());
         ScratchFolder scratch = new ScratchFolder(run)) {
@@ -222,5 +224,10 @@ public record CommandRunner(
         report.stopped(e);
       }
     }
+  }
+
+  /** A file's time may be ahead of this machine's clock. */
+  private static boolean isUnchangedFor(Duration quiet, FileEntry file, Run run) {
+    return Math.abs(run.platform().clock().millis() - file.modified()) >= quiet.toMillis();
   }
 }

@@ -1,5 +1,6 @@
 package restate.extension;
 
+import java.time.Duration;
 import restate.table.ClaimPolicy;
 
 /**
@@ -10,6 +11,7 @@ import restate.table.ClaimPolicy;
  * @param ownMaintenance the kind of interrupted maintenance that the command finishes itself
  * @param choosesFiles whether the command itself decides which files the table gets
  * @param forced whether {@code --force} was given, which takes off a mask that the settings lack
+ * @param moveAfter how long a loaded file must be unchanged before {@code archive: move} removes it
  */
 public record RunSpec(
     String name,
@@ -17,7 +19,8 @@ public record RunSpec(
     ClaimPolicy claim,
     String ownMaintenance,
     boolean choosesFiles,
-    boolean forced) {
+    boolean forced,
+    Duration moveAfter) {
   /** What a command changes. */
   public enum Effect {
     /** The command loads rows, so each follower must first confirm that it can process them. */
@@ -28,31 +31,36 @@ public record RunSpec(
   }
 
   public static RunSpec loading(String name) {
-    return new RunSpec(name, Effect.LOADS_ROWS, ClaimPolicy.USUAL, "", true, false);
+    return new RunSpec(name, Effect.LOADS_ROWS, ClaimPolicy.USUAL, "", true, false, Duration.ZERO);
   }
 
   public static RunSpec changingTable(String name) {
-    return new RunSpec(name, Effect.CHANGES_TABLE, ClaimPolicy.USUAL, "", false, false);
+    return new RunSpec(
+        name, Effect.CHANGES_TABLE, ClaimPolicy.USUAL, "", false, false, Duration.ZERO);
   }
 
   public static RunSpec ledgerOnly(String name) {
-    return new RunSpec(name, Effect.LEDGER_ONLY, ClaimPolicy.NONE, "", false, false);
+    return new RunSpec(name, Effect.LEDGER_ONLY, ClaimPolicy.NONE, "", false, false, Duration.ZERO);
   }
 
   public RunSpec claiming(ClaimPolicy policy) {
-    return new RunSpec(name, effect, policy, ownMaintenance, choosesFiles, forced);
+    return new RunSpec(name, effect, policy, ownMaintenance, choosesFiles, forced, moveAfter);
   }
 
   public RunSpec finishingItself(String maintenance) {
-    return new RunSpec(name, effect, claim, maintenance, choosesFiles, forced);
+    return new RunSpec(name, effect, claim, maintenance, choosesFiles, forced, moveAfter);
   }
 
   public RunSpec choosingFiles(boolean chooses) {
-    return new RunSpec(name, effect, claim, ownMaintenance, chooses, forced);
+    return new RunSpec(name, effect, claim, ownMaintenance, chooses, forced, moveAfter);
   }
 
   public RunSpec forcing(boolean force) {
-    return new RunSpec(name, effect, claim, ownMaintenance, choosesFiles, force);
+    return new RunSpec(name, effect, claim, ownMaintenance, choosesFiles, force, moveAfter);
+  }
+
+  public RunSpec movingAfter(Duration quiet) {
+    return new RunSpec(name, effect, claim, ownMaintenance, choosesFiles, forced, quiet);
   }
 
   public boolean usesTable() {

@@ -7,6 +7,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Predicate;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 import restate.archive.Archive;
@@ -30,6 +31,7 @@ import restate.model.RowShape;
 import restate.report.PeriodResult;
 import restate.report.Progress;
 import restate.report.RunReport;
+import restate.storage.FileEntry;
 import restate.storage.Location;
 import restate.storage.OpenFiles;
 import restate.storage.TableFolders;
@@ -40,6 +42,7 @@ import restate.storage.TableFolders;
  * read spec that lacks one of the table's masks.
  *
  * @param readSpec supplies the current read spec. Its first call connects to the table.
+ * @param mayLeave tells whether {@code archive: move} may remove a loaded file yet
  */
 public record PeriodFiles(
     TableFolders folders,
@@ -48,6 +51,7 @@ public record PeriodFiles(
     RejectStore rejects,
     ArchiveEraser eraser,
     Supplier<ReadSpec> readSpec,
+    Predicate<FileEntry> mayLeave,
     RunReport report,
     Progress progress)
     implements AutoCloseable {
@@ -60,6 +64,7 @@ public record PeriodFiles(
       RejectStore rejects,
       Supplier<ReadSpec> readSpec,
       Supplier<RowShape> shape,
+      Predicate<FileEntry> mayLeave,
       RunReport report,
       Progress progress) {
     ArchiveEraser eraser =
@@ -70,7 +75,8 @@ public record PeriodFiles(
             !report.isDryRun(),
             archive.deleter().lockCheck());
     PeriodFiles files =
-        new PeriodFiles(folders, ledger, archive, rejects, eraser, readSpec, report, progress);
+        new PeriodFiles(
+            folders, ledger, archive, rejects, eraser, readSpec, mayLeave, report, progress);
     archive.restoreThrough(files::toReplay);
     return files;
   }
@@ -184,6 +190,7 @@ public record PeriodFiles(
     for (FileFingerprint file : committed) {
       LandingFile found = inLanding(file.name()).orElse(null);
       if (found != null
+          && mayLeave.test(found.listed())
           && archive.holds(period, file.sha256())
           && ErasedFileName.droppedFrom(archive.find(period, file.sha256())) == 0
           && !open.hasWriter(found.listed().location())

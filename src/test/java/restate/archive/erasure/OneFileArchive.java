@@ -76,6 +76,7 @@ final class OneFileArchive {
               return settings.readSpec(settings.columns());
             },
             () -> shape,
+            any -> true,
             new RunReport(false),
             (step, subject) -> {});
     eraser = files.eraser();

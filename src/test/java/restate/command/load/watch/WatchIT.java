@@ -116,6 +116,20 @@ class WatchIT {
   }
 
   @Test
+  void moveLeavesARecentFileForAWriterThatHasOnlyPaused() {
+    site.configure(TestPipeline.COLUMNS + "source: {archive: move}");
+    deliver(site, 1, 2);
+    Path paused = site.land(name(0), Event.tsv(Event.of(0, 3, 0)));
+    try (RunningWatcher watcher = new RunningWatcher(site)) {
+      watcher.awaitRows(3);
+      assertThat(TestFiles.files(site.path("landing"))).containsExactly(paused);
+
+      TestFiles.write(paused, TestFiles.read(paused) + Event.tsv(Event.of(0, 4, 1)));
+      watcher.awaitRows(7);
+    }
+  }
+
+  @Test
   void timeAloneMakesASettlingFileDue() {
     site.configure(TestPipeline.COLUMNS + "source: {settle: 2s}").land(0, Event.of(0, 3, 0));
     try (RunningWatcher watcher = new RunningWatcher(site)) {
