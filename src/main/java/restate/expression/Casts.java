@@ -92,7 +92,12 @@ final class Casts {
     }
     return switch (to.kind()) {
       case BOOLEAN -> Casts::truth;
-      case TINYINT, SMALLINT, INT, BIGINT -> value -> Numbers.toWhole(numeric(value), to, exact);
+      case TINYINT, SMALLINT, INT, BIGINT ->
+          value ->
+              Numbers.toWhole(
+                  value instanceof Instant time ? time.getEpochSecond() : numeric(value),
+                  to,
+                  exact);
       case FLOAT, DOUBLE -> value -> Numbers.toFloating(numeric(value), to, exact);
       case DECIMAL -> value -> Numbers.toDecimal(numeric(value), to, exact);
       case STRING, VARCHAR, CHAR -> value -> sized(text(value), to, exact);

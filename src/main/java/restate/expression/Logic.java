@@ -150,9 +150,7 @@ final class Logic {
     if (Types.isWhole(common)) {
       return Types.decimal(Types.MOST_DIGITS, 0);
     }
-    return common.isTime()
-        ? Types.TIMESTAMP
-        : common.equals(Types.NULL) ? ColumnType.STRING : common;
+    return common.equals(Types.NULL) ? ColumnType.STRING : common;
   }
 
   private static Term<Boolean> equal(Term<Object> left, Term<Object> right) {
