@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Locale;
 import java.util.Random;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -76,7 +77,7 @@ class BatchFormulaTest {
     ReadTranscript found =
         ReadTranscript.ofBothPaths(
             TestFiles.write(folder.resolve("file"), records.toString()),
-            TABLE.formatted("string", "upper(s)"));
+            String.format(Locale.ROOT, TABLE, "string", "upper(s)"));
     assertThat(found.fastRows()).isGreaterThan(5_900);
   }
 
@@ -84,14 +85,15 @@ class BatchFormulaTest {
     StringBuilder records = new StringBuilder();
     for (int row = 0; row < count; row++) {
       records.append(
-          "{\"event_time\":1484168503,\"n\":%s,\"i\":%s,\"d\":%s,\"m\":%s,\"t\":\"%s\",\"s\":%s}\n"
-              .formatted(
-                  pick(WHOLES),
-                  pick(INTS),
-                  pick(REALS),
-                  pick(DECIMALS),
-                  pick(TIMES),
-                  random.nextInt(8) == 0 ? "null" : '"' + pick(TEXTS) + '"'));
+          String.format(
+              Locale.ROOT,
+              "{\"event_time\":1484168503,\"n\":%s,\"i\":%s,\"d\":%s,\"m\":%s,\"t\":\"%s\",\"s\":%s}\n",
+              pick(WHOLES),
+              pick(INTS),
+              pick(REALS),
+              pick(DECIMALS),
+              pick(TIMES),
+              random.nextInt(8) == 0 ? "null" : '"' + pick(TEXTS) + '"'));
     }
     return records.toString();
   }
@@ -99,12 +101,15 @@ class BatchFormulaTest {
   private String table() {
     String comparison = " " + pick(words("= < >=")) + " ";
     return switch (random.nextInt(8)) {
-      case 0 -> TABLE.formatted("string", "try(" + number(3) + ")");
-      case 1 -> TABLE.formatted("boolean", number(1) + comparison + number(1));
-      case 2 -> TABLE.formatted("string", "if(" + time() + comparison + time() + ", s, 'no')");
-      case 3 -> TABLE.formatted(pick(words("date string")), "to_date(" + time() + ")");
-      case 4 -> TABLE.formatted(pick(words("timestamp string")), time());
-      default -> TABLE.formatted(pick(NUMBER_TYPES), number(2));
+      case 0 -> String.format(Locale.ROOT, TABLE, "string", "try(" + number(3) + ")");
+      case 1 -> String.format(Locale.ROOT, TABLE, "boolean", number(1) + comparison + number(1));
+      case 2 ->
+          String.format(
+              Locale.ROOT, TABLE, "string", "if(" + time() + comparison + time() + ", s, 'no')");
+      case 3 ->
+          String.format(Locale.ROOT, TABLE, pick(words("date string")), "to_date(" + time() + ")");
+      case 4 -> String.format(Locale.ROOT, TABLE, pick(words("timestamp string")), time());
+      default -> String.format(Locale.ROOT, TABLE, pick(NUMBER_TYPES), number(2));
     };
   }
 

@@ -3,6 +3,7 @@ package restate.rows.compute;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.util.List;
+import java.util.Locale;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -28,7 +29,7 @@ class ComputedColumnsIT {
         cents: {type: bigint, sql: "%s"}
       """;
   private static final String BY_VERSION =
-      ORDERS.formatted("CASE WHEN v >= 2 THEN amount * 100 ELSE amount END");
+      String.format(Locale.ROOT, ORDERS, "CASE WHEN v >= 2 THEN amount * 100 ELSE amount END");
   private static final String PEOPLE =
       """
       columns:
@@ -53,7 +54,7 @@ class ComputedColumnsIT {
         "columns: {id: string, event_time: timestamp, cents: {type: bigint, from: amount}}");
     land(FIRST + "-1", "'id': 'a', 'amount': 15300");
     pipeline.ok("load");
-    pipeline.configure(ORDERS.formatted("amount"));
+    pipeline.configure(String.format(Locale.ROOT, ORDERS, "amount"));
     land(SECOND + "-1", "'id': 'b', 'v': 2, 'amount': '153.00'");
     pipeline.ok("load");
     assertThat(values("cents")).containsExactly("15300", "153");
@@ -61,7 +62,7 @@ class ComputedColumnsIT {
     pipeline.configure(BY_VERSION);
     land(SECOND + "-2", "'id': 'c', 'v': 2, 'amount': '2.50'");
     Crash.at(pipeline, Progress.Step.COMMIT, 1, "load");
-    pipeline.configure(ORDERS.formatted("0")).ok("load");
+    pipeline.configure(String.format(Locale.ROOT, ORDERS, "0")).ok("load");
     pipeline.configure(BY_VERSION).ok("verify", "--deep");
     assertThat(values("cents")).containsExactly("15300", "153", "250");
 
@@ -80,7 +81,7 @@ class ComputedColumnsIT {
 
   @Test
   void redeliveryIsFoundThoughTheExpressionHasChanged() {
-    pipeline.configure(ORDERS.formatted("amount"));
+    pipeline.configure(String.format(Locale.ROOT, ORDERS, "amount"));
     land(FIRST + "-1", "'id': 'a', 'v': 2, 'amount': 1", "'id': 'b', 'v': 2, 'amount': 2");
     pipeline.ok("load");
     land(FIRST + "-2", "'id': 'b', 'v': 2, 'amount': 2", "'id': 'a', 'v': 2, 'amount': 1");
@@ -128,14 +129,16 @@ class ComputedColumnsIT {
     String columns =
         "columns:\n  id: string\n  event_time: timestamp\n  n: {type: int, stored: false}\n%s  twice: {type: int, sql: n * 2}\n";
     pipeline
-        .configure(columns.formatted(""))
+        .configure(String.format(Locale.ROOT, columns, ""))
         .land(FIRST + "-1.txt", "a\t2017-01-11T23:00:00Z\t1\n");
     pipeline.ok("load");
     pipeline.land(SECOND + "-1.txt", "b\t2017-01-11T23:00:00Z\n");
     pipeline.run("load").exits(3);
     pipeline.land(SECOND + "-1.txt", "b\t2017-01-11T23:00:00Z\t2\n");
     pipeline.land(SECOND + "-2.txt", "c\t2017-01-11T23:00:00Z\t3\tx\n");
-    pipeline.configure(columns.formatted("  note: {type: string, stored: false}\n")).ok("load");
+    pipeline
+        .configure(String.format(Locale.ROOT, columns, "  note: {type: string, stored: false}\n"))
+        .ok("load");
     assertThat(values("twice")).containsExactly("2", "4", "6");
   }
 

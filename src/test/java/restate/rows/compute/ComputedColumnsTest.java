@@ -10,6 +10,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import org.junit.jupiter.api.Tag;
@@ -106,10 +107,12 @@ class ComputedColumnsTest {
             Map.entry("map<string,date>", "{'k': '2017-01-01'}"));
     for (Map.Entry<String, String> value : values.entrySet()) {
       String columns = "columns:\n  event_time: timestamp\n  a: {type: \"%1$s\"%2$s}\n%3$s";
-      ReadSpec plain = spec(columns.formatted(value.getKey(), "", ""));
+      ReadSpec plain = spec(String.format(Locale.ROOT, columns, value.getKey(), "", ""));
       ReadSpec computed =
           spec(
-              columns.formatted(
+              String.format(
+                  Locale.ROOT,
+                  columns,
                   value.getKey(),
                   ", stored: false",
                   "  b: {type: \"" + value.getKey() + "\", sql: a}\nsource: {zone: Asia/Tokyo}"));
