@@ -24,11 +24,24 @@ import restate.report.RunReport;
 @CommandGroup(CommandGroup.Job.SET_UP)
 @Command(
     name = "adopt",
-    description = "Takes on a table that was filled by other means, or rebuilds its ledger.")
+    description = {
+      "Takes on a table that was filled by other means, or rebuilds a lost ledger.",
+      "It records each period that the table has and the ledger lacks. A landing file"
+          + " counts as loaded only if the table has all its rows. Where they disagree, it"
+          + " exits 3 and names the choices."
+    },
+    footer = {
+      "restate adopt",
+      "restate adopt --since 2017011200",
+      "restate adopt --from-table hive:default.old_events"
+    })
 final class AdoptCommand extends WritingCommand {
   @Option(
       names = "--take-over",
-      description = "Even if the table names another ledger, or none any more.")
+      description =
+          "Claims a table that belongs to another ledger, or to a newer copy of this one,"
+              + " and trusts the table where they differ. A dropped table is filled again from the"
+              + " archive.")
   private boolean takeOver;
 
   @Option(
@@ -47,7 +60,8 @@ final class AdoptCommand extends WritingCommand {
   @Option(
       names = "--force",
       description =
-          "Even if the keys follow another time, or rows seem to be there. It needs --reason.")
+          "Goes on although the table's keys seem to follow another time, the other job"
+              + " seems to have loaded P, or P is earlier than before. It needs --reason.")
   private boolean force;
 
   @Override

@@ -10,7 +10,13 @@ import restate.error.Wording;
 @CommandGroup(CommandGroup.Job.READ)
 @Command(
     name = "changes",
-    description = "Lists the event hours that runs have changed since a given one.")
+    description = {
+      "Lists the event hours that runs have changed since a given one.",
+      "A downstream job builds those hours again, and passes the run that it was given"
+          + " next time. An hour may be listed although its rows are the same. Expiry does not"
+          + " count as a change."
+    },
+    footer = "restate changes --since-run 0 --json")
 final class ChangesCommand implements CliCommand {
   @Option(
       names = "--since-run",

@@ -19,7 +19,16 @@ import restate.storage.Json;
 @CommandGroup(CommandGroup.Job.SET_UP)
 @Command(
     name = "check",
-    description = "Reads files as a load would, without the table, and reports on them.")
+    description = {
+      "Reads files as a load would, and reports on them without loading.",
+      "It shows each file's period, format, first rows, rejects and event hours, and"
+          + " exits 3 if a load would refuse one. It judges each file alone, so it leaves out"
+          + " expect and the duplicates between files. It needs no server and takes no lock."
+    },
+    footer = {
+      "restate check sample-data/landing",
+      "restate check --rows sample-data/landing/2017011201-00001.txt"
+    })
 final class CheckCommand implements CliCommand {
   private static final int LONGEST_ROW = 400;
 

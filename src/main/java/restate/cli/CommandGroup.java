@@ -3,7 +3,10 @@ package restate.cli;
 import java.lang.annotation.Retention;
 import java.lang.annotation.RetentionPolicy;
 
-/** Puts a command under a heading of {@code restate --help}. */
+/**
+ * Puts a command under a heading of {@code restate --help}, with the first line of its description.
+ * The lines of a command's footer are its examples.
+ */
 @Retention(RetentionPolicy.RUNTIME)
 public @interface CommandGroup {
   Job value();
@@ -11,10 +14,11 @@ public @interface CommandGroup {
   /** The headings, in the order in which they are shown. */
   enum Job {
     EVERYDAY("Every day"),
-    REPAIR("When a period is wrong"),
+    READ("Looking into the table"),
+    REPAIR("Correcting and erasing"),
     SET_UP("Setting up"),
-    READ("Reading the table"),
-    MAINTAIN("Maintenance");
+    MAINTAIN("Maintenance"),
+    COPIES("Rollups and copies");
 
     private final String heading;
 

@@ -12,7 +12,10 @@ import restate.report.RunReport;
 import restate.table.CompactionResult;
 
 @CommandGroup(CommandGroup.Job.MAINTAIN)
-@Command(name = "compact", description = "Merges small files. No row changes.")
+@Command(
+    name = "compact",
+    description = "Merges small files. No row changes.",
+    footer = "restate compact")
 final class CompactCommand extends WritingCommand {
   @Option(
       names = "--wait",

@@ -9,7 +9,14 @@ import restate.error.Wording;
 import restate.report.Diagnosis;
 
 @CommandGroup(CommandGroup.Job.SET_UP)
-@Command(name = "doctor", description = "Tests the folders, the connection, the table and staging.")
+@Command(
+    name = "doctor",
+    description = {
+      "Tests the folders, the connection, the table and its copies.",
+      "It prints what to do about each fault, such as the command that grants a missing"
+          + " right in HDFS, and then exits 6."
+    },
+    footer = "restate doctor")
 final class DoctorCommand implements CliCommand {
   @Override
   public Optional<Failure> run(Restate restate, Output output) {

@@ -17,15 +17,23 @@ import restate.error.Wording;
 import restate.report.RunReport;
 import restate.storage.Location;
 
-@CommandGroup(CommandGroup.Job.MAINTAIN)
+@CommandGroup(CommandGroup.Job.REPAIR)
 @Command(
     name = "erase",
-    description = "Removes a person's records from everything that restate keeps, for good.")
+    description = {
+      "Removes a person's records from everything that restate keeps, for good.",
+      "Later records with these values are left out too. It prints a receipt that holds"
+          + " no value, and exits 6 while anything remains. It needs --reason."
+    },
+    footer = {
+      "restate erase --column device_id --value device-7 --reason 'request 1042'",
+      "restate erase --column device_id --values-file ids.txt --dry-run"
+    })
 final class EraseCommand extends WritingCommand {
   @Option(
       names = "--column",
       paramLabel = "C",
-      description = "The column that identifies the person.")
+      description = "The column that identifies the person. It must hold text or whole numbers.")
   private @Nullable String column;
 
   @Option(
@@ -38,7 +46,7 @@ final class EraseCommand extends WritingCommand {
   @Option(
       names = "--values-file",
       paramLabel = "FILE",
-      description = "A file with one value on each line.")
+      description = "A UTF-8 file with one value on each line, and at most 1,000,000 of them.")
   private @Nullable String valuesFile;
 
   @Option(

@@ -12,7 +12,12 @@ import restate.report.RunReport;
 @CommandGroup(CommandGroup.Job.MAINTAIN)
 @Command(
     name = "expire",
-    description = "Removes the rows, archived files and rejects that are past retention, for good.")
+    description = {
+      "Removes the rows, archived files and rejects that are past retention, for good.",
+      "The keys under retention say how long each is kept. On Iceberg, it also drops"
+          + " the snapshots that are older than iceberg.keep."
+    },
+    footer = "restate expire --dry-run")
 final class ExpireCommand extends WritingCommand {
   @Override
   protected RunReport perform(Restate restate, CommandRunner runner) {

@@ -6,6 +6,7 @@ import static java.util.stream.Collectors.joining;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
+import java.util.stream.Stream;
 import picocli.CommandLine;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Model.OptionSpec;
@@ -27,6 +28,7 @@ final class Help {
     usage
         .sectionKeys(keys)
         .optionListHeading("%nFlags:%n")
+        .footer("%nrestate COMMAND --help has a command's flags and examples.")
         .sectionMap()
         .put("groups", Help::groups);
   }
@@ -47,7 +49,10 @@ final class Help {
     return text.toString();
   }
 
-  /** Removes the global flags from a command's help. The command cannot parse afterwards. */
+  /**
+   * Lays out a command's own help, which only names the global flags. The command cannot parse
+   * afterwards.
+   */
   static void shorten(CommandLine command) {
     CommandSpec spec = command.getCommandSpec();
     if (spec.parent() == null) {
@@ -56,13 +61,22 @@ final class Help {
     List<OptionSpec> general =
         spec.options().stream().filter(option -> isGeneral(option, spec.root())).toList();
     general.forEach(spec::remove);
-    spec.usageMessage()
-        .footer(
-            general.stream()
-                .map(OptionSpec::longestName)
-                .sorted()
-                .collect(
-                    joining(", ", "%nIt also takes these, which restate --help explains:%n", ".")));
+    UsageMessageSpec usage = spec.usageMessage();
+    List<String> footer = new ArrayList<>();
+    if (usage.footer().length > 0) {
+      footer.add("%nExamples:");
+      Stream.of(usage.footer()).forEach(example -> footer.add("  " + example));
+    }
+    footer.add(
+        general.stream()
+            .map(OptionSpec::longestName)
+            .sorted()
+            .collect(
+                joining(", ", "%nIt also takes these, which restate --help explains:%n", ".")));
+    usage
+        .descriptionHeading("%n")
+        .description(String.join("%n%n", usage.description()) + "%n")
+        .footer(footer.toArray(String[]::new));
   }
 
   private static boolean isGeneral(OptionSpec option, CommandSpec root) {

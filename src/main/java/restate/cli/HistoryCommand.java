@@ -18,8 +18,18 @@ import restate.ledger.Entry;
 import restate.ledger.Ledger;
 import restate.model.Grain;
 
-@CommandGroup(CommandGroup.Job.EVERYDAY)
-@Command(name = "history", description = "Lists runs and the versions that they made.")
+@CommandGroup(CommandGroup.Job.READ)
+@Command(
+    name = "history",
+    description = {
+      "Lists runs and the versions that they made.",
+      "It shows who ran each and why, and on Iceberg each version's snapshot. It needs"
+          + " no server and takes no lock."
+    },
+    footer = {
+      "restate history --process-time 2017011201",
+      "restate history --event-time 2017011122"
+    })
 final class HistoryCommand implements CliCommand {
   @Option(
       names = PeriodOption.FLAG,

@@ -22,7 +22,17 @@ import restate.model.ReadSettings;
 @CommandGroup(CommandGroup.Job.SET_UP)
 @Command(
     name = "init",
-    description = "Writes a configuration from a landing folder, a file or an existing --table.")
+    description = {
+      "Writes a configuration from a landing folder, a file or an existing --table.",
+      "It infers the format, the columns and the event time, and notes each guess in a"
+          + " comment. If it cannot tell the event time, pass --event-time with a field, a"
+          + " path such as meta.dt, parts to join such as date,time,zone, or $file for the"
+          + " time in the file's name."
+    },
+    footer = {
+      "restate init sample-data/landing --layout iceberg --dry-run",
+      "restate init --table analytics.video_events"
+    })
 final class InitCommand implements CliCommand {
   @Parameters(
       paramLabel = "PATH",
@@ -39,8 +49,7 @@ final class InitCommand implements CliCommand {
   @Option(
       names = "--layout",
       paramLabel = "partitioned|acid|files|iceberg",
-      description =
-          "Where the process time is kept, and who writes the data files. iceberg needs no server.")
+      description = "The kind of table to create. iceberg needs no server. Default: partitioned.")
   private @Nullable LayoutName layout;
 
   @Option(
@@ -58,7 +67,9 @@ final class InitCommand implements CliCommand {
   @Option(
       names = "--catalog",
       paramLabel = "KEY=VALUE",
-      description = "Sets a key under iceberg.catalog, and layout: iceberg. May be repeated.")
+      description =
+          "Sets a key under iceberg.catalog, and layout: iceberg. May be repeated. For a"
+              + " secret, name its variable, as in token-env=LAKE_TOKEN.")
   private Map<String, String> catalog = new LinkedHashMap<>();
 
   @Option(names = "--dry-run", description = "Prints the configuration, and writes nothing.")

@@ -23,7 +23,18 @@ import restate.report.RunReport;
 @CommandGroup(CommandGroup.Job.EVERYDAY)
 @Command(
     name = "load",
-    description = "Loads every new landing file or, on a mirror, every new version.")
+    description = {
+      "Loads every new landing file or, on a mirror, every new version.",
+      "It is idempotent, so schedule it as often as you like. A late file adds its rows"
+          + " to its period exactly once. A period with bad input is refused and keeps what it"
+          + " had, and the other periods are loaded."
+    },
+    footer = {
+      "restate load",
+      "restate load --process-time 2017011100..2017011123",
+      "restate load export.csv --process-time 2017011203",
+      "restate load --watch"
+    })
 final class LoadCommand extends WritingCommand {
   @Option(
       names = PeriodOption.FLAG,
@@ -37,10 +48,14 @@ final class LoadCommand extends WritingCommand {
   @Option(
       names = "--force",
       description =
-          "Lets through a period that fails an expectation, or takes off a mask. It needs --reason.")
+          "Accepts a period that fails an expectation or has a column that turned null, or"
+              + " takes off a mask. It needs --reason.")
   private boolean force;
 
-  @Option(names = "--watch", description = "Stays, and loads files as they land, until a signal.")
+  @Option(
+      names = "--watch",
+      description =
+          "Keeps running, and loads files as they land. On SIGTERM it finishes its batch and exits 0.")
   private boolean watch;
 
   @Override

@@ -8,11 +8,18 @@ import restate.error.Failure;
 import restate.local.LocalHive;
 
 @CommandGroup(CommandGroup.Job.SET_UP)
-@Command(name = "local", description = "Starts, stops or shows the local Hive.")
+@Command(
+    name = "local",
+    description = {
+      "Starts, stops or shows the local Hive.",
+      "A command that needs Hive and has no URL starts it too. It stops by itself after"
+          + " ten minutes without a connection."
+    },
+    footer = {"restate local status", "restate local stop"})
 final class LocalCommand implements CliCommand {
   @Parameters(
       paramLabel = "start|stop|status",
-      description = "status prints a URL for other JDBC clients.")
+      description = "status also prints a URL, with the password, for other JDBC clients.")
   private Verb verb = Verb.STATUS;
 
   private enum Verb {

@@ -9,7 +9,8 @@ import restate.error.Failure;
 @CommandGroup(CommandGroup.Job.READ)
 @Command(
     name = "query",
-    description = "Runs one HiveQL statement, and prints its rows. It needs Hive.")
+    description = "Runs one HiveQL statement, and prints its rows. It needs Hive.",
+    footer = "restate query 'SELECT count(*) FROM video_events'")
 final class QueryCommand implements CliCommand {
   @Parameters(paramLabel = "SQL", description = "The statement.")
   private String sql = "";

@@ -11,7 +11,13 @@ import restate.error.Wording;
 import restate.extension.TableContext;
 
 @CommandGroup(CommandGroup.Job.REPAIR)
-@Command(name = "rejects", description = "Lists rejected rows, with the reason and the raw text.")
+@Command(
+    name = "rejects",
+    description = {
+      "Lists rejected rows, with the reason and the raw text.",
+      "It covers loaded periods and refused ones. It needs no server and takes no lock."
+    },
+    footer = "restate rejects --process-time 2017011201")
 final class RejectsCommand implements CliCommand {
   @Option(
       names = PeriodOption.FLAG,

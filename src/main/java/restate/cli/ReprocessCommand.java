@@ -22,29 +22,49 @@ import restate.report.RunReport;
 import restate.storage.Json;
 
 @CommandGroup(CommandGroup.Job.REPAIR)
-@Command(name = "reprocess", description = "Replaces a period, and nothing else.")
+@Command(
+    name = "reprocess",
+    description = {
+      "Replaces the rows of a period, after a corrected file or a changed setting.",
+      "It starts from the period's archived files, adds new landing files, swaps in"
+          + " changed ones, and reads them all with today's configuration. The old rows stay"
+          + " until the new ones are ready, and rollback brings them back."
+    },
+    footer = {
+      "restate reprocess --process-time 2017011201 --from sample-data/correction --diff",
+      "restate reprocess --process-time 2017011201 --from sample-data/correction",
+      "restate reprocess --stale"
+    })
 final class ReprocessCommand extends WritingCommand {
   private static final int HOURS_WITH_SAMPLES = 10;
 
   @Option(names = PeriodOption.FLAG, paramLabel = "P[..Q]", description = "The period, or range.")
   private @Nullable String processTime;
 
-  @Option(names = "--all", description = "Every period. Run it again to go on where it stopped.")
+  @Option(
+      names = "--all",
+      description = "Every period, from the archive alone. Run it again to go on where it stopped.")
   private boolean all;
 
-  @Option(names = "--stale", description = "The periods that were last read with other settings.")
+  @Option(
+      names = "--stale",
+      description = "The periods that were last read with other settings, from the archive alone.")
   private boolean stale;
 
   @Option(
       names = "--from",
       paramLabel = "DIR",
-      description = "Takes corrected files from this folder instead of from landing.")
+      description =
+          "Takes corrected files from this folder instead of from landing. Later runs leave"
+              + " the correction in place.")
   private @Nullable String from;
 
   @Option(
       names = "--missing",
       paramLabel = "keep|drop",
-      description = "What to do about loaded files that the folder lacks.")
+      description =
+          "Needed if the folder has only some of the period's loaded files: keep takes the"
+              + " others from the archive, and drop removes their rows.")
   private Reprocess.@Nullable Missing missing;
 
   @Option(
@@ -60,7 +80,8 @@ final class ReprocessCommand extends WritingCommand {
   @Option(
       names = "--force",
       description =
-          "Lets through a period that fails an expectation, or takes off a mask. It needs --reason.")
+          "Accepts a file that is only the beginning of the loaded one, and all that load"
+              + " --force accepts. It needs --reason.")
   private boolean force;
 
   private boolean comparedAll;

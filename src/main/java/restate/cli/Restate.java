@@ -45,7 +45,7 @@ import restate.table.TableKind;
       "3:Input refused; that period keeps what it had",
       "4:A server or storage failed; running the command again is safe",
       "5:Another run holds the lock",
-      "6:A check did not pass (verify, wait, doctor, status --max-age)"
+      "6:A check did not pass (verify, wait, doctor, status --max-age, compact, erase)"
     })
 public final class Restate {
   private static final List<Class<?>> COMMANDS =

@@ -12,7 +12,17 @@ import restate.report.RunReport;
 @CommandGroup(CommandGroup.Job.REPAIR)
 @Command(
     name = "rollback",
-    description = "Puts back the version that a period's contents replaced.")
+    description = {
+      "Undoes the last change to a period.",
+      "It reads the earlier version from the archive, with that version's settings and"
+          + " today's masks. It skips versions whose contents equal the current ones. A second"
+          + " rollback goes further back, unless the first failed, in which case it completes"
+          + " the first."
+    },
+    footer = {
+      "restate rollback --process-time 2017011201",
+      "restate rollback --process-time 2017011201 --to-version 1"
+    })
 final class RollbackCommand extends WritingCommand {
   @Option(names = PeriodOption.FLAG, paramLabel = "P", required = true, description = "The period.")
   private String processTime = "";
@@ -20,7 +30,7 @@ final class RollbackCommand extends WritingCommand {
   @Option(
       names = "--to-version",
       paramLabel = "N",
-      description = "Another version, as history numbers them.")
+      description = "Restores this version, as history numbers them.")
   private @Nullable Integer toVersion;
 
   @Override

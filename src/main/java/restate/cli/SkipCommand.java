@@ -14,7 +14,12 @@ import restate.report.RunReport;
 @CommandGroup(CommandGroup.Job.REPAIR)
 @Command(
     name = "skip",
-    description = "Sets a file's bytes aside for good, so that its refusal stops.")
+    description = {
+      "Excludes a bad landing file, so that the rest of its period can be loaded.",
+      "It applies to the file's present bytes, which stay in the archive. A later file"
+          + " of the same name with other bytes is not excluded. It needs --reason."
+    },
+    footer = "restate skip 2017011201-00002.txt --reason 'truncated by the producer'")
 final class SkipCommand extends WritingCommand {
   @Parameters(paramLabel = "FILE", description = "Its path, or its name below landing.")
   private String file = "";

@@ -30,7 +30,13 @@ import restate.table.EngineSnippet;
 @CommandGroup(CommandGroup.Job.EVERYDAY)
 @Command(
     name = "status",
-    description = "Shows periods, gaps, waiting files and the next command to run.")
+    description = {
+      "Shows periods, gaps, waiting files and the next command to run.",
+      "It needs no server and takes no lock. For an Iceberg table, it also shows how"
+          + " other engines open it. For a folder of configurations, it gives a verdict on"
+          + " each table, worst first."
+    },
+    footer = {"restate status", "restate status --max-age 2h --html status.html"})
 final class StatusCommand implements CliCommand {
   private static final int LINES_SHOWN = 24;
 
@@ -46,7 +52,7 @@ final class StatusCommand implements CliCommand {
   @Option(
       names = "--html",
       paramLabel = "FILE",
-      description = "Also writes one page, with a verdict for each table.")
+      description = "Also writes an HTML page, with a verdict for each table.")
   private @Nullable String html;
 
   @Override

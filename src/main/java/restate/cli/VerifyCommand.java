@@ -12,12 +12,21 @@ import restate.error.Wording;
 import restate.extension.TableContext;
 
 @CommandGroup(CommandGroup.Job.MAINTAIN)
-@Command(name = "verify", description = "Proves that the ledger, the archive and the table agree.")
+@Command(
+    name = "verify",
+    description = {
+      "Proves that the ledger, the archive and the table agree.",
+      "It compares counts and checksums, looks for clear values of masked fields, and"
+          + " checks the rollups and copies. It takes the lock and repairs nothing. For each"
+          + " difference it prints the command that does, and exits 6. Until then, wait holds"
+          + " the hours that have wrong rows."
+    },
+    footer = {"restate verify", "restate verify --deep --process-time 2017011201"})
 final class VerifyCommand implements CliCommand {
   @Option(
       names = PeriodOption.FLAG,
       paramLabel = "P[..Q]",
-      description = "Only this period, or this range.")
+      description = "Only this period, or this range, and no rollups or copies.")
   private @Nullable String processTime;
 
   @Option(

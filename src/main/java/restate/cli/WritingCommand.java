@@ -29,13 +29,16 @@ import restate.report.RunReport;
 /** The base class of writing commands, with the flags and the output that they share. */
 public abstract class WritingCommand implements CliCommand {
 
-  @Option(names = "--dry-run", description = "Prints the plan and any SQL, and changes nothing.")
+  @Option(
+      names = "--dry-run",
+      description = "Prints the plan, with its SQL or Iceberg commits, and changes nothing.")
   private boolean dryRun;
 
   @Option(
       names = "--lock-wait",
       paramLabel = "TIME",
-      description = "Waits this long for another run, as in 10m.")
+      description =
+          "Waits this long for another run to release the lock, as in 10m. Default: exits 5 at once.")
   private Duration lockWait = Duration.ZERO;
 
   @Option(

@@ -31,7 +31,12 @@ import restate.storage.Location;
 @CommandGroup(CommandGroup.Job.READ)
 @Command(
     name = "completeness",
-    description = "Shows how complete each recent event hour is, and how late rows come.")
+    description = {
+      "Shows how complete each recent event hour is, and how late rows come.",
+      "It estimates each hour's final count from how earlier hours filled. It needs no"
+          + " server and takes no lock."
+    },
+    footer = {"restate completeness", "restate completeness --backtest"})
 final class CompletenessCommand implements CliCommand {
   private static final int HOURS_SHOWN = 12;
   private static final int LAGS_SHOWN = 24;
@@ -43,7 +48,11 @@ final class CompletenessCommand implements CliCommand {
       description = "Answers from the periods up to this one alone.")
   private @Nullable String asOf;
 
-  @Option(names = "--html", paramLabel = "FILE", description = "Also draws it, as one page.")
+  @Option(
+      names = "--html",
+      paramLabel = "FILE",
+      description =
+          "Also writes an HTML page with the arrival curve, the recent hours and all gaps.")
   private @Nullable String html;
 
   @Option(names = "--all", description = "Lists every recent hour and every lag.")

@@ -13,12 +13,17 @@ import restate.config.Configuration;
 import restate.error.Failure;
 import restate.extension.TableContext;
 
-@CommandGroup(CommandGroup.Job.READ)
+@CommandGroup(CommandGroup.Job.EVERYDAY)
 @Command(
     name = "wait",
     description = {
       "Exits 0 once an event hour is ready to be read, and 6 if it is not in time.",
-      "Rows still to come, low volume, a gap, a refusal or a failed verify holds it up."
+      "Rows still to come, low volume, a gap, a refusal or a failed verify holds an"
+          + " hour, and the message says which. It needs no server and takes no lock."
+    },
+    footer = {
+      "restate wait --event-time 2017011112 --timeout 12h",
+      "restate wait --event-time 2017011110..2017011112 --complete 0.99"
     })
 final class WaitCommand implements CliCommand {
   @Option(

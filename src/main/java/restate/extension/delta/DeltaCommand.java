@@ -24,17 +24,18 @@ import restate.model.ColumnType;
 import restate.report.RunReport;
 import restate.storage.Location;
 
-@CommandGroup(CommandGroup.Job.MAINTAIN)
+@CommandGroup(CommandGroup.Job.COPIES)
 @Command(
     name = "delta",
-    description = "Looks after the Delta Lake copy of the table.",
+    description = "Builds or repairs the Delta Lake copy. Every load updates it.",
     synopsisSubcommandLabel = "COMMAND",
     subcommands = {DeltaCommand.SyncCommand.class, DeltaCommand.ConvertCommand.class})
 final class DeltaCommand {
   @Command(
       name = "sync",
       description =
-          "Builds the copy, catches it up, and mends what differs between its log and its files.")
+          "Builds the copy, catches it up, and repairs what differs between its log and its files.",
+      footer = "restate delta sync")
   static final class SyncCommand extends WritingCommand {
     @Option(
         names = "--take-over",
@@ -59,7 +60,8 @@ final class DeltaCommand {
   @Command(
       name = "convert",
       description =
-          "Writes a Delta log over a folder of partitioned Parquet files, and rewrites none.")
+          "Writes a Delta log over a folder of partitioned Parquet files, and rewrites none.",
+      footer = "restate delta convert /data/plays --key year=int --dry-run")
   static final class ConvertCommand implements CliCommand {
     @Parameters(
         paramLabel = "FOLDER",

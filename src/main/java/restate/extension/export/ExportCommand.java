@@ -17,18 +17,22 @@ import restate.extension.RunSpec;
 import restate.report.RunReport;
 import restate.table.SqlEngine;
 
-@CommandGroup(CommandGroup.Job.MAINTAIN)
+@CommandGroup(CommandGroup.Job.COPIES)
 @Command(
     name = "export",
-    description = "Mends a rollup's copy in a serving database. Every load updates it.",
+    description = "Repairs a rollup's copy in a serving database. Every load updates it.",
     synopsisSubcommandLabel = "COMMAND",
     subcommands = {ExportCommand.SyncCommand.class, ExportCommand.ForgetCommand.class})
 final class ExportCommand {
 
   @Command(
       name = "sync",
-      description =
-          "Creates the table if it is missing, compares every row with the rollup, and sends those that differ.")
+      description = {
+        "Builds or repairs the serving table.",
+        "It creates the table if it is missing, compares every row with the rollup, and"
+            + " sends those that differ."
+      },
+      footer = "restate export sync plays")
   static final class SyncCommand extends WritingCommand {
     @Parameters(
         paramLabel = "NAME",
@@ -70,8 +74,11 @@ final class ExportCommand {
 
   @Command(
       name = "forget",
-      description =
-          "Records that the tables of a rollup's former exports are gone, so that erase passes them over.")
+      description = {
+        "Records that you have dropped the tables of a rollup's former exports.",
+        "erase then no longer tries to clean them."
+      },
+      footer = "restate export forget plays")
   static final class ForgetCommand extends WritingCommand {
     @Parameters(paramLabel = "NAME", description = "The rollup that was exported.")
     private String name = "";

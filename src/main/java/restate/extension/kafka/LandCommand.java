@@ -17,7 +17,11 @@ import restate.report.RunReport;
 @CommandGroup(CommandGroup.Job.EVERYDAY)
 @Command(
     name = "land",
-    description = "Drains the Kafka topic into landing files, up to where it ends now.")
+    description = {
+      "Drains the Kafka topic into landing files, up to where it ends now.",
+      "Run load after it. It exits 3 if the topic has dropped records that were never landed."
+    },
+    footer = {"restate land", "restate land --start 2017011201"})
 final class LandCommand extends WritingCommand {
   @Option(
       names = "--start",
@@ -29,7 +33,8 @@ final class LandCommand extends WritingCommand {
   @Option(
       names = "--accept-loss",
       description =
-          "Lets the event hours of records that were lost earlier pass wait. It needs --reason.")
+          "Stops wait from holding the event hours of records that the topic has lost. It"
+              + " needs --reason.")
   private boolean acceptLoss;
 
   @Override

@@ -14,10 +14,10 @@ import restate.extension.RunSpec;
 import restate.model.PeriodRange;
 import restate.report.RunReport;
 
-@CommandGroup(CommandGroup.Job.MAINTAIN)
+@CommandGroup(CommandGroup.Job.COPIES)
 @Command(
     name = "mirror",
-    description = "Promotes or mends a mirror. Its load follows the primary.",
+    description = "Promotes or repairs a mirror. Its load follows the primary.",
     synopsisSubcommandLabel = "COMMAND",
     subcommands = {
       MirrorCommand.PromoteCommand.class,
@@ -30,7 +30,8 @@ final class MirrorCommand {
   @Command(
       name = "promote",
       description =
-          "Makes this mirror a primary, after catching up if the old primary can be read.")
+          "Makes this mirror a primary, after catching up if the old primary can be read.",
+      footer = "restate mirror promote")
   static final class PromoteCommand extends WritingCommand {
     @Option(names = "--force", description = "Promotes without catching up. It needs --reason.")
     private boolean force;
@@ -47,8 +48,12 @@ final class MirrorCommand {
 
   @Command(
       name = "follow",
-      description =
-          "Takes the periods of mirror.of as they are now, whatever this table has followed or loaded before. It needs --reason.")
+      description = {
+        "Starts to follow the primary that mirror.of names.",
+        "It takes that primary's periods as they are now, whatever this table has"
+            + " followed or loaded before. It needs --reason."
+      },
+      footer = "restate mirror follow --reason 'the primary has moved'")
   static final class FollowCommand extends WritingCommand {
     @Override
     protected RunReport perform(Restate restate, CommandRunner runner) {
@@ -60,7 +65,8 @@ final class MirrorCommand {
 
   @Command(
       name = "repair",
-      description = "Loads the primary's version of a period again, after verify has found damage.")
+      description = "Loads the primary's version of a period again, after verify has found damage.",
+      footer = "restate mirror repair --process-time 2017011201")
   static final class RepairCommand extends WritingCommand {
     @Option(
         names = PeriodOption.FLAG,
@@ -80,8 +86,11 @@ final class MirrorCommand {
 
   @Command(
       name = "skip",
-      description =
-          "Does without the primary's present version of a period that cannot be copied. It needs --reason.")
+      description = {
+        "Does without the primary's present version of a period that cannot be copied.",
+        "It needs --reason."
+      },
+      footer = "restate mirror skip --process-time 2017011201 --reason 'expired on the primary'")
   static final class SkipCommand extends WritingCommand {
     @Option(
         names = PeriodOption.FLAG,

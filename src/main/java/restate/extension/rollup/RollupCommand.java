@@ -11,8 +11,11 @@ import restate.extension.RunSpec;
 import restate.report.RunReport;
 import restate.table.SqlEngine;
 
-@CommandGroup(CommandGroup.Job.MAINTAIN)
-@Command(name = "rollup", description = "Rebuilds a rollup. Every load updates the rollups.")
+@CommandGroup(CommandGroup.Job.COPIES)
+@Command(
+    name = "rollup",
+    description = "Rebuilds a rollup. Every load updates the rollups.",
+    footer = "restate rollup rebuild plays")
 final class RollupCommand extends WritingCommand {
   @Parameters(
       index = "0",
