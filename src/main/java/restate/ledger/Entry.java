@@ -23,7 +23,7 @@ import restate.storage.Checksum;
 
 /**
  * One entry of the ledger, stored as one file. The components of these records, and of the records
- * that they contain, are the stored format. Read docs/state.md before changing one.
+ * that they contain, are the stored format. Never rename one.
  */
 @JsonTypeInfo(use = JsonTypeInfo.Id.NAME, property = "type")
 @JsonSubTypes({
