@@ -24,12 +24,12 @@ import restate.ledger.RetentionCutoffs;
 import restate.ledger.Version;
 import restate.model.PeriodId;
 import restate.storage.Checksum;
+import restate.storage.ChecksumDelegate;
 import restate.storage.FencedDeleter;
 import restate.storage.FileEntry;
 import restate.storage.FileWrites;
 import restate.storage.Location;
 import restate.storage.Original;
-import restate.storage.RemoteChecksums;
 import restate.storage.Workers;
 
 /** Keeps the exact bytes of every file of every version, at {@code archive/<period>/<sha256>}. */
@@ -38,7 +38,7 @@ public class Archive {
   public static final PeriodId NO_PERIOD = new PeriodId("19700101");
 
   private final Location folder;
-  private final RemoteChecksums remote;
+  private final ChecksumDelegate delegate;
   private final FencedDeleter deleter;
 
   private final Set<Location> created = new HashSet<>();
@@ -92,15 +92,15 @@ public class Archive {
     ArchivedFile admit(LandingFile file, ArchivedFile draft);
   }
 
-  public Archive(Location state, RemoteChecksums remote, FencedDeleter deleter) {
+  public Archive(Location state, ChecksumDelegate delegate, FencedDeleter deleter) {
     this.folder = state.child("archive");
-    this.remote = remote;
+    this.delegate = delegate;
     this.deleter = deleter;
   }
 
   /** Returns the archive for a dry run or a check, which checksums and reads new files in place. */
-  public static Archive readOnly(Location state, RemoteChecksums remote) {
-    return new Archive(state, remote, FencedDeleter.UNLOCKED) {
+  public static Archive readOnly(Location state, ChecksumDelegate delegate) {
+    return new Archive(state, delegate, FencedDeleter.UNLOCKED) {
       @Override
       public Map<LandingFile, ArchivedFile> take(
           PeriodId period, List<LandingFile> files, Runnable meanwhile, Door door) {
@@ -133,13 +133,13 @@ public class Archive {
     restoring = doors;
   }
 
-  public RemoteChecksums remote() {
-    return remote;
+  public ChecksumDelegate checksumDelegate() {
+    return delegate;
   }
 
   /** Has a version's files summed at once, if other machines do that. */
   public void prefetch(Version version) {
-    remote.prefetch(summedCopies(version.processTime(), version.files()));
+    delegate.prefetch(summedCopies(version.processTime(), version.files()));
   }
 
   Stream<Location> summedCopies(PeriodId period, Collection<Version.SourceFile> files) {
@@ -189,14 +189,14 @@ public class Archive {
 
   /** Reads the whole archived copy, and returns true if it matches its checksum. */
   public boolean holds(PeriodId period, String sha256) {
-    return isIntact(find(period, sha256), remote);
+    return isIntact(find(period, sha256), delegate);
   }
 
   /** Takes a version's file from landing again, if that has its bytes. */
   Optional<ArchivedFile> restore(Version version, Version.SourceFile file, Location landing) {
     PeriodId period = version.processTime();
     return LandingFile.find(landing, file.name())
-        .filter(found -> found.isSameAs(file, RemoteChecksums.NONE))
+        .filter(found -> found.isSameAs(file, ChecksumDelegate.NONE))
         .map(found -> restore(period, file.sha256(), found, restoring.apply(version, file)))
         .filter(copy -> copy.sha256().equals(file.sha256()));
   }
@@ -215,9 +215,9 @@ public class Archive {
         .forEach(copy -> ArchiveFolder.deleteQuietly(copy, deleter));
   }
 
-  public static boolean isIntact(Location copy, RemoteChecksums remote) {
+  public static boolean isIntact(Location copy, ChecksumDelegate delegate) {
     String sum = ErasedFileName.of(copy).map(ErasedFileName::sha256).orElse(copy.name());
-    return copy.exists() && Checksum.of(copy, Checksum.Kind.of(sum), remote).equals(sum);
+    return copy.exists() && Checksum.of(copy, Checksum.Kind.of(sum), delegate).equals(sum);
   }
 
   /**
@@ -228,13 +228,13 @@ public class Archive {
       PeriodId period, List<LandingFile> files, Runnable meanwhile, Door door) {
     Location periodFolder = folderOf(period);
     deleter.deleteDrafts(periodFolder);
-    Map<Location, RemoteChecksums.Copy> made =
-        remote.copy(files.stream().map(LandingFile::listed).toList(), periodFolder);
-    remote.prefetch(made.values().stream().map(copy -> periodFolder.child(copy.sha256())));
+    Map<Location, ChecksumDelegate.Copy> made =
+        delegate.copy(files.stream().map(LandingFile::listed).toList(), periodFolder);
+    delegate.prefetch(made.values().stream().map(copy -> periodFolder.child(copy.sha256())));
     AtomicBoolean wanted = new AtomicBoolean(true);
     List<CompletableFuture<Optional<ArchivedFile>>> drafts = new ArrayList<>();
     for (LandingFile file : files) {
-      Supplier<RemoteChecksums.Copy> copy =
+      Supplier<ChecksumDelegate.Copy> copy =
           () ->
               Objects.requireNonNullElseGet(
                   made.get(file.listed().location()),
@@ -274,7 +274,8 @@ public class Archive {
       ArchivedFile stored = store(file, copy, ArchiveFolder.rewrittenIn(periodFolder), door);
       Location target = periodFolder.child(sum);
       // A copy with another block size has another checksum. Only a rename keeps it then.
-      if (stored.location().equals(target) && ArchiveFolder.makeRoomFor(target, remote, deleter)) {
+      if (stored.location().equals(target)
+          && ArchiveFolder.makeRoomFor(target, delegate, deleter)) {
         source.renameUnlessTaken(target);
       }
       return stored;
@@ -307,7 +308,7 @@ public class Archive {
       }
       return whole;
     }
-    if (erased != null && isIntact(erased, remote)) {
+    if (erased != null && isIntact(erased, delegate)) {
       deleter.delete(erased.parent().child(draft.sha256()));
       return door.admit(file, new ArchivedFile(draft.sha256(), draft.size(), erased));
     }
@@ -318,16 +319,16 @@ public class Archive {
       created.add(target);
       return admitted;
     }
-    if (ArchiveFolder.makeRoomFor(target, remote, deleter)) {
+    if (ArchiveFolder.makeRoomFor(target, delegate, deleter)) {
       FileWrites.renameUnsynced(draft.location(), target);
       created.add(target);
-      remote.note(target, draft.sha256());
+      delegate.note(target, draft.sha256());
     }
     return new ArchivedFile(draft.sha256(), draft.size(), target, null, draft.original());
   }
 
   /** The size comes from the copy, because HDFS lists a file that is still open as too short. */
-  private static ArchivedFile sized(RemoteChecksums.Copy copy) {
+  private static ArchivedFile sized(ChecksumDelegate.Copy copy) {
     long size = copy.draft().statExisting().size();
     return new ArchivedFile(copy.sha256(), size, copy.draft(), null, copy.original());
   }

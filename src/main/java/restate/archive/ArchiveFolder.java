@@ -13,9 +13,9 @@ import java.util.regex.Pattern;
 import org.slf4j.LoggerFactory;
 import restate.error.Wording;
 import restate.model.PeriodId;
+import restate.storage.ChecksumDelegate;
 import restate.storage.FencedDeleter;
 import restate.storage.Location;
-import restate.storage.RemoteChecksums;
 
 /**
  * Finds files in a folder of the archive, where each is named for its checksum, or else has an
@@ -71,7 +71,7 @@ public final class ArchiveFolder {
         files.merge(
             form.getKey(),
             form.getValue(),
-            (whole, rest) -> Archive.isIntact(rest, RemoteChecksums.NONE) ? rest : whole);
+            (whole, rest) -> Archive.isIntact(rest, ChecksumDelegate.NONE) ? rest : whole);
       }
     }
     return files;
@@ -100,11 +100,12 @@ public final class ArchiveFolder {
   }
 
   /** Deletes a damaged copy, and returns false if there is an intact one. */
-  public static boolean makeRoomFor(Location copy, RemoteChecksums remote, FencedDeleter deleter) {
+  public static boolean makeRoomFor(
+      Location copy, ChecksumDelegate delegate, FencedDeleter deleter) {
     if (!copy.exists()) {
       return true;
     }
-    if (Archive.isIntact(copy, remote)) {
+    if (Archive.isIntact(copy, delegate)) {
       return false;
     }
     deleter.delete(copy);

@@ -9,9 +9,8 @@ import restate.error.Refusal;
 import restate.error.Wording;
 import restate.ledger.Version;
 import restate.model.PeriodId;
+import restate.storage.ChecksumDelegate;
 import restate.storage.Location;
-import restate.storage.RemoteChecksums;
-import restate.storage.WorkerChecksums;
 
 /** Finds intact copies of the files of a version, for reading them again. */
 public final class RecordedFiles {
@@ -34,10 +33,8 @@ public final class RecordedFiles {
     PeriodId period = version.processTime();
     boolean large = files.stream().mapToLong(Version.SourceFile::size).sum() >= LEAST_SHARED_BYTES;
     // A run that writes relies on no sum from before this call.
-    RemoteChecksums sums =
-        large && archive.remote() == RemoteChecksums.NONE
-            ? new WorkerChecksums()
-            : archive.remote();
+    ChecksumDelegate sums =
+        large ? archive.checksumDelegate().orWorkers() : archive.checksumDelegate();
     sums.prefetch(archive.summedCopies(period, files));
     List<PeriodRequest.Input> inputs = new ArrayList<>();
     for (Version.SourceFile file : files) {

@@ -5,9 +5,14 @@
  * bound to a library's function. Calcite's planner and code generator are not used: they keep only
  * milliseconds, cannot limit a regular expression, and are slow to start.
  *
- * <p>A term is evaluated on objects, and that defines its result. A batch takes a short cut, a column at a time ({@code Cells}). Common functions work on the cells and their UTF-8 directly, and any other term makes its cells from objects, once for a value that repeats. A row with an unusual value or a fault is left to the objects. {@code BatchFormulaTest} requires the same rows either way.
+ * <p>A term is evaluated on objects, and that defines its result. A batch takes a short cut, a
+ * column at a time ({@code Cells}). Common functions work on the cells and their UTF-8 directly,
+ * and any other term makes its cells from objects, once for a value that repeats. A row with an
+ * unusual value or a fault is left to the objects. {@code BatchFormulaTest} requires the same rows
+ * either way.
  *
- * <p>The ledger has only an expression's text. {@code src/test/resources/expressions.txt} pins the results, so that an upgrade cannot change a replay unnoticed.
+ * <p>The ledger has only an expression's text. {@code src/test/resources/expressions.txt} pins the
+ * results, so that an upgrade cannot change a replay unnoticed.
  */
 @NullMarked
 package restate.expression;

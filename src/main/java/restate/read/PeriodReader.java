@@ -86,7 +86,7 @@ public final class PeriodReader {
     /** Returns stores that change nothing in the state folder. */
     public static Stores readOnly(
         Location state, Supplier<Optional<Location>> landing, Optional<TaskRunner> tasks) {
-      Archive archive = Archive.readOnly(state, TaskChecksums.orWorkers(tasks));
+      Archive archive = Archive.readOnly(state, TaskChecksums.of(tasks).orWorkers());
       return new Stores(
           archive,
           landing,

@@ -32,7 +32,7 @@ import restate.rows.compare.RowChecksums;
 import restate.rows.compare.RowFilter;
 import restate.rows.compare.RowHasher;
 import restate.rows.compare.RowSet;
-import restate.storage.RemoteChecksums;
+import restate.storage.ChecksumDelegate;
 import restate.table.EventTable;
 import restate.table.TableScan;
 
@@ -45,7 +45,7 @@ import restate.table.TableScan;
  * @param sums the checksums that this run has already
  */
 public record ArchiveComparison(
-    EventTable table, TableScan rows, Progress progress, RemoteChecksums sums) {
+    EventTable table, TableScan rows, Progress progress, ChecksumDelegate sums) {
   /** The number of periods to read in one scan. */
   public static final int PERIODS_PER_SCAN = 24;
 

@@ -11,8 +11,8 @@ import restate.read.PeriodReader;
 import restate.read.redelivery.SampleStore;
 import restate.read.unique.KeyStore;
 import restate.report.Progress;
+import restate.storage.ChecksumDelegate;
 import restate.storage.Location;
-import restate.storage.RemoteChecksums;
 import restate.storage.TableFolders;
 import restate.table.EventTable;
 
@@ -27,7 +27,7 @@ public final class ArchiveReplay implements AutoCloseable {
    * @param sums the checksums that this run has already
    */
   public ArchiveReplay(
-      EventTable table, Ledger ledger, RowShape shape, Progress progress, RemoteChecksums sums) {
+      EventTable table, Ledger ledger, RowShape shape, Progress progress, ChecksumDelegate sums) {
     TableFolders folders = table.definition().access().folders();
     Location state = folders.state();
     Archive archive = Archive.readOnly(state, sums);

@@ -35,7 +35,8 @@ public record RowArchiver(Run run, PeriodFiles files, PeriodReader reader, Recov
   }
 
   public ArchiveComparison comparison(TableScan rows) {
-    return new ArchiveComparison(run.table(), rows, run.progress(), files.archive().remote());
+    return new ArchiveComparison(
+        run.table(), rows, run.progress(), files.archive().checksumDelegate());
   }
 
   /** Returns a scan of the rows in these partitions that have not expired. */

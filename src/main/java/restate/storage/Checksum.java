@@ -71,8 +71,11 @@ public final class Checksum {
     return copy(file, OutputStream.nullOutputStream(), file, () -> true);
   }
 
-  public static String of(Location file, Kind kind, RemoteChecksums remote) {
-    return remote.sha256(file).filter(any -> kind == Kind.SHA_256).orElseGet(() -> of(file, kind));
+  public static String of(Location file, Kind kind, ChecksumDelegate delegate) {
+    return delegate
+        .sha256(file)
+        .filter(any -> kind == Kind.SHA_256)
+        .orElseGet(() -> of(file, kind));
   }
 
   public static boolean matches(Location file, String sum) {
@@ -80,7 +83,7 @@ public final class Checksum {
   }
 
   /** Copies a file to a draft in the folder, and sums it in the same pass. */
-  public static RemoteChecksums.Copy copyToDraft(
+  public static ChecksumDelegate.Copy copyToDraft(
       Location file, Location folder, BooleanSupplier wanted) {
     AtomicReference<String> sha256 = new AtomicReference<>();
     if (folder.onDisk().isPresent()
@@ -88,10 +91,10 @@ public final class Checksum {
       Original original = new Original(file);
       Location draft =
           folder.uncachedDraft(out -> sha256.set(copy(file, original.noting(out), folder, wanted)));
-      return new RemoteChecksums.Copy(draft, requireNonNull(sha256.get()), original);
+      return new ChecksumDelegate.Copy(draft, requireNonNull(sha256.get()), original);
     }
     Location draft = folder.draft(out -> sha256.set(copy(file, out, folder, wanted)));
-    return new RemoteChecksums.Copy(draft, requireNonNull(sha256.get()));
+    return new ChecksumDelegate.Copy(draft, requireNonNull(sha256.get()));
   }
 
   /**

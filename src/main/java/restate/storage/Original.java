@@ -74,12 +74,11 @@ public final class Original {
     return (int) crc.getValue();
   }
 
-  private final class Blocks extends FSInputStream {
+  private final class Blocks extends PositionedStream {
     private final Location copy;
     private final ByteBuffer block = BUFFERS.take();
     private @Nullable FileChannel original;
     private int held = -1;
-    private long position;
     private boolean closed;
 
     Blocks(Location copy) {
@@ -87,32 +86,12 @@ public final class Original {
     }
 
     @Override
-    public void seek(long to) {
-      position = to;
-    }
-
-    @Override
-    public long getPos() {
-      return position;
-    }
-
-    @Override
-    public boolean seekToNewSource(long target) {
-      return false;
-    }
-
-    @Override
-    public int read() throws IOException {
-      byte[] one = new byte[1];
-      return read(one, 0, 1) < 0 ? -1 : Byte.toUnsignedInt(one[0]);
-    }
-
-    @Override
-    public synchronized int read(byte[] buffer, int offset, int length) throws IOException {
+    protected synchronized int readAt(long position, byte[] buffer, int offset, int length)
+        throws IOException {
       if (closed) {
         throw new ClosedChannelException();
       } else if (position >= size) {
-        return length == 0 ? 0 : -1;
+        return -1;
       }
       int index = (int) (position / BLOCK_BYTES);
       int passed = (int) (position % BLOCK_BYTES);
@@ -123,7 +102,6 @@ public final class Original {
       }
       int count = Math.min(length, block.limit() - passed);
       block.get(passed, buffer, offset, count);
-      position += count;
       return count;
     }
 

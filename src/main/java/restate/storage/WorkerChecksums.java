@@ -10,7 +10,7 @@ import java.util.stream.Stream;
 /**
  * Has this machine's workers sum files. A sum is kept for the run, while its file looks the same.
  */
-public final class WorkerChecksums implements RemoteChecksums {
+final class WorkerChecksums implements ChecksumDelegate {
   private final Map<Location, Supplier<Optional<Known>>> sums = new ConcurrentHashMap<>();
 
   private record Known(FileEntry file, String sha256) {}

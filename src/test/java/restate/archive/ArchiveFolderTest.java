@@ -12,8 +12,8 @@ import restate.archive.landing.LandingFile;
 import restate.error.ErrorCode;
 import restate.error.Failure;
 import restate.model.PeriodId;
+import restate.storage.ChecksumDelegate;
 import restate.storage.FencedDeleter;
-import restate.storage.RemoteChecksums;
 import restate.testing.TestFiles;
 import restate.testing.TestLocations;
 
@@ -53,7 +53,7 @@ class ArchiveFolderTest {
   @Test
   void runThatLostItsLockLeavesItsSuccessorsDraftInTheArchive() {
     Path draft = TestFiles.write(folder.resolve("archive/" + PERIOD + "/.draft-live"), "rows");
-    Archive archive = new Archive(TestLocations.of(folder), RemoteChecksums.NONE, stale);
+    Archive archive = new Archive(TestLocations.of(folder), ChecksumDelegate.NONE, stale);
 
     assertThatThrownBy(() -> archive.take(PERIOD, List.of(), () -> {})).isSameAs(lost);
     assertThat(draft).hasContent("rows");
@@ -65,7 +65,7 @@ class ArchiveFolderTest {
     LandingFile file =
         LandingFile.find(TestLocations.of(folder.resolve("landing")), "a.txt").orElseThrow();
     Archive archive =
-        new Archive(TestLocations.of(folder), RemoteChecksums.NONE, FencedDeleter.UNLOCKED);
+        new Archive(TestLocations.of(folder), ChecksumDelegate.NONE, FencedDeleter.UNLOCKED);
 
     Archive.ArchivedFile stored =
         archive.restoreUnder("fs-0a1b", archive.folderOf(PERIOD), file, Archive.Door.OPEN);

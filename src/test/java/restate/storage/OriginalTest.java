@@ -29,7 +29,7 @@ class OriginalTest {
   @ValueSource(ints = {0, 1, 4096, 2 * 1024 * 1024 - 1})
   void copiesAndServesEveryByte(int extra) throws IOException {
     byte[] bytes = random(LARGE + extra);
-    RemoteChecksums.Copy copy = copy(bytes);
+    ChecksumDelegate.Copy copy = copy(bytes);
 
     assertThat(copy.sha256()).isEqualTo(Hashing.sha256().hashBytes(bytes).toString());
     assertThat(Arrays.mismatch(copy.draft().read(), bytes)).isNegative();
@@ -47,7 +47,7 @@ class OriginalTest {
   @ValueSource(strings = {"overwritten", "cut", "grown", "deleted"})
   void ignoresAChangeDuringTheRead(String change) throws IOException {
     byte[] bytes = random(LARGE);
-    RemoteChecksums.Copy copy = copy(bytes);
+    ChecksumDelegate.Copy copy = copy(bytes);
 
     try (InputStream in = open(copy)) {
       in.skipNBytes(1000);
@@ -86,12 +86,12 @@ class OriginalTest {
     return folder.resolve("source");
   }
 
-  private RemoteChecksums.Copy copy(byte[] bytes) throws IOException {
+  private ChecksumDelegate.Copy copy(byte[] bytes) throws IOException {
     Location file = TestLocations.of(Files.write(source(), bytes));
     return Checksum.copyToDraft(file, TestLocations.of(folder.resolve("archive")), () -> true);
   }
 
-  private static FSInputStream open(RemoteChecksums.Copy copy) {
+  private static FSInputStream open(ChecksumDelegate.Copy copy) {
     return requireNonNull(copy.original()).openFor(copy.draft());
   }
 

@@ -183,7 +183,7 @@ public record PeriodFiles(
     landing.ifPresent(
         folder ->
             archive
-                .remote()
+                .checksumDelegate()
                 .prefetch(
                     files.stream()
                         .filter(file -> Checksum.Kind.of(file.sha256()) == Checksum.Kind.SHA_256)
@@ -191,7 +191,7 @@ public record PeriodFiles(
     Set<FileFingerprint> present = new LinkedHashSet<>();
     for (Version.SourceFile file : files) {
       inLanding(file.name())
-          .filter(found -> found.isSameAs(file, archive.remote()))
+          .filter(found -> found.isSameAs(file, archive.checksumDelegate()))
           .ifPresent(found -> present.add(found.fingerprint(file.sha256())));
     }
     return List.copyOf(present);
@@ -242,7 +242,7 @@ public record PeriodFiles(
           && archive.holds(period, file.sha256())
           && ErasedFileName.droppedFrom(archive.find(period, file.sha256())) == 0
           && !open.hasWriter(found.listed().location())
-          && found.matches(file.sha256(), archive.remote())) {
+          && found.matches(file.sha256(), archive.checksumDelegate())) {
         found.listed().location().delete();
       }
     }

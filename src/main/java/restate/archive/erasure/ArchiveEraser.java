@@ -30,8 +30,8 @@ import restate.model.MaskKey;
 import restate.model.PeriodId;
 import restate.model.ReadSettings;
 import restate.model.RowShape;
+import restate.storage.ChecksumDelegate;
 import restate.storage.Location;
-import restate.storage.RemoteChecksums;
 
 /** Keeps the erased records out of archived files, both those of the past and each new one. */
 public final class ArchiveEraser implements AutoCloseable {
@@ -293,7 +293,7 @@ public final class ArchiveEraser implements AutoCloseable {
     // Rewriting would give a damaged file a checksum that fits it.
     if (writes
         && !copy.location().isDraft()
-        && !Archive.isIntact(copy.location(), RemoteChecksums.NONE)) {
+        && !Archive.isIntact(copy.location(), ChecksumDelegate.NONE)) {
       throw new BadFileException("its archived copy is damaged");
     }
     Optional<Entry.ErasureIntent> atWork =

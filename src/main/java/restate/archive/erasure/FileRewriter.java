@@ -34,11 +34,11 @@ import restate.model.ReadSettings;
 import restate.model.ReadSpec;
 import restate.model.RowShape;
 import restate.rows.folder.FolderFieldReader;
+import restate.storage.ChecksumDelegate;
 import restate.storage.FencedDeleter;
 import restate.storage.FileWrites;
 import restate.storage.Json;
 import restate.storage.Location;
-import restate.storage.RemoteChecksums;
 
 /**
  * Replaces an archived file by one without some of its records. The old file goes only once the new
@@ -152,7 +152,7 @@ record FileRewriter(
       ErasedFileName.Notes notes =
           new ErasedFileName.Notes(run, leavesGaps ? gaps(lines) : List.of(), detected, rules);
       FileWrites.replace(ErasedFileName.notesOf(target), Json.bytes(notes));
-      if (ArchiveFolder.makeRoomFor(target, RemoteChecksums.NONE, new FencedDeleter(lockCheck))) {
+      if (ArchiveFolder.makeRoomFor(target, ChecksumDelegate.NONE, new FencedDeleter(lockCheck))) {
         lockCheck.run();
         draft.renameUnlessTaken(target);
       }

@@ -16,13 +16,13 @@ import restate.ledger.FileIndex;
 import restate.ledger.Ledger;
 import restate.model.PeriodId;
 import restate.storage.Checksum;
+import restate.storage.ChecksumDelegate;
 import restate.storage.FileEntry;
-import restate.storage.RemoteChecksums;
 
 /** Compares files with the ledger. It reads a file only if the name is known but looks changed. */
 public final class FileStates {
   private final Ledger ledger;
-  private final RemoteChecksums remote;
+  private final ChecksumDelegate delegate;
   private final Map<ChecksumKey, Optional<String>> checksums = new HashMap<>();
   private final Map<FileEntry, String> recognized = new HashMap<>();
 
@@ -48,17 +48,17 @@ public final class FileStates {
   }
 
   public FileStates(Ledger ledger) {
-    this(ledger, RemoteChecksums.NONE);
+    this(ledger, ChecksumDelegate.NONE);
   }
 
-  public FileStates(Ledger ledger, RemoteChecksums remote) {
+  public FileStates(Ledger ledger, ChecksumDelegate delegate) {
     this.ledger = ledger;
-    this.remote = remote;
+    this.delegate = delegate;
   }
 
   /** Has those of the files summed at once that {@link #afterReading} will have to compare. */
   public void prefetch(List<LandingFile> files) {
-    remote.prefetch(
+    delegate.prefetch(
         files.stream()
             .filter(
                 file ->
@@ -184,7 +184,7 @@ public final class FileStates {
       ChecksumKey key = new ChecksumKey(file.listed(), kind);
       known
           .filter(sum -> Checksum.Kind.of(sum) == kind)
-          .or(() -> checksums.computeIfAbsent(key, any -> file.checksum(kind, remote)))
+          .or(() -> checksums.computeIfAbsent(key, any -> file.checksum(kind, delegate)))
           .ifPresent(sums::add);
     }
     sums.stream().filter(wanted::contains).forEach(sum -> recognized.put(file.listed(), sum));

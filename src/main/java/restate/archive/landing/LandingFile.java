@@ -15,12 +15,12 @@ import restate.ledger.Version;
 import restate.model.ReadSettings;
 import restate.model.ReadSpec;
 import restate.storage.Checksum;
+import restate.storage.ChecksumDelegate;
 import restate.storage.FileEntry;
 import restate.storage.Folders;
 import restate.storage.Json;
 import restate.storage.Location;
 import restate.storage.OpenFiles;
-import restate.storage.RemoteChecksums;
 
 /**
  * A file that is offered for loading.
@@ -108,30 +108,30 @@ public record LandingFile(String name, FileEntry listed, Optional<String> waitin
 
   /** Reads the whole file for its SHA-256. Returns empty if it changed or vanished meanwhile. */
   public Optional<String> checksum() {
-    return checksum(Checksum.Kind.SHA_256, RemoteChecksums.NONE);
+    return checksum(Checksum.Kind.SHA_256, ChecksumDelegate.NONE);
   }
 
   /** Returns true if the file has this checksum, which may be of any kind. */
   public boolean matches(String sum) {
-    return matches(sum, RemoteChecksums.NONE);
+    return matches(sum, ChecksumDelegate.NONE);
   }
 
-  public boolean matches(String sum, RemoteChecksums remote) {
-    return checksum(Checksum.Kind.of(sum), remote).equals(Optional.of(sum));
+  public boolean matches(String sum, ChecksumDelegate delegate) {
+    return checksum(Checksum.Kind.of(sum), delegate).equals(Optional.of(sum));
   }
 
   /** Returns true if the file has the bytes with which a version's file was delivered. */
-  public boolean isSameAs(Version.SourceFile file, RemoteChecksums remote) {
-    return listed.size() == file.size() && matches(file.sha256(), remote);
+  public boolean isSameAs(Version.SourceFile file, ChecksumDelegate delegate) {
+    return listed.size() == file.size() && matches(file.sha256(), delegate);
   }
 
-  Optional<String> checksum(Checksum.Kind kind, RemoteChecksums remote) {
+  Optional<String> checksum(Checksum.Kind kind, ChecksumDelegate delegate) {
     // HDFS has no checksum for a file that is still being written.
     return kind == Checksum.Kind.STORE
             && !listed.isDeadEnd()
             && OpenFiles.isLeased(listed.location())
         ? Optional.empty()
-        : unlessChanged(() -> Checksum.of(listed.location(), kind, remote));
+        : unlessChanged(() -> Checksum.of(listed.location(), kind, delegate));
   }
 
   /** Returns true if the file has more bytes than this many, and those have this checksum. */

@@ -86,7 +86,7 @@ public final class Reprocess extends Intake {
   @Override
   public void refresh() {
 
-    states = new FileStates(ledger, files.archive().remote());
+    states = new FileStates(ledger, files.archive().checksumDelegate());
     landing = run.settings().landing().map(any -> awaitAndScan());
     Optional<Location> from = request.from().map(run.folders().storage()::open);
     corrections =

@@ -175,7 +175,7 @@ public final class RowDiff {
     DiffResult result;
     try (ArchiveReplay replay =
             new ArchiveReplay(
-                run.table(), before, shape, run.progress(), files.archive().remote());
+                run.table(), before, shape, run.progress(), files.archive().checksumDelegate());
         DiffSide old =
             new DiffSide((part, sink) -> replay.reader().rows(part, kept(sink)), () -> shape)) {
       readings.forEach(

@@ -116,7 +116,7 @@ public final class Verify {
     TableFolders folders = context.folders();
     Optional<TaskRunner> tasks =
         YarnTaskRunner.of(folders, context.platform(), context.progress(), Optional.empty());
-    Archive archive = Archive.readOnly(folders.state(), TaskChecksums.orWorkers(tasks));
+    Archive archive = Archive.readOnly(folders.state(), TaskChecksums.of(tasks).orWorkers());
     for (PeriodId period :
         Iterables.limit(ledger.periods(range), tasks.isEmpty() ? PERIODS_SUMMED_AHEAD : 0)) {
       ledger.period(period).current().ifPresent(archive::prefetch);
@@ -290,7 +290,7 @@ public final class Verify {
 
   private void checkRows(TableRowCounts rowCounts, List<Version> versions) {
     List<String> periods = Lists.transform(versions, version -> version.processTime().digits());
-    new ArchiveComparison(table, rowCounts.scan(periods), progress, archive.remote())
+    new ArchiveComparison(table, rowCounts.scan(periods), progress, archive.checksumDelegate())
         .differences(versions)
         .forEach(
             (period, fault) ->

@@ -18,8 +18,8 @@ import restate.ledger.LedgerStore;
 import restate.model.Column;
 import restate.model.PeriodRange;
 import restate.model.ReadSpec;
+import restate.storage.ChecksumDelegate;
 import restate.storage.Location;
-import restate.storage.RemoteChecksums;
 
 /**
  * The primary, as the source of a mirror's files and of the settings that must equal its own.
@@ -58,7 +58,7 @@ record PrimaryUpstream(LedgerStore ledgers, Clock clock, Address address) implem
             ErrorCode.STORAGE_FAILED,
             "There is no ledger of a loaded table there. Check mirror.of, and that the primary has loaded.");
       }
-      Archive archive = Archive.readOnly(state, RemoteChecksums.NONE);
+      Archive archive = Archive.readOnly(state, ChecksumDelegate.NONE);
       return new Primary(address, ledger, archive, clock.instant());
     } catch (Failure e) {
       if (e.code() != ErrorCode.STORAGE_FAILED && e.code() != ErrorCode.LEDGER_DAMAGED) {

@@ -30,11 +30,11 @@ import restate.model.PeriodId;
 import restate.model.ReadSpec;
 import restate.report.Progress;
 import restate.storage.Checksum;
+import restate.storage.ChecksumDelegate;
 import restate.storage.FencedDeleter;
 import restate.storage.FileWrites;
 import restate.storage.Json;
 import restate.storage.Location;
-import restate.storage.RemoteChecksums;
 
 /** Copies a version's files from the primary's archive to the mirror's, and asks to load them. */
 record VersionCopier(MirrorPlan plan, Version theirs, PeriodFiles files, SubsetWriter subset) {
@@ -131,7 +131,7 @@ record VersionCopier(MirrorPlan plan, Version theirs, PeriodFiles files, SubsetW
     Location place = source(file).listed().location();
     return fromPrimary(
         () -> {
-          if (!Archive.isIntact(place, RemoteChecksums.NONE)) {
+          if (!Archive.isIntact(place, ChecksumDelegate.NONE)) {
             throw unusable(file, place, DAMAGED);
           }
           return subset.write(period(), input(file, ArchivedFile.of(file, place)));
@@ -185,7 +185,7 @@ record VersionCopier(MirrorPlan plan, Version theirs, PeriodFiles files, SubsetW
         ErasedFileName.notesOf(named),
         Json.bytes(new ErasedFileName.Notes(0, notes.gaps(), notes.detected(), notes.droppedBy())));
     FencedDeleter deleter = files.archive().deleter();
-    if (!ArchiveFolder.makeRoomFor(named, RemoteChecksums.NONE, deleter)
+    if (!ArchiveFolder.makeRoomFor(named, ChecksumDelegate.NONE, deleter)
         || !copy.renameUnlessTaken(named)) {
       deleter.delete(copy);
     }

@@ -11,6 +11,7 @@ import org.apache.commons.io.IOUtils;
 import org.apache.hadoop.fs.FSInputStream;
 import org.jspecify.annotations.Nullable;
 import restate.format.record.BadFileException;
+import restate.storage.PositionedStream;
 import restate.storage.TemporaryFiles;
 
 /**
@@ -64,44 +65,17 @@ final class Spool implements AutoCloseable {
     IOUtils.closeQuietly(rest);
   }
 
-  private final class View extends FSInputStream {
-    private long position;
-
+  private final class View extends PositionedStream {
     @Override
-    public int read(byte[] into, int offset, int count) throws IOException {
-      int read;
+    protected int readAt(long position, byte[] into, int offset, int count) throws IOException {
       if (position < start.length) {
-        read = Math.min(count, start.length - (int) position);
+        int read = Math.min(count, start.length - (int) position);
         System.arraycopy(start, (int) position, into, offset, read);
-      } else if (position < fill(position + count)) {
-        ByteBuffer target = ByteBuffer.wrap(into, offset, count);
-        read = requireNonNull(rest).read(target, position - start.length);
-      } else {
-        return count == 0 ? 0 : -1;
+        return read;
       }
-      position += read;
-      return read;
-    }
-
-    @Override
-    public int read() throws IOException {
-      byte[] one = new byte[1];
-      return read(one, 0, 1) < 0 ? -1 : Byte.toUnsignedInt(one[0]);
-    }
-
-    @Override
-    public void seek(long to) {
-      position = to;
-    }
-
-    @Override
-    public long getPos() {
-      return position;
-    }
-
-    @Override
-    public boolean seekToNewSource(long target) {
-      return false;
+      return position < fill(position + count)
+          ? requireNonNull(rest).read(ByteBuffer.wrap(into, offset, count), position - start.length)
+          : -1;
     }
   }
 }

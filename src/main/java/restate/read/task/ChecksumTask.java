@@ -9,8 +9,8 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
 import restate.error.Failure;
 import restate.storage.Checksum;
+import restate.storage.ChecksumDelegate;
 import restate.storage.Location;
-import restate.storage.RemoteChecksums;
 
 /**
  * Sums files.
@@ -50,7 +50,7 @@ record ChecksumTask(List<String> files, @Nullable String copyTo)
     if (copyTo == null) {
       return new Sum(Checksum.copy(file, OutputStream.nullOutputStream(), file, wanted), "");
     }
-    RemoteChecksums.Copy copy = Checksum.copyToDraft(file, context.open(copyTo), wanted);
+    ChecksumDelegate.Copy copy = Checksum.copyToDraft(file, context.open(copyTo), wanted);
     return new Sum(copy.sha256(), copy.draft().name());
   }
 }

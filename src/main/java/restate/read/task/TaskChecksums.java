@@ -16,14 +16,13 @@ import org.jspecify.annotations.Nullable;
 import restate.error.ErrorCode;
 import restate.error.Failure;
 import restate.error.Wording;
+import restate.storage.ChecksumDelegate;
 import restate.storage.FileEntry;
 import restate.storage.Location;
-import restate.storage.RemoteChecksums;
-import restate.storage.WorkerChecksums;
 import restate.storage.Workers;
 
 /** Has tasks copy and sum files. A sum is kept for the run, while its file looks the same. */
-public final class TaskChecksums implements RemoteChecksums {
+public final class TaskChecksums implements ChecksumDelegate {
   /** The client reads less than this itself, in far less time than a job takes to start. */
   private static final long LEAST_BYTES = 1024 * 1024;
 
@@ -37,13 +36,8 @@ public final class TaskChecksums implements RemoteChecksums {
     this.runner = runner;
   }
 
-  public static RemoteChecksums of(Optional<TaskRunner> runner) {
-    return runner.<RemoteChecksums>map(TaskChecksums::new).orElse(NONE);
-  }
-
-  /** Without tasks, the workers sum the files. That is for commands which change no file. */
-  public static RemoteChecksums orWorkers(Optional<TaskRunner> runner) {
-    return runner.isPresent() ? of(runner) : new WorkerChecksums();
+  public static ChecksumDelegate of(Optional<TaskRunner> runner) {
+    return runner.<ChecksumDelegate>map(TaskChecksums::new).orElse(NONE);
   }
 
   /** Has one task copy this file into the folder, and fails unless it did. */

@@ -30,11 +30,11 @@ import restate.model.StorageLimits;
 import restate.report.PeriodResult;
 import restate.report.RunReport;
 import restate.rows.RowReader;
+import restate.storage.ChecksumDelegate;
 import restate.storage.FencedDeleter;
 import restate.storage.HadoopStorage;
 import restate.storage.Json;
 import restate.storage.Location;
-import restate.storage.RemoteChecksums;
 import restate.storage.TableFolders;
 import restate.testing.TestFiles;
 import restate.testing.TestLedgers;
@@ -64,7 +64,7 @@ final class OneFileArchive {
     ledger = TestLedgers.open(state);
     shape = new RowShape(settings.columns(), "event_time", Grain.HOUR, StorageLimits.of(null));
 
-    Archive archive = new Archive(state, RemoteChecksums.NONE, FencedDeleter.UNLOCKED);
+    Archive archive = new Archive(state, ChecksumDelegate.NONE, FencedDeleter.UNLOCKED);
     files =
         PeriodFiles.open(
             new TableFolders(settings, new HadoopStorage(() -> {})),

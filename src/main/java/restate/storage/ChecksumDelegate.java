@@ -7,11 +7,11 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Has other machines copy and sum large files, so that their bytes do not pass through this one. It
- * may leave out any file, and the caller then does that work itself.
+ * Has other machines or threads copy and sum files. It may leave out any file, and the caller then
+ * does that work itself.
  */
-public interface RemoteChecksums {
-  RemoteChecksums NONE = new RemoteChecksums() {};
+public interface ChecksumDelegate {
+  ChecksumDelegate NONE = new ChecksumDelegate() {};
 
   /**
    * A draft that holds a file's bytes, and their SHA-256.
@@ -22,6 +22,14 @@ public interface RemoteChecksums {
     public Copy(Location draft, String sha256) {
       this(draft, sha256, null);
     }
+  }
+
+  /**
+   * Returns this delegate or, if there is none, one that uses this machine's workers. That one
+   * keeps its sums, so it must not outlive a change of the files.
+   */
+  default ChecksumDelegate orWorkers() {
+    return this == NONE ? new WorkerChecksums() : this;
   }
 
   /** Sums these files ahead of the calls to {@link #sha256}, all at once. */
