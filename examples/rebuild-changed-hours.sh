@@ -1,6 +1,15 @@
 #!/bin/sh
 # Has dbt build again the event hours that restate has changed since the last call. It needs jq.
-# Run it after each load, from cron or from an Airflow BashOperator.
+# Run it after each load, from cron or from an Airflow BashOperator. The model, which has not been
+# run in dbt, takes the hours as a variable:
+#
+#   {{ config(materialized='incremental', incremental_strategy='insert_overwrite',
+#             partition_by=['event_key']) }}
+#   select count(*) as plays, concat(event_year, event_month, event_day, event_hour) as event_key
+#   from analytics.video_events
+#   where concat(event_year, event_month, event_day, event_hour)
+#     in ('{{ var("event_hours") | join("','") }}')
+#   group by concat(event_year, event_month, event_day, event_hour)
 set -eu
 
 cursor=${1:?name a file in which to keep the last run}
