@@ -1,4 +1,6 @@
 # A HiveServer2 for --url jdbc:hive2://localhost:10000/. See docs/clusters.md.
+# It runs no cleaner, so an acid table's compacted files stay, and so do the locks of a statement
+# that was running when the container stopped.
 services:
   hive:
     build:

@@ -3,7 +3,8 @@ package restate.table.hive.client;
 import java.util.stream.Stream;
 
 /**
- * The behaviour that differs between Hive servers.
+ * The behaviour that differs between Hive servers. A vendor's Hive 3, such as Cloudera's, is taken
+ * not to purge. If it does, the rows are still right, and a replacement costs one needless INSERT.
  *
  * @param purges whether the server honours {@code external.table.purge}
  * @param wantsExternal whether a new table should be external
