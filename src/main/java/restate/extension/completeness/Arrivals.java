@@ -19,6 +19,7 @@ import restate.config.SourceSettings;
 import restate.config.TableSettings;
 import restate.extension.Gate;
 import restate.extension.Hold;
+import restate.extension.MissingSender;
 import restate.extension.TableContext;
 import restate.extension.completeness.forecast.Rhythm;
 import restate.ledger.Entry;
@@ -65,6 +66,11 @@ record Arrivals(
   /** Returns the other extensions' reasons for readers to wait. */
   List<Hold> holds() {
     return feed.gates().stream().flatMap(gate -> gate.holds(settings(), ledger).stream()).toList();
+  }
+
+  /** Returns the senders that are missing, largest first. This needs no forecast. */
+  List<MissingSender> missingSenders() {
+    return List.of();
   }
 
   /** Returns the arrivals as if no later period had been loaded. */
