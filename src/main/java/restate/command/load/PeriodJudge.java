@@ -150,7 +150,7 @@ final class PeriodJudge {
           && isUnseenPartitionSource(column, before)) {
         failed.add(
             finding
-                + ", and the table is partitioned by that column, so a query that filters on it would miss them. restate fills it only from a field of the files");
+                + ", and the table is partitioned by that column, so a query that filters on it would miss them. Fill it from a field of the files, or compute it with sql");
         emptied.add(column);
       }
     }
