@@ -17,7 +17,14 @@
     <image>${output}/restate/local-hive</image>
   </properties>
 
-  <!-- Releases that fix known vulnerabilities in what Hive and Hadoop ask for. docs/local-hive.md has the rest. -->
+  <!-- Releases that fix known vulnerabilities in what Hive and Hadoop ask for. A scanner still reports:
+       - Avro, Protocol Buffers and aircompressor inside hive-exec. Fixed releases precede it on the class path.
+       - Parquet 1.13.1, also inside hive-exec. CVE-2025-30065 is in parquet-avro, which is not there.
+       - Derby 10.14.2.0. CVE-2022-46337 is in its LDAP login, which is not used, and the fix needs Java 21.
+       - Jetty 9.4 and Spring 5.3, for which Hive 4.0.1 is built. The server's web interface is off.
+       - Libraries without a successor that Hive needs, such as Jackson 1 and Commons Lang 2.
+       - Thrift 0.16.0, also in the client. Later releases change the HTTP transport that Hive's driver is
+         built for. The driver checks host names itself. -->
   <dependencyManagement>
     <dependencies>
       <dependency>

@@ -13,6 +13,12 @@
  *
  * <p>The ledger has only an expression's text. {@code src/test/resources/expressions.txt} pins the
  * results, so that an upgrade cannot change a replay unnoticed.
+ *
+ * <p>That file also has Hive 4.0.1's results. Where Hive would wrap around, guess or give null, an
+ * expression fails. Integers have 64 bits, and a quotient of decimals must be rounded. Text is
+ * compared with a number exactly, and text with a zone is converted to UTC. An integer cast to a
+ * timestamp is seconds. Whatever Hive and Spark read differently is refused, such as a doubled
+ * quote in a string, or {@code ||} beside arithmetic without parentheses.
  */
 @NullMarked
 package restate.expression;

@@ -13,6 +13,14 @@
  * it stages an earlier one. If such a period then drops out of the batch, those that relied on its
  * keys are left unchecked. The stored keys also name their rows, so a restatement reads its files
  * once, unless a straggler was appended to them.
+ *
+ * <p>Keys are compared after conversion and masking, byte for byte. A duplicate still counts as an
+ * earlier record, but a dropped or rejected one does not. A null {@code by} loses to any value,
+ * except in a delete, which may have only a key: that outranks all records before it. Periods that
+ * were loaded with another key, {@code keep} or {@code by} are not compared with each other.
+ *
+ * <p>Lost keys are read again from the archive, or else from the table, which lacks the period's
+ * deletes and any unstored {@code by}. A period whose files have expired cannot be restated.
  */
 @NullMarked
 package restate.read.unique;
