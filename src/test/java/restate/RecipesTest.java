@@ -4,6 +4,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import com.google.common.io.MoreFiles;
+import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.FileTime;
@@ -11,11 +13,9 @@ import java.time.Instant;
 import java.util.Collections;
 import java.util.List;
 import java.util.UUID;
-import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.Arguments;
 import org.junit.jupiter.params.provider.MethodSource;
 import restate.testing.CommandResult;
 import restate.testing.HadoopSamples;
@@ -24,8 +24,9 @@ import restate.testing.SampleFiles;
 import restate.testing.TestFiles;
 import restate.testing.TestPipeline;
 
-/** Reads each producer's files with its recipe in the docs, and with what {@code init} writes. */
+/** Reads each producer's files with its example recipe, and with what {@code init} writes. */
 class RecipesTest {
+  private static final Path RECIPES = Path.of("examples/recipes");
   private static final String TIME = "2024-03-05T09:41:07Z";
   private static final String JSON = "{\"event_time\":\"" + TIME + "\",\"note\":\"it\"}";
   private static final String UUID = "5d1c0e52-98ab-4c11-8f30-7be2a6c4d901";
@@ -45,17 +46,20 @@ class RecipesTest {
     }
   }
 
-  static Stream<Arguments> recipes() {
-    return Pattern.compile("(?s)\n## ([^\n]+).*?```yaml\n(.*?)```")
-        .matcher(TestFiles.read(Path.of("docs/recipes.md")))
-        .results()
-        .map(recipe -> Arguments.of(recipe.group(1), recipe.group(2)));
+  static List<String> recipes() throws IOException {
+    try (Stream<Path> files = Files.list(RECIPES)) {
+      return files.map(MoreFiles::getNameWithoutExtension).sorted().toList();
+    }
   }
 
   @ParameterizedTest(name = "{0}")
   @MethodSource("recipes")
-  void recipeReadsItsProducersFiles(String producer, String yaml) {
-    expectRows(land(producer).configure(yaml), producer);
+  void recipeReadsItsProducersFiles(String producer) {
+    TestPipeline pipeline = land(producer);
+    TestFiles.write(
+        pipeline.path("restate.yaml"), TestFiles.read(RECIPES.resolve(producer + ".yaml")));
+
+    expectRows(pipeline, producer);
   }
 
   @ParameterizedTest(name = "{0}")
@@ -65,13 +69,13 @@ class RecipesTest {
     TestFiles.delete(pipeline.path("restate.yaml"));
     List<String> flags =
         switch (producer) {
-          case "Protocol Buffers" ->
+          case "protobuf" ->
               List.of(
                   "--source",
                   "protobuf.descriptor=events.desc",
                   "--source",
                   "protobuf.message=shop.Event");
-          case "Other logs" ->
+          case "application-log" ->
               List.of("--source", "line-pattern=(?<at>\\S+ \\S+) +(?<level>[A-Z]+) (?<message>.*)");
           default -> List.of();
         };
@@ -115,62 +119,62 @@ class RecipesTest {
 
   private static Sample sample(String producer) {
     return switch (producer) {
-      case "Amazon Data Firehose" ->
+      case "firehose" ->
           new Sample("2024/03/05/09/s-1-2024-03-05-09-44-02-" + UUID, JSON + JSON, "it");
-      case "Kafka Connect" ->
+      case "kafka-connect" ->
           new Sample("t/year=2024/month=3/day=5/hour=9/t+0+1700000000.json", twice(JSON), "it");
-      case "Secor" ->
+      case "secor" ->
           new Sample(
               "t/dt=2024-03-05/hr=09/1_0_00000000000000001200",
               HadoopSamples.sequenceFile("BLOCK", Collections.nCopies(2, JSON.getBytes(UTF_8))),
               "it");
-      case "Flume" -> new Sample("FlumeData.1709631000555", twice(JSON), "it");
-      case "GH Archive" ->
+      case "flume" -> new Sample("FlumeData.1709631000555", twice(JSON), "it");
+      case "gh-archive" ->
           new Sample(
               "2024-03-05-9.json.gz",
               json(
                   "{'id':'1','actor':{'login':'octo','updated_at':'2020-01-01T01:01:01Z'},'created_at':'$T'}"),
               "octo");
-      case "Segment" ->
+      case "segment" ->
           new Sample(
               "src/1709596800000/1709631700000." + UUID + ".gz",
               json(
                   "{'anonymousId':'anon','messageId':'m','context':{'ip':'x'},'originalTimestamp':'2011-01-01T03:04:05Z','receivedAt':'2024-03-05T10:00:01Z','timestamp':'$T','userId':null}"),
               "anon");
-      case "CloudTrail" ->
+      case "cloudtrail" ->
           new Sample(
               AWS + "json.gz",
               "{\"Records\":["
                   + json("{'eventTime':'$T','eventName':'PutObject'}").strip().replace('\n', ',')
                   + "]}",
               "PutObject");
-      case "CloudWatch Logs" ->
+      case "cloudwatch-logs" ->
           new Sample(
               "2024030509-1.gz",
               json(
                   "{'messageType':'CONTROL_MESSAGE','logEvents':[{'id':'','timestamp':1709631000000,'message':'test'}]}"
                       + "{'messageType':'DATA_MESSAGE','logGroup':'/shop','logStream':'s','logEvents':[{'id':'a','timestamp':1709631667000,'message':'up'}]}"),
               "/shop");
-      case "OpenTelemetry" ->
+      case "opentelemetry" ->
           new Sample(
               "2024030509-1.json",
               json(
                   "{'resourceLogs':[{'resource':{'attributes':[{'key':'service.name','value':{'stringValue':'cart'}}]},'scopeLogs':[{'scope':{}},"
                       + "{'logRecords':[{'timeUnixNano':'1709631667000000000','severityText':'INFO','body':{'stringValue':'up'}}]}]}]}"),
               "cart");
-      case "Protocol Buffers" ->
+      case "protobuf" ->
           new Sample(
               "2024030509-1.pb",
               ProtobufSamples.delimited(
                   "event_time { seconds: 1709631667 }",
                   "event_time { seconds: 1709631667 } kind: BUY"),
               "BUY");
-      case "Spark" ->
+      case "spark" ->
           new Sample(
               "dt=2024-03-05/hr=9/part-00000-" + UUID + "-c000.csv",
               "event_time,note\n" + twice(TIME + ",\"5\\\" \\\\ disk\""),
               "\"5\\\" \\\\ disk\"");
-      case "PostgreSQL and MySQL" ->
+      case "postgresql-mysql" ->
           new Sample(
               "2024030509-1.tsv",
               "1\t2024-03-05 10:41:07+01\t\\N\n2\t2024-03-05 09:41:07\ta\\tb\\\\c\n",
@@ -181,45 +185,45 @@ class RecipesTest {
 
   private static Sample log(String producer) {
     return switch (producer) {
-      case "CloudFront" ->
+      case "cloudfront" ->
           new Sample(
               "E1ABC.2024-03-05-09.77aa1100.gz",
               "#Version: 1.0\n#Fields: date time cs-uri-stem sc-status cs(Referer)\n"
                   + twice("2024-03-05\t09:41:07\t/a%20b\t200\t-"),
               "/a%20b");
-      case "IIS" ->
+      case "iis" ->
           new Sample(
               "W3SVC1/u_ex24030509.log",
               "#Software: IIS\r\n#Fields: date time cs-uri-stem cs(User-Agent)\r\n"
                   + twice("2024-03-05 09:41:07 /x Mozilla/5.0+(X11;+Linux)\r"),
               "Mozilla/5.0+(X11;+Linux)");
-      case "Zeek" ->
+      case "zeek" ->
           new Sample(
               "2024-03-05/conn.09:00:00-10:00:00.log.gz",
               "#separator \\x09\n#fields\tts\tid.orig_h\ttunnel_parents\n#types\ttime\taddr\tset[string]\n"
                   + twice("1709631667.000000\t192.0.2.7\ta,b")
                   + "#close\t2024-03-05-10-00-00\n",
               "[\"a\",\"b\"]");
-      case "Application Load Balancer" ->
+      case "load-balancer" ->
           new Sample(
               AWS + "log.gz",
               twice(
                   "h2 $T app/a/1 192.0.2.7:1 - -1 -1 -1 502 - 34 366 \"GET https://example.com:443/?q=\\\"a,b\\\" HTTP/2.0\" \"curl/8; x\" - -"
                       + " - \"Root=1\" \"-\" \"-\" 0 2024-03-05T09:41:06Z \"forward\" \"-\" \"-\" \"-\" \"-\" \"-\" \"-\" TID_1"),
               "q=\\\"a,b\\\" HTTP");
-      case "VPC flow logs" ->
+      case "vpc-flow-logs" ->
           new Sample(
               AWS + "log.gz",
               "version account-id srcaddr bytes start end action\n"
                   + twice("2 010987654321 - - 1709631667 1709631727 -"),
               "\"010987654321\"");
-      case "Apache and nginx" ->
+      case "apache-nginx" ->
           new Sample(
               "access.log-2024030509.gz",
               twice(
                   "192.0.2.7 - bo [05/Mar/2024:10:41:07 +0100] \"GET /\\xC3\\xA9 HTTP/1.1\" 404 - \"-\" \"a \\\"b\\\"\""),
               "GET /é HTTP/1.1");
-      case "Other logs" ->
+      case "application-log" ->
           new Sample("server.log", twice("2024-03-05 09:41:07  WARN disk is full"), "disk is full");
       default -> throw new AssertionError("There is no sample for " + producer);
     };
