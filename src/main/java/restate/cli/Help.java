@@ -28,7 +28,10 @@ final class Help {
     usage
         .sectionKeys(keys)
         .optionListHeading("%nFlags:%n")
-        .footer("%nrestate COMMAND --help has a command's flags and examples.")
+        .footer(
+            "%nrestate COMMAND --help has a command's flags and examples. There, P is a period: the"
+                + " hour in a file's name, as in 2017011201. P..Q includes both ends, and H is an"
+                + " event hour.")
         .sectionMap()
         .put("groups", Help::groups);
   }

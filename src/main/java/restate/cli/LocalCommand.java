@@ -28,7 +28,11 @@ final class LocalCommand implements CliCommand {
     STATUS
   }
 
-  /** The state of the local Hive. The URL contains the password, which no other output shows. */
+  /**
+   * The state of the local Hive.
+   *
+   * @param url only from {@code local status}, since it contains the password
+   */
   private record State(
       boolean running,
       String home,

@@ -51,7 +51,9 @@ final class Functions {
       throw new IllegalArgumentException("in " + place + ", " + e.getMessage(), e);
     }
     throw new IllegalArgumentException(
-        "there is no function " + Wording.quoted(name) + "; docs/sql.md lists the functions");
+        "there is no function "
+            + Wording.quoted(name)
+            + "; docs/reference/sql-functions.md lists the functions");
   }
 
   static void refuseIfNotRepeatable(String name) {

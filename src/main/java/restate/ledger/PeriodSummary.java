@@ -13,6 +13,7 @@ import restate.model.PeriodId;
  * The figures of a period's current version, which are known without reading its entries.
  *
  * @param rows the rows that are in the table; like {@code eventHours}, it excludes expired data
+ * @param eventHours how many event hours it has rows in
  * @param newestEvent the greatest event time that is not after the period's end
  * @param settings the index of its settings in the {@link SettingsHistory}
  */

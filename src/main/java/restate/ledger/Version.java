@@ -50,7 +50,7 @@ public record Version(
   public enum Kind {
     LOAD,
     STRAGGLER,
-    /** A loaded file has grown. Its last record may have been only a part of one. */
+    /** A loaded file has grown, so its last record may have been only a part of one. */
     GROWTH,
     REPROCESS,
     ROLLBACK,

@@ -13,6 +13,8 @@ import restate.ledger.Version;
  * What a run did to one period.
  *
  * @param rows the number of rows that the period has now
+ * @param dropped how many records {@code source.drop} left out
+ * @param duplicates how many records {@code unique} left out
  * @param differing how many of the duplicates have other values than the first record of their key
  * @param deletes how many of the duplicates meet {@code delete-when}
  * @param expired the number of rows in its files that are before the retention cut-off, and so are

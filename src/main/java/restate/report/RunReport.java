@@ -60,15 +60,23 @@ public final class RunReport {
   /** A pending file: one that is left for a later run. */
   public record Pending(String file, String reason) {}
 
-  /** A file that was set aside, with its modification time in epoch milliseconds. */
+  /**
+   * A file that was set aside.
+   *
+   * @param modified its modification time, in epoch milliseconds
+   */
   public record Skipped(String name, String sha256, long size, long modified) {}
 
   /**
    * The report as {@code --json} prints it.
    *
    * @param run the run number, or null if nothing was changed
+   * @param changedEventHours the event hours whose rows changed, whose reports should run again
+   * @param periods only the periods that the command acted on or refused
    * @param addedColumns the new columns, and those whose structs have gained fields
    * @param truncatedTimes how many times lost digits, because the table holds only microseconds
+   * @param pending the files that are left for a later run, such as those still being written
+   * @param skipped the files that {@code skip} excluded, or that were found to be copies
    * @param unfinished the periods that the next writing command has to finish
    * @param sql the statements that a dry run would have sent
    */

@@ -10,14 +10,10 @@ import static org.assertj.core.api.SoftAssertions.assertSoftly;
 
 import com.google.common.base.Splitter;
 import java.math.BigDecimal;
-import java.nio.file.Path;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
-import java.util.Set;
-import java.util.TreeSet;
-import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import org.apache.calcite.runtime.SqlFunctions;
 import org.junit.jupiter.api.Test;
@@ -26,7 +22,6 @@ import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 import restate.model.Column;
 import restate.model.ColumnType;
-import restate.testing.TestFiles;
 
 class ExpressionTest {
   /** The ledger has only an expression's text, so a changed result would change old rows. */
@@ -54,21 +49,6 @@ class ExpressionTest {
                             .assertThat(SampleRow.outcome(pinned.sql()))
                             .as(pinned.sql())
                             .isEqualTo(pinned.result())));
-  }
-
-  @Test
-  void everyDocumentedFunctionHasAPinnedResult() {
-    String page = TestFiles.read(Path.of("docs/sql.md"));
-    String table =
-        page.substring(page.indexOf("## Functions"), page.indexOf("Regular expressions and"));
-    Set<String> documented = names("`(\\w+)`", table);
-
-    assertThat(documented).hasSizeGreaterThan(100);
-    assertThat(
-            names(
-                "(\\w+)\\(",
-                PinnedResult.all().stream().map(PinnedResult::sql).collect(joining(" "))))
-        .containsAll(documented);
   }
 
   @Test
@@ -285,10 +265,5 @@ class ExpressionTest {
       }
     }
     assertThat(evaluated).isGreaterThan(150);
-  }
-
-  private static Set<String> names(String regex, String text) {
-    return new TreeSet<>(
-        Pattern.compile(regex).matcher(text).results().map(found -> found.group(1)).toList());
   }
 }

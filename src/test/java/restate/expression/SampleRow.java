@@ -7,6 +7,7 @@ import java.time.Instant;
 import java.time.LocalDate;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 import restate.error.Wording;
 import restate.model.Column;
 import restate.model.ColumnType;
@@ -73,6 +74,11 @@ final class SampleRow {
 
   static String spell(Object value) {
     return value == null ? "NULL" : "'" + Wording.printable(value.toString()) + "'";
+  }
+
+  /** Returns the name, type and value of each column. */
+  static Stream<List<String>> columns() {
+    return INPUTS.stream().map(one -> List.of(one.name, one.type, one.inHive));
   }
 
   static String asHiveQuery() {

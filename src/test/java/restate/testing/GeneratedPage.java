@@ -1,8 +1,12 @@
 package restate.testing;
 
+import static java.util.Collections.nCopies;
+import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.nio.file.Path;
+import java.util.List;
+import java.util.stream.Stream;
 
 /** Keeps a page of {@code docs/reference} equal to what a test makes from the code. */
 public final class GeneratedPage {
@@ -19,5 +23,13 @@ public final class GeneratedPage {
       TestFiles.write(file, page);
     }
     assertThat(file).as("%s is stale. Write it again with: %s", file, WRITE).hasContent(page);
+  }
+
+  /** Returns a Markdown table, with a blank line before it. */
+  public static String table(List<String> headings, Stream<List<String>> rows) {
+    return Stream.concat(Stream.of(headings, nCopies(headings.size(), "---")), rows)
+        .map(row -> row.stream().map(cell -> cell.replace("|", "\\|")))
+        .map(cells -> cells.collect(joining(" | ", "| ", " |\n")))
+        .collect(joining("", "\n", ""));
   }
 }

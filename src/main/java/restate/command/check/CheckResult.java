@@ -24,7 +24,9 @@ public record CheckResult(List<FileFindings> files) {
    * @param processTime the period that a load would give it, or null if its name gives none
    * @param format a description of its format, or null if it could not be read to its end
    * @param duplicates how many of its rows {@code unique} leaves out, whatever other files have
+   * @param eventHours the number of its rows in each event hour
    * @param partitions the folders that its rows go to, if the table has its own keys
+   * @param firstRows its first few rows, by column
    * @param rejects its first few rejects
    * @param absentColumns the columns and struct fields that the file never names
    * @param addedColumns the columns that a load of only this file would add

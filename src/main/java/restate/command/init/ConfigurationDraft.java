@@ -29,7 +29,11 @@ public final class ConfigurationDraft {
   private final List<String> warnings = new ArrayList<>();
 
   /**
-   * The configuration, with the guesses and warnings that its comments repeat, and the next step.
+   * The configuration, with the guesses and warnings that its comments repeat.
+   *
+   * @param written false in a dry run
+   * @param text the configuration
+   * @param next the command to run next
    */
   public record Result(
       String file,

@@ -7,7 +7,12 @@ import restate.report.RunReport;
 
 /** How the rows of each event hour would change. */
 public record DiffResult(List<HourDiff> diff) implements RunReport.Detail {
-  /** One event hour that would change. A sample has the first few rows, by column. */
+  /**
+   * One event hour that would change.
+   *
+   * @param addedSample the first few added rows, by column
+   * @param removedSample the same of the removed rows
+   */
   public record HourDiff(
       EventHour eventHour,
       long added,

@@ -32,7 +32,9 @@ public record History(List<PastRun> runs) {
   /**
    * One run.
    *
+   * @param by the user who ran it
    * @param interrupted the periods that it began to change and did not commit
+   * @param upkeep what else it did, such as an expiry or a compaction
    * @param sections what the extensions report about it
    */
   public record PastRun(
@@ -51,8 +53,9 @@ public record History(List<PastRun> runs) {
   /**
    * One version of a period.
    *
-   * @param snapshot the id of the Iceberg snapshot that committed it. It is text, since JSON's
-   *     readers would round the number.
+   * @param restores the version that a rollback brought back
+   * @param snapshot the id of the Iceberg snapshot that committed it, or null on Hive and for an
+   *     adopted version. It is text, since JSON's readers would round the number.
    */
   public record PastVersion(
       PeriodId processTime,

@@ -20,13 +20,18 @@ import restate.table.EngineSnippet;
 /**
  * The state of the table, as {@code status} reports it.
  *
- * @param gaps periods missing between two loaded ones; only the newest, if there are very many
+ * @param gaps periods missing between two loaded ones; at most the newest 10,000
  * @param gapRanges all the gaps, as ranges
+ * @param unfinished the periods that are being changed, or whose change was interrupted
  * @param files landing files that are neither loaded nor skipped
  * @param ageSeconds the time since the newest period ended, ignoring any period in the future
  * @param stale how many periods were last read with other settings
- * @param hiddenFolder whether release 0.2.0 has left partitions outside their usual folders
- * @param openWith how other engines open the table, once it exists
+ * @param floors the retention cut-offs
+ * @param unfinishedUpkeep any unfinished expiry, compaction, erasure or {@code adopt --from-table}
+ * @param smallFiles null unless small files slow queries
+ * @param hiddenFolder whether release 0.2.0 has left partitions outside their usual folders, until
+ *     {@code compact --all} moves them
+ * @param openWith how other engines open the table; empty but for a loaded Iceberg table
  * @param next the commands to run next, most urgent first
  */
 public record Status(
@@ -72,7 +77,7 @@ public record Status(
     PENDING,
     CHANGED,
     REFUSED,
-    /** Its name gives no process time. */
+    /** Its name gives no period, and it holds no rows. */
     UNMATCHED
   }
 

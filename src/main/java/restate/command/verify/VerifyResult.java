@@ -30,7 +30,14 @@ public record VerifyResult(
     PRIVACY
   }
 
-  /** One finding, with its remedy. The check is a {@link Check}, or an extension's name. */
+  /**
+   * One finding.
+   *
+   * @param check {@code unfinished}, {@code records} (all are accounted for), {@code count} (of
+   *     rows), {@code archive}, {@code rows} (with {@code --deep}), {@code privacy}, {@code
+   *     rollup}, {@code delta}, {@code export}, {@code mirror} or {@code kafka}
+   * @param remedy the command that repairs it
+   */
   public record Difference(String processTime, String check, String message, String remedy) {}
 
   public Optional<Failure> failure() {

@@ -38,7 +38,11 @@ import restate.table.EventTable;
 public final class DeltaExtension implements Auditor, Gate, Purgeable, Reporter {
   static final String FIELD = "delta";
 
-  /** The state of the copy according to the ledger. The version is null until the copy is built. */
+  /**
+   * The state of the copy according to the ledger.
+   *
+   * @param version null until the copy is built
+   */
   private record DeltaStatus(String location, @Nullable Long version, boolean behind) {}
 
   @Override

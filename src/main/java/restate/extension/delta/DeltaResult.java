@@ -22,7 +22,12 @@ record DeltaResult(
     long filesRemoved,
     long filesDeleted,
     List<Finding> differences) {
-  /** A fault in one file, whose path is relative to the Delta table. */
+  /**
+   * A fault in one file.
+   *
+   * @param file its path below the Delta table
+   * @param fault what is wrong, such as {@code missing}
+   */
   record Finding(String file, String fault) {}
 
   ReportSection section(boolean dryRun) {

@@ -19,8 +19,9 @@ record LandResult(
     List<KafkaOffsets.Offsets> lost)
     implements RunReport.Detail {
   /**
-   * One Kafka partition's offsets. It stops short of its end if a transaction is open or the run
-   * failed.
+   * One Kafka partition's offsets.
+   *
+   * @param end where it ends now; {@code to} is less if a transaction is open or the run failed
    */
   record Part(int partition, long from, long to, long end) {}
 

@@ -25,7 +25,7 @@ import restate.report.ReportSection;
  * @param run the primary's last run when the mirror last read it, or null if it never has
  * @param primaryRun the primary's last run now, or null if it cannot be read
  * @param periods the periods whose latest version the mirror lacks
- * @param skipped the periods whose latest version it has been told to do without
+ * @param skipped the periods that were given up with {@code mirror skip}
  * @param lagSeconds the time since the primary began the oldest run that the mirror lacks
  * @param problem why the primary cannot be followed
  */

@@ -14,8 +14,9 @@ import restate.ledger.Ledger;
  */
 record RollupStatus(
     String name, State state, boolean behind, @Nullable Long run, @Nullable String next) {
-  /** Whether the rollup agrees with the table. {@code LEVEL} means that it is up to date. */
+  /** Whether the rollup agrees with the table. */
   enum State {
+    /** It is up to date. */
     LEVEL,
     BEHIND,
     /** Its tables were built from another definition. */
