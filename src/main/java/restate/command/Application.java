@@ -80,8 +80,8 @@ public final class Application {
             configuration.place(),
             flags.table().map(name -> Configuration.flag("--table", name, TableName::parse)),
             flags.eventTime(),
-            configuration.address("landing", flags.landing()),
-            configuration.address("state", flags.state()),
+            configuration.landing(),
+            configuration.state(),
             flags.url().filter(url -> !Secrets.registerUrl(url)),
             choices);
     return new Init(request, storage(), catalog).write(sample);

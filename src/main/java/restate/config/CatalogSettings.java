@@ -1,5 +1,9 @@
 package restate.config;
 
+import static restate.config.ValueType.TEXT;
+import static restate.config.ValueType.VARIABLE;
+import static restate.config.ValueType.oneOf;
+
 import com.google.common.base.Enums;
 import com.google.common.collect.Sets;
 import java.nio.file.Path;
@@ -31,11 +35,67 @@ public record CatalogSettings(
     Map<String, String> plain,
     Map<String, Variable> secrets) {
   private static final String SQLITE = "jdbc:sqlite:";
-  private static final String URI_KEY = "uri";
-  private static final String WAREHOUSE = "warehouse";
-  private static final String FROM_VARIABLE = "-env";
-  private static final String OWN_KEYS = "type|name";
   private static final String USUAL_NAME = "restate";
+  private static final String FROM_VARIABLE = "-env";
+
+  static final KeyGroup KEYS = new KeyGroup("Iceberg");
+  private static final Key CATALOG =
+      KEYS.section(
+          "iceberg.catalog",
+          """
+      The catalog, in Iceberg's own properties. Without it, restate keeps a SQLite catalog in
+      `.restate/iceberg` beside the configuration, or in `$RESTATE_HOME/iceberg`.""");
+  private static final ValueKey<Type> TYPE =
+      KEYS.value(
+          "iceberg.catalog.type", oneOf(Type.class), "The kind of catalog, which is required.");
+  private static final String URI_KEY =
+      KEYS.value(
+              "iceberg.catalog.uri",
+              TEXT,
+              """
+      The catalog's address, which is required: `https://HOST/PATH`, `thrift://HOST:9083`,
+      `jdbc:postgresql://HOST/DATABASE` or `jdbc:sqlite:FILE`. It cannot have a user or a password
+      before its host.""")
+          .name();
+  private static final String WAREHOUSE =
+      KEYS.value(
+              "iceberg.catalog.warehouse",
+              TEXT,
+              "The folder of new tables, which `jdbc` requires. For `rest`, it is the server's name for a warehouse.")
+          .name();
+  private static final ValueKey<String> NAME =
+      KEYS.value(
+          "iceberg.catalog.name",
+          TEXT,
+          """
+      Tells apart the catalogs in one `jdbc` database, so other engines must use the same name. By
+      default it is the catalog that has the table, or else the database's only one, or else `restate`.""");
+  private static final ValueKey<String> PROPERTIES =
+      KEYS.value(
+          "iceberg.catalog.NAME",
+          TEXT,
+          """
+      Any other property goes to Iceberg's client as it is, but `io-impl` and `metrics-reporter-impl`
+      are ignored. SigV4 and Google logins, remote signing and `client.assume-role.arn` are refused.
+      - `jdbc.user`, `jdbc.password` and any other `jdbc.*`: the driver's settings.
+      - `jdbc.schema-version`: `V1` adds the column for views when restate creates a table. Either
+        version works without it.
+      - `token`: a bearer token for `rest`.
+      - `credential`, `oauth2-server-uri` and `scope`: an OAuth client's `ID:SECRET`, the token endpoint
+        if it is not the catalog's own, and the scope if it is not `catalog`.
+      - `header.NAME`: a header for each request. `header.X-Iceberg-Access-Delegation: none` asks for no
+        vended credentials.
+      - `rest.client.connection-timeout-ms` and `rest.client.socket-timeout-ms`: 10 and 45 seconds by default.
+      - `s3.access-key-id`, `s3.secret-access-key` and `s3.session-token`: the keys for the table's files.
+        Vended keys come before these, and Hadoop's after.
+      - `s3.endpoint`, `client.region`, `s3.path-style-access`, `s3.sse.type` and `s3.sse.key`: the store and
+        its encryption. Other `s3.*` properties have no effect.""");
+  private static final ValueKey<String> FROM_ENVIRONMENT =
+      KEYS.value(
+          "iceberg.catalog.NAME" + FROM_VARIABLE,
+          VARIABLE,
+          "Any property of the catalog may be taken from a variable, as in `token-env: LAKE_TOKEN`.");
+  private static final Set<String> OWN_KEYS = Set.of(TYPE.name(), NAME.name());
 
   /** The kinds of catalog whose commits are atomic. */
   public enum Type {
@@ -53,9 +113,8 @@ public record CatalogSettings(
   }
 
   /** Reads {@code iceberg.catalog}. Without one, the catalog is a SQLite file in this folder. */
-  static CatalogSettings read(
-      YamlSection iceberg, Optional<TableName> table, Path base, Path usualFolder) {
-    if (!iceberg.has("catalog")) {
+  static CatalogSettings read(YamlSection root, Optional<TableName> table, Path usualFolder) {
+    if (!CATALOG.isSet(root)) {
       return new CatalogSettings(
           Type.JDBC,
           USUAL_NAME,
@@ -67,40 +126,38 @@ public record CatalogSettings(
               Address.parse(WAREHOUSE, usualFolder).uri()),
           Map.of());
     }
-    YamlSection section = iceberg.section("catalog");
+    YamlSection section = CATALOG.section(root);
     Type type =
         section
-            .variable("type" + FROM_VARIABLE)
+            .variable(TYPE.name() + FROM_VARIABLE)
             .map(value -> typeIn(section, value))
-            .or(() -> section.constant("type", Type.class))
+            .or(() -> TYPE.find(root))
             .orElseThrow(
-                () ->
-                    iceberg.error("catalog", "iceberg.catalog needs a type: rest, hive or jdbc."));
-    Map<String, String> plain = new TreeMap<>(section.asSettings());
-    plain.keySet().removeIf(key -> key.endsWith(FROM_VARIABLE) || key.matches(OWN_KEYS));
+                () -> CATALOG.error(root, "iceberg.catalog needs a type: rest, hive or jdbc."));
+    Map<String, String> plain = new TreeMap<>(PROPERTIES.settings(root));
+    plain.keySet().removeIf(key -> key.endsWith(FROM_VARIABLE) || OWN_KEYS.contains(key));
     Map<String, Variable> secrets = new TreeMap<>();
     for (String key : Sets.filter(section.keys(), key -> key.endsWith(FROM_VARIABLE))) {
       String property = key.substring(0, key.length() - FROM_VARIABLE.length());
-      String variable = section.text(key).orElse("");
-      Supplier<String> value = section.secret(key).orElse(null);
-      if (value != null && !property.matches(OWN_KEYS)) {
+      String variable = FROM_ENVIRONMENT.named(key).find(section).orElse("");
+      Supplier<String> value = FROM_ENVIRONMENT.named(key).secret(section).orElse(null);
+      if (value != null && !OWN_KEYS.contains(property)) {
         secrets.put(
-            property,
-            new Variable(variable, () -> resolved(section, type, key, value.get(), base)));
+            property, new Variable(variable, () -> resolved(section, type, key, value.get())));
       }
     }
     for (String key : type == Type.JDBC ? List.of(URI_KEY, WAREHOUSE) : List.of(URI_KEY)) {
       if (plain.getOrDefault(key, "").isEmpty() && !secrets.containsKey(key)) {
-        throw iceberg.error("catalog", "iceberg.catalog needs a " + key + ".");
+        throw CATALOG.error(root, "iceberg.catalog needs a " + key + ".");
       }
     }
     plain.forEach(SecretProperties::maskConfigured);
     Optional<String> fault = faultIn(type, plain);
     if (fault.isPresent()) {
-      throw iceberg.error("catalog", fault.get());
+      throw CATALOG.error(root, fault.get());
     }
-    plain.replaceAll((key, value) -> resolved(section, type, key, value, base));
-    Optional<String> name = section.variable("name" + FROM_VARIABLE).or(() -> section.text("name"));
+    plain.replaceAll((key, value) -> resolved(section, type, key, value));
+    Optional<String> name = section.variable(NAME.name() + FROM_VARIABLE).or(() -> NAME.find(root));
     Optional<TableName> sought = table.filter(any -> type == Type.JDBC && name.isEmpty());
     return new CatalogSettings(type, name.orElse(USUAL_NAME), sought, plain, secrets);
   }
@@ -160,7 +217,7 @@ public record CatalogSettings(
         .orElseThrow(
             () ->
                 section.error(
-                    "type" + FROM_VARIABLE,
+                    TYPE.name() + FROM_VARIABLE,
                     "the variable that iceberg.catalog.type-env names must be rest, hive or jdbc."));
   }
 
@@ -168,8 +225,8 @@ public record CatalogSettings(
    * Makes a relative path absolute. A REST catalog's warehouse is a name that only its server
    * knows.
    */
-  private static String resolved(
-      YamlSection section, Type type, String key, String value, Path base) {
+  private static String resolved(YamlSection section, Type type, String key, String value) {
+    Path base = section.base(key);
     String property = key.replaceFirst(FROM_VARIABLE + "$", "");
     try {
       if (property.equals(WAREHOUSE) && type != Type.REST) {

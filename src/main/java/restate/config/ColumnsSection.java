@@ -1,6 +1,13 @@
 package restate.config;
 
 import static java.util.Objects.requireNonNull;
+import static restate.config.ColumnKeys.COLUMN;
+import static restate.config.ColumnKeys.FROM;
+import static restate.config.ColumnKeys.IGNORE_FIELDS;
+import static restate.config.ColumnKeys.JOIN;
+import static restate.config.ColumnKeys.MASK;
+import static restate.config.ColumnKeys.STORED;
+import static restate.config.ColumnKeys.TYPE;
 
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -33,23 +40,20 @@ record ColumnsSection(List<Column> columns, FieldMapping mapping, List<String> m
 
   static ColumnsSection read(YamlSection root, Grain grain, String eventTime) {
     Map<String, YamlSection> masked = new LinkedHashMap<>();
-    YamlSection section = root.section("columns");
+    YamlSection section = COLUMN.parent(root);
     Map<String, Column> columns = new LinkedHashMap<>();
     Map<String, FieldMapping.Source> sources = new HashMap<>();
     List<String> unstored = new ArrayList<>();
     boolean hasUsualKeys =
-        !root.has(PartitionBySection.KEY)
-            && root.constant("layout", LayoutName.class)
-                .filter(LayoutName::hidesPartitions)
-                .isEmpty();
+        !PartitionBySection.KEY.isSet(root)
+            && TableKeys.LAYOUT.find(root).filter(LayoutName::hidesPartitions).isEmpty();
     for (String name : section.keys()) {
-      Function<String, Column> parser = type -> new Column(name, ColumnType.parse(type));
-      YamlSection details =
-          section.isSection(name)
-              ? section.section(name).allowing("type", "from", "join", "sql", "stored", "mask")
-              : YamlSection.empty();
+      Function<ColumnType, Column> named = type -> new Column(name, type);
+      YamlSection details = section.isSection(name) ? section.section(name) : YamlSection.empty();
       Column column =
-          (section.isSection(name) ? details.value("type", parser) : section.value(name, parser))
+          (section.isSection(name)
+                  ? TYPE.find(details, named)
+                  : COLUMN.named(name).find(section, named))
               .orElseThrow(() -> section.error(name, "column " + name + " needs a type."));
       boolean isStored = isStored(details, column, eventTime);
       if (column.name().equals(PartitionKeys.PROCESS_TIME)
@@ -64,18 +68,17 @@ record ColumnsSection(List<Column> columns, FieldMapping mapping, List<String> m
         unstored.add(column.name());
       }
       source(details, column).ifPresent(found -> sources.put(column.name(), found));
-      details.oneOf("mask", "hmac").ifPresent(mask -> masked.put(column.name(), details));
+      MASK.find(details).ifPresent(mask -> masked.put(column.name(), details));
     }
     FormulaKeys.ofColumns(section, List.copyOf(columns.values()))
         .forEach((name, formula) -> sources.put(name, FieldMapping.Source.computedBy(formula)));
-    YamlSection source = root.section("source");
-    FieldMapping mapping =
-        new FieldMapping(sources, source.list("ignore-fields", ColumnsSection::path), unstored);
+
+    FieldMapping mapping = new FieldMapping(sources, IGNORE_FIELDS.list(root), unstored);
     for (String column : columns.keySet()) {
       for (String ignored : mapping.ignored()) {
         if (mapping.pathsOf(column).contains(ignored)) {
-          throw source.error(
-              "ignore-fields",
+          throw IGNORE_FIELDS.error(
+              root,
               "source.ignore-fields has "
                   + ignored
                   + ", which the column "
@@ -119,9 +122,9 @@ record ColumnsSection(List<Column> columns, FieldMapping mapping, List<String> m
   }
 
   private static boolean isStored(YamlSection keys, Column column, String eventTime) {
-    boolean stored = keys.oneOf("stored", "true", "false").map(Boolean::valueOf).orElse(true);
+    boolean stored = STORED.get(keys);
     if (!stored && column.name().equals(eventTime)) {
-      throw keys.error("stored", eventTime + " is the event time, which must be stored.");
+      throw STORED.error(keys, eventTime + " is the event time, which must be stored.");
     }
     return stored;
   }
@@ -129,16 +132,16 @@ record ColumnsSection(List<Column> columns, FieldMapping mapping, List<String> m
   private static void checkComputedMask(
       YamlSection keys, String name, FieldMapping mapping, Set<String> masked) {
     if (mapping.behindMaskOf(name).stream().anyMatch(mapping::isRest)) {
-      throw keys.error(
-          "mask",
+      throw MASK.error(
+          keys,
           name
               + " is computed from $rest, whose fields a reject would show. Read the field with a column of its own.");
     }
     if (mapping.isComputed(name)
         && mapping.maskedPathsOf(name).isEmpty()
         && mapping.lineageOf(name).stream().skip(1).noneMatch(masked::contains)) {
-      throw keys.error(
-          "mask",
+      throw MASK.error(
+          keys,
           "the table would show all that "
               + name
               + " is computed from, so its mask hides nothing. Give the column with the secret stored: false.");
@@ -150,8 +153,8 @@ record ColumnsSection(List<Column> columns, FieldMapping mapping, List<String> m
     List<String> paths = mapping.maskedPathsOf(column.name());
     if (!column.type().isText()
         || (column.type().size() > 0 && column.type().size() < MASK_LENGTH)) {
-      throw keys.error(
-          "mask",
+      throw MASK.error(
+          keys,
           "a mask is "
               + MASK_LENGTH
               + " characters of text, so "
@@ -160,12 +163,12 @@ record ColumnsSection(List<Column> columns, FieldMapping mapping, List<String> m
     }
     if ((paths.isEmpty() && !mapping.isComputed(column.name()))
         || column.name().equals(eventTime)) {
-      throw keys.error("mask", "the event time, $file, $line and $rest cannot be masked.");
+      throw MASK.error(keys, "the event time, $file, $line and $rest cannot be masked.");
     }
     for (String other : clear) {
       if (mapping.pathsOf(other).stream().anyMatch(path -> isWithin(path, paths))) {
-        throw keys.error(
-            "mask",
+        throw MASK.error(
+            keys,
             other
                 + " reads the field that "
                 + column.name()
@@ -181,19 +184,17 @@ record ColumnsSection(List<Column> columns, FieldMapping mapping, List<String> m
   }
 
   private static Optional<FieldMapping.Source> source(YamlSection keys, Column column) {
-    List<String> from = keys.list("from", ColumnsSection::path);
-    List<String> join = keys.list("join", ColumnsSection::path);
-    if (keys.has("join") && (keys.has("from") || join.size() < 2)) {
-      throw keys.error("join", "join needs two or more fields, and cannot go with from.");
+    List<String> from = FROM.list(keys);
+    List<String> join = JOIN.list(keys);
+    if (JOIN.isSet(keys) && (FROM.isSet(keys) || join.size() < 2)) {
+      throw JOIN.error(keys, "join needs two or more fields, and cannot go with from.");
     }
     if (!join.isEmpty()) {
-      return Optional.of(fields(keys, "join", Kind.JOIN, join));
+      return Optional.of(fields(keys, JOIN, Kind.JOIN, join));
     }
     Kind builtIn = from.size() == 1 ? BUILT_IN.get(from.get(0)) : null;
     if (builtIn == null) {
-      return keys.has("from")
-          ? Optional.of(fields(keys, "from", Kind.FROM, from))
-          : Optional.empty();
+      return FROM.isSet(keys) ? Optional.of(fields(keys, FROM, Kind.FROM, from)) : Optional.empty();
     }
     checkType(keys, from.get(0), builtIn, column.type());
     return Optional.of(new FieldMapping.Source(builtIn, List.of()));
@@ -206,8 +207,8 @@ record ColumnsSection(List<Column> columns, FieldMapping mapping, List<String> m
             || (builtIn == Kind.LINE && type.isNumber())
             || (builtIn == Kind.REST && type.equals(ColumnType.parse("map<string,string>")));
     if (!fits) {
-      throw keys.error(
-          "from",
+      throw FROM.error(
+          keys,
           name
               + " does not fit the type "
               + type
@@ -219,19 +220,13 @@ record ColumnsSection(List<Column> columns, FieldMapping mapping, List<String> m
   }
 
   private static FieldMapping.Source fields(
-      YamlSection keys, String key, Kind kind, List<String> paths) {
+      YamlSection keys, Key key, Kind kind, List<String> paths) {
     if (paths.isEmpty() || paths.stream().anyMatch(BUILT_IN::containsKey)) {
-      throw keys.error(
-          key,
-          key + " needs names of fields. $file, $line and $rest can only stand alone, after from.");
+      throw key.error(
+          keys,
+          key.name()
+              + " needs names of fields. $file, $line and $rest can only stand alone, after from.");
     }
     return new FieldMapping.Source(kind, paths);
-  }
-
-  private static String path(String text) {
-    if (text.isBlank()) {
-      throw new IllegalArgumentException("name a field, or a path such as meta.dt");
-    }
-    return text;
   }
 }

@@ -4,7 +4,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.time.Duration;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
@@ -13,13 +12,11 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Function;
-import java.util.stream.Stream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import restate.error.ErrorCode;
 import restate.error.Failure;
 import restate.error.Secrets;
-import restate.model.Durations;
 import restate.model.Grain;
 import restate.model.LayoutName;
 import restate.model.MaskKey;
@@ -30,32 +27,6 @@ import restate.model.TableName;
 /** The configuration file, with the overrides from flags and the environment applied. */
 public final class Configuration {
   private static final Logger LOG = LoggerFactory.getLogger(Configuration.class);
-  private static final Duration USUAL_TIMEOUT = Duration.ofHours(1);
-  private static final Duration USUAL_DELAY = Duration.ofHours(2);
-  private static final List<String> KEYS =
-      List.of(
-          "table",
-          "landing",
-          "event-time",
-          "columns",
-          "layout",
-          "location",
-          PartitionBySection.KEY,
-          "stored-as",
-          "grain",
-          "replace",
-          "route",
-          "read-on",
-          "yarn",
-          "state",
-          "staging",
-          "hive",
-          IcebergSettings.KEY,
-          "source",
-          "watermark",
-          "retention",
-          "unique",
-          "expect");
 
   private final CommandLineOverrides flags;
   private final Map<String, String> environment;
@@ -67,6 +38,7 @@ public final class Configuration {
   private final HiveSettings hive;
   private final List<SettingsSection<?>> sections;
   private final FormatKeys formatKeys;
+  private final KeyTree known;
 
   /** Reads the file, if there is one. Paths in flags are relative to the working folder. */
   public Configuration(
@@ -79,18 +51,16 @@ public final class Configuration {
   }
 
   private Optional<LayoutName> layout() {
-    Optional<LayoutName> layout = root.constant("layout", LayoutName.class);
-    if (root.has(IcebergSettings.KEY) && !layout.equals(Optional.of(LayoutName.ICEBERG))) {
-      throw root.error(
-          IcebergSettings.KEY,
-          "iceberg goes with layout: iceberg. Set that, or take the section out.");
+    Optional<LayoutName> layout = TableKeys.LAYOUT.find(root);
+    if (IcebergSettings.ICEBERG.isSet(root) && !layout.equals(Optional.of(LayoutName.ICEBERG))) {
+      throw IcebergSettings.ICEBERG.error(
+          root, "iceberg goes with layout: iceberg. Set that, or take the section out.");
     }
     return layout;
   }
 
   private Optional<TableName> tableName() {
-    return overridden("--table", flags.table(), TableName::parse)
-        .or(() -> root.value("table", TableName::parse));
+    return overridden(TableKeys.TABLE, flags.table());
   }
 
   private Path home() {
@@ -124,11 +94,10 @@ public final class Configuration {
             .or(
                 () ->
                     inPlaceOfFile.map(
-                        yaml -> YamlSection.parse("", yaml.getBytes(UTF_8), environment)))
-            .orElseGet(YamlSection::empty)
-            .allowing(
-                Stream.concat(KEYS.stream(), sections.stream().map(SettingsSection::key))
-                    .toArray(String[]::new));
+                        yaml -> YamlSection.parse("", base, yaml.getBytes(UTF_8), environment)))
+            .orElseGet(YamlSection::empty);
+    this.known = KeyTree.of(formatKeys, sections);
+    known.checkTop(root);
     this.hive = readHive();
   }
 
@@ -143,16 +112,19 @@ public final class Configuration {
    * errors have no line numbers.
    */
   public static Draft draft(String yaml, Path base, List<? extends FormatSettings> formats) {
-    YamlSection root = YamlSection.parse("", yaml.getBytes(UTF_8), Map.of());
-    SourceSettings source =
-        SourceSettings.of(root, new FormatKeys(formats), base, Optional.empty());
+    YamlSection root = YamlSection.parse("", base, yaml.getBytes(UTF_8), Map.of());
+    FormatKeys formatKeys = new FormatKeys(formats);
+    KeyTree.of(formatKeys, List.of())
+        .child(SourceSettings.SOURCE)
+        .check(SourceSettings.SOURCE.section(root));
+    SourceSettings source = SourceSettings.of(root, formatKeys, Optional.empty());
     ColumnsSection columns = ColumnsSection.read(root, Grain.HOUR, "");
     return new Draft(
         source,
         new ReadSpec(
             columns.columns(),
             List.of(),
-            eventTime(root),
+            TableKeys.EVENT_TIME.get(root),
             source.zone(),
             source.read(),
             columns.mapping(),
@@ -171,10 +143,13 @@ public final class Configuration {
     return flags;
   }
 
-  /** Returns the address from the flag, or else from the given key of the file. */
-  public Optional<Address> address(String key, Optional<String> flag) {
-    return overridden("--" + key, flag, text -> Address.parse(text, workingFolder))
-        .or(() -> root.value(key, text -> Address.parse(text, base)));
+  public Optional<Address> landing() {
+    return overridden(TableKeys.LANDING, flags.landing());
+  }
+
+  /** Returns the state folder, if one is given. */
+  public Optional<Address> state() {
+    return overridden(TableKeys.STATE, flags.state());
   }
 
   public HiveSettings hive() {
@@ -185,25 +160,21 @@ public final class Configuration {
   public Optional<CatalogSettings> icebergCatalog() {
     return layout()
         .filter(LayoutName.ICEBERG::equals)
-        .map(
-            any ->
-                CatalogSettings.read(
-                    root.section(IcebergSettings.KEY),
-                    tableName(),
-                    base,
-                    home().resolve("iceberg")));
+        .map(any -> CatalogSettings.read(root, tableName(), home().resolve("iceberg")));
   }
 
   /** Reads the table's settings. {@code query} and {@code local} do not need them. */
   public TableSettings table() {
+    known.check(root);
     TableName name = tableName().orElseThrow(this::noTable);
-    Optional<Address> landing = address("landing", flags.landing());
-    Address state = address("state", flags.state()).orElseGet(() -> usualState(name));
-    Address staging = address("staging", Optional.empty()).orElse(state.child("staging"));
+    Optional<Address> landing = landing();
+    Address state = state().orElseGet(() -> usualState(name));
+    Address staging = TableKeys.STAGING.find(root).orElse(state.child("staging"));
 
-    Optional<Grain> grain = root.constant("grain", Grain.class);
-    SourceSettings source = SourceSettings.of(root, formatKeys, base, flags.maxRejects());
-    String eventTime = flags.eventTime().orElseGet(() -> eventTime(root)).toLowerCase(Locale.ROOT);
+    Optional<Grain> grain = TableKeys.GRAIN.find(root);
+    SourceSettings source = SourceSettings.of(root, formatKeys, flags.maxRejects());
+    String eventTime =
+        flags.eventTime().orElseGet(() -> TableKeys.EVENT_TIME.get(root)).toLowerCase(Locale.ROOT);
     ColumnsSection columns = ColumnsSection.read(root, grain.orElse(Grain.HOUR), eventTime);
     Optional<LayoutName> layout = layout();
     boolean isIceberg = layout.equals(Optional.of(LayoutName.ICEBERG));
@@ -218,23 +189,21 @@ public final class Configuration {
             ShapingSettings.read(
                 root, source, columns, variable(MaskKey.VARIABLE).map(MaskKey::new)),
             eventTime,
-            root.constant("stored-as", StorageFormat.class)
+            TableKeys.STORED_AS
+                .find(root)
                 .orElse(ownFiles ? StorageFormat.PARQUET : StorageFormat.ORC),
             grain,
             layout,
             PartitionBySection.read(root, columns, eventTime),
-            address("location", Optional.empty()),
-            root.constant("replace", ReplaceMode.class).orElse(ReplaceMode.OVERWRITE),
-            choice(root, "route", flags.route(), RouteName::parse).orElse(RouteName.STAGED),
+            TableKeys.LOCATION.find(root),
+            TableKeys.REPLACE.get(root),
+            TableKeys.ROUTE.get(root, flags.route()),
             YarnSettings.read(root, flags.readOn()),
             landing,
             state,
             staging,
             source,
-            root.section("watermark")
-                .allowing("delay")
-                .value("delay", Durations::parse)
-                .orElse(USUAL_DELAY),
+            TableKeys.WATERMARK_DELAY.get(root),
             Retention.read(root),
             Collections.unmodifiableMap(read));
     table.checkOutsideLanding(state);
@@ -246,7 +215,7 @@ public final class Configuration {
           IcebergSettings.read(root, icebergCatalog().orElseThrow(), columns.stored(), table));
     }
     for (SettingsSection<?> section : sections) {
-      section.reader().read(root, base, table).ifPresent(value -> read.put(section.type(), value));
+      section.reader().read(root, table).ifPresent(value -> read.put(section.type(), value));
     }
     return table;
   }
@@ -261,41 +230,17 @@ public final class Configuration {
   }
 
   private HiveSettings readHive() {
-    YamlSection section =
-        root.section("hive")
-            .allowing("url", "user", "password-env", "keytab", "principal", "timeout", "settings");
+    known.child(HiveSettings.HIVE).check(HiveSettings.HIVE.section(root));
     if (flags.url().filter(Secrets::registerUrl).isPresent()) {
       LOG.warn("Other users can see the secret in --url. Use $RESTATE_URL or hive.password-env.");
     }
     Optional<JdbcUrl> url =
-        overridden("--url", flags.url(), JdbcUrl::new)
-            .or(() -> overridden("$RESTATE_URL", variable("RESTATE_URL"), JdbcUrl::new))
-            .or(() -> section.value("url", JdbcUrl::new));
-    Map<String, String> settings = section.section("settings").asSettings();
-
-    return new HiveSettings(
-        url,
-        home().resolve("hive"),
-        section.text("user"),
-        section.secret("password-env"),
-        keytab(section),
-        section.value("timeout", Durations::parseTimeout).orElse(USUAL_TIMEOUT),
-        settings);
-  }
-
-  private Optional<HiveSettings.Keytab> keytab(YamlSection section) {
-    Optional<Path> keytab = section.value("keytab", base::resolve);
-    Optional<String> principal = section.text("principal");
-    if (keytab.isPresent() != principal.isPresent()) {
-      throw section.error(
-          keytab.isPresent() ? "keytab" : "principal",
-          "hive.keytab and hive.principal go together. Set both, or neither to use kinit's ticket.");
-    }
-    return keytab.map(path -> new HiveSettings.Keytab(path, principal.orElseThrow()));
-  }
-
-  private static String eventTime(YamlSection root) {
-    return root.text("event-time").orElse("event_time");
+        HiveSettings.URL
+            .fromFlag(flags.url(), workingFolder)
+            .or(
+                () ->
+                    variable("RESTATE_URL").map(text -> flag("$RESTATE_URL", text, JdbcUrl::new)));
+    return HiveSettings.read(root, url, home().resolve("hive"));
   }
 
   private Address usualState(TableName name) {
@@ -318,16 +263,9 @@ public final class Configuration {
                     + ". Write one with restate init FILE, pass --config FILE, or pass --table and --landing for an existing table."));
   }
 
-  /** Returns the flag's value, or else that of the key of the same name. Both must be valid. */
-  static <T> Optional<T> choice(
-      YamlSection section, String key, Optional<String> flag, Function<String, T> parser) {
-    Optional<T> configured = section.value(key, parser);
-    return overridden("--" + key, flag, parser).or(() -> configured);
-  }
-
-  private static <T> Optional<T> overridden(
-      String name, Optional<String> text, Function<String, T> parser) {
-    return text.map(value -> flag(name, value, parser));
+  /** Returns the flag's value, or else that of the key of the same name. */
+  private <T> Optional<T> overridden(ValueKey<T> key, Optional<String> flag) {
+    return key.fromFlag(flag, workingFolder).or(() -> key.find(root));
   }
 
   private Optional<String> variable(String name) {

@@ -7,7 +7,8 @@ import java.util.regex.Pattern;
 
 /** A limit that is a count, or a percentage of some total. */
 public record CountOrShare(BigDecimal amount, boolean isShare) {
-  static final CountOrShare NONE_ALLOWED = parse("0");
+  static final ValueType<CountOrShare> TYPE =
+      ValueType.of("a count, or a share such as `0.1%`", CountOrShare::parse);
 
   static CountOrShare parse(String text) {
     Matcher share = Pattern.compile("([0-9]{0,3}\\.?[0-9]{1,12}) ?%").matcher(text);

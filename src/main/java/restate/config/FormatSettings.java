@@ -1,18 +1,21 @@
 package restate.config;
 
-import java.nio.file.Path;
+import java.util.List;
 import java.util.Optional;
-import java.util.function.BiFunction;
+import java.util.function.Function;
 import restate.model.ReadSettings;
 
 /** What a file format adds to the keys below {@code source}. */
 public interface FormatSettings {
+  /** The title under which the reference page lists the formats' own keys. */
+  String TITLE = "Keys that imply a format";
+
   /** Returns the value of {@code source.format}. The ledger stores it, so it must never change. */
   String name();
 
-  /** Returns true if {@code source.format} may name the format so. */
-  default boolean isCalled(String text) {
-    return name().equalsIgnoreCase(text);
+  /** Returns each name by which {@code source.format} may call the format. */
+  default List<String> names() {
+    return List.of(name());
   }
 
   /** Returns true if the format only wraps the records of another, which is detected or implied. */
@@ -20,16 +23,21 @@ public interface FormatSettings {
     return false;
   }
 
-  default Optional<Key> key() {
+  default Optional<OwnKey> key() {
     return Optional.empty();
   }
 
   /**
    * A key that belongs to one format, and so implies that format.
    *
+   * @param declared the key below {@code source}, and then any keys below that
    * @param required whether the format cannot do without it
-   * @param reader checks the key in {@code source}, given the folder for relative paths. What it
-   *     returns is stored as JSON, and {@link ReadSettings#option} gives it back.
+   * @param reader reads the key, which is set, from the whole file. What it returns is stored as
+   *     JSON, and {@link ReadSettings#option} gives it back.
    */
-  record Key(String name, boolean required, BiFunction<YamlSection, Path, Object> reader) {}
+  record OwnKey(KeyGroup declared, boolean required, Function<YamlSection, Object> reader) {
+    Key key() {
+      return declared.keys().get(0);
+    }
+  }
 }

@@ -1,5 +1,9 @@
 package restate.config;
 
+import static restate.config.ColumnKeys.FROM;
+import static restate.config.ColumnKeys.JOIN;
+import static restate.config.ColumnKeys.SQL;
+
 import com.google.common.collect.Lists;
 import java.util.HashMap;
 import java.util.List;
@@ -13,7 +17,8 @@ import restate.model.PartitionKeys;
 
 /** Reads the keys whose values are SQL expressions over the columns. */
 final class FormulaKeys {
-  private static final String SQL = "sql";
+  static final ValueType<String> EXPRESSION = ValueType.text("an SQL expression");
+  static final ValueType<String> CONDITION = ValueType.text("an SQL condition");
 
   private FormulaKeys() {}
 
@@ -24,7 +29,7 @@ final class FormulaKeys {
     Map<String, Formula> formulas = new HashMap<>();
     List<String> names = List.copyOf(section.keys());
     for (int at = 0; at < names.size(); at++) {
-      if (section.isSection(names.get(at)) && section.section(names.get(at)).keys().contains(SQL)) {
+      if (section.isSection(names.get(at)) && SQL.isWritten(section.section(names.get(at)))) {
         formulas.put(columns.get(at).name(), ofColumn(section.section(names.get(at)), columns, at));
       }
     }
@@ -38,18 +43,18 @@ final class FormulaKeys {
   private static Formula ofColumn(YamlSection keys, List<Column> columns, int position) {
     String name = columns.get(position).name();
     String what = "the sql of " + name;
-    if (keys.has("from") || keys.has("join")) {
-      throw keys.error(
-          SQL, name + " cannot have sql with from or join. " + readUnderAnotherName(name));
+    if (FROM.isSet(keys) || JOIN.isSet(keys)) {
+      throw SQL.error(
+          keys, name + " cannot have sql with from or join. " + readUnderAnotherName(name));
     }
     Formula formula = read(keys, SQL, what, columns, columns.get(position).type());
     List<String> later = Lists.transform(columns.subList(position, columns.size()), Column::name);
     for (Column input : formula.inputs()) {
       if (input.name().equals(name)) {
-        throw keys.error(SQL, what + " reads " + name + " itself. " + readUnderAnotherName(name));
+        throw SQL.error(keys, what + " reads " + name + " itself. " + readUnderAnotherName(name));
       } else if (later.contains(input.name())) {
-        throw keys.error(
-            SQL,
+        throw SQL.error(
+            keys,
             what
                 + " reads "
                 + input.name()
@@ -67,21 +72,21 @@ final class FormulaKeys {
         + ", stored: false}.";
   }
 
-  /** Reads a condition, which the section must have, on a row of these columns. */
-  static Formula condition(YamlSection section, String key, String what, List<Column> columns) {
+  /** Reads a condition, which the file must have, on a row of these columns. */
+  static Formula condition(
+      YamlSection scope, ValueKey<String> key, String what, List<Column> columns) {
     if (columns.isEmpty()) {
-      throw section.error(key, what + " needs the columns to be listed under columns.");
+      throw key.error(scope, what + " needs the columns to be listed under columns.");
     }
-    return read(section, key, what, columns, ColumnType.of(ColumnType.Kind.BOOLEAN));
+    return read(scope, key, what, columns, ColumnType.of(ColumnType.Kind.BOOLEAN));
   }
 
   private static Formula read(
-      YamlSection section, String key, String what, List<Column> columns, ColumnType type) {
+      YamlSection scope, ValueKey<String> key, String what, List<Column> columns, ColumnType type) {
     String sql =
-        section
-            .text(key)
+        key.find(scope)
             .filter(text -> !text.isBlank())
-            .orElseThrow(() -> section.error(key, what + " is empty. Write an expression."));
+            .orElseThrow(() -> key.error(scope, what + " is empty. Write an expression."));
     List<Column> visible =
         Stream.concat(
                 Stream.of(new Column(PartitionKeys.PROCESS_TIME, ColumnType.STRING)),
@@ -91,7 +96,7 @@ final class FormulaKeys {
     try {
       return CompiledFormula.define(sql.strip(), visible, withoutZone(type));
     } catch (IllegalArgumentException e) {
-      throw section.error(key, what + " cannot be used: " + e.getMessage() + ".");
+      throw key.error(scope, what + " cannot be used: " + e.getMessage() + ".");
     }
   }
 

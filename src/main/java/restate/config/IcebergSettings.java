@@ -1,6 +1,8 @@
 package restate.config;
 
 import static java.util.stream.Collectors.toSet;
+import static restate.config.ValueType.DURATION;
+import static restate.config.ValueType.TEXT;
 
 import java.time.Duration;
 import java.util.List;
@@ -8,7 +10,6 @@ import java.util.Map;
 import java.util.Set;
 import restate.model.Column;
 import restate.model.ColumnType;
-import restate.model.Durations;
 import restate.model.StorageFormat;
 
 /**
@@ -24,9 +25,26 @@ public record IcebergSettings(
     Duration keep,
     Map<String, String> properties,
     Set<String> zonedColumns) {
-  static final String KEY = "iceberg";
-
-  private static final Duration USUAL_KEEP = Duration.ofDays(7);
+  static final KeyGroup KEYS = new KeyGroup("Iceberg");
+  static final Key ICEBERG =
+      KEYS.section("iceberg", "The settings of a table with `layout: iceberg`, which they need.");
+  private static final ValueKey<Duration> KEEP =
+      KEYS.value(
+          "iceberg.keep",
+          DURATION,
+          "7d",
+          """
+      How long `expire` leaves old snapshots. Even without `expire`, a table that reaches 220 snapshots
+      loses restate's own beyond the newest 200, however young. To keep more, set the property
+      `history.expire.min-snapshots-to-keep` or `history.expire.max-snapshot-age-ms`.""");
+  private static final ValueKey<String> PROPERTIES =
+      KEYS.value(
+          "iceberg.properties.NAME",
+          TEXT,
+          """
+      Iceberg's table properties, such as `write.parquet.compression-codec`. By default, restate merges
+      manifests up to 256 KB (`commit.manifest.target-size-bytes`), and a table that it created keeps
+      20 old metadata files (`write.metadata.previous-versions-max`).""");
 
   /** Returns a table's settings, which must have {@code layout: iceberg}. */
   public static IcebergSettings of(TableSettings table) {
@@ -36,20 +54,15 @@ public record IcebergSettings(
   static IcebergSettings read(
       YamlSection root, CatalogSettings catalog, List<Column> columns, TableSettings table) {
     if (table.storedAs() != StorageFormat.PARQUET) {
-      throw root.error(
-          "stored-as", "restate writes Iceberg tables as Parquet. Leave stored-as out.");
+      throw TableKeys.STORED_AS.error(
+          root, "restate writes Iceberg tables as Parquet. Leave stored-as out.");
     }
     if (table.partitionBy().filter(keys -> !keys.timeKeys().isEmpty()).isPresent()) {
-      throw root.error(
-          PartitionBySection.KEY,
+      throw PartitionBySection.KEY.error(
+          root,
           "an Iceberg table is partitioned by its event time without a key. List only columns in partition-by, and set grain: day for days.");
     }
-    YamlSection section = root.section(KEY).allowing("catalog", "keep", "properties");
-    return new IcebergSettings(
-        catalog,
-        section.value("keep", Durations::parse).orElse(USUAL_KEEP),
-        section.section("properties").asSettings(),
-        zoned(columns));
+    return new IcebergSettings(catalog, KEEP.get(root), PROPERTIES.settings(root), zoned(columns));
   }
 
   static List<Column> withoutZones(List<Column> columns) {

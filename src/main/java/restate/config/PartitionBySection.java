@@ -1,5 +1,7 @@
 package restate.config;
 
+import static restate.config.ValueType.TEXT;
+
 import java.util.List;
 import java.util.Optional;
 import restate.model.Column;
@@ -11,19 +13,46 @@ import restate.model.PartitionSpec;
 
 /** Reads {@code partition-by}, whose keys are each a column's name or a time key. */
 final class PartitionBySection {
-  static final String KEY = "partition-by";
+  static final KeyGroup KEYS = new KeyGroup("Partition keys");
+  static final ValueKey<String> KEY =
+      KEYS.value(
+          "partition-by[]",
+          ValueType.text("a column"),
+          """
+      The partition keys in order, without `process_time`. Each is a stored column of text, integers,
+      booleans or dates, or a time key such as `{name: dt, time: yyyy-MM-dd}`. They cannot change
+      once the table has been loaded. By default, an existing table keeps its keys, and a new Hive
+      table gets the zero-padded strings `event_year`, `event_month`, `event_day` and `event_hour`.
+      An Iceberg table takes only columns, which follow its event hour or day. A period that would
+      make over 10,000 partitions is refused.""");
+  private static final ValueKey<String> NAME =
+      KEYS.value("partition-by[].name", TEXT, "The name of a time key, which no column may have.");
+  private static final ValueKey<KeyPattern> TIME =
+      KEYS.value(
+          "partition-by[].time",
+          ValueType.of("a pattern", KeyPattern::new),
+          """
+      How the key spells the event time in UTC: with `yyyy`, `MM`, `dd` and `HH` in that order, and
+      any letters in single quotes. Together, the time keys must run from the year down with no gap,
+      and may stop at the day or the month. A key of type `date` needs no pattern.""");
+  private static final ValueKey<ColumnType> TYPE =
+      KEYS.value(
+          "partition-by[].type",
+          ValueType.of("a Hive type", ColumnType::parse),
+          "string",
+          "The type of a time key: `string`, `date` or `int`. An existing table's key keeps its own.");
 
   private PartitionBySection() {}
 
   /** If no columns are listed, a column key is taken for a string until the table is described. */
   static Optional<PartitionSpec> read(YamlSection root, ColumnsSection listed, String eventTime) {
     List<Column> columns = listed.stored();
-    if (!root.has(KEY)) {
+    if (!KEY.isSet(root)) {
       return Optional.empty();
     }
     List<PartitionKey> keys =
-        root.list(
-            KEY,
+        KEY.list(
+            root,
             name ->
                 columnKey(
                     new Column(listed.requireStored(name), ColumnType.STRING), columns, eventTime),
@@ -31,7 +60,7 @@ final class PartitionBySection {
     try {
       return Optional.of(new PartitionSpec(keys));
     } catch (IllegalArgumentException e) {
-      throw root.error(KEY, KEY + " cannot be used: " + e.getMessage() + ".");
+      throw KEY.error(root, KEY.name() + " cannot be used: " + e.getMessage() + ".");
     }
   }
 
@@ -48,15 +77,14 @@ final class PartitionBySection {
   }
 
   private static PartitionKey timeKey(YamlSection key, List<Column> columns) {
-    key.allowing("name", "time", "type");
-    ColumnType type = key.value("type", ColumnType::parse).orElse(ColumnType.STRING);
+    ColumnType type = TYPE.get(key);
     Optional<KeyPattern> time =
-        key.value("time", KeyPattern::new)
+        TIME.find(key)
             .or(
                 () ->
                     Optional.of(new KeyPattern("yyyy-MM-dd"))
                         .filter(day -> type.kind() == ColumnType.Kind.DATE));
-    Optional<Column> column = key.value("name", name -> new Column(name, type));
+    Optional<Column> column = NAME.find(key, name -> new Column(name, type));
     if (time.isEmpty() || column.isEmpty()) {
       throw new IllegalArgumentException(
           "a time key needs a name and a time, as in {name: dt, time: yyyy-MM-dd}. A column key is only the column's name");

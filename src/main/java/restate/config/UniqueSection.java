@@ -1,5 +1,8 @@
 package restate.config;
 
+import static restate.config.ValueType.DURATION;
+import static restate.config.ValueType.oneOf;
+
 import com.google.common.collect.Lists;
 import java.time.Duration;
 import java.util.List;
@@ -17,44 +20,91 @@ final class UniqueSection {
   /** Each period of the window has a file open while keys are compared. */
   private static final int MOST_PERIODS_IN_WINDOW = 750;
 
+  private static final ValueType<String> COLUMN = ValueType.text("a column");
+
+  static final KeyGroup KEYS = new KeyGroup("Duplicates and change records");
+  private static final Key UNIQUE =
+      KEYS.section(
+          "unique",
+          """
+      Keeps one record of each key, and counts the others as duplicates. After you change these
+      keys, `restate reprocess --stale` applies them to the loaded periods.""");
+  private static final ValueKey<String> KEY =
+      KEYS.value(
+          "unique.key[]",
+          COLUMN,
+          """
+      The stored columns of scalar types that make up the key, which is required. Values are compared
+      after conversion and masking. A record with a null or empty part of its key is never a duplicate.""");
+  private static final ValueKey<Duration> WITHIN =
+      KEYS.value(
+          "unique.within",
+          DURATION,
+          "6h",
+          """
+      How far apart two periods may start for their records to be compared. The window always reaches
+      the next period, and may span 750 periods. `0s` looks only inside each period.""");
+  private static final ValueKey<String> KEEP =
+      KEYS.value(
+          "unique.keep",
+          oneOf("first", "last"),
+          "first",
+          """
+      Which record of a key stays, in the order of period, file name and line. With `last`, a new
+      record removes its key's row from earlier periods in the window. After a longer pause than
+      `unique.within`, the key has two rows.""");
+  private static final ValueKey<String> BY =
+      KEYS.value(
+          "unique.by[]",
+          COLUMN,
+          """
+      With `keep: last`, the record with the greatest value in these columns wins, and only then the
+      later one. Null loses to any value, and text is compared byte by byte. The columns may be
+      computed or unstored, but not masked.""");
+  private static final ValueKey<String> DELETE_WHEN =
+      KEYS.value(
+          "unique.delete-when",
+          FormulaKeys.CONDITION,
+          """
+      With `keep: last`, marks the records that take their key out of the table, as in `"op = 'D'"`.
+      Such a record gives no row, and still outranks older ones. If the condition fails on a record,
+      the period is refused.""");
+
   private UniqueSection() {}
 
   static Optional<UniqueKey> read(YamlSection root, PeriodLength period, ColumnsSection columns) {
-    if (!root.has("unique")) {
+    if (!UNIQUE.isSet(root)) {
       return Optional.empty();
     }
-    YamlSection section =
-        root.section("unique").allowing("key", "within", "keep", "by", "delete-when");
     List<String> key =
-        section.list("key", name -> keyColumn(columns.columns(), columns.requireStored(name)));
+        KEY.list(root, name -> keyColumn(columns.columns(), columns.requireStored(name)));
     if (key.isEmpty()) {
-      throw root.error("unique", "unique needs a key, as in {key: [message_id], within: 6h}.");
+      throw UNIQUE.error(root, "unique needs a key, as in {key: [message_id], within: 6h}.");
     }
-    UniqueKey rule = UniqueKey.of(key, within(section, period), period);
-    if (section.oneOf("keep", "first", "last").filter("last"::equals).isPresent()) {
+    UniqueKey rule = UniqueKey.of(key, within(root, period), period);
+    if (KEEP.get(root).equals("last")) {
       checkRetention(root, rule);
-      List<String> by = section.list("by", name -> byColumn(columns, name));
+      List<String> by = BY.list(root, name -> byColumn(columns, name));
       Formula deleteWhen =
-          section.keys().contains("delete-when")
-              ? FormulaKeys.condition(
-                  section, "delete-when", "unique.delete-when", columns.columns())
+          DELETE_WHEN.isWritten(root)
+              ? FormulaKeys.condition(root, DELETE_WHEN, "unique.delete-when", columns.columns())
               : null;
       return Optional.of(rule.keepingLast(by, deleteWhen));
     }
-    for (String name : List.of("by", "delete-when")) {
-      if (section.has(name)) {
-        throw section.error(name, "unique." + name + " needs keep: last.");
+    for (Key ofLast : List.of(BY, DELETE_WHEN)) {
+      if (ofLast.isSet(root)) {
+        throw ofLast.error(root, "unique." + ofLast.name() + " needs keep: last.");
       }
     }
     return Optional.of(rule);
   }
 
-  private static Duration within(YamlSection section, PeriodLength period) {
+  private static Duration within(YamlSection root, PeriodLength period) {
     Duration longest = Duration.ofMinutes((long) MOST_PERIODS_IN_WINDOW * period.minutes());
-    Duration within = section.value("within", Durations::parse).orElse(UniqueKey.DEFAULT_WINDOW);
+    Duration within = WITHIN.get(root);
     if (within.compareTo(longest) > 0) {
-      throw section.error(
-          "within",
+      throw WITHIN.error(
+          root,
           "unique.within may span at most "
               + MOST_PERIODS_IN_WINDOW
               + " periods, which is "
@@ -65,16 +115,15 @@ final class UniqueSection {
   }
 
   private static void checkRetention(YamlSection root, UniqueKey rule) {
-    if (Retention.read(root)
-        .archive()
+    if (Retention.ARCHIVE
+        .find(root)
         .filter(kept -> kept.compareTo(rule.within()) < 0)
         .isPresent()) {
-      throw root.section("retention")
-          .error(
-              "archive",
-              "retention.archive must be at least unique.within, which is "
-                  + Durations.format(rule.within())
-                  + ", since keep: last restates earlier periods from their files.");
+      throw Retention.ARCHIVE.error(
+          root,
+          "retention.archive must be at least unique.within, which is "
+              + Durations.format(rule.within())
+              + ", since keep: last restates earlier periods from their files.");
     }
   }
 

@@ -9,18 +9,14 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.DateTimeException;
 import java.util.ArrayList;
-import java.util.Collections;
-import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
-import org.apache.commons.text.similarity.LevenshteinDistance;
 import org.jspecify.annotations.Nullable;
 import org.snakeyaml.engine.v2.api.LoadSettings;
 import org.snakeyaml.engine.v2.api.lowlevel.Compose;
@@ -43,22 +39,25 @@ import restate.error.Wording;
 
 /**
  * One YAML mapping, read with line numbers. Values stay as text until they are parsed, so YAML's
- * implicit typing (of {@code 010} as a number, for example) has no effect.
+ * implicit typing (of {@code 010} as a number, for example) has no effect. Settings are read from
+ * it through their {@link Key}s.
  */
 public final class YamlSection {
   private static final LoadSettings SETTINGS = LoadSettings.builder().build();
   private static final int DEEPEST = 32;
 
   private final String file;
+  private final Path base;
   private final String prefix;
   private final Map<String, NodeTuple> entries = new LinkedHashMap<>();
 
   private final Map<String, String> environment;
 
   private YamlSection(
-      String file, String prefix, @Nullable Node node, Map<String, String> environment) {
+      String file, Path base, String prefix, @Nullable Node node, Map<String, String> environment) {
     this.environment = environment;
     this.file = file;
+    this.base = base;
     this.prefix = prefix;
     if (node instanceof MappingNode mapping) {
       for (NodeTuple entry : mapping.getValue()) {
@@ -73,7 +72,7 @@ public final class YamlSection {
   }
 
   static YamlSection empty() {
-    return new YamlSection("", "", null, Map.of());
+    return new YamlSection("", Path.of(""), "", null, Map.of());
   }
 
   static YamlSection read(Path path, Map<String, String> environment) {
@@ -84,18 +83,18 @@ public final class YamlSection {
               + " is a folder, which only load and status take. Name one of its files with --config.");
     }
     try {
-      return parse(path.toString(), Files.readAllBytes(path), environment);
+      return parse(path.toString(), path.resolveSibling(""), Files.readAllBytes(path), environment);
     } catch (IOException e) {
       throw unreadable(path.toString(), e);
     }
   }
 
-  static YamlSection parse(String file, byte[] yaml, Map<String, String> environment) {
+  static YamlSection parse(String file, Path base, byte[] yaml, Map<String, String> environment) {
     try {
       checkDepth(file, yaml);
       Optional<Node> root =
           new Compose(SETTINGS).composeInputStream(new ByteArrayInputStream(yaml));
-      return new YamlSection(file, "", root.orElse(null), environment);
+      return new YamlSection(file, base, "", root.orElse(null), environment);
     } catch (MarkedYamlEngineException e) {
       // The exception's own message quotes the line, which may hold a password.
       throw new Failure(
@@ -130,33 +129,36 @@ public final class YamlSection {
     }
   }
 
-  /** Fails on any key that is not one of these, and suggests the nearest known key. */
-  public YamlSection allowing(String... known) {
-    for (String key : entries.keySet()) {
-      if (!List.of(known).contains(key)) {
-        LevenshteinDistance distance = LevenshteinDistance.getDefaultInstance();
-        String nearest =
-            Collections.min(
-                List.of(known), Comparator.comparing(name -> distance.apply(key, name)));
-        throw error(
-            key, "unknown key " + prefix + key + ". Did you mean " + prefix + nearest + "?");
-      }
-    }
-    return this;
+  /** Returns the folder against which a relative path in this key's value is resolved. */
+  Path base(String key) {
+    return base;
+  }
+
+  /** Returns the key's name as messages give it, with those of the sections around it. */
+  String pathOf(String key) {
+    return prefix + key;
   }
 
   public Set<String> keys() {
     return entries.keySet();
   }
 
-  public boolean has(String key) {
+  boolean has(String key) {
     return node(key).isPresent();
   }
 
   /** Returns the mappings of a list. A single mapping counts as a list of one. */
   List<YamlSection> sections(String key) {
     return elements(key)
-        .map(node -> new YamlSection(file, prefix + key + ".", node, environment))
+        .map(node -> new YamlSection(file, base, prefix + key + ".", node, environment))
+        .toList();
+  }
+
+  /** Returns the same, but passes over whatever is no mapping. */
+  List<YamlSection> mappings(String key) {
+    return elements(key)
+        .filter(MappingNode.class::isInstance)
+        .map(node -> new YamlSection(file, base, prefix + key + ".", node, environment))
         .toList();
   }
 
@@ -164,16 +166,16 @@ public final class YamlSection {
     return node(key).filter(MappingNode.class::isInstance).isPresent();
   }
 
-  public YamlSection section(String key) {
-    return new YamlSection(file, prefix + key + ".", node(key).orElse(null), environment);
+  YamlSection section(String key) {
+    return new YamlSection(file, base, prefix + key + ".", node(key).orElse(null), environment);
   }
 
   /** Parses a key's value. The parser reports errors as {@link IllegalArgumentException}. */
-  public <T> Optional<T> value(String key, Function<String, T> parser) {
+  <T> Optional<T> value(String key, Function<String, T> parser) {
     return node(key).map(node -> parse(key, node, parser));
   }
 
-  public Optional<String> text(String key) {
+  Optional<String> text(String key) {
     return value(key, Function.identity());
   }
 
@@ -181,7 +183,7 @@ public final class YamlSection {
    * Returns the secret in the environment variable that the key names. It is looked up on use, so
    * commands that do not connect do not need it.
    */
-  public Optional<Supplier<String>> secret(String key) {
+  Optional<Supplier<String>> secret(String key) {
     return text(key).map(variable -> () -> lookUpSecret(key, variable));
   }
 
@@ -206,7 +208,7 @@ public final class YamlSection {
   }
 
   /** Parses a list. A single value counts as a list of one. */
-  public <T> List<T> list(String key, Function<String, T> parser) {
+  <T> List<T> list(String key, Function<String, T> parser) {
     return elements(key).map(node -> parse(key, node, parser)).toList();
   }
 
@@ -217,7 +219,7 @@ public final class YamlSection {
       try {
         parsed.add(
             node instanceof MappingNode
-                ? mapping.apply(new YamlSection(file, prefix + key + ".", node, environment))
+                ? mapping.apply(new YamlSection(file, base, prefix + key + ".", node, environment))
                 : parse(key, node, value));
       } catch (IllegalArgumentException e) {
         throw error(node, prefix + key + " cannot have this: " + e.getMessage() + ".");
@@ -231,30 +233,6 @@ public final class YamlSection {
     Map<String, String> settings = Maps.toMap(keys(), key -> text(key).orElse(""));
     settings.forEach(Secrets::registerSetting);
     return settings;
-  }
-
-  public Optional<String> oneOf(String key, String... choices) {
-    return value(key, text -> choose(text, List.of(choices)));
-  }
-
-  public <E extends Enum<E>> Optional<E> constant(String key, Class<E> type) {
-    return value(key, text -> choose(text, type));
-  }
-
-  static <E extends Enum<E>> E choose(String text, Class<E> type) {
-    List<String> names =
-        Stream.of(type.getEnumConstants())
-            .map(constant -> constant.name().toLowerCase(Locale.ROOT))
-            .toList();
-    return Enum.valueOf(type, choose(text, names).toUpperCase(Locale.ROOT));
-  }
-
-  static String choose(String text, List<String> choices) {
-    String choice = text.toLowerCase(Locale.ROOT);
-    if (!choices.contains(choice)) {
-      throw new IllegalArgumentException("use " + String.join(" or ", choices));
-    }
-    return choice;
   }
 
   public Failure error(String key, String message) {

@@ -17,7 +17,7 @@ public interface Extension {
   /** Returns the extension's name, which {@code verify} and {@code wait} print in their JSON. */
   String name();
 
-  /** Returns the extension's key in the configuration, and the parser of that section. */
+  /** Returns the extension's keys in the configuration, and their reader. */
   SettingsSection<?> settings();
 
   /** Returns the extension's ledger entries, and the state that is built from them. */

@@ -6,12 +6,14 @@ import java.util.regex.Pattern;
 
 /** Durations as people write them: {@code 30s}, {@code 10m}, {@code 2h}, {@code 30d}. */
 public final class Durations {
-  private static final Pattern SHAPE = Pattern.compile("([0-9]{1,6}) ?([smhd])");
+  public static final String SHAPE = "([0-9]{1,6}) ?([smhd])";
+
+  private static final Pattern PARTS = Pattern.compile(SHAPE);
 
   private Durations() {}
 
   public static Duration parse(String text) {
-    Matcher parts = SHAPE.matcher(text.equals("0") ? "0s" : text);
+    Matcher parts = PARTS.matcher(text.equals("0") ? "0s" : text);
     if (!parts.matches()) {
       throw new IllegalArgumentException("write a whole number and a unit: 30s, 10m, 2h or 30d");
     }

@@ -49,6 +49,7 @@ public record ReadSettings(
   private static final ObjectMapper PLAIN_JSON =
       new ObjectMapper().disable(DeserializationFeature.FAIL_ON_UNKNOWN_PROPERTIES);
   public static final String AUTO = "auto";
+  public static final int USUAL_MAX_EXPANSION = 500;
   public static final ReadSettings DETECTED = of(AUTO, null, null);
 
   /** The settings of rows that have been copied out of the table. No configuration gives these. */

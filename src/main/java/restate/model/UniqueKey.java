@@ -23,7 +23,6 @@ public record UniqueKey(
     @Omittable @JsonInclude(JsonInclude.Include.NON_DEFAULT) boolean keepsLast,
     @Omittable @JsonInclude(JsonInclude.Include.NON_EMPTY) List<String> by,
     @Omittable @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable Formula deleteWhen) {
-  public static final Duration DEFAULT_WINDOW = Duration.ofHours(6);
 
   public UniqueKey {
     by = Objects.requireNonNullElse(by, List.of());

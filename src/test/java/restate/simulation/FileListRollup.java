@@ -7,6 +7,7 @@ import java.time.Instant;
 import java.time.ZoneOffset;
 import java.util.List;
 import java.util.Optional;
+import restate.config.KeyGroup;
 import restate.config.SettingsSection;
 import restate.config.TableSettings;
 import restate.extension.DerivedTable;
@@ -33,7 +34,8 @@ final class FileListRollup implements DerivedTable.Provider {
 
   @Override
   public SettingsSection<?> settings() {
-    return new SettingsSection<>(name(), Void.class, (root, base, table) -> Optional.empty());
+    return new SettingsSection<>(
+        new KeyGroup(name()), Void.class, (root, table) -> Optional.empty());
   }
 
   @Override

@@ -1,6 +1,7 @@
 package restate.testing;
 
 import java.util.Optional;
+import restate.config.KeyGroup;
 import restate.config.SettingsSection;
 import restate.extension.Extension;
 import restate.extension.Follower;
@@ -16,7 +17,7 @@ record FollowerExtension(Follower follower) implements Extension {
   @Override
   public SettingsSection<?> settings() {
     return new SettingsSection<>(
-        name(), FollowerExtension.class, (root, base, table) -> Optional.empty());
+        new KeyGroup(name()), FollowerExtension.class, (root, table) -> Optional.empty());
   }
 
   @Override

@@ -37,9 +37,9 @@ public final class CompletenessExtension implements Reporter {
   @Override
   public SettingsSection<?> settings() {
     return new SettingsSection<>(
-        "completeness",
+        CompletenessSettings.KEYS,
         CompletenessSettings.class,
-        (root, base, table) -> Optional.of(CompletenessSettings.read(root, base)));
+        (root, table) -> Optional.of(CompletenessSettings.read(root)));
   }
 
   @Override

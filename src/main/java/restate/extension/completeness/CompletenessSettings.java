@@ -1,12 +1,18 @@
 package restate.extension.completeness;
 
-import java.nio.file.Path;
+import static restate.config.ValueType.ADDRESS;
+import static restate.config.ValueType.BOOLEAN;
+import static restate.config.ValueType.DURATION;
+
 import java.time.Duration;
 import java.util.Optional;
 import restate.config.Address;
+import restate.config.KeyGroup;
+import restate.config.TableKeys;
 import restate.config.TableSettings;
+import restate.config.ValueKey;
+import restate.config.ValueType;
 import restate.config.YamlSection;
-import restate.model.Durations;
 import restate.model.Grain;
 
 /**
@@ -15,23 +21,51 @@ import restate.model.Grain;
  * @param horizon the configured horizon, or empty for the grain's default
  */
 record CompletenessSettings(Optional<Duration> horizon, Optional<Address> markers, HourRule rule) {
+  static final KeyGroup KEYS = new KeyGroup("Completeness");
+
+  static {
+    KEYS.section(
+        "completeness",
+        "When an event hour is complete enough to pass `wait` and to get its marker.");
+  }
+
+  private static final ValueKey<Duration> HORIZON =
+      KEYS.value(
+          "completeness.horizon",
+          DURATION,
+          """
+      The greatest lag at which rows are still expected, up to 2,000 hours. By default it is `48h`, or
+      `30d` with `grain: day`, and rows that come later count too if they are over 5% of the feed.
+      Rows are loaded however late they are.""");
+  private static final ValueKey<Address> MARKERS =
+      KEYS.value(
+          "completeness.markers",
+          ADDRESS,
+          "A folder in which each event hour that passes gets a `_SUCCESS` file, for schedulers that wait for files.");
+  private static final ValueKey<Double> COMPLETE =
+      KEYS.value(
+          "completeness.complete",
+          ValueType.of("a share such as `0.99` or `99%`", HourRule::parseShare),
+          """
+      An hour passes once its estimate reaches this share, whatever the watermark. An hour with no
+      estimate then does not pass.""");
+  private static final ValueKey<Boolean> HOLD_LOW_VOLUME =
+      KEYS.value(
+          "completeness.hold-low-volume",
+          BOOLEAN,
+          "true",
+          "Whether to hold an hour that has far fewer rows than usual, as when its producer was down.");
+
   static CompletenessSettings of(TableSettings table) {
     return table.section(CompletenessSettings.class).orElseThrow();
   }
 
-  static CompletenessSettings read(YamlSection root, Path base) {
-    YamlSection section =
-        root.section("completeness").allowing("horizon", "markers", "complete", "hold-low-volume");
+  static CompletenessSettings read(YamlSection root) {
     return new CompletenessSettings(
-        section.value("horizon", Durations::parse),
-        section.value("markers", text -> Address.parse(text, base)),
+        HORIZON.find(root),
+        MARKERS.find(root),
         new HourRule(
-            section.value("complete", HourRule::parseShare),
-            root.section("watermark").has("delay"),
-            section
-                .oneOf("hold-low-volume", "true", "false")
-                .map(Boolean::parseBoolean)
-                .orElse(true)));
+            COMPLETE.find(root), TableKeys.WATERMARK_DELAY.isSet(root), HOLD_LOW_VOLUME.get(root)));
   }
 
   /** Returns the greatest lag that counts towards an estimate. */

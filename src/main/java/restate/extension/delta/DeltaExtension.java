@@ -52,7 +52,7 @@ public final class DeltaExtension implements Auditor, Gate, Purgeable, Reporter 
 
   @Override
   public SettingsSection<?> settings() {
-    return new SettingsSection<>("delta", DeltaSettings.class, DeltaSettings::read);
+    return new SettingsSection<>(DeltaSettings.KEYS, DeltaSettings.class, DeltaSettings::read);
   }
 
   @Override

@@ -1,5 +1,10 @@
 package restate.extension.export;
 
+import static restate.config.ValueType.BOOLEAN;
+import static restate.config.ValueType.LOCAL_PATH;
+import static restate.config.ValueType.TEXT;
+import static restate.config.ValueType.VARIABLE;
+
 import com.google.common.base.Splitter;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -10,15 +15,18 @@ import java.util.Optional;
 import java.util.function.Supplier;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import restate.config.Key;
+import restate.config.KeyGroup;
 import restate.config.SettingsSection;
 import restate.config.TableSettings;
+import restate.config.ValueKey;
+import restate.config.ValueType;
 import restate.config.YamlSection;
 import restate.error.Secrets;
 import restate.error.Wording;
 import restate.extension.DerivedTable;
 import restate.extension.TableContext;
 import restate.ledger.Ledger;
-import restate.model.Durations;
 import restate.storage.Checksum;
 import restate.storage.Json;
 
@@ -39,9 +47,51 @@ record ExportSettings(
     Optional<Path> driver,
     Duration timeout,
     boolean truncatesTimes) {
+  private static final KeyGroup KEYS = new KeyGroup("Exports");
+  private static final Key EXPORT =
+      KEYS.section(
+          "rollups.NAME.export",
+          """
+      A table in a serving database that restate keeps equal to the rollup, and creates if it is missing.
+      The database must have transactions.""");
+  private static final ValueKey<String> URL =
+      KEYS.value(
+          "rollups.NAME.export.url",
+          ValueType.text("a JDBC URL"),
+          "The database, which is required, as in `jdbc:postgresql://HOST/DATABASE`.");
+  private static final ValueKey<List<String>> TABLE =
+      KEYS.value(
+          "rollups.NAME.export.table",
+          ValueType.of("`table` or `schema.table`", ExportSettings::nameParts),
+          "The serving table, by default named like the rollup. Names are quoted, so their case counts.");
+  private static final ValueKey<String> USER =
+      KEYS.value(
+          "rollups.NAME.export.user",
+          TEXT,
+          "The user, who needs the right to create tables, and on PostgreSQL temporary ones too.");
+  private static final ValueKey<String> PASSWORD =
+      KEYS.value(
+          "rollups.NAME.export.password-env", VARIABLE, "The variable that has the password.");
+  private static final ValueKey<Path> DRIVER =
+      KEYS.value(
+          "rollups.NAME.export.driver",
+          LOCAL_PATH,
+          "A jar with the JDBC driver. PostgreSQL needs none.");
+  private static final ValueKey<Duration> TIMEOUT =
+      KEYS.value(
+          "rollups.NAME.export.timeout",
+          ValueType.TIMEOUT,
+          "10m",
+          "The longest that one statement may take.");
+  private static final ValueKey<Boolean> TRUNCATE_TIMES =
+      KEYS.value(
+          "rollups.NAME.export.truncate-times",
+          BOOLEAN,
+          "false",
+          "Whether to cut off the digits of a second that a column cannot hold. Otherwise such a time stops the export.");
   static final SettingsSection<All> SECTION =
-      new SettingsSection<>("rollups", All.class, ExportSettings::readAll);
-  private static final Duration USUAL_TIMEOUT = Duration.ofMinutes(10);
+      new SettingsSection<>(KEYS, All.class, ExportSettings::readAll);
+
   private static final Pattern SECRET_PARAMETER =
       Pattern.compile("(?i)(?:password|pwd|secret|token)=([^&;]+)");
 
@@ -104,16 +154,17 @@ record ExportSettings(
     return url.replaceFirst("(?<=//)[^=]*@|(?<=:)[^:=]*@", "");
   }
 
-  private static Optional<All> readAll(YamlSection root, Path base, TableSettings table) {
-    YamlSection rollups = root.section("rollups");
+  private static Optional<All> readAll(YamlSection root, TableSettings table) {
+    Key anyRollup = EXPORT.enclosing();
+    YamlSection rollups = anyRollup.parent(root);
     Map<String, ExportSettings> byTarget = new LinkedHashMap<>();
     for (String name : rollups.keys()) {
-      YamlSection rollup = rollups.section(name);
-      if (rollup.has("export")) {
-        ExportSettings export = read(name, rollup, base);
+      YamlSection rollup = anyRollup.named(name).section(rollups);
+      if (EXPORT.isSet(rollup)) {
+        ExportSettings export = read(name, rollup);
         if (byTarget.put(export.comparableTarget(), export) != null) {
-          throw rollup.error(
-              "export",
+          throw EXPORT.error(
+              rollup,
               "another rollup is exported to " + export.target() + ". Give each its own table.");
         }
       }
@@ -121,33 +172,27 @@ record ExportSettings(
     return Optional.of(new All(List.copyOf(byTarget.values())));
   }
 
-  private static ExportSettings read(String name, YamlSection rollup, Path base) {
-    YamlSection section =
-        rollup
-            .section("export")
-            .allowing(
-                "url", "table", "user", "password-env", "driver", "timeout", "truncate-times");
+  private static ExportSettings read(String name, YamlSection rollup) {
     String url =
-        section
-            .text("url")
+        URL.find(rollup)
             .filter(text -> text.startsWith("jdbc:"))
             .orElseThrow(
                 () ->
-                    rollup.error(
-                        "export",
+                    EXPORT.error(
+                        rollup,
                         "export needs a JDBC url, such as jdbc:postgresql://HOST/DATABASE."));
     SECRET_PARAMETER.matcher(url).results().forEach(secret -> Secrets.register(secret.group(1)));
-    List<String> parts = section.value("table", ExportSettings::nameParts).orElse(List.of(name));
+    List<String> parts = TABLE.find(rollup).orElse(List.of(name));
     return new ExportSettings(
         name,
         url,
         parts.size() > 1 ? Optional.of(parts.get(0)) : Optional.empty(),
         parts.get(parts.size() - 1),
-        section.text("user"),
-        section.secret("password-env"),
-        section.value("driver", base::resolve),
-        section.value("timeout", Durations::parseTimeout).orElse(USUAL_TIMEOUT),
-        section.oneOf("truncate-times", "true", "false").map(Boolean::parseBoolean).orElse(false));
+        USER.find(rollup),
+        PASSWORD.secret(rollup),
+        DRIVER.find(rollup),
+        TIMEOUT.get(rollup),
+        TRUNCATE_TIMES.get(rollup));
   }
 
   private static List<String> nameParts(String text) {

@@ -48,10 +48,7 @@ public final class KafkaExtension implements Source, Auditor, Gate, Reporter {
 
   @Override
   public SettingsSection<?> settings() {
-    return new SettingsSection<>(
-        "kafka",
-        KafkaSettings.class,
-        (root, base, table) -> KafkaSettings.read(root, base, table.source()));
+    return new SettingsSection<>(KafkaSettings.KEYS, KafkaSettings.class, KafkaSettings::read);
   }
 
   @Override

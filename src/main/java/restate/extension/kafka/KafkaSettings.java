@@ -1,5 +1,8 @@
 package restate.extension.kafka;
 
+import static restate.config.ValueType.LOCAL_PATH;
+import static restate.config.ValueType.TEXT;
+
 import com.google.common.collect.Maps;
 import java.io.IOException;
 import java.io.InputStream;
@@ -12,13 +15,16 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Properties;
-import java.util.TreeMap;
+import restate.config.Key;
+import restate.config.KeyGroup;
 import restate.config.SourceSettings;
+import restate.config.TableSettings;
+import restate.config.ValueKey;
+import restate.config.ValueType;
 import restate.config.YamlSection;
 import restate.error.ErrorCode;
 import restate.error.Failure;
 import restate.error.Secrets;
-import restate.model.Durations;
 
 /**
  * The {@code kafka} section of the configuration.
@@ -42,62 +48,98 @@ record KafkaSettings(
           Map.entry("isolation.level", "read_committed"),
           Map.entry("allow.auto.create.topics", "false"));
 
-  private static final Duration USUAL_TIMEOUT = Duration.ofMinutes(1);
+  static final KeyGroup KEYS = new KeyGroup("Kafka");
+  private static final Key KAFKA =
+      KEYS.section(
+          "kafka",
+          """
+      The topic that `restate land` reads into landing files. It cannot go with `source.file-pattern`,
+      `source.period-from`, `source.ready-marker` or `source.records`.""");
+  private static final ValueKey<String> SERVERS =
+      KEYS.value(
+          "kafka.servers[]",
+          ValueType.text("`host:port`"),
+          "The bootstrap servers, which are required.");
+  private static final ValueKey<String> TOPIC =
+      KEYS.value(
+          "kafka.topic",
+          ValueType.matching(
+              "a name",
+              "[a-zA-Z0-9._-]{1,249}",
+              "name one topic, in letters, digits, dots, dashes and underscores"),
+          "The one topic to read, which is required. After a change, `land` needs `--start`.");
+  private static final ValueKey<URI> REGISTRY =
+      KEYS.value(
+          "kafka.registry",
+          ValueType.of("an HTTP or HTTPS URL", KafkaSettings::registry),
+          """
+      A schema registry with Confluent's REST interface, which only `land` asks. Its login is the property
+      `basic.auth.user.info`, and HTTPS uses the JVM's trust store. End the URL with `/contexts/.NAME`
+      unless exactly one context has the subject `TOPIC-value`.""");
+  private static final ValueKey<String> PROPERTIES =
+      KEYS.value(
+          "kafka.properties.NAME",
+          TEXT,
+          """
+      Properties of the Kafka clients, such as `security.protocol`. `enable.auto.commit`,
+      `auto.offset.reset`, `isolation.level` and `allow.auto.create.topics` are fixed, so that each
+      record lands once.""");
+  private static final ValueKey<Path> PROPERTIES_FILE =
+      KEYS.value(
+          "kafka.properties-file",
+          LOCAL_PATH,
+          "A file of such properties, which keeps passwords out of the configuration. `kafka.properties` overrides it.");
+  private static final ValueKey<Duration> TIMEOUT =
+      KEYS.value(
+          "kafka.timeout",
+          ValueType.TIMEOUT,
+          "1m",
+          "How long `land` waits for brokers that send nothing.");
 
-  static Optional<KafkaSettings> read(YamlSection root, Path base, SourceSettings source) {
-    YamlSection section =
-        root.section("kafka")
-            .allowing(
-                "servers",
-                "topic",
-                "schemas",
-                "timeout",
-                "properties",
-                "properties-file",
-                "registry");
-    if (section.keys().isEmpty()) {
+  static Optional<KafkaSettings> read(YamlSection root, TableSettings table) {
+    if (KAFKA.section(root).keys().isEmpty()) {
       return Optional.empty();
     }
-    List<String> servers = section.list("servers", text -> text);
-    Optional<String> topic = section.value("topic", KafkaSettings::topic);
+    SourceSettings source = table.source();
+    List<String> servers = SERVERS.list(root);
+    Optional<String> topic = TOPIC.find(root);
     if (servers.isEmpty() || topic.isEmpty()) {
-      throw root.error(
-          "kafka",
+      throw KAFKA.error(
+          root,
           "kafka needs servers and a topic, such as: {servers: \"host:9092\", topic: events}");
     }
     if (source.filePattern().isPresent()
         || source.readyMarker().isPresent()
         || source.periodFromModified()) {
-      throw root.error(
-          "kafka",
+      throw KAFKA.error(
+          root,
           "land names its own files, and each appears whole. Take out source.file-pattern, source.period-from and source.ready-marker.");
     }
-    if (root.section("source").has("records")) {
-      throw root.error("kafka", "each Kafka record gives one row. Take out source.records.");
+    if (source.read().options().containsKey("records")) {
+      throw KAFKA.error(root, "each Kafka record gives one row. Take out source.records.");
     }
-    YamlSection given = section.section("properties");
-    Map<String, String> properties = new TreeMap<>();
-    for (String key : given.keys()) {
-      String value = given.text(key).orElse("");
-      if (!FIXED.getOrDefault(key, value).equals(value)) {
-        throw given.error(
-            key,
-            key
-                + " is always "
-                + FIXED.get(key)
-                + ", so that each record lands once. Take it out.");
+    Map<String, String> properties = PROPERTIES.settings(root);
+    for (Map.Entry<String, String> given : properties.entrySet()) {
+      String key = given.getKey();
+      if (!FIXED.getOrDefault(key, given.getValue()).equals(given.getValue())) {
+        throw PROPERTIES
+            .parent(root)
+            .error(
+                key,
+                key
+                    + " is always "
+                    + FIXED.get(key)
+                    + ", so that each record lands once. Take it out.");
       }
-      Secrets.registerSetting(key, value);
-      properties.put(key, value);
     }
     return Optional.of(
         new KafkaSettings(
             String.join(",", servers),
             topic.get(),
-            section.value("timeout", Durations::parseTimeout).orElse(USUAL_TIMEOUT),
-            section.value("properties-file", base::resolve),
+            TIMEOUT.get(root),
+            PROPERTIES_FILE.find(root),
             properties,
-            section.value("registry", KafkaSettings::registry)));
+            REGISTRY.find(root)));
   }
 
   /** Returns all properties of the Kafka clients. It reads the properties file. */
@@ -137,13 +179,5 @@ record KafkaSettings(
           "use an http or https URL, and put user:password in the property basic.auth.user.info");
     }
     return url;
-  }
-
-  private static String topic(String text) {
-    if (!text.matches("[a-zA-Z0-9._-]{1,249}")) {
-      throw new IllegalArgumentException(
-          "name one topic, in letters, digits, dots, dashes and underscores");
-    }
-    return text;
   }
 }

@@ -31,7 +31,7 @@ public final class MetricsExtension implements Reporter, Auditor {
   @Override
   public SettingsSection<?> settings() {
     return new SettingsSection<>(
-        "metrics", MetricsSettings.class, (root, base, table) -> MetricsSettings.read(root, base));
+        MetricsSettings.KEYS, MetricsSettings.class, (root, table) -> MetricsSettings.read(root));
   }
 
   @Override

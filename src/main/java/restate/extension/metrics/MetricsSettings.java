@@ -1,10 +1,14 @@
 package restate.extension.metrics;
 
+import static restate.config.ValueType.ADDRESS;
+import static restate.config.ValueType.matching;
+
 import com.google.common.net.HostAndPort;
-import java.nio.file.Path;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import restate.config.Address;
+import restate.config.KeyGroup;
+import restate.config.ValueKey;
 import restate.config.YamlSection;
 
 /**
@@ -17,13 +21,41 @@ record MetricsSettings(
     @Nullable Address prometheus, @Nullable HostAndPort graphite, String prefix) {
   private static final int CARBON_PORT = 2003;
 
+  static final KeyGroup KEYS = new KeyGroup("Metrics");
+
+  static {
+    KEYS.section("metrics", "Where restate reports its metrics after each run.");
+  }
+
+  private static final ValueKey<Address> PROMETHEUS =
+      KEYS.value(
+          "metrics.prometheus",
+          ADDRESS.map(MetricsSettings::file).called("a local path"),
+          "A file for the textfile collector of Prometheus's node exporter. Give each table its own.");
+  private static final ValueKey<HostAndPort> GRAPHITE =
+      KEYS.value(
+          "metrics.graphite",
+          matching(
+                  "`host` or `host:port`",
+                  "[\\w.-]+(:[0-9]+)?|\\[[0-9a-fA-F:]+\\](:[0-9]+)?",
+                  "write host or host:port")
+              .map(text -> HostAndPort.fromString(text).withDefaultPort(CARBON_PORT)),
+          "A Graphite server, whose port is " + CARBON_PORT + " unless you give one.");
+  private static final ValueKey<String> PREFIX =
+      KEYS.value(
+          "metrics.prefix",
+          matching(
+              "names with dots between them",
+              "[\\w-]+(\\.[\\w-]+)*",
+              "use letters, digits, - and _, with dots between the parts"),
+          "restate",
+          "The start of each metric's name in Graphite.");
+
   /** Returns empty unless the section names somewhere to send metrics. */
-  static Optional<MetricsSettings> read(YamlSection root, Path base) {
-    YamlSection section = root.section("metrics").allowing("prometheus", "graphite", "prefix");
-    Address file =
-        section.value("prometheus", text -> file(Address.parse(text, base))).orElse(null);
-    HostAndPort server = section.value("graphite", MetricsSettings::server).orElse(null);
-    String prefix = section.value("prefix", MetricsSettings::checkedPrefix).orElse("restate");
+  static Optional<MetricsSettings> read(YamlSection root) {
+    Address file = PROMETHEUS.find(root).orElse(null);
+    HostAndPort server = GRAPHITE.find(root).orElse(null);
+    String prefix = PREFIX.get(root);
     return file == null && server == null
         ? Optional.empty()
         : Optional.of(new MetricsSettings(file, server, prefix));
@@ -34,20 +66,5 @@ record MetricsSettings(
       throw new IllegalArgumentException("name a file on this machine");
     }
     return address;
-  }
-
-  private static HostAndPort server(String text) {
-    if (!text.matches("[\\w.-]+(:[0-9]+)?|\\[[0-9a-fA-F:]+](:[0-9]+)?")) {
-      throw new IllegalArgumentException("write host or host:port");
-    }
-    return HostAndPort.fromString(text).withDefaultPort(CARBON_PORT);
-  }
-
-  private static String checkedPrefix(String text) {
-    if (!text.matches("[\\w-]+(\\.[\\w-]+)*")) {
-      throw new IllegalArgumentException(
-          "use letters, digits, - and _, with dots between the parts");
-    }
-    return text;
   }
 }

@@ -35,7 +35,7 @@ public final class MirrorExtension implements Source, Auditor, Gate, Reporter {
 
   @Override
   public SettingsSection<?> settings() {
-    return new SettingsSection<>("mirror", MirrorSettings.class, MirrorSettings::read);
+    return new SettingsSection<>(MirrorSettings.KEYS, MirrorSettings.class, MirrorSettings::read);
   }
 
   @Override

@@ -1,9 +1,13 @@
 package restate.extension.mirror;
 
-import java.nio.file.Path;
+import static restate.config.ValueType.ADDRESS;
+
 import java.util.Optional;
 import restate.config.Address;
+import restate.config.Key;
+import restate.config.KeyGroup;
 import restate.config.TableSettings;
+import restate.config.ValueKey;
 import restate.config.YamlSection;
 import restate.ledger.Ledger;
 
@@ -14,21 +18,31 @@ import restate.ledger.Ledger;
  */
 record MirrorSettings(Address of) {
 
-  static Optional<MirrorSettings> read(YamlSection root, Path base, TableSettings table) {
-    if (!root.has("mirror")) {
+  static final KeyGroup KEYS = new KeyGroup("Mirror");
+  private static final Key MIRROR =
+      KEYS.section(
+          "mirror",
+          "Makes the table a mirror, which takes its files from another table's archive in place of landing.");
+  private static final ValueKey<Address> OF =
+      KEYS.value(
+          "mirror.of",
+          ADDRESS,
+          """
+      The primary's state folder, which is required. The mirror's own must lie outside it. To follow
+      another primary, change this key and run `restate mirror follow --reason TEXT`.""");
+
+  static Optional<MirrorSettings> read(YamlSection root, TableSettings table) {
+    if (!MIRROR.isSet(root)) {
       return Optional.empty();
     }
     Address primary =
-        root.section("mirror")
-            .allowing("of")
-            .value("of", text -> Address.parse(text, base))
+        OF.find(root)
             .orElseThrow(
                 () ->
-                    root.error(
-                        "mirror", "mirror needs the primary's state folder: mirror: {of: FOLDER}"));
+                    MIRROR.error(
+                        root, "mirror needs the primary's state folder: mirror: {of: FOLDER}"));
     if (table.state().below(primary).isPresent()) {
-      throw root.error(
-          "mirror", "a mirror needs a state folder of its own, outside the primary's.");
+      throw MIRROR.error(root, "a mirror needs a state folder of its own, outside the primary's.");
     }
     return Optional.of(new MirrorSettings(primary));
   }

@@ -1,6 +1,8 @@
 package restate.extension.rollup;
 
-import java.nio.file.Path;
+import static restate.config.ValueType.DURATION;
+import static restate.config.ValueType.oneOf;
+
 import java.time.Duration;
 import java.util.Collections;
 import java.util.HashSet;
@@ -11,8 +13,12 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.regex.Pattern;
+import restate.config.Key;
+import restate.config.KeyGroup;
 import restate.config.SettingsSection;
 import restate.config.TableSettings;
+import restate.config.ValueKey;
+import restate.config.ValueType;
 import restate.config.YamlSection;
 import restate.model.Column;
 import restate.model.ColumnType;
@@ -36,8 +42,79 @@ record RollupSettings(
     Trigger early,
     boolean late,
     Mode mode) {
+  private static final KeyGroup KEYS = new KeyGroup("Rollups");
+  private static final Key ROLLUP =
+      KEYS.section(
+          "rollups.NAME",
+          """
+      A windowed aggregate that Hive computes and every writing command keeps up to date, in the table
+      `TABLE_NAME`. A name has `a` to `z`, digits and underscores. It cannot be `rejects`, or end in `_panes`
+      or `_state`. After you change a rollup's definition, run `restate rollup rebuild NAME`.""");
+  private static final ValueKey<Window> WINDOW =
+      KEYS.value(
+          "rollups.NAME.window",
+          ValueType.of(
+              "such as `fixed 1h`, `sliding 1h every 15m` or `session 30m`", Window::parse),
+          """
+      The window of event time, which is required. It lasts from `1s` to `366d`, and a row may be in 1,440
+      windows at most. Fixed and sliding windows are aligned to the epoch in UTC. A session ends this
+      long after its last event, so two events that are exactly so far apart are in two sessions.""");
+  private static final ValueKey<String> BY =
+      KEYS.value(
+          "rollups.NAME.by[]",
+          ValueType.text("a column"),
+          "The columns or partition keys to group by. Null is a value like any other.");
+  private static final ValueKey<String> WHERE =
+      KEYS.value(
+          "rollups.NAME.where",
+          ValueType.of("a HiveQL condition", Expressions::check),
+          "Selects the rows to include.");
+  private static final ValueKey<String> MEASURES =
+      KEYS.value(
+          "rollups.NAME.measures.NAME",
+          ValueType.of("a HiveQL aggregate", Expressions::check),
+          """
+      One or more measures of scalar types, as in `events: count(*)`. No expression of a rollup may have a
+      subquery, `OVER`, `rand()` or the current time.""");
+  private static final ValueKey<Optional<Duration>> LATENESS =
+      KEYS.value(
+          "rollups.NAME.allowed-lateness",
+          DURATION.or("unlimited"),
+          "unlimited",
+          """
+      A row is left out of a window that ended at least this long before the watermark of the periods
+      before the row's own. The row stays in the table.""");
+  private static final ValueKey<Trigger> EARLY =
+      KEYS.value(
+          "rollups.NAME.early",
+          ValueType.of("a trigger", Trigger::parse).offering("each", "none"),
+          "each",
+          """
+      When a window fires a pane before the watermark reaches its end. `each` fires in every run that
+      changes the window.
+      - `every 3h`: in a run that moves the end of the newest period to or past a multiple of that time.
+      - `after 100 rows`: once the window has that many more rows than at its last pane.
+      - `when CONDITION`: on a change while the condition is true of the result. A condition that is not
+        valid for the result's columns is tested on each new row.""");
+  private static final ValueKey<String> LATE =
+      KEYS.value(
+          "rollups.NAME.late",
+          oneOf("each", "none"),
+          "each",
+          "Whether late rows fire a pane after the watermark has passed the window. A correction always fires one.");
+  private static final ValueKey<Mode> MODE =
+      KEYS.value(
+          "rollups.NAME.mode",
+          oneOf(Mode.class),
+          "accumulating",
+          """
+      What a pane contains.
+      - `accumulating`: the new result.
+      - `discarding`: the difference from the last result. Each measure must be one `count` or `sum`
+        without `DISTINCT`.
+      - `retracting`: a retraction of the last pane, and the new result.""");
   static final SettingsSection<All> SECTION =
-      new SettingsSection<>("rollups", All.class, RollupSettings::readAll);
+      new SettingsSection<>(KEYS, All.class, RollupSettings::readAll);
 
   private static final Pattern NAME = Pattern.compile("(?!rejects$)[a-z0-9_]+(?<!_panes|_state)");
   private static final Pattern TAKEN =
@@ -57,8 +134,8 @@ record RollupSettings(
     return table.section(All.class).map(All::rollups).orElse(List.of());
   }
 
-  private static Optional<All> readAll(YamlSection root, Path base, TableSettings table) {
-    YamlSection all = root.section("rollups");
+  private static Optional<All> readAll(YamlSection root, TableSettings table) {
+    YamlSection all = ROLLUP.parent(root);
     if (!all.keys().isEmpty()) {
       SqlEngine.checkOffered(table, "The key rollups");
     }
@@ -106,34 +183,24 @@ record RollupSettings(
           name,
           "a rollup's name is a short one of a to z, digits and underscores. It cannot be rejects, or end in _panes or _state.");
     }
-    YamlSection section =
-        all.section(name)
-            .allowing(
-                "window",
-                "by",
-                "where",
-                "measures",
-                "allowed-lateness",
-                "early",
-                "late",
-                "mode",
-                "export");
+    YamlSection section = ROLLUP.named(name).section(all);
     Window window =
-        section
-            .value("window", Window::parse)
+        WINDOW
+            .find(section)
             .orElseThrow(
                 () ->
                     all.error(
                         name, "rollup " + name + " needs a window, such as: window: fixed 1h"));
-    Mode mode = section.constant("mode", Mode.class).orElse(Mode.ACCUMULATING);
+    Mode mode = MODE.get(section);
     Set<String> names = new HashSet<>();
-    List<String> by = section.list("by", column -> claim(column, names));
-    YamlSection given = section.section("measures");
+    List<String> by = BY.list(section, column -> claim(column, names));
+    YamlSection given = MEASURES.parent(section);
     Map<String, String> measures = new LinkedHashMap<>();
     for (String key : given.keys()) {
       Map.Entry<String, String> measure =
-          given
-              .value(key, text -> Map.entry(claim(key, names), measure(text, mode)))
+          MEASURES
+              .named(key)
+              .find(given, text -> Map.entry(claim(key, names), measure(text, mode)))
               .orElseThrow(
                   () ->
                       given.error(
@@ -148,11 +215,11 @@ record RollupSettings(
         name,
         window,
         by,
-        section.value("where", Expressions::check),
+        WHERE.find(section),
         Collections.unmodifiableMap(measures),
-        section.value("allowed-lateness", RollupSettings::lateness).flatMap(found -> found),
-        section.value("early", Trigger::parse).orElse(Trigger.EACH),
-        section.oneOf("late", "each", "none").orElse("each").equals("each"),
+        LATENESS.get(section),
+        EARLY.get(section),
+        LATE.get(section).equals("each"),
         mode);
   }
 
@@ -164,16 +231,11 @@ record RollupSettings(
     return name;
   }
 
-  private static String measure(String text, Mode mode) {
-    String expression = Expressions.check(text);
+  private static String measure(String expression, Mode mode) {
     if (mode == Mode.DISCARDING && !Expressions.addsUp(expression)) {
       throw new IllegalArgumentException(
           "mode: discarding takes only a plain count or sum, since its panes must add up");
     }
     return expression;
-  }
-
-  private static Optional<Duration> lateness(String text) {
-    return text.equals("unlimited") ? Optional.empty() : Optional.of(Durations.parse(text));
   }
 }

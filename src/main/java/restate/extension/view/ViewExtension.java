@@ -2,8 +2,11 @@ package restate.extension.view;
 
 import java.util.List;
 import java.util.Optional;
+import restate.config.KeyGroup;
 import restate.config.SettingsSection;
 import restate.config.TableSettings;
+import restate.config.ValueKey;
+import restate.config.ValueType;
 import restate.extension.Auditor;
 import restate.extension.Discrepancy;
 import restate.extension.Follower;
@@ -15,6 +18,17 @@ import restate.table.SqlEngine;
 
 /** Keeps a view whose two extra columns let Hive prune partitions by a date or a timestamp. */
 public final class ViewExtension implements Auditor {
+  private static final KeyGroup KEYS = new KeyGroup("The view");
+  private static final ValueKey<String> VIEW =
+      KEYS.value(
+          "view",
+          ValueType.text("`name` or `database.name`"),
+          """
+      A Hive view for restate to keep, by default in the table's database. It has the table's columns,
+      with `event_date` and `event_hour_start` in UTC. A filter on either reads only the matching
+      partitions, if the time keys reach down that far. A column or key that has one of those names
+      gets the prefix `source_`. restate never replaces a table or a view that it did not make.""");
+
   /** The {@code view} key. */
   record Settings(TableName name) {}
 
@@ -26,9 +40,7 @@ public final class ViewExtension implements Auditor {
   @Override
   public SettingsSection<?> settings() {
     return new SettingsSection<>(
-        name(),
-        Settings.class,
-        (root, base, table) -> root.value(name(), text -> parse(text, table)));
+        KEYS, Settings.class, (root, table) -> VIEW.find(root, text -> parse(text, table)));
   }
 
   private static Settings parse(String text, TableSettings settings) {

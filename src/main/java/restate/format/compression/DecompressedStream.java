@@ -25,7 +25,6 @@ import restate.storage.Location;
  * files joined end to end. A fault in the compressed data comes out as a {@link BadFileException}.
  */
 public final class DecompressedStream extends ProxyInputStream {
-  private static final int USUAL_MAX_EXPANSION = 500;
 
   private final InputFile file;
   private final InputFile.Bytes raw;
@@ -41,7 +40,7 @@ public final class DecompressedStream extends ProxyInputStream {
     long ratio =
         file.hints().isDetected()
             ? Long.MAX_VALUE
-            : Objects.requireNonNullElse(settings.maxExpansion(), USUAL_MAX_EXPANSION);
+            : Objects.requireNonNullElse(settings.maxExpansion(), ReadSettings.USUAL_MAX_EXPANSION);
     this.limits = () -> new Expansion(ratio, raw::bytesRead);
     this.layers = new Layers(raw, file.size(), limits);
   }

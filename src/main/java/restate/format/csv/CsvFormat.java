@@ -1,7 +1,9 @@
 package restate.format.csv;
 
 import java.util.Optional;
-import restate.config.SourceSettings;
+import restate.config.KeyGroup;
+import restate.config.ValueKey;
+import restate.config.ValueType;
 import restate.format.RawRecordReader;
 import restate.format.text.FeedTrial;
 import restate.format.text.TextFile;
@@ -10,20 +12,26 @@ import restate.model.ReadSpec;
 
 /** Delimited text, such as CSV and TSV. */
 public final class CsvFormat extends TextFormat {
+  private static final KeyGroup KEYS = new KeyGroup(TITLE);
+  private static final ValueKey<Integer> FEWEST =
+      KEYS.value(
+          "source.min-fields",
+          ValueType.POSITIVE,
+          """
+      Lets delimited text without a header have as few fields as this, and leaves the last columns
+      null. A file's width is the most common one in its first 200 lines, and a line of any other
+      width is a reject.""");
+
   /** The key that lets a file without a header lack the last columns. */
-  public static final String MIN_FIELDS = "min-fields";
+  public static final String MIN_FIELDS = FEWEST.name();
 
   public CsvFormat() {
     super("delimited", Trait.UNTYPED, Trait.MAY_LACK_NAMES);
   }
 
   @Override
-  public Optional<Key> key() {
-    return Optional.of(
-        new Key(
-            MIN_FIELDS,
-            false,
-            (source, base) -> source.value(MIN_FIELDS, SourceSettings::positive).orElseThrow()));
+  public Optional<OwnKey> key() {
+    return Optional.of(new OwnKey(KEYS, false, FEWEST::get));
   }
 
   @Override

@@ -5,6 +5,9 @@ import java.io.IOException;
 import java.util.List;
 import java.util.Optional;
 import java.util.regex.Pattern;
+import restate.config.KeyGroup;
+import restate.config.ValueKey;
+import restate.config.ValueType;
 import restate.format.RawRecordReader;
 import restate.format.record.JsonValues;
 import restate.format.text.FeedTrial;
@@ -16,7 +19,17 @@ import restate.model.ReadSpec;
 /** JSON objects, one after another or in arrays. */
 public final class JsonFormat extends TextFormat {
   public static final String NAME = "jsonl";
-  static final String KEY = "records";
+
+  private static final KeyGroup KEYS = new KeyGroup(TITLE);
+  private static final ValueKey<String> RECORDS =
+      KEYS.value(
+          "source.records",
+          ValueType.text("a path"),
+          """
+      Reads JSON envelopes, whose records are in the array at this path. `[]` marks an array on the
+      way, as in `resourceLogs[].scopeLogs[].logRecords`. The fields around the path are fields of
+      each record, and those that are read may take 4 MiB in each object.""");
+  static final String KEY = RECORDS.name();
 
   private static final int SAMPLE_LINES = 10;
   private static final Pattern ARRAY = Pattern.compile("\\s*+\\[\\s*+[{\\]]");
@@ -28,13 +41,13 @@ public final class JsonFormat extends TextFormat {
   }
 
   @Override
-  public boolean isCalled(String text) {
-    return text.matches("(?i)jsonl?");
+  public List<String> names() {
+    return List.of(NAME, "json");
   }
 
   @Override
-  public Optional<Key> key() {
-    return Optional.of(new Key(KEY, false, (source, base) -> source.text(KEY).orElseThrow()));
+  public Optional<OwnKey> key() {
+    return Optional.of(new OwnKey(KEYS, false, RECORDS::get));
   }
 
   @Override

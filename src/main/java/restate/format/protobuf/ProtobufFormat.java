@@ -1,9 +1,15 @@
 package restate.format.protobuf;
 
+import static restate.config.ValueType.LOCAL_PATH;
+import static restate.config.ValueType.TEXT;
+
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Optional;
+import restate.config.Key;
+import restate.config.KeyGroup;
+import restate.config.ValueKey;
 import restate.config.YamlSection;
 import restate.error.Failure;
 import restate.format.BinaryFormat;
@@ -14,7 +20,26 @@ import restate.model.ReadSpec;
 
 /** Protocol Buffers messages of the type that {@code source.protobuf} gives. */
 public final class ProtobufFormat extends BinaryFormat {
-  private static final String KEY = "protobuf";
+  private static final KeyGroup KEYS = new KeyGroup(TITLE);
+  private static final Key PROTOBUF =
+      KEYS.section(
+          "source.protobuf",
+          """
+      Reads Protocol Buffers messages of up to 2,000,000 bytes, each after its length, or one in each
+      value of a SequenceFile or a Kafka topic. Both of its keys are required.""");
+  private static final ValueKey<Path> DESCRIPTOR =
+      KEYS.value(
+          "source.protobuf.descriptor",
+          LOCAL_PATH,
+          """
+      The file that `protoc --include_imports --descriptor_set_out` writes. It may leave out
+      `google/protobuf/*`, `google/type/*` and `confluent/type/decimal.proto`. The ledger records the
+      types, so old files stay readable when it changes.""");
+  private static final ValueKey<String> MESSAGE =
+      KEYS.value(
+          "source.protobuf.message",
+          TEXT,
+          "The full name of the message's type, such as `shop.Event`.");
 
   public ProtobufFormat() {
     super("protobuf", null);
@@ -26,33 +51,30 @@ public final class ProtobufFormat extends BinaryFormat {
   }
 
   @Override
-  public Optional<Key> key() {
-    return Optional.of(new Key(KEY, true, ProtobufFormat::readSchema));
+  public Optional<OwnKey> key() {
+    return Optional.of(new OwnKey(KEYS, true, ProtobufFormat::readSchema));
   }
 
   @Override
   public Optional<String> initAdvice(String refusal) {
-    return refusal.contains("source." + KEY)
+    return refusal.contains("source." + PROTOBUF.name())
         ? Optional.of(
             "For Protocol Buffers: restate init --source protobuf.descriptor=FILE --source protobuf.message=NAME")
         : Optional.empty();
   }
 
   public static Optional<ProtobufSchema> schemaIn(ReadSettings settings) {
-    return settings.option(KEY, ProtobufSchema.class);
+    return settings.option(PROTOBUF.name(), ProtobufSchema.class);
   }
 
-  private static ProtobufSchema readSchema(YamlSection source, Path base) {
-    YamlSection section = source.section(KEY).allowing("descriptor", "message");
-    if (!section.has("descriptor") || !section.has("message")) {
-      throw source.error(
-          KEY,
+  private static ProtobufSchema readSchema(YamlSection root) {
+    if (!DESCRIPTOR.isSet(root) || !MESSAGE.isSet(root)) {
+      throw PROTOBUF.error(
+          root,
           "source.protobuf needs two keys, as in {descriptor: events.desc, message: pkg.Event}.");
     }
-    String message = section.text("message").orElseThrow();
-    return section
-        .value("descriptor", file -> ProtobufSchema.of(bytes(base.resolve(file)), message))
-        .orElseThrow();
+    String message = MESSAGE.get(root);
+    return DESCRIPTOR.find(root, file -> ProtobufSchema.of(bytes(file), message)).orElseThrow();
   }
 
   private static byte[] bytes(Path file) {

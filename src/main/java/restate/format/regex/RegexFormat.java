@@ -3,6 +3,9 @@ package restate.format.regex;
 import static java.util.Objects.requireNonNull;
 
 import java.util.Optional;
+import restate.config.KeyGroup;
+import restate.config.ValueKey;
+import restate.config.ValueType;
 import restate.format.RawRecordReader;
 import restate.format.text.FeedTrial;
 import restate.format.text.LineReader;
@@ -13,17 +16,27 @@ import restate.model.ReadSpec;
 /** Lines whose fields are the named groups of {@code source.line-pattern}. */
 public final class RegexFormat extends TextFormat {
   public static final String NAME = "regex";
-  static final String KEY = "line-pattern";
+
+  private static final KeyGroup KEYS = new KeyGroup(TITLE);
+  private static final ValueKey<String> PATTERN =
+      KEYS.value(
+          "source.line-pattern",
+          ValueType.of("a regular expression", RegexFormat::checked).offering(CombinedLog.NAME),
+          """
+      Reads lines whose fields are the pattern's named groups. A line is a reject if it does not match
+      as a whole, or takes over 2,000,000 steps plus 100 for each character; 100 such slow lines refuse
+      the file. `combined` reads the logs of Apache and nginx, with the fields `remote_addr`, `ident`,
+      `remote_user`, `time_local`, `request`, `status`, `body_bytes_sent`, `http_referer`,
+      `http_user_agent` and `extra`.""");
+  static final String KEY = PATTERN.name();
 
   public RegexFormat() {
     super(NAME, Trait.UNTYPED, Trait.READ_BY_PATTERN);
   }
 
   @Override
-  public Optional<Key> key() {
-    return Optional.of(
-        new Key(
-            KEY, true, (source, base) -> source.value(KEY, RegexFormat::checked).orElseThrow()));
+  public Optional<OwnKey> key() {
+    return Optional.of(new OwnKey(KEYS, true, PATTERN::get));
   }
 
   @Override

@@ -14,6 +14,10 @@ import java.util.Optional;
 import java.util.Set;
 import org.junit.jupiter.api.Test;
 import restate.config.Configuration;
+import restate.config.FormatSettings;
+import restate.config.KeyGroup;
+import restate.config.ValueKey;
+import restate.config.ValueType;
 import restate.format.Format;
 import restate.format.protobuf.ProtobufFormat;
 import restate.format.protobuf.ProtobufSchema;
@@ -44,12 +48,13 @@ class FormatsTest {
 
   @Test
   void newFormatBringsItsOwnKeyIntoTheConfigurationAndTheLedger() throws IOException {
+    KeyGroup keys = new KeyGroup(FormatSettings.TITLE);
+    ValueKey<String> rowTag = keys.value("source.row-tag", ValueType.TEXT, "The tag of a row.");
     Format xml =
         new Format("xml") {
           @Override
-          public Optional<Key> key() {
-            return Optional.of(
-                new Key("row-tag", true, (source, base) -> source.text("row-tag").orElseThrow()));
+          public Optional<OwnKey> key() {
+            return Optional.of(new OwnKey(keys, true, rowTag::get));
           }
         };
     List<Format> formats = ImmutableList.<Format>builder().addAll(Formats.ALL).add(xml).build();

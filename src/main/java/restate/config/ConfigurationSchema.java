@@ -1,0 +1,139 @@
+package restate.config;
+
+import static java.util.stream.Collectors.joining;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ArrayNode;
+import com.fasterxml.jackson.databind.node.BooleanNode;
+import com.fasterxml.jackson.databind.node.IntNode;
+import com.fasterxml.jackson.databind.node.JsonNodeFactory;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import com.fasterxml.jackson.databind.node.TextNode;
+import java.util.List;
+import java.util.Optional;
+
+/**
+ * Makes the JSON Schema of a configuration file from the declared keys.
+ *
+ * <p>The schema accepts all that the parser does. The parser reads every value as text, whereas an
+ * editor may take it for a number or a boolean. Any key may be blank, and none is required, since
+ * another file or a flag may give it.
+ */
+public final class ConfigurationSchema {
+  private static final JsonNodeFactory NODES = JsonNodeFactory.instance;
+
+  private ConfigurationSchema() {}
+
+  /** Returns the schema as indented JSON, with no line break at its end. */
+  public static String text(
+      List<SettingsSection<?>> sections, List<? extends FormatSettings> formats) {
+    return NODES
+        .objectNode()
+        .put("$schema", "https://json-schema.org/draft/2020-12/schema")
+        .put("title", "The configuration of a restate table")
+        .<ObjectNode>setAll(element(KeyTree.of(new FormatKeys(formats), sections)))
+        .toPrettyString();
+  }
+
+  private static ObjectNode described(KeyTree node) {
+    ObjectNode schema = NODES.objectNode().put("description", description(node));
+    valueKey(node)
+        .flatMap(ValueKey::defaultText)
+        .ifPresent(text -> schema.set("default", typed(text)));
+    schema.setAll(element(node));
+    if (node.key().filter(Key::isList).isPresent()) {
+      // A single element may stand for a list, so its rules apply both here and to the items.
+      schema.withArray("type").add("array");
+      if (schema.has("anyOf")) {
+        schema.withArray("anyOf").addObject().put("type", "array");
+      }
+      schema.set("items", element(node));
+    }
+    return schema;
+  }
+
+  private static String description(KeyTree node) {
+    return node.key()
+        .map(Key::description)
+        .orElseGet(() -> description(node.children().values().iterator().next()));
+  }
+
+  /** Returns the schema of one value or mapping. */
+  private static ObjectNode element(KeyTree node) {
+    ObjectNode schema = NODES.objectNode();
+    ArrayNode types = schema.putArray("type");
+    valueKey(node).ifPresent(key -> addValue(schema, key.type()));
+    if (!node.children().isEmpty()) {
+      types.add("object");
+      schema.put("additionalProperties", false);
+      node.children().forEach((name, child) -> addProperty(schema, name, described(child)));
+    }
+    types.add("null");
+    return schema;
+  }
+
+  private static void addProperty(ObjectNode schema, String name, ObjectNode property) {
+    if (name.equals(Key.ANY_NAME)) {
+      schema.set("additionalProperties", property);
+    } else if (name.startsWith(Key.ANY_NAME)) {
+      String ending = name.substring(Key.ANY_NAME.length());
+      schema.withObjectProperty("patternProperties").set(ending + "$", property);
+    } else {
+      schema.withObjectProperty("properties").set(name, property);
+    }
+  }
+
+  private static void addValue(ObjectNode schema, ValueType<?> type) {
+    schema.withArray("type").add("string").add("number").add("boolean");
+    ArrayNode words = NODES.arrayNode();
+    type.words().forEach(word -> words.add(typed(word)));
+    String shape =
+        type.label().isEmpty()
+            ? type.words().stream().map(ConfigurationSchema::inAnyCase).collect(joining("|"))
+            : type.shape();
+    if (shape == null) {
+      if (!words.isEmpty()) {
+        schema.set("examples", words);
+      }
+      return;
+    }
+    // A pattern tests only strings, so one number and one boolean are tried for all of their kind.
+    ArrayNode matched = NODES.arrayNode().add("string").add("null");
+    if ("1".matches(shape)) {
+      matched.add("number");
+    } else if ("0".matches(shape)) {
+      words.add(0);
+    }
+    if ("true".matches(shape)) {
+      matched.add("boolean");
+    }
+    ArrayNode forms = schema.putArray("anyOf");
+    if (!words.isEmpty()) {
+      forms.addObject().set("enum", words);
+    }
+    forms.addObject().put("pattern", "^(?:" + shape + ")$").set("type", matched);
+  }
+
+  /** JSON Schema's patterns have no flag that ignores case. */
+  private static String inAnyCase(String word) {
+    return word.chars()
+        .mapToObj(
+            letter ->
+                Character.isLetter(letter)
+                    ? "[" + (char) letter + (char) Character.toUpperCase(letter) + "]"
+                    : Character.toString(letter))
+        .collect(joining());
+  }
+
+  /** Returns the value as an editor's YAML reads it. */
+  private static JsonNode typed(String text) {
+    if (text.matches("true|false")) {
+      return BooleanNode.valueOf(Boolean.parseBoolean(text));
+    }
+    return text.matches("[0-9]{1,9}") ? new IntNode(Integer.parseInt(text)) : new TextNode(text);
+  }
+
+  private static Optional<ValueKey<?>> valueKey(KeyTree node) {
+    return node.key().orElse(null) instanceof ValueKey<?> key ? Optional.of(key) : Optional.empty();
+  }
+}
