@@ -4,32 +4,62 @@ evaluation_interval: 10m
 tests:
   - interval: 10m
     input_series:
-      - {series: 'restate_run_end_timestamp_seconds{table="ill"}', values: "0x18"}
-      - {series: 'restate_run_end_timestamp_seconds{table="well"}', values: "0+600x18"}
+      - {series: 'restate_command_end_timestamp_seconds{command="load",table="ill"}', values: "0x18"}
+      - {series: 'restate_command_end_timestamp_seconds{command="compact",table="ill"}', values: "0+600x18"}
+      - {series: 'restate_command_end_timestamp_seconds{command="load",table="well"}', values: "0+600x18"}
+      - {series: 'restate_command_end_timestamp_seconds{command="compact",table="well"}', values: "0x18"}
     alert_rule_test:
       - alertname: RestateNotRunning
         eval_time: 3h
         exp_alerts:
-          - exp_labels: {table: ill, severity: critical}
+          - exp_labels: {table: ill, command: load, severity: critical}
             exp_annotations:
-              summary: "No run of restate has ended for ill in two hours."
-              description: "Check the scheduler, and whether a run hangs while it holds the lock."
+              summary: "No load has ended for ill in two hours."
+              description: "Check the scheduler, the configuration, and whether a run hangs while it holds the lock."
   - interval: 10m
     input_series:
-      - {series: 'restate_run_exit_code{table="ill"}', values: "4x18"}
-      - {series: 'restate_run_exit_code{table="well"}', values: "3x18"}
+      - {series: 'restate_command_end_timestamp_seconds{command="load",table="ill"}', values: "0x2"}
+    alert_rule_test:
+      - alertname: RestateNoMetrics
+        eval_time: 3h
+        exp_alerts:
+          - exp_labels: {command: load, severity: critical}
+            exp_annotations:
+              summary: "No load of any table reports metrics."
+              description: "Check metrics.prometheus, and the node exporter's textfile folder."
+  - interval: 10m
+    input_series:
+      - {series: 'restate_command_exit_code{command="load",table="ill"}', values: "4x18"}
+      - {series: 'restate_run_exit_code{table="ill"}', values: "4x16 0 4"}
+      - {series: 'restate_command_exit_code{command="load",table="well"}', values: "3x18"}
+      - {series: 'restate_command_exit_code{command="reprocess",table="well"}', values: "2x18"}
     alert_rule_test:
       - alertname: RestateRunsFail
         eval_time: 3h
         exp_alerts:
-          - exp_labels: {table: ill, severity: critical}
+          - exp_labels: {table: ill, command: load, severity: critical}
             exp_annotations:
-              summary: "Runs of restate fail for ill."
+              summary: "restate load fails for ill."
               description: "See the run's log, and: restate doctor"
   - interval: 10m
     input_series:
-      - {series: 'restate_run_exit_code{table="ill"}', values: "3x18"}
-      - {series: 'restate_run_exit_code{table="well"}', values: "0x18"}
+      - {series: 'restate_command_exit_code{command="expire",table="ill"}', values: "4x18"}
+      - {series: 'restate_command_exit_code{command="load",table="ill"}', values: "0x18"}
+      - {series: 'restate_command_exit_code{command="expire",table="well"}', values: "2x18"}
+    alert_rule_test:
+      - alertname: RestateUpkeepFails
+        eval_time: 3h
+        exp_alerts:
+          - exp_labels: {table: ill, command: expire, severity: warning}
+            exp_annotations:
+              summary: "The last restate expire failed for ill."
+              description: "See its log, and run it again."
+  - interval: 10m
+    input_series:
+      - {series: 'restate_refused_periods{table="ill"}', values: "1x18"}
+      - {series: 'restate_refused_files{table="ill"}', values: "0x18"}
+      - {series: 'restate_command_exit_code{command="load",table="ill"}', values: "3 0x17"}
+      - {series: 'restate_refused_periods{table="well"}', values: "1 0x17"}
     alert_rule_test:
       - alertname: RestateInputRefused
         eval_time: 3h
@@ -38,6 +68,80 @@ tests:
             exp_annotations:
               summary: "restate refuses files of ill."
               description: "Readers of their hours are waiting. See: restate status"
+  - interval: 10m
+    input_series:
+      - {series: 'restate_refused_files{table="ill"}', values: "1x18"}
+      - {series: 'restate_command_exit_code{command="load",table="ill"}', values: "3x18"}
+    alert_rule_test:
+      - alertname: RestateInputRefused
+        eval_time: 3h
+        exp_alerts:
+          - exp_labels: {table: ill, severity: warning}
+            exp_annotations:
+              summary: "restate refuses files of ill."
+              description: "Readers of their hours are waiting. See: restate status"
+  - interval: 10m
+    input_series:
+      - {series: 'restate_refused_periods{table="ill"}', values: "0x18"}
+      - {series: 'restate_command_exit_code{command="load",table="ill"}', values: "3x18"}
+      - {series: 'restate_command_exit_code{command="reprocess",table="well"}', values: "3x18"}
+    alert_rule_test:
+      - alertname: RestateInputRefused
+        eval_time: 3h
+        exp_alerts:
+          - exp_labels: {table: ill, severity: warning}
+            exp_annotations:
+              summary: "restate refuses files of ill."
+              description: "Readers of their hours are waiting. See: restate status"
+  - interval: 10m
+    input_series:
+      - {series: 'restate_pending_periods{table="ill"}', values: "1x42"}
+      - {series: 'restate_pending_periods{table="well"}', values: "1x20 0 1x20"}
+    alert_rule_test:
+      - alertname: RestateFilePending
+        eval_time: 7h
+        exp_alerts:
+          - exp_labels: {table: ill, severity: warning}
+            exp_annotations:
+              summary: "Files of ill have been pending for six hours."
+              description: "Readers of their hours are waiting. See: restate status"
+  - interval: 10m
+    input_series:
+      - {series: 'restate_differences{table="ill"}', values: "1x18"}
+      - {series: 'restate_differences{table="well"}', values: "1 0x17"}
+    alert_rule_test:
+      - alertname: RestateTableDiffers
+        eval_time: 3h
+        exp_alerts:
+          - exp_labels: {table: ill, severity: critical}
+            exp_annotations:
+              summary: "verify has found differences in ill."
+              description: "For the command that mends them: restate status"
+  - interval: 10m
+    input_series:
+      - {series: 'restate_rows{table="ill"}', values: "0x42"}
+      - {series: 'restate_rows{table="well"}', values: "0x42"}
+      - {series: 'restate_watermark_timestamp_seconds{table="well"}', values: "0+600x42"}
+    alert_rule_test:
+      - alertname: RestateFeedEmpty
+        eval_time: 7h
+        exp_alerts:
+          - exp_labels: {table: ill, severity: warning}
+            exp_annotations:
+              summary: "No rows have been loaded into ill."
+              description: "Check that files are landing. See: restate status"
+  - interval: 10m
+    input_series:
+      - {series: 'restate_unfinished_periods{table="ill"}', values: "0x18"}
+      - {series: 'restate_unfinished_upkeep{table="ill"}', values: "1x18"}
+    alert_rule_test:
+      - alertname: RestateChangeUnfinished
+        eval_time: 3h
+        exp_alerts:
+          - exp_labels: {table: ill, severity: critical}
+            exp_annotations:
+              summary: "ill may be short of rows, as a change is unfinished."
+              description: "To finish it: restate load"
   - interval: 10m
     input_series:
       - {series: 'restate_unfinished_periods{table="ill"}', values: "1x18"}

@@ -86,8 +86,8 @@ public record CommandRunner(
     } catch (Failure e) {
       report.stopped(e);
     }
-    if (spec.usesTable() && !dryRun) {
-      reporters.forEach(reporter -> reporter.afterRun(tableContext, report, started));
+    if (!dryRun) {
+      reporters.forEach(reporter -> reporter.afterRun(tableContext, spec, report, started));
     }
     return report;
   }

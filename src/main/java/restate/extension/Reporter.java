@@ -38,7 +38,7 @@ public interface Reporter extends Extension {
   }
 
   /** Is called after a run (but not a dry run) has ended, in any way, and released the lock. */
-  default void afterRun(TableContext context, RunReport report, Instant started) {}
+  default void afterRun(TableContext context, RunSpec spec, RunReport report, Instant started) {}
 
   /** Is called when {@code verify}, which holds the lock, has recorded other findings. */
   default void afterVerify(TableContext context, Ledger ledger) {}

@@ -1,5 +1,7 @@
 package restate.extension.metrics;
 
+import com.google.common.collect.ImmutableSet;
+import com.google.common.collect.Iterables;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -8,6 +10,7 @@ import java.util.function.ToLongFunction;
 import org.jspecify.annotations.Nullable;
 import restate.config.SourceSettings;
 import restate.extension.RecentHour;
+import restate.ledger.Findings;
 import restate.ledger.Ledger;
 import restate.ledger.PeriodSummary;
 import restate.ledger.Timeline;
@@ -15,81 +18,100 @@ import restate.ledger.Watermark;
 import restate.report.PeriodResult;
 import restate.report.RunReport;
 
-/** Collects the gauges that a run reports. */
+/** Collects the gauges of one report. */
 final class Gauges {
   private final List<Gauge> all = new ArrayList<>();
+  private final Instant now;
 
   /**
-   * A gauge. Apart from the prefix, its name is the same in Prometheus and Graphite.
+   * One value of a metric.
    *
-   * @param lag for a gauge of one event hour, that hour's lag. A label for the hour itself would
-   *     start a new series every hour.
+   * @param of the value of the metric's label, or empty if it has none
    */
-  record Gauge(String name, String help, double value, @Nullable Long lag) {}
+  record Gauge(Metric metric, String of, double value) {}
+
+  Gauges(Instant now) {
+    this.now = now;
+  }
 
   List<Gauge> all() {
     return all;
   }
 
-  void addRun(RunReport report, Instant started, Instant now) {
+  Instant now() {
+    return now;
+  }
+
+  void addCommand(String command, RunReport report) {
+    add(Metric.COMMAND_END_TIMESTAMP_SECONDS, command, now.getEpochSecond());
+    add(Metric.COMMAND_EXIT_CODE, command, exitCode(report));
+  }
+
+  void addRun(RunReport report, Instant started) {
     List<PeriodResult> periods = report.summary().periods();
     List<PeriodResult> done =
         periods.stream().filter(one -> one.outcome() != PeriodResult.Outcome.REFUSED).toList();
     long read = sum(done, period -> sum(period.files(), PeriodResult.FileResult::records));
-    double seconds = Duration.between(started, now).toMillis() / 1000.0;
-    int exitCode = report.failure().map(failure -> failure.code().exitStatus()).orElse(0);
-    add("run_end_timestamp_seconds", "When the last run ended.", now.getEpochSecond());
-    add("run_duration_seconds", "How long it took.", seconds);
-    add("run_exit_code", "Its exit code.", exitCode);
-    add("run_rows_read", "Records in the periods that it wrote.", read);
-    add("run_rows_loaded", "Rows in those periods.", sum(done, PeriodResult::rows));
-    add(
-        "run_rows_rejected",
-        "Bad rows, also in the periods that it refused.",
-        sum(periods, PeriodResult::rejected));
-    add("run_rows_dropped", "Records that source.drop left out.", sum(done, PeriodResult::dropped));
-    add("run_rows_duplicate", "Records that unique left out.", sum(done, PeriodResult::duplicates));
-    add("run_rows_expired", "Rows before the retention cut-off.", sum(done, PeriodResult::expired));
-    add("run_periods_loaded", "Periods that it wrote.", done.size());
-    add("run_periods_refused", "Periods that it refused.", periods.size() - done.size());
+    add(Metric.RUN_END_TIMESTAMP_SECONDS, now.getEpochSecond());
+    add(Metric.RUN_DURATION_SECONDS, Duration.between(started, now).toMillis() / 1000.0);
+    add(Metric.RUN_EXIT_CODE, exitCode(report));
+    add(Metric.RUN_ROWS_READ, read);
+    add(Metric.RUN_ROWS_LOADED, sum(done, PeriodResult::rows));
+    add(Metric.RUN_ROWS_REJECTED, sum(periods, PeriodResult::rejected));
+    add(Metric.RUN_ROWS_DROPPED, sum(done, PeriodResult::dropped));
+    add(Metric.RUN_ROWS_DUPLICATE, sum(done, PeriodResult::duplicates));
+    add(Metric.RUN_ROWS_EXPIRED, sum(done, PeriodResult::expired));
+    add(Metric.RUN_PERIODS_LOADED, done.size());
+    add(Metric.RUN_PERIODS_REFUSED, periods.size() - done.size());
   }
 
-  void addTable(Ledger ledger, Timeline timeline, Duration watermarkDelay, Instant now) {
+  void addTable(Ledger ledger, Timeline timeline, Duration watermarkDelay) {
     List<PeriodSummary> periods = timeline.periods(ledger);
     SourceSettings source = timeline.source();
     long gaps = sum(timeline.gaps(periods), gap -> source.period().count(gap, source.nameZone()));
-    add("rows", "Rows in the table.", sum(periods, PeriodSummary::rows));
-    add("gaps", "Periods missing between two loaded ones.", gaps);
-    add("unfinished_periods", "Periods whose change is unfinished.", ledger.unfinished().size());
+    add(Metric.ROWS, sum(periods, PeriodSummary::rows));
+    add(Metric.GAPS, gaps);
+    add(Metric.REFUSED_PERIODS, ledger.refusals().size());
+    add(Metric.REFUSED_FILES, ledger.files().strays().size());
+    add(Metric.PENDING_PERIODS, ledger.files().pending().size());
+    add(
+        Metric.UNFINISHED_PERIODS,
+        ImmutableSet.copyOf(Iterables.concat(ledger.unfinished(), ledger.settings().unchecked()))
+            .size());
+    add(Metric.UNFINISHED_UPKEEP, ledger.maintenance().unfinishedWork().size());
+    add(Metric.DIFFERENCES, Findings.standing(ledger).size());
     Instant watermark = Watermark.after(periods, watermarkDelay).orElse(null);
     if (watermark != null) {
-      long lag = Duration.between(watermark, now).toSeconds();
-      add("watermark_timestamp_seconds", "The watermark.", watermark.getEpochSecond());
-      add("watermark_lag_seconds", "How far it was behind the clock when the run ended.", lag);
+      add(Metric.WATERMARK_TIMESTAMP_SECONDS, watermark.getEpochSecond());
+      add(Metric.WATERMARK_LAG_SECONDS, Duration.between(watermark, now).toSeconds());
     }
   }
 
+  /** The label is the lag, since one for the hour itself would start a new series every hour. */
   void addHours(List<RecentHour> hours) {
-    long low = hours.stream().filter(RecentHour::lowVolume).count();
-    add("low_volume", "Recent event hours with far fewer rows than usual.", low);
+    add(Metric.LOW_VOLUME, hours.stream().filter(RecentHour::lowVolume).count());
     for (RecentHour hour : hours) {
-      long lag = hour.lag();
-      add("hour_rows", "Rows so far in the event hour at this lag.", hour.rows(), lag);
-      add("hour_low_volume", "1 if that is far fewer than usual.", hour.lowVolume() ? 1 : 0, lag);
-      add("hour_usual_rows", "The usual final size of such an hour.", hour.usual(), lag);
-      add("hour_complete_ratio", "The share of its rows that has arrived.", hour.complete(), lag);
+      String lag = Long.toString(hour.lag());
+      add(Metric.HOUR_ROWS, lag, hour.rows());
+      add(Metric.HOUR_LOW_VOLUME, lag, hour.lowVolume() ? 1 : 0);
+      add(Metric.HOUR_USUAL_ROWS, lag, hour.usual());
+      add(Metric.HOUR_COMPLETE_RATIO, lag, hour.complete());
     }
   }
 
-  private void add(String name, String help, Number value) {
-    add(name, help, value, null);
+  private void add(Metric metric, Number value) {
+    add(metric, "", value);
   }
 
   /** Adds a gauge, unless its value is unknown. */
-  private void add(String name, String help, @Nullable Number value, @Nullable Long lag) {
+  private void add(Metric metric, String of, @Nullable Number value) {
     if (value != null) {
-      all.add(new Gauge(name, help, value.doubleValue(), lag));
+      all.add(new Gauge(metric, of, value.doubleValue()));
     }
+  }
+
+  private static int exitCode(RunReport report) {
+    return report.failure().map(failure -> failure.code().exitStatus()).orElse(0);
   }
 
   private static <T> long sum(List<T> items, ToLongFunction<T> value) {

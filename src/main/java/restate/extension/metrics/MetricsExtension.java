@@ -3,16 +3,19 @@ package restate.extension.metrics;
 import com.google.common.net.HostAndPort;
 import java.io.IOException;
 import java.time.Instant;
+import java.util.function.Consumer;
+import org.slf4j.LoggerFactory;
 import restate.config.Address;
 import restate.config.SettingsSection;
-import restate.config.TableSettings;
 import restate.error.ErrorCode;
 import restate.error.Failure;
 import restate.error.Wording;
 import restate.extension.Auditor;
 import restate.extension.Reporter;
+import restate.extension.RunSpec;
 import restate.extension.TableContext;
 import restate.ledger.Ledger;
+import restate.model.TableName;
 import restate.report.Checkup;
 import restate.report.RunReport;
 import restate.table.EventTable;
@@ -35,39 +38,34 @@ public final class MetricsExtension implements Reporter, Auditor {
   }
 
   @Override
-  public void afterRun(TableContext context, RunReport report, Instant started) {
-    TableSettings table = context.settings();
-    MetricsSettings wanted = table.section(MetricsSettings.class).orElse(null);
+  public void afterRun(TableContext context, RunSpec spec, RunReport report, Instant started) {
     // A run that found the table locked has nothing to report, and would hide the holder's metrics.
-    if (wanted == null
+    if (context.settings().section(MetricsSettings.class).isEmpty()
         || report.failure().filter(why -> why.code() == ErrorCode.LOCKED).isPresent()) {
       return;
     }
-    Instant now = context.clock().instant();
-    Gauges gauges = new Gauges();
-    gauges.addRun(report, started, now);
-    warnOnFailure(
-        "work out the table's metrics",
-        report,
-        () -> {
-          Ledger ledger = context.ledgers().open();
-          gauges.addTable(ledger, context.timeline(), table.watermarkDelay(), now);
-          gauges.addHours(context.recentHours(ledger));
-        });
-    Address file = wanted.prometheus();
-    if (file != null) {
+    Gauges gauges = new Gauges(context.clock().instant());
+    gauges.addCommand(spec.name(), report);
+    if (spec.usesTable()) {
+      gauges.addRun(report, started);
       warnOnFailure(
-          "write metrics to " + file,
-          report,
-          () -> Exporters.prometheus(context.open(file), table.name(), gauges.all()));
+          "work out the table's metrics",
+          report::warn,
+          () -> {
+            Ledger ledger = context.ledgers().open();
+            gauges.addTable(ledger, context.timeline(), context.settings().watermarkDelay());
+            gauges.addHours(context.recentHours(ledger));
+          });
     }
-    HostAndPort server = wanted.graphite();
-    if (server != null) {
-      warnOnFailure(
-          "send metrics to " + server,
-          report,
-          () ->
-              Exporters.graphite(server, wanted.prefix() + "." + table.name(), gauges.all(), now));
+    export(context, gauges, report::warn);
+  }
+
+  @Override
+  public void afterVerify(TableContext context, Ledger ledger) {
+    if (context.settings().section(MetricsSettings.class).isPresent()) {
+      Gauges gauges = new Gauges(context.clock().instant());
+      gauges.addTable(ledger, context.timeline(), context.settings().watermarkDelay());
+      export(context, gauges, LoggerFactory.getLogger(MetricsExtension.class)::warn);
     }
   }
 
@@ -85,12 +83,32 @@ public final class MetricsExtension implements Reporter, Auditor {
     }
   }
 
-  private static void warnOnFailure(String what, RunReport report, Work work) {
+  private static void export(TableContext context, Gauges gauges, Consumer<String> warn) {
+    TableName table = context.settings().name();
+    MetricsSettings wanted = context.settings().section(MetricsSettings.class).orElseThrow();
+    Address file = wanted.prometheus();
+    if (file != null) {
+      warnOnFailure(
+          "write metrics to " + file,
+          warn,
+          () -> PrometheusFile.update(context.open(file), table, gauges.all()));
+    }
+    HostAndPort server = wanted.graphite();
+    if (server != null) {
+      String prefix = wanted.prefix() + "." + table;
+      warnOnFailure(
+          "send metrics to " + server,
+          warn,
+          () -> GraphiteSender.send(server, prefix, gauges.all(), gauges.now()));
+    }
+  }
+
+  private static void warnOnFailure(String what, Consumer<String> warn, Work work) {
     try {
       work.run();
     } catch (IOException | RuntimeException e) {
       String reason = Wording.printable(what + ": " + Failure.reason(e));
-      report.warn("Cannot " + reason + ". The run is not affected.");
+      warn.accept("Cannot " + reason + ". The run is not affected.");
     }
   }
 }

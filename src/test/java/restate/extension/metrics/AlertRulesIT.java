@@ -30,13 +30,7 @@ class AlertRulesIT {
             .load(0, 30, SimulatedFeed.STEADY);
     feed.pipeline.ok("load");
     Path written = feed.pipeline.path("restate.prom");
-    String promtool =
-        Programs.onPath("promtool")
-            .orElseThrow(
-                () ->
-                    new AssertionError(
-                        "Put Prometheus's promtool on the PATH. Debian has it in the package prometheus."))
-            .toString();
+    Path promtool = Programs.onPath("promtool").orElseGet(AlertRulesIT::fetchPromtool);
     for (String command :
         List.of(
             "check rules " + rules,
@@ -54,5 +48,17 @@ class AlertRulesIT {
                 .map(found -> found.group() + "{"))
         .isNotEmpty()
         .allMatch(TestFiles.read(written)::contains);
+  }
+
+  /**
+   * Unpacks Debian's or Ubuntu's package, which installing would start as a service. Newer releases
+   * have the tool in a package of its own, and conda-forge's Prometheus lacks it.
+   */
+  private static Path fetchPromtool() {
+    Path folder = SharedHive.newFolder("promtool-");
+    String fetch =
+        "(apt-get download promtool || apt-get download prometheus) && dpkg-deb -x *.deb .";
+    new ChildProcess(folder, Map.of(), List.of("sh", "-c", fetch)).end().exits(0);
+    return folder.resolve("usr/bin/promtool");
   }
 }
