@@ -126,15 +126,21 @@ public sealed interface Entry {
    * @param files a digest of the names, sizes and times of the files that were waiting
    * @param doubted digests of the names of the landing files that {@code adopt} could not place,
    *     and that no load may take
+   * @param rows null if the files were not read for their hours
    */
-  record Refused(PeriodId processTime, String files, String reason, @Omittable List<String> doubted)
+  record Refused(
+      PeriodId processTime,
+      String files,
+      String reason,
+      @Omittable List<String> doubted,
+      @Omittable @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable RefusedRows rows)
       implements Standing {
     public Refused {
       doubted = doubted == null ? List.of() : List.copyOf(doubted);
     }
 
     public Refused(PeriodId processTime, String files, String reason) {
-      this(processTime, files, reason, List.of());
+      this(processTime, files, reason, List.of(), null);
     }
 
     @Override
@@ -149,7 +155,7 @@ public sealed interface Entry {
     /** Returns the later refusal, with this one's doubts unless it has its own. */
     public Refused followedBy(Refused later) {
       return later.doubted.isEmpty()
-          ? new Refused(processTime, later.files, later.reason, doubted)
+          ? new Refused(processTime, later.files, later.reason, doubted, later.rows)
           : later;
     }
   }
@@ -168,8 +174,15 @@ public sealed interface Entry {
   /** Lists all landing files that hold rows of the table, under a name that no load takes. */
   record Strays(List<Stray> files) implements Standing {
 
-    /** One such file, with the event hours of its rows. */
-    public record Stray(FileFingerprint file, List<EventHour> hours) {}
+    /**
+     * One such file, with the event hours of its rows.
+     *
+     * @param unread the period that its name suggests, if not all of the file could be read
+     */
+    public record Stray(
+        FileFingerprint file,
+        List<EventHour> hours,
+        @Omittable @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable PeriodId unread) {}
   }
 
   /** Lists all periods that are loaded in part, because a file of theirs was still pending. */

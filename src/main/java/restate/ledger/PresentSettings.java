@@ -7,6 +7,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import restate.config.TableSettings;
+import restate.error.Failure;
 import restate.model.AddedColumns;
 import restate.model.Column;
 import restate.model.Grain;
@@ -46,6 +47,17 @@ public record PresentSettings(TableSettings settings, Ledger ledger) {
     return columns
         .map(known -> added.complete(settings.readSpec(added.after(known)), known))
         .map(spec -> spec.continuing(recorded).requiring(required));
+  }
+
+  /**
+   * Returns the {@link #offlineReadSpec}, or empty if the settings have a fault for a load to name.
+   */
+  public Optional<ReadSpec> usableReadSpec() {
+    try {
+      return offlineReadSpec();
+    } catch (Failure unusableSettings) {
+      return Optional.empty();
+    }
   }
 
   /**

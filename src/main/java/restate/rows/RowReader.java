@@ -1,8 +1,11 @@
 package restate.rows;
 
+import com.google.common.base.Suppliers;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Supplier;
 import restate.error.ErrorCode;
 import restate.error.Failure;
 import restate.error.Refusal;
@@ -17,6 +20,7 @@ import restate.model.ReadSpec;
 import restate.model.Reject;
 import restate.model.RowShape;
 import restate.model.RowSink;
+import restate.rows.convert.RejectTimes;
 import restate.rows.convert.RowParser;
 import restate.rows.folder.FolderFieldReader;
 import restate.rows.folder.FolderFields;
@@ -30,6 +34,11 @@ public final class RowReader {
   private final ReadSpec readSpec;
   private final RowShape shape;
   private final RowSink sink;
+
+  /** A sink that is told a reject's event time, if that can be read, just before the reject. */
+  public interface RejectTimeSink extends RowSink {
+    void rejectAt(Instant eventTime);
+  }
 
   RowReader(InputFile file, ReadSpec readSpec, RowShape shape, RowSink sink) {
     this.file = file;
@@ -132,6 +141,7 @@ public final class RowReader {
 
   /** Parses the records that the fast path does not take. */
   private void parseAll(RawRecordReader records, RowParser parser, RawRecordReader own) {
+    Supplier<RejectTimes> rejectTimes = Suppliers.memoize(() -> new RejectTimes(parser));
     for (RawRecord record; (record = records.next()) != null; ) {
       try {
         parser.parse(record, sink);
@@ -139,6 +149,9 @@ public final class RowReader {
         // A record that was sent on its own, as in Kafka, says nothing about the other records.
         if (e instanceof BadFileException fault && records.place().isEmpty()) {
           throw fault;
+        }
+        if (sink instanceof RejectTimeSink times) {
+          rejectTimes.get().of(record).ifPresent(times::rejectAt);
         }
         String place =
             own instanceof BundleReader bundle

@@ -1,34 +1,62 @@
 package restate.archive.landing;
 
+import java.time.Instant;
 import java.util.List;
-import java.util.SortedSet;
+import java.util.NavigableSet;
+import java.util.Optional;
 import java.util.TreeSet;
 import restate.error.Refusal;
+import restate.format.InputFile;
+import restate.format.ReadHints;
+import restate.ledger.PresentSettings;
+import restate.ledger.RefusedRows;
 import restate.model.EventHour;
 import restate.model.Grain;
+import restate.model.PeriodId;
+import restate.model.ReadSpec;
 import restate.model.Reject;
 import restate.model.RowBatch;
-import restate.model.RowSink;
+import restate.rows.RowReader;
 
-/** Collects the event hours of a file in which at least half of the records are rows. */
-final class HourCollector implements RowSink {
-  private static final int REJECTS_READ = 100;
-
+/** Collects the event hours of files that are not loaded, so that readers of those hours wait. */
+final class HourCollector implements RowReader.RejectTimeSink {
+  private final PresentSettings present;
+  private final ReadSpec readSpec;
   private final Grain grain;
-  private final int most;
-  private final SortedSet<Long> hours = new TreeSet<>();
+  private final long patience;
+  private final NavigableSet<Long> hours = new TreeSet<>();
+  private long lastHour = Long.MIN_VALUE;
   private long moreRowsThanRejects;
+  private long withoutTime;
+  private boolean cutShort;
 
-  HourCollector(Grain grain, int most) {
-    this.grain = grain;
-    this.most = most;
+  /** It gives a file up once that has had {@code patience} more rejects than rows. */
+  HourCollector(PresentSettings present, ReadSpec readSpec, long patience) {
+    this.present = present;
+    this.readSpec = readSpec.takingNewFields();
+    this.grain = present.grain();
+    this.patience = patience;
+  }
+
+  /** Reads as much of the file as can be read, and returns whether any of it was a record. */
+  boolean read(InputFile file, Optional<PeriodId> period) {
+    ReadHints hints = ReadHints.fresh(period).withMaskKey(present.settings().shaping().maskKey());
+    InputFile keyed =
+        new InputFile(file.name(), file.location(), file.size(), hints, file.progress());
+    moreRowsThanRejects = 0;
+    try {
+      RowReader.read(keyed, readSpec, present.shape(readSpec), this);
+    } catch (Refusal cutShortOrForeign) {
+      cutShort = true;
+    }
+    return !hours.isEmpty() || withoutTime > 0;
   }
 
   @Override
   public void rows(RowBatch rows) {
     moreRowsThanRejects += rows.size();
-    for (int row = 0; row < rows.size() && hours.size() < most; row++) {
-      hours.add(grain.index(rows.eventTime(row)));
+    for (int row = 0; row < rows.size(); row++) {
+      add(rows.eventTime(row));
     }
   }
 
@@ -38,18 +66,39 @@ final class HourCollector implements RowSink {
   }
 
   @Override
+  public void rejectAt(Instant eventTime) {
+    withoutTime--;
+    add(eventTime);
+  }
+
+  @Override
   public void reject(Reject reject) {
-    if (--moreRowsThanRejects < -REJECTS_READ) {
+    withoutTime++;
+    if (--moreRowsThanRejects < -patience) {
       throw new Refusal("It is of another feed.");
     }
   }
 
-  /** Returns true if it has seen no record. */
-  boolean isUntouched() {
-    return hours.isEmpty() && moreRowsThanRejects == 0;
+  /** Returns true if every record was read, and had a time. */
+  boolean sawEveryTime() {
+    return !cutShort && withoutTime == 0;
+  }
+
+  /** Returns true if at least half of the last file's records were rows. */
+  boolean hadMostlyRows() {
+    return moreRowsThanRejects >= 0;
   }
 
   List<EventHour> hours() {
-    return moreRowsThanRejects < 0 ? List.of() : hours.stream().map(grain::hourAt).toList();
+    return hours.stream().map(grain::hourAt).toList();
+  }
+
+  /** A full list keeps its first and last hour, since it stands for all those between. */
+  private void add(Instant eventTime) {
+    long hour = grain.index(eventTime);
+    if (hour != lastHour && hours.add(hour) && hours.size() > RefusedRows.MOST_HOURS) {
+      hours.remove(hours.higher(hours.first()));
+    }
+    lastHour = hour;
   }
 }

@@ -15,24 +15,19 @@ import java.util.Set;
 import java.util.TreeSet;
 import java.util.function.Supplier;
 import java.util.regex.Pattern;
-import java.util.stream.LongStream;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 import restate.config.SourceSettings;
 import restate.config.TableSettings;
-import restate.error.Refusal;
 import restate.error.Wording;
-import restate.format.InputFile;
-import restate.format.ReadHints;
 import restate.ledger.Entry;
 import restate.ledger.FileFingerprint;
 import restate.ledger.Ledger;
 import restate.ledger.PresentSettings;
 import restate.ledger.Version;
 import restate.model.Durations;
-import restate.model.EventHour;
 import restate.model.PeriodId;
 import restate.model.ReadSpec;
-import restate.rows.RowReader;
 import restate.storage.OpenFiles;
 
 /**
@@ -45,6 +40,7 @@ public final class StrayFiles {
   /** A file that is younger may change again, so it is not worth a ledger entry. */
   private static final Duration REMEMBERED_AFTER = Duration.ofHours(1);
 
+  private static final int REJECTS_READ = 100;
   private static final Pattern NOT_OF_THE_STEM = Pattern.compile("[^\\p{L}/]");
 
   private final Landing landing;
@@ -111,7 +107,7 @@ public final class StrayFiles {
       if (!states.isSkipped(file)) {
         found.add(
             new Found(
-                rowsIn(file, List.of()).orElseGet(() -> unread(file, List.of())),
+                rowsIn(file, Optional.empty()).orElseGet(() -> unread(file, null)),
                 Optional.of(misnamed.digits()),
                 true,
                 Wording.printable(file.name())
@@ -198,7 +194,7 @@ public final class StrayFiles {
             + remedy
             + "\nTo leave it out, add it to source.ignore, or: "
             + file.skipCommand();
-    rowsIn(file, digits.map(this::likelyHours).orElse(List.of()))
+    rowsIn(file, digits.flatMap(this::periodOf))
         // A link such as latest.csv has the bytes of a file that is loaded.
         .filter(stray -> ledger.files().holderOf(stray.file().sha256()).isEmpty())
         .ifPresent(stray -> found.add(new Found(stray, digits, false, advice)));
@@ -208,9 +204,9 @@ public final class StrayFiles {
    * Returns the file with the hours of its rows, unless it has none. If it cannot be read for now,
    * what is on record for its name stands.
    *
-   * @param ifDamaged the hours to assume if the file breaks off before its first row
+   * @param period the period whose hours are assumed for what cannot be read
    */
-  private Optional<Entry.Strays.Stray> rowsIn(LandingFile file, List<EventHour> ifDamaged) {
+  private Optional<Entry.Strays.Stray> rowsIn(LandingFile file, Optional<PeriodId> period) {
     Optional<Entry.Strays.Stray> known =
         ledger.files().strays().stream()
             .filter(stray -> stray.file().name().equals(file.name()))
@@ -227,51 +223,32 @@ public final class StrayFiles {
     if (ledger.files().knownChecksum(file.name(), file.listed()).equals(Optional.of(foreign))) {
       return Optional.empty();
     }
-    Optional<List<EventHour>> hours =
-        file.inspect(settings.source().read(), content -> hoursOf(content.file(), ifDamaged));
-    if (hours.isEmpty()) {
-      return known.isPresent() || ifDamaged.isEmpty()
-          ? known
-          : Optional.of(unread(file, ifDamaged));
+    HourCollector rows = new HourCollector(present, readSpec.get().orElseThrow(), REJECTS_READ);
+    Optional<Boolean> hasRecords =
+        file.inspect(settings.source().read(), all -> rows.read(all.file(), Optional.empty()));
+    if (hasRecords.isEmpty()) {
+      return known.or(() -> period.map(assumed -> unread(file, assumed)));
     }
-    if (hours.get().isEmpty() && isOlderThan(file, REMEMBERED_AFTER)) {
+    PeriodId unread = rows.sawEveryTime() ? null : period.orElse(null);
+    if (hasRecords.get() ? rows.hadMostlyRows() : unread != null) {
+      return file.checksum()
+          .map(sum -> new Entry.Strays.Stray(file.fingerprint(sum), rows.hours(), unread));
+    }
+    if (isOlderThan(file, REMEMBERED_AFTER)) {
       withoutRows.add(file.fingerprint(foreign));
     }
-    return hours.get().isEmpty()
-        ? Optional.empty()
-        : file.checksum().map(sum -> new Entry.Strays.Stray(file.fingerprint(sum), hours.get()));
+    return Optional.empty();
   }
 
-  private static Entry.Strays.Stray unread(LandingFile file, List<EventHour> hours) {
-    return new Entry.Strays.Stray(file.fingerprint(file.unreadSum()), hours);
+  private static Entry.Strays.Stray unread(LandingFile file, @Nullable PeriodId period) {
+    return new Entry.Strays.Stray(file.fingerprint(file.unreadSum()), List.of(), period);
   }
 
-  private List<EventHour> hoursOf(InputFile file, List<EventHour> ifDamaged) {
-    ReadSpec spec = readSpec.get().orElseThrow().takingNewFields();
-    HourCollector rows = new HourCollector(present.grain(), settings.source().maxEventHours());
-    ReadHints hints = file.hints().withMaskKey(settings.shaping().maskKey());
-    InputFile keyed =
-        new InputFile(file.name(), file.location(), file.size(), hints, file.progress());
+  private Optional<PeriodId> periodOf(String digits) {
     try {
-      RowReader.read(keyed, spec, present.shape(spec), rows);
-    } catch (Refusal cutShortOrForeign) {
-      return rows.isUntouched() ? ifDamaged : rows.hours();
-    }
-    return rows.hours();
-  }
-
-  /** Returns the hours of a period and the one before them, or none if there is no such period. */
-  private List<EventHour> likelyHours(String digits) {
-    SourceSettings source = settings.source();
-    try {
-      PeriodId period = source.period().period(digits);
-      return LongStream.rangeClosed(
-              present.grain().index(period.start(source.nameZone())) - 1,
-              present.grain().index(source.period().end(period, source.nameZone()).minusNanos(1)))
-          .mapToObj(present.grain()::hourAt)
-          .toList();
+      return Optional.of(settings.source().period().period(digits));
     } catch (IllegalArgumentException noSuchTime) {
-      return List.of();
+      return Optional.empty();
     }
   }
 

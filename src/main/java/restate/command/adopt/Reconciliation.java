@@ -148,7 +148,8 @@ final class Reconciliation {
                 period,
                 states.digest(landed(period)),
                 refused.get(period).getMessage(),
-                Lists.transform(doubted, file -> Checksum.of(file.name()))));
+                Lists.transform(doubted, file -> Checksum.of(file.name())),
+                null));
       } else if (doubtedBefore.containsKey(period) && ledger.refusal(period).isPresent()) {
         run.record(new Entry.Lifted(period));
       }

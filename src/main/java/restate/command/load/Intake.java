@@ -3,14 +3,18 @@ package restate.command.load;
 import com.google.common.collect.ArrayListMultimap;
 import com.google.common.collect.ListMultimap;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import restate.archive.Archive;
 import restate.archive.door.PeriodFiles;
+import restate.archive.landing.FileStates;
 import restate.archive.landing.Landing;
 import restate.archive.landing.LandingFile;
 import restate.archive.landing.LandingScanner;
+import restate.archive.landing.RefusedFiles;
 import restate.commit.Run;
 import restate.commit.replace.FileSelector;
 import restate.commit.replace.PeriodReplacer;
@@ -19,6 +23,8 @@ import restate.error.Wording;
 import restate.extension.RunContext;
 import restate.ledger.Entry;
 import restate.ledger.Ledger;
+import restate.ledger.PresentSettings;
+import restate.ledger.RefusedRows;
 import restate.ledger.Timeline;
 import restate.model.PeriodId;
 
@@ -106,11 +112,37 @@ abstract class Intake implements FileSelector {
   }
 
   /**
-   * Records a refusal of the files with this digest, only once however often a scheduled run meets
-   * it.
+   * Records a refusal, only once however often a scheduled run meets it.
+   *
+   * @param offered the period's files in landing, or those that were named
+   * @param replacing whether the period's rows were to be replaced, even if no file has changed
    */
-  final void record(PeriodId period, String digest, Refusal refusal) {
-    Entry.Refused entry = new Entry.Refused(period, digest, refusal.getMessage());
+  final void record(
+      PeriodId period,
+      FileStates states,
+      List<LandingFile> offered,
+      boolean replacing,
+      Refusal refusal) {
+    Set<LandingFile> waiting = new LinkedHashSet<>();
+    boolean changed = false;
+    for (LandingFile file : offered) {
+      FileStates.State state =
+          LandingFile.unlessUnreadable(() -> states.of(period, file), any -> FileStates.State.NEW);
+      changed |= state == FileStates.State.CHANGED;
+      if (!state.isSettled()) {
+        waiting.add(file);
+      }
+    }
+    waiting.addAll(fresh.get(period));
+    PresentSettings present = new PresentSettings(run.settings(), ledger);
+    boolean replaces = replacing || changed;
+    RefusedRows rows =
+        present
+            .usableReadSpec()
+            .map(spec -> RefusedFiles.survey(present, spec, period, List.copyOf(waiting), replaces))
+            .orElse(null);
+    Entry.Refused entry =
+        new Entry.Refused(period, states.digest(offered), refusal.getMessage(), List.of(), rows);
     if (ledger.refusal(period).filter(last -> last.followedBy(entry).equals(last)).isEmpty()) {
       run.record(entry);
     }

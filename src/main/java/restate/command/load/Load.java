@@ -178,7 +178,7 @@ public final class Load extends Intake {
   /** Records the refusal for {@code status}. */
   @Override
   public void refused(PeriodId period, Refusal refusal) {
-    record(period, states.digest(offered(period)), refusal);
+    record(period, states, offered(period), false, refusal);
   }
 
   /** Loading a file that {@code adopt} could not place may undo a correction or a withdrawal. */

@@ -198,8 +198,16 @@ public final class Reprocess extends Intake {
       }
     } catch (Refusal refusal) {
       // Readers wait while landing has a correction that cannot be loaded.
-      record(next.processTime(), states.digest(landingFiles(next.processTime())), refusal);
+      record(next.processTime(), states, landingFiles(next.processTime()), true, refusal);
       throw refusal;
+    }
+  }
+
+  /** A correction in landing that has too many bad rows never gets as far as its approval. */
+  @Override
+  public void refused(PeriodId period, Refusal refusal) {
+    if (refusal.badRows() > 0 && corrections.isEmpty() && fresh.containsKey(period)) {
+      record(period, states, landingFiles(period), true, refusal);
     }
   }
 

@@ -103,7 +103,7 @@ final class StandingRefusals {
     List<Entry.Strays.Stray> now =
         strays.found().stream()
             .map(StrayFiles.Found::stray)
-            .filter(stray -> !stray.hours().isEmpty())
+            .filter(stray -> !stray.hours().isEmpty() || stray.unread() != null)
             .toList();
     if (!now.equals(run.ledger().files().strays()) && landing.unlisted().isEmpty()) {
       run.record(new Entry.Strays(now));

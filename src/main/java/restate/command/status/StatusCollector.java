@@ -26,7 +26,6 @@ import restate.ledger.PresentSettings;
 import restate.ledger.Timeline;
 import restate.model.PeriodId;
 import restate.model.PeriodRange;
-import restate.model.ReadSpec;
 
 /** Works out a {@link Status}. It takes no lock and writes nothing. */
 public final class StatusCollector {
@@ -95,7 +94,7 @@ public final class StatusCollector {
         periods.stream().mapToLong(PeriodSummary::duplicates).sum(),
         context.upstream().isPresent()
             ? 0
-            : usableReadSpec(present).map(spec -> present.stalePeriods(spec).size()).orElse(0),
+            : present.usableReadSpec().map(spec -> present.stalePeriods(spec).size()).orElse(0),
         periods.stream().mapToLong(PeriodSummary::expired).sum(),
         ledger.cutoffs(),
         ledger.maintenance().unfinishedWork().stream().map(Entry.MaintenanceIntent::kind).toList(),
@@ -104,15 +103,6 @@ public final class StatusCollector {
         ledger.binding().isEmpty() ? List.of() : context.catalog().snippets(context.settings()),
         parts,
         List.copyOf(collector.next));
-  }
-
-  private static Optional<ReadSpec> usableReadSpec(PresentSettings present) {
-    try {
-      return present.offlineReadSpec();
-    } catch (Failure unusableSettings) {
-      // A load reports that. Status must still answer.
-      return Optional.empty();
-    }
   }
 
   private List<PeriodId> newestOf(List<PeriodRange> gaps) {
@@ -149,7 +139,7 @@ public final class StatusCollector {
     }
     landing.unlisted().forEach((folder, why) -> add(folder, null, State.REFUSED, why.getMessage()));
     Set<String> refused = new HashSet<>();
-    for (StrayFiles.Found found : landing.strays(() -> usableReadSpec(present)).found()) {
+    for (StrayFiles.Found found : landing.strays(present::usableReadSpec).found()) {
       String name = found.stray().file().name();
       refused.add(name);
       files.removeIf(pending -> pending.file().equals(name));

@@ -1,7 +1,6 @@
 package restate.extension.completeness;
 
 import com.google.common.base.Suppliers;
-import com.google.common.collect.Range;
 import com.google.common.collect.RangeSet;
 import com.google.common.collect.TreeRangeSet;
 import java.util.Objects;
@@ -13,7 +12,6 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import restate.extension.completeness.forecast.Nowcast;
 import restate.model.EventHour;
-import restate.model.PeriodRange;
 
 /** Estimates event hours as of the newest period. At least one period must be loaded. */
 final class Estimator {
@@ -44,11 +42,8 @@ final class Estimator {
     this.usual =
         Suppliers.memoize(() -> new UsualVolume(triangle, arrivals.rhythm(), shareAtLag()));
     long since = (from + triangle.firstLag()) * arrivals.grain().seconds();
-    for (PeriodRange gap : arrivals.gaps(arrivals.since(since))) {
-      Range<Long> near = arrivals.hoursNear(gap);
-      nearGaps.add(
-          Range.closedOpen(near.lowerEndpoint(), near.upperEndpoint() - triangle.firstLag()));
-    }
+    Supplier<Reach> reach = Suppliers.memoize(() -> Reach.of(arrivals, Reach.THIN_TAIL));
+    arrivals.gaps(arrivals.since(since)).forEach(gap -> nearGaps.add(reach.get().of(gap)));
   }
 
   /** Returns the oldest hour that an estimate of the recent hours looks at. */

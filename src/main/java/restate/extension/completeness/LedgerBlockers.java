@@ -1,5 +1,6 @@
 package restate.extension.completeness;
 
+import com.google.common.base.Suppliers;
 import com.google.common.collect.ImmutableRangeSet;
 import com.google.common.collect.ImmutableSet;
 import com.google.common.collect.Iterables;
@@ -10,6 +11,7 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import restate.error.Wording;
@@ -18,6 +20,8 @@ import restate.ledger.Entry;
 import restate.ledger.Findings;
 import restate.ledger.Ledger;
 import restate.ledger.PeriodHistory;
+import restate.ledger.RefusedRows;
+import restate.ledger.Version;
 import restate.model.EventHour;
 import restate.model.PartitionSpec;
 import restate.model.PeriodId;
@@ -27,17 +31,21 @@ import restate.model.PeriodRange;
 final class LedgerBlockers {
   private final Arrivals arrivals;
   private final Ledger ledger;
+  private final Supplier<Reach> reach;
   private final List<Blocker> found = new ArrayList<>();
 
-  private LedgerBlockers(Arrivals arrivals) {
+  private LedgerBlockers(Arrivals arrivals, double thinTail) {
     this.arrivals = arrivals;
+    this.reach = Suppliers.memoize(() -> Reach.of(arrivals, thinTail));
     this.ledger = arrivals.ledger();
   }
 
   /** Returns the blockers that outlast a run, except for the watermark. */
   static List<Blocker> lasting(Arrivals arrivals, HourRule rule) {
-    LedgerBlockers blockers = new LedgerBlockers(arrivals);
+    LedgerBlockers blockers =
+        new LedgerBlockers(arrivals, Math.min(Reach.THIN_TAIL, 1 - rule.complete().orElse(0.0)));
     blockers.addMissingRows();
+    blockers.addRefusals();
     blockers.addUnfinishedChanges();
     blockers.addFindings();
     blockers.addHolds(false);
@@ -48,7 +56,7 @@ final class LedgerBlockers {
 
   /** Returns a blocker for each follower that is behind, and that a run catches up when it ends. */
   static List<Blocker> followers(Arrivals arrivals) {
-    LedgerBlockers blockers = new LedgerBlockers(arrivals);
+    LedgerBlockers blockers = new LedgerBlockers(arrivals, Reach.THIN_TAIL);
     blockers.addHolds(true);
     return blockers.found;
   }
@@ -79,39 +87,60 @@ final class LedgerBlockers {
     for (PeriodRange gap : arrivals.gaps(arrivals.periods())) {
       add(
           Blocker.GAP,
-          ImmutableRangeSet.of(arrivals.hoursNear(gap)),
+          ImmutableRangeSet.of(reach.get().of(gap)),
           gap.first(),
           gap
               + " has not been loaded. If it will never come: restate reprocess --process-time "
               + gap
               + " --empty");
     }
+  }
+
+  /**
+   * A refused file blocks the hours that it has rows for. The reach of its period stands in for
+   * records whose time cannot be read, and the whole horizon for files that were never looked at.
+   */
+  private void addRefusals() {
     for (Entry.Refused refused : ledger.refusals()) {
       PeriodId period = refused.processTime();
-      String message = "A file of " + period + " was refused. See: restate status";
-      add(Blocker.REFUSED, hoursNear(period), period, message);
-    }
-    for (Entry.Strays.Stray stray : ledger.files().strays()) {
+      RefusedRows rows = refused.rows();
+      RangeSet<Long> hours;
+      if (rows == null) {
+        hours = hoursOf(ledger.period(period).current().stream());
+        hours.add(arrivals.hoursNear(new PeriodRange(period, period)));
+      } else {
+        hours = listed(rows.hours());
+      }
+      if (rows == null || !rows.exact()) {
+        hours.addAll(inReach(period));
+      }
       add(
           Blocker.REFUSED,
-          arrivals.steps(stray.hours().stream()),
+          hours,
+          period,
+          "A file of " + period + " was refused. See: restate status");
+    }
+    for (Entry.Strays.Stray stray : ledger.files().strays()) {
+      RangeSet<Long> hours = listed(stray.hours());
+      Optional.ofNullable(stray.unread()).map(this::inReach).ifPresent(hours::addAll);
+      add(
+          Blocker.REFUSED,
+          hours,
           null,
           Wording.printable(stray.file().name())
               + " has rows for these hours, and was refused. See: restate status");
     }
   }
 
-  /** An unfinished period blocks the hours near it, and all others in which it has rows. */
+  /** An unfinished period blocks the hours in its reach, and all others in which it has rows. */
   private void addUnfinishedChanges() {
     String unfinished = " is unfinished. If no run is at work on it: restate load";
     for (PeriodId period :
         ImmutableSet.copyOf(Iterables.concat(ledger.unfinished(), ledger.settings().unchecked()))) {
       PeriodHistory history = ledger.period(period);
-      RangeSet<Long> hours = hoursNear(period);
-      Stream.concat(history.current().stream(), history.unfinishedVersions())
-          .forEach(
-              version ->
-                  hours.addAll(arrivals.steps(version.hoursWithDuplicates().keySet().stream())));
+      RangeSet<Long> hours = inReach(period);
+      hours.addAll(
+          hoursOf(Stream.concat(history.current().stream(), history.unfinishedVersions())));
       add(Blocker.UNFINISHED, hours, period, "A change to " + period + unfinished);
     }
     for (Entry.MaintenanceIntent intent : ledger.maintenance().unfinishedWork()) {
@@ -154,14 +183,14 @@ final class LedgerBlockers {
   private void addPendingFiles(HourRule rule) {
     for (PeriodId period : ledger.files().pending()) {
       Arrivals before = arrivals.before(period);
-      RangeSet<Long> passed = hoursNear(period);
+      RangeSet<Long> passed = inReach(period);
       passed.remove(Range.atLeast(arrivals.step(period)));
       if (rule.usesWatermark()) {
         passed.removeAll(watermark(before).hours());
       }
       passed.removeAll(
           Blocker.union(rule.with(Optional.empty(), Optional.of(false)).judge(before, passed)));
-      RangeSet<Long> hours = hoursNear(period);
+      RangeSet<Long> hours = inReach(period);
       hours.removeAll(passed);
       add(
           Blocker.PENDING,
@@ -175,8 +204,16 @@ final class LedgerBlockers {
     found.add(new Blocker(reason, hours, period, message));
   }
 
-  private RangeSet<Long> hoursNear(PeriodId period) {
-    return TreeRangeSet.create(List.of(arrivals.hoursNear(new PeriodRange(period, period))));
+  private RangeSet<Long> inReach(PeriodId period) {
+    return TreeRangeSet.create(List.of(reach.get().of(new PeriodRange(period, period))));
+  }
+
+  private RangeSet<Long> listed(List<EventHour> hours) {
+    return RefusedRows.indexes(hours, arrivals.grain());
+  }
+
+  private RangeSet<Long> hoursOf(Stream<Version> versions) {
+    return arrivals.steps(versions.flatMap(one -> one.hoursWithDuplicates().keySet().stream()));
   }
 
   private RangeSet<Long> hoursOf(Entry.MaintenanceIntent intent) {

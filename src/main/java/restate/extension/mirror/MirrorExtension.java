@@ -1,5 +1,6 @@
 package restate.extension.mirror;
 
+import com.google.common.collect.Range;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -22,6 +23,8 @@ import restate.extension.TableContext;
 import restate.extension.Upstream;
 import restate.ledger.Ledger;
 import restate.ledger.LedgerExtension;
+import restate.ledger.RefusedRows;
+import restate.model.Grain;
 import restate.model.PeriodId;
 import restate.table.EventTable;
 
@@ -108,7 +111,22 @@ public final class MirrorExtension implements Source, Auditor, Gate, Reporter {
               + " was refused or unfinished, or had a pending file. Mend it there, and then: restate load";
       holds.add(Hold.near(name(), period, table, message));
     }
+    state.ifPresent(found -> holds.addAll(refusedHours(found.seen())));
     return holds;
+  }
+
+  private List<Hold> refusedHours(MirrorState.Seen seen) {
+    Grain grain = seen.grain();
+    return RefusedRows.indexes(seen.refusedHours(), grain).asRanges().stream()
+        .map(
+            hours ->
+                Hold.of(
+                    name(),
+                    Range.closedOpen(
+                        grain.hourAt(hours.lowerEndpoint()).start(),
+                        grain.hourAt(hours.upperEndpoint()).start()),
+                    "On the primary, a refused file has rows for these hours. Mend it there, and then: restate load"))
+        .toList();
   }
 
   private static Optional<PrimaryUpstream> primary(TableContext context, Ledger ledger) {

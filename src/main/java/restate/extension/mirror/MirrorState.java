@@ -1,7 +1,9 @@
 package restate.extension.mirror;
 
+import com.fasterxml.jackson.annotation.JsonInclude;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
@@ -10,7 +12,9 @@ import restate.ledger.Ledger;
 import restate.ledger.LedgerPosition;
 import restate.ledger.PeriodHistory;
 import restate.ledger.PeriodSummary;
+import restate.model.EventHour;
 import restate.model.Grain;
+import restate.model.Omittable;
 import restate.model.PeriodId;
 import restate.model.PeriodLength;
 
@@ -35,6 +39,7 @@ record MirrorState(
    *
    * @param ledger the id of its ledger
    * @param held its periods that were refused or unfinished, for which readers must wait
+   * @param refusedHours the event hours for which its refused files have rows
    */
   record Seen(
       String address,
@@ -43,7 +48,12 @@ record MirrorState(
       String eventTime,
       Grain grain,
       PeriodLength period,
-      List<PeriodId> held) {}
+      List<PeriodId> held,
+      @Omittable @JsonInclude(JsonInclude.Include.NON_EMPTY) List<EventHour> refusedHours) {
+    Seen {
+      refusedHours = Objects.requireNonNullElse(refusedHours, List.of());
+    }
+  }
 
   /**
    * A point at which the mirror had every version of the primary, but for those of some periods.

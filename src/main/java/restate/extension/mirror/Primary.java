@@ -4,6 +4,7 @@ import com.google.common.collect.Streams;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.Stream;
 import restate.archive.Archive;
 import restate.config.Address;
 import restate.config.TableSettings;
@@ -14,6 +15,7 @@ import restate.ledger.Entry;
 import restate.ledger.Ledger;
 import restate.ledger.PresentSettings;
 import restate.ledger.PrivacyHistory;
+import restate.ledger.RefusedRows;
 import restate.model.PeriodId;
 import restate.model.PeriodRange;
 import restate.model.PrivacyRules;
@@ -56,6 +58,15 @@ record Primary(Address address, Ledger ledger, Archive archive, Instant now) {
                 ledger.refusals().stream().map(Entry.Refused::processTime),
                 MirrorState.following(ledger).stream()
                     .flatMap(state -> state.lacking(ledger).stream()))
+            .distinct()
+            .sorted()
+            .toList(),
+        Stream.concat(
+                ledger.refusals().stream()
+                    .flatMap(refused -> Stream.ofNullable(refused.rows()))
+                    .map(RefusedRows::hours),
+                ledger.files().strays().stream().map(Entry.Strays.Stray::hours))
+            .flatMap(List::stream)
             .distinct()
             .sorted()
             .toList());

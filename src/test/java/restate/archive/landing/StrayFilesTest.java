@@ -114,8 +114,13 @@ class StrayFilesTest {
             pipeline.path("landing/" + NAME + ".gz.tmp"), Arrays.copyOf(whole, whole.length - 20)),
         7);
     pipeline.run("load").exits(3).says(NAME + ".gz.tmp");
-    assertThat(strays().get(0).hours())
-        .containsExactly(new EventHour(Event.period(-1)), new EventHour(Event.period(0)));
+    for (int hour : List.of(-1, 0)) {
+      assertThat(
+              pipeline
+                  .json("wait", "--event-time", Event.period(hour))
+                  .each("blocked_by", "reason"))
+          .contains("refused");
+    }
   }
 
   @Test

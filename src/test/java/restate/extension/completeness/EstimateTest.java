@@ -70,7 +70,8 @@ class EstimateTest {
 
     feed.load(12, 20, SimulatedFeed.STEADY).load(21, 30, SimulatedFeed.STEADY).load(30, 31, 0, 250);
 
-    assertUnknown(feed.hour(5), "gap");
+    assertThat(feed.hour(15).get("complete").asDouble()).as("out of its reach").isEqualTo(1);
+    assertUnknown(feed.hour(16), "gap");
     assertUnknown(feed.hour(20), "gap");
     assertUnknown(feed.hour(29), "no-rows");
     assertThat(feed.hour(21).get("complete").asDouble()).isEqualTo(1);

@@ -129,6 +129,10 @@ public final class SimulatedFeed {
   /** Runs a load, and returns the hours in the range that have no marker in {@code ready}. */
   List<Integer> unmarked(int from, int to) {
     pipeline.ok("load");
+    return withoutMarker(pipeline, from, to);
+  }
+
+  static List<Integer> withoutMarker(TestPipeline pipeline, int from, int to) {
     return IntStream.range(from, to)
         .filter(hour -> !Files.exists(pipeline.path("ready/" + Event.period(hour) + "/_SUCCESS")))
         .boxed()

@@ -57,35 +57,6 @@ class WaitTest {
   }
 
   @Test
-  void gapHoldsUpTheHoursOfItsHorizonAndNoOthers() {
-    SimulatedFeed feed =
-        new SimulatedFeed(folder)
-            .load(0, 60, SimulatedFeed.STEADY)
-            .load(61, 70, SimulatedFeed.STEADY);
-
-    assertThat(IntStream.of(11, 12, 60, 61).mapToObj(feed::blocks))
-        .containsExactly(List.of(), List.of("gap"), List.of("gap"), List.of());
-    assertThat(feed.blocks(12, "--allow-gaps")).isEmpty();
-    assertThat(feed.blocks(12, "--allow-gaps", "--complete", "0.5")).containsExactly("no-estimate");
-
-    feed.load(60, 61);
-    assertThat(feed.blocks(12)).isEmpty();
-  }
-
-  @Test
-  void unfinishedChangeAlsoHoldsUpAnHourThatItHasVeryLateRowsIn() {
-    long[] late = new long[70];
-    late[69] = 1;
-    SimulatedFeed feed =
-        new SimulatedFeed(folder).load(0, 80, SimulatedFeed.STEADY).load(80, 81, late);
-
-    feed.ledger.append(TestLedgers.intent(9, List.of(feed.change(80, 5))));
-
-    assertThat(IntStream.of(10, 11, 32).mapToObj(feed::blocks))
-        .containsExactly(List.of("unfinished"), List.of(), List.of("unfinished"));
-  }
-
-  @Test
   void waitingEndsWhenALoadComes() {
     SimulatedFeed feed = new SimulatedFeed(folder).load(0, 3, SimulatedFeed.STEADY);
     CompletableFuture<List<String>> waiting =
@@ -146,7 +117,7 @@ class WaitTest {
 
     assertMarkers(feed, 9);
     feed.load(13, 20, 5);
-    assertMarkers(feed, 13);
+    assertMarkers(feed, 15);
     feed.load(12, 13, 5).load(18, 20);
     assertMarkers(feed, 15);
 
@@ -154,7 +125,7 @@ class WaitTest {
     feed.pipeline.land(Event.period(5) + "-1.txt", "other bytes");
     TestFiles.delete(feed.pipeline.path("done/.restate-markers"));
     TestFiles.delete(feed.pipeline.path("done/" + Event.period(12)));
-    assertMarkers(feed, 11);
+    assertMarkers(feed, 13);
   }
 
   @Test

@@ -1,0 +1,68 @@
+package restate.archive.landing;
+
+import java.util.List;
+import java.util.Optional;
+import java.util.SortedSet;
+import java.util.TreeSet;
+import org.jspecify.annotations.Nullable;
+import restate.ledger.Entry;
+import restate.ledger.PresentSettings;
+import restate.ledger.RefusedRows;
+import restate.model.EventHour;
+import restate.model.PeriodId;
+import restate.model.ReadSpec;
+import restate.storage.Checksum;
+
+/**
+ * Finds the event hours of a refused period's files. A refusal can come before the first row or
+ * stop at any, so the files are read again for this, but only once while they stay the same.
+ */
+public final class RefusedFiles {
+  /** The lock is held meanwhile, and larger periods may be meant for a cluster. */
+  private static final long MOST_BYTES = 4L << 30;
+
+  private static final int REJECTS_READ = 100_000;
+
+  private RefusedFiles() {}
+
+  /**
+   * Returns the hours that loading these files would change, or null if they are too large to tell.
+   *
+   * @param replacing whether the period's present rows are to go
+   */
+  public static @Nullable RefusedRows survey(
+      PresentSettings present,
+      ReadSpec readSpec,
+      PeriodId period,
+      List<LandingFile> files,
+      boolean replacing) {
+    if (files.stream().mapToLong(file -> file.listed().size()).sum() > MOST_BYTES) {
+      return null;
+    }
+    SortedSet<EventHour> hours = new TreeSet<>();
+    if (replacing) {
+      present
+          .ledger()
+          .period(period)
+          .current()
+          .ifPresent(old -> hours.addAll(old.hours().keySet()));
+    }
+    List<?> prints = files.stream().map(file -> file.fingerprint("" + file.waitingFor())).toList();
+    String inputs = Checksum.of(LandingFile.foreignSum(readSpec) + prints + hours);
+    RefusedRows known = present.ledger().refusal(period).map(Entry.Refused::rows).orElse(null);
+    if (known != null && known.inputs().equals(inputs)) {
+      return known;
+    }
+    ReadSpec lenient = readSpec.withSettings(readSpec.read().ignoringExtraColumns());
+    HourCollector rows = new HourCollector(present, lenient, REJECTS_READ);
+    boolean allRead = !files.isEmpty();
+    for (LandingFile file : files) {
+      allRead &=
+          file.waitingFor().isEmpty()
+              && file.inspect(readSpec.read(), all -> rows.read(all.file(), Optional.of(period)))
+                  .isPresent();
+    }
+    hours.addAll(rows.hours());
+    return new RefusedRows(inputs, List.copyOf(hours), allRead && rows.sawEveryTime());
+  }
+}
