@@ -12,7 +12,7 @@ jobs:
   verify:
     name: ${{ matrix.name }}
     runs-on: ubuntu-latest
-    timeout-minutes: 120
+    timeout-minutes: 180
     strategy:
       fail-fast: false
       matrix:
@@ -25,6 +25,7 @@ jobs:
           - {name: yarn, java: 17, flags: -Pyarn}
           - {name: schedulers, java: 17, flags: -Pschedulers}
           - {name: peers, java: 17, flags: -Ppeers}
+          - {name: engines, java: 17, flags: -Pengines}
     steps:
       - uses: actions/checkout@v6
       - uses: actions/setup-java@v5
@@ -32,7 +33,7 @@ jobs:
           distribution: temurin
           java-version: ${{ matrix.java }}
           cache: maven
-      # The tests install MinIO, Airflow and a Java 8 for Hive 3 with it.
+      # The tests install MinIO, Airflow, Trino, Spark and a Java 8 for Hive 3 with it.
       - uses: mamba-org/setup-micromamba@v2
         with:
           init-shell: none
