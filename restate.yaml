@@ -1,4 +1,5 @@
-# The sample pipeline. docs/configuration.md has every key.
+# yaml-language-server: $schema=docs/reference/configuration.schema.json
+# The sample pipeline. docs/reference/configuration.md has every key.
 table: default.video_events
 landing: sample-data/landing
 # A reprocess lists the period's partitions, drops them and reloads them. Without this line it

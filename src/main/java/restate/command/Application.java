@@ -10,9 +10,11 @@ import restate.command.init.Init;
 import restate.config.Address;
 import restate.config.CommandLineOverrides;
 import restate.config.Configuration;
+import restate.config.ConfigurationSchema;
 import restate.error.Secrets;
 import restate.extension.Extensions;
 import restate.extension.TableContext;
+import restate.format.catalog.Formats;
 import restate.local.LocalHive;
 import restate.model.TableName;
 import restate.platform.Platform;
@@ -84,7 +86,8 @@ public final class Application {
             configuration.state(),
             flags.url().filter(url -> !Secrets.registerUrl(url)),
             choices);
-    return new Init(request, storage(), catalog).write(sample);
+    return new Init(request, storage(), catalog)
+        .write(sample, ConfigurationSchema.text(extensions.settings(), Formats.ALL));
   }
 
   public LocalHive localHive() {

@@ -43,8 +43,8 @@ public record CatalogSettings(
       KEYS.section(
           "iceberg.catalog",
           """
-      The catalog, in Iceberg's own properties. Without it, restate keeps a SQLite catalog in
-      `.restate/iceberg` beside the configuration, or in `$RESTATE_HOME/iceberg`.""");
+          The catalog, in Iceberg's own properties. Without it, restate keeps a SQLite catalog in
+          `.restate/iceberg` beside the configuration, or in `$RESTATE_HOME/iceberg`.""");
   private static final ValueKey<Type> TYPE =
       KEYS.value(
           "iceberg.catalog.type", oneOf(Type.class), "The kind of catalog, which is required.");
@@ -53,9 +53,9 @@ public record CatalogSettings(
               "iceberg.catalog.uri",
               TEXT,
               """
-      The catalog's address, which is required: `https://HOST/PATH`, `thrift://HOST:9083`,
-      `jdbc:postgresql://HOST/DATABASE` or `jdbc:sqlite:FILE`. It cannot have a user or a password
-      before its host.""")
+              The catalog's address, which is required: `https://HOST/PATH`, `thrift://HOST:9083`,
+              `jdbc:postgresql://HOST/DATABASE` or `jdbc:sqlite:FILE`. It cannot have a user or a
+              password before its host.""")
           .name();
   private static final String WAREHOUSE =
       KEYS.value(
@@ -68,28 +68,31 @@ public record CatalogSettings(
           "iceberg.catalog.name",
           TEXT,
           """
-      Tells apart the catalogs in one `jdbc` database, so other engines must use the same name. By
-      default it is the catalog that has the table, or else the database's only one, or else `restate`.""");
+          Tells apart the catalogs in one `jdbc` database, so other engines must use the same name.
+          By default it is the catalog that has the table, or else the database's only one, or else
+          `restate`.""");
   private static final ValueKey<String> PROPERTIES =
       KEYS.value(
           "iceberg.catalog.NAME",
           TEXT,
           """
-      Any other property goes to Iceberg's client as it is, but `io-impl` and `metrics-reporter-impl`
-      are ignored. SigV4 and Google logins, remote signing and `client.assume-role.arn` are refused.
-      - `jdbc.user`, `jdbc.password` and any other `jdbc.*`: the driver's settings.
-      - `jdbc.schema-version`: `V1` adds the column for views when restate creates a table. Either
-        version works without it.
-      - `token`: a bearer token for `rest`.
-      - `credential`, `oauth2-server-uri` and `scope`: an OAuth client's `ID:SECRET`, the token endpoint
-        if it is not the catalog's own, and the scope if it is not `catalog`.
-      - `header.NAME`: a header for each request. `header.X-Iceberg-Access-Delegation: none` asks for no
-        vended credentials.
-      - `rest.client.connection-timeout-ms` and `rest.client.socket-timeout-ms`: 10 and 45 seconds by default.
-      - `s3.access-key-id`, `s3.secret-access-key` and `s3.session-token`: the keys for the table's files.
-        Vended keys come before these, and Hadoop's after.
-      - `s3.endpoint`, `client.region`, `s3.path-style-access`, `s3.sse.type` and `s3.sse.key`: the store and
-        its encryption. Other `s3.*` properties have no effect.""");
+          Any other property goes to Iceberg's client as it is, but `io-impl` and
+          `metrics-reporter-impl` are ignored. SigV4 and Google logins, remote signing and
+          `client.assume-role.arn` are refused.
+          - `jdbc.user`, `jdbc.password` and any other `jdbc.*`: the driver's settings.
+          - `jdbc.schema-version`: `V1` adds the column for views when restate creates a table.
+            Either version works without it.
+          - `token`: a bearer token for `rest`.
+          - `credential`, `oauth2-server-uri` and `scope`: an OAuth client's `ID:SECRET`, the token
+            endpoint if it is not the catalog's own, and the scope if it is not `catalog`.
+          - `header.NAME`: a header for each request. `header.X-Iceberg-Access-Delegation: none`
+            asks for no vended credentials.
+          - `rest.client.connection-timeout-ms` and `rest.client.socket-timeout-ms`: 10 and 45
+            seconds by default.
+          - `s3.access-key-id`, `s3.secret-access-key` and `s3.session-token`: the keys for the
+            table's files. Vended keys come before these, and Hadoop's after.
+          - `s3.endpoint`, `client.region`, `s3.path-style-access`, `s3.sse.type` and `s3.sse.key`:
+            the store and its encryption. Other `s3.*` properties have no effect.""");
   private static final ValueKey<String> FROM_ENVIRONMENT =
       KEYS.value(
           "iceberg.catalog.NAME" + FROM_VARIABLE,

@@ -17,18 +17,20 @@ final class ColumnKeys {
           "columns.NAME",
           HIVE_TYPE,
           """
-          The columns, in the order of the fields in files that have no field names. A new table
-          needs them, and an existing one supplies its own. A column reads the field of its name,
-          whatever the case and punctuation. Later you may append a column or a struct's field, or
-          widen a number, and the next load alters the table.""");
+          Each column has a type, or a section with the keys below. Where fields have no names, they
+          fill the columns in order. A new table needs its columns listed, and an existing one
+          supplies its own. A column reads the field of its name, whatever the case and punctuation.
+          Later you may append a column or a struct's field, or widen a number, and the next load
+          alters the table.""");
   static final ValueKey<ColumnType> TYPE =
       KEYS.value(
           "columns.NAME.type",
           HIVE_TYPE,
           """
           The column's type, which is required: a scalar type, or an `array`, `map` or `struct`.
-          Iceberg has no `tinyint`, `smallint`, `char` or `varchar`. Hive 4.0.1 can store
-          `timestamp with local time zone` only in a text table.""");
+          Iceberg has no `tinyint`, `smallint`, `char` or `varchar`. Hive 4.0.1 can store `timestamp
+          with local time zone` only in a text table, and cannot write a column with a space in its
+          name to Parquet.""");
   static final ValueKey<String> FROM =
       KEYS.value(
           "columns.NAME.from[]",
@@ -47,7 +49,8 @@ final class ColumnKeys {
           FIELD,
           """
           Two or more fields that fill the column, joined with spaces, as in `[date, time]`. If a
-          record lacks some, a text column gets the rest, and any other makes the record a reject.""");
+          record lacks some, a text column gets the rest, and any other makes the record a
+          reject.""");
   static final ValueKey<String> SQL =
       KEYS.value(
           "columns.NAME.sql",
@@ -71,8 +74,8 @@ final class ColumnKeys {
           ValueType.oneOf("hmac"),
           """
           Stores the HMAC-SHA-256 of the value, as 64 hexadecimal digits, under the key in
-          `$RESTATE_MASK_KEY`. That key cannot change. The ledger records the mask, so taking it
-          off needs `load --force --reason TEXT`.""");
+          `$RESTATE_MASK_KEY`. That key cannot change. The ledger records the mask, so taking it off
+          needs `load --force --reason TEXT`.""");
   static final ValueKey<String> IGNORE_FIELDS =
       KEYS.value(
           "source.ignore-fields[]",

@@ -11,6 +11,7 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.fasterxml.jackson.databind.node.TextNode;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.Stream;
 
 /**
  * Makes the JSON Schema of a configuration file from the declared keys.
@@ -30,7 +31,7 @@ public final class ConfigurationSchema {
     return NODES
         .objectNode()
         .put("$schema", "https://json-schema.org/draft/2020-12/schema")
-        .put("title", "The configuration of a restate table")
+        .put("$comment", "The configuration of a restate table, from: restate validate --schema")
         .<ObjectNode>setAll(element(KeyTree.of(new FormatKeys(formats), sections)))
         .toPrettyString();
   }
@@ -84,34 +85,52 @@ public final class ConfigurationSchema {
   }
 
   private static void addValue(ObjectNode schema, ValueType<?> type) {
-    schema.withArray("type").add("string").add("number").add("boolean");
     ArrayNode words = NODES.arrayNode();
     type.words().forEach(word -> words.add(typed(word)));
-    String shape =
-        type.label().isEmpty()
-            ? type.words().stream().map(ConfigurationSchema::inAnyCase).collect(joining("|"))
-            : type.shape();
-    if (shape == null) {
+    Optional<String> pattern = pattern(type);
+    if (type.label().isEmpty()) {
+      // Editors offer the words of the enum, and the pattern lets them be in any case.
+      ArrayNode forms = schema.putArray("anyOf");
+      forms.addObject().set("enum", words);
+      onlyText(forms.addObject().put("pattern", pattern.orElseThrow()));
+    } else {
+      pattern.ifPresent(regex -> schema.put("pattern", regex));
       if (!words.isEmpty()) {
         schema.set("examples", words);
       }
-      return;
     }
-    // A pattern tests only strings, so one number and one boolean are tried for all of their kind.
-    ArrayNode matched = NODES.arrayNode().add("string").add("null");
-    if ("1".matches(shape)) {
-      matched.add("number");
-    } else if ("0".matches(shape)) {
-      words.add(0);
+    addTypes(schema, pattern.orElse(".*"));
+  }
+
+  /** A pattern tests only strings, so one number and one boolean stand for all of their kind. */
+  private static void addTypes(ObjectNode schema, String pattern) {
+    ArrayNode types = schema.withArray("type").add("string");
+    if ("1".matches(pattern)) {
+      types.add("number");
+    } else if ("0".matches(pattern)) {
+      types.add("number");
+      schema.putObject("if").put("const", 0);
+      onlyText(schema.putObject("else"));
     }
-    if ("true".matches(shape)) {
-      matched.add("boolean");
+    if ("true".matches(pattern)) {
+      types.add("boolean");
     }
-    ArrayNode forms = schema.putArray("anyOf");
-    if (!words.isEmpty()) {
-      forms.addObject().set("enum", words);
+  }
+
+  private static void onlyText(ObjectNode schema) {
+    schema.putArray("type").add("string").add("null");
+  }
+
+  /** Returns empty if the schema cannot tell which texts the type takes. */
+  private static Optional<String> pattern(ValueType<?> type) {
+    if (type.shape() == null && !type.label().isEmpty()) {
+      return Optional.empty();
     }
-    forms.addObject().put("pattern", "^(?:" + shape + ")$").set("type", matched);
+    return Optional.of(
+        Stream.concat(
+                type.words().stream().map(ConfigurationSchema::inAnyCase),
+                Stream.ofNullable(type.shape()))
+            .collect(joining("|", "^(?:", ")$")));
   }
 
   /** JSON Schema's patterns have no flag that ignores case. */

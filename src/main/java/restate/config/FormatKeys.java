@@ -30,12 +30,13 @@ final class FormatKeys {
           oneOf("reject", "ignore", "add"),
           "reject",
           """
-      What to do with a field that no column reads, unless a `$rest` column takes it.
-      - `reject`: its record is a reject. If a header or a schema has the field, the file is refused.
-      - `ignore`: the field is dropped.
-      - `add`: the field gets a column, with the name and type that `init` would give. The ledger
-        records the column, and its type never changes. A period may add 50 columns, and the table
-        may grow to 2,000.""");
+          What to do with a field that no column reads, unless a `$rest` column takes it.
+          - `reject`: its record is a reject. If a header or a schema has the field, the file is
+            refused.
+          - `ignore`: the field is dropped.
+          - `add`: the field gets a column, with the name and type that `init` would give. The
+            ledger records the column, and its type never changes. A period may add 50 columns, and
+            the table may grow to 2,000.""");
   private static final ValueKey<Optional<String>> TIME_FORMAT =
       KEYS.value(
           "source.time-format",
@@ -44,9 +45,9 @@ final class FormatKeys {
               .or(AUTO),
           AUTO,
           """
-      How the event time is written, as in `"d/M/yyyy H:mm:ss"`. Other time columns may also be
-      year-first or in English. Set it for two-digit years, for digits that could be a date or an
-      epoch, and if a file does not show whether the day or the month comes first.""");
+          How the event time is written, as in `"d/M/yyyy H:mm:ss"`. Other time columns may also be
+          year-first or in English. Set it for two-digit years, for digits that could be a date or
+          an epoch, and if a file does not show whether the day or the month comes first.""");
   private static final ValueKey<Optional<Character>> DECIMAL_MARK =
       KEYS.value(
           "source.decimal-mark",
@@ -55,16 +56,17 @@ final class FormatKeys {
               .or(AUTO),
           AUTO,
           """
-      The decimal mark of numbers in text. `auto` goes by each file's unambiguous numbers, such as
-      `2,5`. Thousands separators are never accepted.""");
+          The decimal mark of numbers in text. `auto` goes by each file's unambiguous numbers, such
+          as `2,5`. Thousands separators are never accepted.""");
   private static final ValueKey<Optional<String>> ENCODING =
       KEYS.value(
           "source.encoding",
           ValueType.of("a name that Java knows", ReadSettings::encodingNamed).or(AUTO),
           AUTO,
           """
-      The encoding of text that has no byte-order mark, for which `auto` means UTF-8. A line with an
-      invalid byte is a reject in UTF-8. In any other encoding, its file is refused.""");
+          The encoding of text that has no byte-order mark, for which `auto` means UTF-8. A line
+          with an invalid byte is a reject in UTF-8. In any other encoding, its file is
+          refused.""");
   private static final ValueKey<Optional<Character>> DELIMITER =
       KEYS.value(
           "source.delimiter",
@@ -73,61 +75,65 @@ final class FormatKeys {
               .or(AUTO),
           AUTO,
           """
-      What separates the fields of delimited text. `auto` takes whichever of tab, comma, semicolon,
-      pipe and Ctrl-A best fits a file's first 200 lines.""");
+          What separates the fields of delimited text. `auto` takes whichever of tab, comma,
+          semicolon, pipe and Ctrl-A best fits a file's first 200 lines.""");
   private static final ValueKey<Optional<Boolean>> HEADER =
       KEYS.value(
           "source.header",
           TRUTH.or(AUTO),
           AUTO,
           """
-      Whether delimited text has a header. `auto` takes the first line that names the event time or
-      most of the columns, and ignores a title above it. With `true`, a first line that names no
-      column is skipped too, unless it looks like a row.""");
+          Whether delimited text has a header. `auto` takes the first line that names the event time
+          or most of the columns, and ignores a title above it. With `true`, a first line that names
+          no column is skipped too, unless it looks like a row.""");
   private static final ValueKey<Optional<Boolean>> QUOTES =
       KEYS.value(
           "source.quotes",
           TRUTH.or(AUTO),
           AUTO,
           """
-      Whether double quotes enclose values in delimited text. With `auto` they do between commas or
-      semicolons. Between other delimiters they do only if the file quotes the values that need it,
-      or all its text.""");
+          Whether double quotes enclose values in delimited text. With `auto` they do between commas
+          or semicolons. Between other delimiters they do only if the file quotes the values that
+          need it, or all its text.""");
   private static final ValueKey<String> ESCAPES =
       KEYS.value(
           "source.escapes",
           oneOf("none", "backslash"),
           "none",
           """
-      With `backslash`, `\\b`, `\\f`, `\\n`, `\\r`, `\\t`, `\\v`, `\\0`, `\\Z` and `\\xNN` are decoded, and a
-      backslash protects any punctuation or line break. With `quotes: true` that holds only inside
-      quotes, as Spark writes. With `quotes: false` it holds anywhere, as PostgreSQL and MySQL
-      write, and an unknown escape makes a reject.""");
+          With `backslash`, `\\b`, `\\f`, `\\n`, `\\r`, `\\t`, `\\v`, `\\0`, `\\Z` and `\\xNN` are
+          decoded, and a backslash protects any punctuation or line break. With `quotes: true` that
+          holds only inside quotes, as Spark writes. With `quotes: false` it holds anywhere, as
+          PostgreSQL and MySQL write, and an unknown escape makes a reject.""");
   private static final ValueKey<Optional<String>> NULL_MARKER =
       KEYS.value(
           "source.null-marker",
           TEXT.or(AUTO),
           AUTO,
           """
-      The text that stands for null in delimited text and in the groups of `source.line-pattern`.
-      With `auto`, an unquoted `\\N` is null, and outside text columns so are `NULL`, `null` and an
-      empty cell. Set `""` to make empty text null.""");
+          The text that stands for null in delimited text and in the groups of
+          `source.line-pattern`. With `auto`, an unquoted `\\N` is null, and outside text columns so
+          are `NULL`, `null` and an empty cell. Set `""` to make empty text null.""");
   private static final ValueKey<Integer> MAX_EXPANSION =
       KEYS.value(
           "source.max-expansion",
           POSITIVE,
           String.valueOf(ReadSettings.USUAL_MAX_EXPANSION),
           """
-      A compressed file is refused once it has expanded past 64 MiB and to more than this many times
-      the bytes read so far.""");
+          A compressed file is refused once it has expanded past 64 MiB and to more than this many
+          times the bytes read so far.""");
+
+  /** Landed files are read with these schemas, so they are among the settings of reading. */
+  static final KeyGroup KAFKA = new KeyGroup("Kafka");
+
   private static final ValueKey<Path> SCHEMAS =
-      KEYS.value(
+      KAFKA.value(
           "kafka.schemas",
           LOCAL_PATH,
           """
-      A folder of Avro schemas for the records of a Kafka topic, with one complete schema in each
-      `.avsc` file. A file such as `42.avsc` stands in for the registry's schema of that id. A schema
-      that you add after its records have landed must stay in the folder.""");
+          A folder of Avro schemas for the topic's records, with one complete schema in each `.avsc`
+          file. A file such as `42.avsc` stands in for the registry's schema of that id. A schema
+          that you add after its records have landed must stay in the folder.""");
 
   private static final Map<String, Character> NAMED_CHARACTERS =
       Map.ofEntries(
@@ -158,8 +164,9 @@ final class FormatKeys {
             oneOf(names.toArray(new String[0])),
             AUTO,
             """
-        The format of the files. `auto` detects it for each file, except for `regex` and `protobuf`,
-        which their own keys imply. Compression, zip and tar are always detected.""");
+            The format of the files. `auto` detects it for each file, except for `regex` and
+            `protobuf`, which their own keys imply. Compression, zip and tar are always
+            detected.""");
   }
 
   List<KeyGroup> groups() {

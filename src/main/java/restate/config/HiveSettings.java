@@ -33,8 +33,8 @@ public record HiveSettings(
           "hive.url",
           ValueType.of("a JDBC URL", JdbcUrl::new),
           """
-      The server, as in `jdbc:hive2://host:10000/`. Without it, restate starts a local Hive. With
-      `layout: iceberg`, it only says where `adopt --from-table` finds a Hive table.""");
+          The server, as in `jdbc:hive2://host:10000/`. Without it, restate starts a local Hive.
+          With `layout: iceberg`, it only says where `adopt --from-table` finds a Hive table.""");
   private static final ValueKey<String> USER = KEYS.value("hive.user", TEXT, "The user name.");
   private static final ValueKey<String> PASSWORD =
       KEYS.value("hive.password-env", VARIABLE, "The variable that has the password.");
@@ -43,8 +43,9 @@ public record HiveSettings(
           "hive.keytab",
           LOCAL_PATH,
           """
-      A Kerberos keytab, with which restate logs in and renews its ticket. Without it, restate uses
-      the ticket from `kinit`. Either way, add `;principal=hive/_HOST@REALM` to the URL.""");
+          A Kerberos keytab, with which restate logs in and renews its ticket. Without it, restate
+          uses the ticket from `kinit`. Either way, add `;principal=hive/_HOST@REALM` to the
+          URL.""");
   private static final ValueKey<String> PRINCIPAL =
       KEYS.value("hive.principal", TEXT, "The keytab's principal. Set both or neither.");
   private static final ValueKey<Duration> TIMEOUT =

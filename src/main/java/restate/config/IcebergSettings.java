@@ -27,24 +27,27 @@ public record IcebergSettings(
     Set<String> zonedColumns) {
   static final KeyGroup KEYS = new KeyGroup("Iceberg");
   static final Key ICEBERG =
-      KEYS.section("iceberg", "The settings of a table with `layout: iceberg`, which they need.");
+      KEYS.section(
+          "iceberg",
+          "The catalog and the properties of an Iceberg table. This section needs `layout: iceberg`.");
   private static final ValueKey<Duration> KEEP =
       KEYS.value(
           "iceberg.keep",
           DURATION,
           "7d",
           """
-      How long `expire` leaves old snapshots. Even without `expire`, a table that reaches 220 snapshots
-      loses restate's own beyond the newest 200, however young. To keep more, set the property
-      `history.expire.min-snapshots-to-keep` or `history.expire.max-snapshot-age-ms`.""");
+          How long `expire` leaves old snapshots. Even without `expire`, a table that reaches 220
+          snapshots loses restate's own beyond the newest 200, however young. To keep more, set the
+          property `history.expire.min-snapshots-to-keep` or
+          `history.expire.max-snapshot-age-ms`.""");
   private static final ValueKey<String> PROPERTIES =
       KEYS.value(
           "iceberg.properties.NAME",
           TEXT,
           """
-      Iceberg's table properties, such as `write.parquet.compression-codec`. By default, restate merges
-      manifests up to 256 KB (`commit.manifest.target-size-bytes`), and a table that it created keeps
-      20 old metadata files (`write.metadata.previous-versions-max`).""");
+          Iceberg's table properties, such as `write.parquet.compression-codec`. By default, restate
+          merges manifests up to 256 KB (`commit.manifest.target-size-bytes`), and a table that it
+          created keeps 20 old metadata files (`write.metadata.previous-versions-max`).""");
 
   /** Returns a table's settings, which must have {@code layout: iceberg}. */
   public static IcebergSettings of(TableSettings table) {

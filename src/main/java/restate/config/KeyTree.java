@@ -39,6 +39,7 @@ final class KeyTree {
     for (SettingsSection<?> section : sections) {
       groups.add(section.keys());
     }
+    groups.add(FormatKeys.KAFKA);
     return groups;
   }
 

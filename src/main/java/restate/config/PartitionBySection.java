@@ -19,12 +19,12 @@ final class PartitionBySection {
           "partition-by[]",
           ValueType.text("a column"),
           """
-      The partition keys in order, without `process_time`. Each is a stored column of text, integers,
-      booleans or dates, or a time key such as `{name: dt, time: yyyy-MM-dd}`. They cannot change
-      once the table has been loaded. By default, an existing table keeps its keys, and a new Hive
-      table gets the zero-padded strings `event_year`, `event_month`, `event_day` and `event_hour`.
-      An Iceberg table takes only columns, which follow its event hour or day. A period that would
-      make over 10,000 partitions is refused.""");
+          The partition keys in order, without `process_time`. Each is a stored column of text,
+          integers, booleans or dates, or a time key such as `{name: dt, time: yyyy-MM-dd}`. They
+          cannot change once the table has been loaded. By default, an existing table keeps its
+          keys, and a new Hive table gets the zero-padded strings `event_year`, `event_month`,
+          `event_day` and `event_hour`. An Iceberg table takes only columns, which follow its event
+          hour or day. A period that would make over 10,000 partitions is refused.""");
   private static final ValueKey<String> NAME =
       KEYS.value("partition-by[].name", TEXT, "The name of a time key, which no column may have.");
   private static final ValueKey<KeyPattern> TIME =
@@ -32,9 +32,9 @@ final class PartitionBySection {
           "partition-by[].time",
           ValueType.of("a pattern", KeyPattern::new),
           """
-      How the key spells the event time in UTC: with `yyyy`, `MM`, `dd` and `HH` in that order, and
-      any letters in single quotes. Together, the time keys must run from the year down with no gap,
-      and may stop at the day or the month. A key of type `date` needs no pattern.""");
+          How the key spells the event time in UTC: with `yyyy`, `MM`, `dd` and `HH` in that order,
+          and any letters in single quotes. Together, the time keys must run from the year down with
+          no gap, and may stop at the day or the month. A key of type `date` needs no pattern.""");
   private static final ValueKey<ColumnType> TYPE =
       KEYS.value(
           "partition-by[].type",

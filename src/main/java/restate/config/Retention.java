@@ -24,16 +24,16 @@ public record Retention(
           "retention.table",
           DURATION,
           """
-      How long rows are kept, by their event time. A partition expires only as a whole. Later loads
-      count rows from before the cut-off as expired, and leave them out.""");
+          How long rows are kept, by their event time. A partition expires only as a whole. Later
+          loads count rows from before the cut-off as expired, and leave them out.""");
   static final ValueKey<Duration> ARCHIVE =
       KEYS.value(
           "retention.archive",
           DURATION,
           """
-      How long archived files are kept. A period without them takes no straggler, reprocess or
-      rollback, unless landing still has its files. With `unique.keep: last`, this must be at
-      least `unique.within`.""");
+          How long archived files are kept. A period without them takes no straggler, reprocess or
+          rollback, unless landing still has its files. With `unique.keep: last`, this must be at
+          least `unique.within`.""");
   private static final ValueKey<Duration> REJECTS =
       KEYS.value(
           "retention.rejects",

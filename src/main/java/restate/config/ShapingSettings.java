@@ -40,22 +40,22 @@ public record ShapingSettings(
       KEYS.section(
           "source.drop[]",
           """
-      A record that meets any of these rules is counted as dropped. A rule has `field` and one of
-      `equals`, `in`, `matches` and `missing`, or else `sql` alone.""");
+          A record that meets any of these rules is counted as dropped. A rule has `field` and one
+          of `equals`, `in`, `matches` and `missing`, or else `sql` alone.""");
   private static final ValueKey<String> FIELD =
       KEYS.value(
           "source.drop[].field",
           TEXT,
           """
-      A field, a path or a column that is not computed. The field needs no column, and the rule
-      sees its clear value even if it is masked.""");
+          A field, a path or a column that is not computed. The field needs no column, and the rule
+          sees its clear value even if it is masked.""");
   private static final ValueKey<String> EQUALS =
       KEYS.value(
           "source.drop[].equals",
           TEXT,
           """
-      Met if the field has this value. Text is compared exactly, `true` and `false` in any case, and
-      typed numbers as numbers.""");
+          Met if the field has this value. Text is compared exactly, `true` and `false` in any case,
+          and typed numbers as numbers.""");
   private static final ValueKey<String> IN =
       KEYS.value("source.drop[].in[]", TEXT, "Met if the field has one of these values.");
   private static final ValueKey<Pattern> MATCHES =
@@ -63,7 +63,8 @@ public record ShapingSettings(
           "source.drop[].matches",
           ValueType.of("a regular expression", Pattern::compile),
           """
-      Met if the whole field matches. A pattern that starts with `^` or ends with `$` need only be found.""");
+          Met if the whole field matches. A pattern that starts with `^` or ends with `$` need only
+          be found.""");
   private static final ValueKey<Boolean> MISSING =
       KEYS.value(
           "source.drop[].missing",
@@ -74,8 +75,8 @@ public record ShapingSettings(
           "source.drop[].sql",
           FormulaKeys.CONDITION,
           """
-      Met if the condition is true, and not if it is null. It is tested as soon as the columns that
-      it reads are computed, and sees a masked column only masked.""");
+          Met if the condition is true, and not if it is null. It is tested as soon as the columns
+          that it reads are computed, and sees a masked column only masked.""");
   private static final Key RANGE =
       KEYS.section(
           "source.event-time-range",
@@ -96,8 +97,8 @@ public record ShapingSettings(
           oneOf("warn", "refuse"),
           "refuse",
           """
-      What to do with a new file whose rows have already been loaded. `warn` loads every file, and is
-      for a feed whose rows truly repeat.""");
+          What to do with a new file whose rows have already been loaded. `warn` loads every file,
+          and is for a feed whose rows truly repeat.""");
 
   static {
     KEYS.section(
@@ -117,21 +118,22 @@ public record ShapingSettings(
           "expect.min-rows",
           CountOrShare.TYPE,
           """
-      The fewest rows that a period may have, which does not apply to a straggler. Without this key,
-      under a quarter of the usual is a warning. A share is of the usual, which is the first of these
-      that exists:
-      - The lower median of the same time on the same weekday, in the last five weeks.
-      - The lower median of the same time in the last six days, among weekdays or among weekend days.
-      - The smallest of the last 24 hours, if none of them had over twice as many rows.""");
+          The fewest rows that a period may have, which does not apply to a straggler. Without this
+          key, under a quarter of the usual is a warning. A share is of the usual, which is the
+          first of these that exists:
+          - The lower median of the same time on the same weekday, in the last five weeks.
+          - The lower median of the same time in the last six days, among weekdays or among weekend
+            days.
+          - The smallest of the last 24 hours, if none of them had over twice as many rows.""");
   private static final ValueKey<CountOrShare> NOT_NULL =
       KEYS.value(
           "expect.not-null.NAME",
           SHARE,
           "100%",
           """
-      For each stored column that is named here, the share of a period's rows that must have a value.
-      An empty string is a value. Any other column refuses a period only if it was 95% filled and is
-      now 95% null.""");
+          For each stored column that is named here, the share of a period's rows that must have a
+          value. A name with no share has the default. An empty string is a value. Any other column
+          refuses a period only if it was 95% filled and is now 95% null.""");
 
   public boolean keepsLast() {
     return unique.filter(UniqueKey::keepsLast).isPresent();

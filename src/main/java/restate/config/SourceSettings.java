@@ -46,96 +46,98 @@ public record SourceSettings(
   static final Key SOURCE =
       KEYS.section(
           "source",
-          "Which files of the landing folder are loaded, and which period each belongs to.");
+          "Which landing files are loaded, which period each belongs to, and how they are read.");
   private static final ValueKey<PeriodLength> PERIOD =
       KEYS.value(
           "source.period",
           DURATION.parsedBy(PeriodLength::parse),
           "1h",
           """
-      The length of a period: `1h`, `1d`, or minutes that divide an hour. Periods are then named
-      `YYYYMMDDHH`, `YYYYMMDD` or `YYYYMMDDHHMM`. It cannot change once the table has been loaded.""");
+          The length of a period: `1h`, `1d`, or minutes that divide an hour. Periods are then named
+          `YYYYMMDDHH`, `YYYYMMDD` or `YYYYMMDDHHMM`. It cannot change once the table has been
+          loaded.""");
   private static final ValueKey<FilePattern> FILE_PATTERN =
       KEYS.value(
           "source.file-pattern",
           ValueType.of("a regular expression", FilePattern::new),
           """
-      Finds the period in a file's path, if the name does not start with it. It must match the whole
-      path below landing. A file that does not match is not loaded, and is refused if it has rows
-      of the table. Named groups give the time, in one of three ways:
-      - `period`: the period's own digits, from which any other character is dropped.
-      - `year`, `month`, `day`, and `hour` and `minute` as far as the period needs them, padded or
-        not. A year of two digits is from 1970 to 2069, and a month may be an English name.
-      - `epoch`: seconds, milliseconds, microseconds or nanoseconds since 1970.""");
+          Finds the period in a file's path, if the name does not start with it. It must match the
+          whole path below landing. A file that does not match is not loaded, and is refused if it
+          has rows of the table. Named groups give the time, in one of three ways:
+          - `period`: the period's own digits, from which any other character is dropped.
+          - `year`, `month`, `day`, and `hour` and `minute` as far as the period needs them, padded
+            or not. A year of two digits is from 1970 to 2069, and a month may be an English name.
+          - `epoch`: seconds, milliseconds, microseconds or nanoseconds since 1970.""");
   private static final ValueKey<String> PERIOD_FROM =
       KEYS.value(
           "source.period-from",
           oneOf("name", "modified"),
           "name",
           """
-      With `modified`, a file belongs to the period in which it was last modified, and
-      `source.file-pattern` only chooses the files. A loaded path keeps its period, so new bytes
-      under an old name are a correction of the old period.""");
+          With `modified`, a file belongs to the period in which it was last modified, and
+          `source.file-pattern` only chooses the files. A loaded path keeps its period, so new bytes
+          under an old name are a correction of the old period.""");
   private static final ValueKey<PathMatcher> IGNORE =
       KEYS.value(
           "source.ignore[]",
           ValueType.of("a glob", glob -> FileSystems.getDefault().getPathMatcher("glob:" + glob)),
           """
-      Files to pass over, matched by name and by path. Names that start with `.` or `_`, and
-      temporary ones such as `*.tmp`, are not loaded in any case.""");
+          Files to pass over, matched by name and by path. Names that start with `.` or `_`, and
+          temporary ones such as `*.tmp`, are not loaded in any case.""");
   private static final ValueKey<Duration> SETTLE =
       KEYS.value(
           "source.settle",
           DURATION,
           "0s",
           """
-      How long a file must have been unchanged before it is loaded. Set it above a producer's
-      longest pause if restate cannot see that its files are open, as on NFS or under another user.""");
+          How long a file must have been unchanged before it is loaded. Set it above a producer's
+          longest pause if restate cannot see that its files are open, as on NFS or under another
+          user.""");
   private static final ValueKey<String> READY_MARKER =
       KEYS.value(
           "source.ready-marker",
           TEXT,
           """
-      A file that must exist before a period is loaded, such as `"{period}.done"`. It may be beside
-      the data file or at the top of landing.""");
+          A file that must exist before a period is loaded, such as `"{period}.done"`. It may be
+          beside the data file or at the top of landing.""");
   private static final ValueKey<String> ARCHIVE =
       KEYS.value(
           "source.archive",
           oneOf("copy", "move"),
           "copy",
           """
-      With `move`, a file is removed from landing once it is archived and its rows are committed,
-      provided that it is closed and still has the archived bytes.""");
+          With `move`, a file is removed from landing once it is archived and its rows are
+          committed, provided that it is closed and still has the archived bytes.""");
   private static final ValueKey<ZoneId> ZONE =
       KEYS.value(
           "source.zone",
           TIME_ZONE,
           "UTC",
           """
-      The zone of times that name none. It also settles an abbreviation with several meanings,
-      such as CST. The table's times are always in UTC.""");
+          The zone of times that name none. It also settles an abbreviation with several meanings,
+          such as CST. The table's times are always in UTC.""");
   private static final ValueKey<ZoneId> NAME_ZONE =
       KEYS.value(
           "source.name-zone",
           TIME_ZONE,
           """
-      The zone of file names, and so of periods, by default `source.zone`. A name's digits are taken
-      as they are, and an epoch or a time of modification is converted to this zone.""");
+          The zone of file names, and so of periods, by default `source.zone`. A name's digits are
+          taken as they are, and an epoch or a time of modification is converted to this zone.""");
   private static final ValueKey<LocalTimeRules.Occurrence> REPEATED_HOUR =
       KEYS.value(
           "source.repeated-hour",
           oneOf(LocalTimeRules.Occurrence.class),
           """
-      Which is meant of a local time that occurs twice as the clocks go back, if the file's period
-      does not tell. Without this key, a file with such an event time is refused.""");
+          Which is meant of a local time that occurs twice as the clocks go back, if the file's
+          period does not tell. Without this key, a file with such an event time is refused.""");
   private static final ValueKey<CountOrShare> MAX_REJECTS =
       KEYS.value(
           "source.max-rejects",
           CountOrShare.TYPE,
           "0",
           """
-      How many bad records a period may have and still be loaded. Rejects that a run has accepted
-      count again only in a reprocess.""");
+          How many bad records a period may have and still be loaded. Rejects that a run has
+          accepted count again only in a reprocess.""");
   private static final ValueKey<Integer> MAX_EVENT_HOURS =
       KEYS.value(
           "source.max-event-hours",

@@ -20,13 +20,14 @@ public final class TableKeys {
           "extends",
           LOCAL_PATH,
           """
-          Another configuration file that gives the defaults for this one. Sections are merged,
-          and lists and values are replaced.""");
+          Another configuration file that gives the defaults for this one. Sections are merged, and
+          lists and values are replaced.""");
   static final ValueKey<TableName> TABLE =
       KEYS.value(
           "table",
           ValueType.of("`name` or `database.name`", TableName::parse),
-          "The table to load. restate creates it, and its database, if they do not exist.");
+"""
+The table to load. restate creates it, and its database, if they do not exist. An existing Hive table may be managed or external, but cannot be a view, use a storage handler or set `skip.header.line.count`.""");
   static final ValueKey<Address> LANDING =
       KEYS.value(
           "landing",
@@ -37,28 +38,29 @@ public final class TableKeys {
           "state",
           ADDRESS,
           """
-          The folder of the ledger and the archive, which belongs to one table. It is required
-          with a Hive URL, and is otherwise `.restate/DATABASE.TABLE` beside the configuration.""");
+          The folder of the ledger and the archive, which belongs to one table. It is required with
+          a Hive URL, and is otherwise `.restate/DATABASE.TABLE` beside the configuration.""");
   static final ValueKey<Address> STAGING =
       KEYS.value(
           "staging",
           ADDRESS,
           """
-          The folder for rows on their way into the table, by default `staging` in the state
-          folder. It is the only one of restate's folders that the Hive server must be able to read.""");
+          The folder for rows on their way into the table, by default `staging` in the state folder.
+          It is the only one of restate's folders that the Hive server must be able to read.""");
   static final ValueKey<String> EVENT_TIME =
       KEYS.value(
           "event-time",
           ValueType.text("a column"),
           "event_time",
-          "The column that has each row's event time: a timestamp or a date, or on Hive a string.");
+"""
+The column that has each row's event time: a timestamp or a date. On Hive it may be a string, which restate then writes as in `2017-01-11 21:01:43.588`.""");
   static final ValueKey<LayoutName> LAYOUT =
       KEYS.value(
           "layout",
           oneOf(LayoutName.class),
           """
-          The kind of table, by default the existing table's or else `partitioned`. It cannot
-          change once the table has been loaded.
+          The kind of table, by default the existing table's or else `partitioned`. It cannot change
+          once the table has been loaded.
           - `partitioned`: a Hive table whose last partition key is `process_time`.
           - `acid`: a transactional Hive table, in which a MERGE replaces a period.
           - `files`: an external Hive table, whose files restate writes.
@@ -77,7 +79,9 @@ public final class TableKeys {
           """
           The file format of a new table, by default `parquet` on the layouts `files` and `iceberg`,
           and `orc` on the others. Iceberg takes only Parquet, `acid` only ORC, and only
-          `partitioned` takes text. An existing table keeps its format.""");
+          `partitioned` takes text. An existing table keeps its format. Files are compressed with
+          Snappy on Hive, unless you set the table's property `orc.compress` or
+          `parquet.compression`.""");
   static final ValueKey<Grain> GRAIN =
       KEYS.value(
           "grain",
@@ -100,10 +104,11 @@ public final class TableKeys {
           RouteName.TYPE,
           "staged",
           """
-          Who writes the table's files: Hive from `staged` rows, or restate itself, which is faster.
-          `direct` needs the right to write in the table's folder, and an ORC or Parquet table that
-          is not transactional, bucketed, skewed or encrypted and has no constraints. The route may
-          change between runs. On `files` and `iceberg`, restate always writes the files.""");
+          With `staged`, Hive writes the table's files from rows that restate has staged. With
+          `direct`, restate writes them, which is faster. That needs the right to write in the
+          table's folder, and an ORC or Parquet table that is not transactional, bucketed, skewed or
+          encrypted and has no constraints. The route may change between runs. On `files` and
+          `iceberg`, restate always writes the files.""");
   public static final ValueKey<Duration> WATERMARK_DELAY =
       KEYS.value(
           "watermark.delay",

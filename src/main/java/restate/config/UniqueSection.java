@@ -27,48 +27,50 @@ final class UniqueSection {
       KEYS.section(
           "unique",
           """
-      Keeps one record of each key, and counts the others as duplicates. After you change these
-      keys, `restate reprocess --stale` applies them to the loaded periods.""");
+          Keeps one record of each key, and counts the others as duplicates. After you change these
+          keys, `restate reprocess --stale` applies them to the loaded periods.""");
   private static final ValueKey<String> KEY =
       KEYS.value(
           "unique.key[]",
           COLUMN,
           """
-      The stored columns of scalar types that make up the key, which is required. Values are compared
-      after conversion and masking. A record with a null or empty part of its key is never a duplicate.""");
+          The stored columns of scalar types that make up the key, which is required. Values are
+          compared after conversion and masking. A record with a null or empty part of its key is
+          never a duplicate.""");
   private static final ValueKey<Duration> WITHIN =
       KEYS.value(
           "unique.within",
           DURATION,
           "6h",
           """
-      How far apart two periods may start for their records to be compared. The window always reaches
-      the next period, and may span 750 periods. `0s` looks only inside each period.""");
+          How far apart two periods may start for their records to be compared. The window always
+          reaches the next period, and may span 750 periods. `0s` looks only inside each
+          period.""");
   private static final ValueKey<String> KEEP =
       KEYS.value(
           "unique.keep",
           oneOf("first", "last"),
           "first",
           """
-      Which record of a key stays, in the order of period, file name and line. With `last`, a new
-      record removes its key's row from earlier periods in the window. After a longer pause than
-      `unique.within`, the key has two rows.""");
+          Which record of a key stays, in the order of period, file name and line. With `last`, a
+          new record removes its key's row from earlier periods in the window. After a longer pause
+          than `unique.within`, the key has two rows.""");
   private static final ValueKey<String> BY =
       KEYS.value(
           "unique.by[]",
           COLUMN,
           """
-      With `keep: last`, the record with the greatest value in these columns wins, and only then the
-      later one. Null loses to any value, and text is compared byte by byte. The columns may be
-      computed or unstored, but not masked.""");
+          With `keep: last`, the record with the greatest value in these columns wins, and only then
+          the later one. Null loses to any value, and text is compared byte by byte. The columns may
+          be computed or unstored, but not masked.""");
   private static final ValueKey<String> DELETE_WHEN =
       KEYS.value(
           "unique.delete-when",
           FormulaKeys.CONDITION,
           """
-      With `keep: last`, marks the records that take their key out of the table, as in `"op = 'D'"`.
-      Such a record gives no row, and still outranks older ones. If the condition fails on a record,
-      the period is refused.""");
+          With `keep: last`, marks the records that take their key out of the table, as in `"op =
+          'D'"`. Such a record gives no row, and still outranks older ones. If the condition fails
+          on a record, the period is refused.""");
 
   private UniqueSection() {}
 

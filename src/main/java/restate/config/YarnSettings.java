@@ -35,8 +35,8 @@ public record YarnSettings(
           oneOf("client", "yarn"),
           "client",
           """
-      Where files are read. Both give the same rows, so it may change between runs. With `yarn`,
-      every machine of the cluster must reach landing, staging and the state folder.""");
+          Where files are read. Both give the same rows, so it may change between runs. With `yarn`,
+          every machine of the cluster must reach landing, staging and the state folder.""");
   private static final ValueKey<String> QUEUE =
       KEYS.value("yarn.queue", TEXT, "The queue, if not the cluster's default.");
   private static final ValueKey<String> JAVA_HOME =
@@ -55,9 +55,9 @@ public record YarnSettings(
           "yarn.settings.NAME",
           TEXT,
           """
-      Hadoop settings for each job. A task has one core and 2,048 MB, unless you set
-      `mapreduce.map.cpu.vcores` and `mapreduce.map.memory.mb`. It takes 512 MiB of input, unless
-      you set `mapreduce.input.fileinputformat.split.maxsize` to a number of bytes.""");
+          Hadoop settings for each job. A task has one core and 2,048 MB, unless you set
+          `mapreduce.map.cpu.vcores` and `mapreduce.map.memory.mb`. It takes 512 MiB of input,
+          unless you set `mapreduce.input.fileinputformat.split.maxsize` to a number of bytes.""");
 
   /** Returns empty if files are read on the client. */
   static Optional<YarnSettings> read(YamlSection root, Optional<String> flag) {

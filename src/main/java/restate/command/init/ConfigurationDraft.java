@@ -24,6 +24,16 @@ public final class ConfigurationDraft {
       Pattern.compile("[\\p{L}\\p{N}_./][\\p{L}\\p{N}_./<>(),:@=;-]*(?<!:)");
   private static final int COMMENT_COLUMN = 36;
 
+  /** The name is hidden, so that it is no input if the configuration lies in the landing folder. */
+  private static final String SCHEMA_FILE = ".restate-schema.json";
+
+  private static final String SCHEMA_LINES =
+      "# yaml-language-server: $schema="
+          + SCHEMA_FILE
+          + "\n# That file is for editors. To renew it: restate validate --schema > "
+          + SCHEMA_FILE
+          + "\n";
+
   private final StringBuilder text = new StringBuilder();
   private final List<String> guesses = new ArrayList<>();
   private final List<String> warnings = new ArrayList<>();
@@ -90,23 +100,20 @@ public final class ConfigurationDraft {
     line(line.replaceFirst("^( *)", "$1# "), remark);
   }
 
-  Result save(Path file, boolean dryRun, String next) {
+  Result save(Path file, String schema, boolean dryRun, String next) {
+    String whole = SCHEMA_LINES + text;
     try {
       if (!dryRun) {
         Files.createDirectories(requireNonNull(file.getParent()));
-        Files.writeString(file, text, StandardOpenOption.CREATE_NEW);
+        Files.writeString(file.resolveSibling(SCHEMA_FILE), schema + "\n");
+        Files.writeString(file, whole, StandardOpenOption.CREATE_NEW);
       }
     } catch (IOException e) {
       throw new Failure(
           ErrorCode.STORAGE_FAILED, "Cannot write " + file + ": " + Failure.reason(e) + ".", e);
     }
     return new Result(
-        file.toString(),
-        !dryRun,
-        List.copyOf(guesses),
-        List.copyOf(warnings),
-        text.toString(),
-        next);
+        file.toString(), !dryRun, List.copyOf(guesses), List.copyOf(warnings), whole, next);
   }
 
   private void line(String setting, String remark) {

@@ -100,8 +100,11 @@ public final class Init {
     this.catalog = catalog;
   }
 
-  /** Writes the configuration for a landing folder or a file in it, or else for a table. */
-  public ConfigurationDraft.Result write(Optional<Address> sample) {
+  /**
+   * Writes the configuration for a landing folder or a file in it, or else for a table. The JSON
+   * Schema goes beside it.
+   */
+  public ConfigurationDraft.Result write(Optional<Address> sample, String schema) {
     Path file = request.file();
     if (Files.exists(file, LinkOption.NOFOLLOW_LINKS)) {
       throw new Failure(
@@ -110,7 +113,7 @@ public final class Init {
     }
     sample.ifPresent(path -> new FeedInit(this, request, draft).write(storage, path));
     String next = sample.isPresent() ? LOAD : draftFromTable();
-    return draft.save(file, request.choices().dryRun(), next);
+    return draft.save(file, schema, request.choices().dryRun(), next);
   }
 
   /** Returns the next step. */

@@ -34,21 +34,22 @@ record CompletenessSettings(Optional<Duration> horizon, Optional<Address> marker
           "completeness.horizon",
           DURATION,
           """
-      The greatest lag at which rows are still expected, up to 2,000 hours. By default it is `48h`, or
-      `30d` with `grain: day`, and rows that come later count too if they are over 5% of the feed.
-      Rows are loaded however late they are.""");
+          The greatest lag at which rows are still expected, up to 2,000 hours. By default it is
+          `48h`, or `30d` with `grain: day`, and rows that come later count too if they are over 5%
+          of the feed. Rows are loaded however late they are.""");
   private static final ValueKey<Address> MARKERS =
       KEYS.value(
           "completeness.markers",
           ADDRESS,
-          "A folder in which each event hour that passes gets a `_SUCCESS` file, for schedulers that wait for files.");
+"""
+A folder for schedulers that wait for files. Each event hour that passes gets a file such as `2017011122/_SUCCESS` there, and loses it if it stops passing.""");
   private static final ValueKey<Double> COMPLETE =
       KEYS.value(
           "completeness.complete",
           ValueType.of("a share such as `0.99` or `99%`", HourRule::parseShare),
           """
-      An hour passes once its estimate reaches this share, whatever the watermark. An hour with no
-      estimate then does not pass.""");
+          An hour passes once its estimate reaches this share, whatever the watermark. An hour with
+          no estimate then does not pass.""");
   private static final ValueKey<Boolean> HOLD_LOW_VOLUME =
       KEYS.value(
           "completeness.hold-low-volume",

@@ -26,9 +26,9 @@ record DeltaSettings(Address location, Duration keep) {
       KEYS.section(
           "delta",
           """
-      A Delta Lake table that every writing command keeps equal to the table. The table cannot have a
-      `timestamp with local time zone`, a column that is named like one of the copy's partition keys,
-      or a column with a space or one of `,;{}()=` in its name.""");
+          A Delta Lake table that every writing command keeps equal to the table. The table cannot
+          have a `timestamp with local time zone`, a column that is named like one of the copy's
+          partition keys, or a column with a space or one of `,;{}()=` in its name.""");
   private static final ValueKey<Address> LOCATION =
       KEYS.value(
           "delta.location",

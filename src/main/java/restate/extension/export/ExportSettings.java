@@ -52,8 +52,8 @@ record ExportSettings(
       KEYS.section(
           "rollups.NAME.export",
           """
-      A table in a serving database that restate keeps equal to the rollup, and creates if it is missing.
-      The database must have transactions.""");
+          A table in a serving database that restate keeps equal to the rollup, and creates if it is
+          missing. The database must have transactions.""");
   private static final ValueKey<String> URL =
       KEYS.value(
           "rollups.NAME.export.url",

@@ -53,8 +53,9 @@ record KafkaSettings(
       KEYS.section(
           "kafka",
           """
-      The topic that `restate land` reads into landing files. It cannot go with `source.file-pattern`,
-      `source.period-from`, `source.ready-marker` or `source.records`.""");
+          The topic that `restate land` reads into landing files. It cannot go with
+          `source.file-pattern`, `source.period-from`, `source.ready-marker` or
+          `source.records`.""");
   private static final ValueKey<String> SERVERS =
       KEYS.value(
           "kafka.servers[]",
@@ -73,17 +74,17 @@ record KafkaSettings(
           "kafka.registry",
           ValueType.of("an HTTP or HTTPS URL", KafkaSettings::registry),
           """
-      A schema registry with Confluent's REST interface, which only `land` asks. Its login is the property
-      `basic.auth.user.info`, and HTTPS uses the JVM's trust store. End the URL with `/contexts/.NAME`
-      unless exactly one context has the subject `TOPIC-value`.""");
+          A schema registry with Confluent's REST interface, which only `land` asks. Its login is
+          the property `basic.auth.user.info`, and HTTPS uses the JVM's trust store. End the URL
+          with `/contexts/.NAME` unless exactly one context has the subject `TOPIC-value`.""");
   private static final ValueKey<String> PROPERTIES =
       KEYS.value(
           "kafka.properties.NAME",
           TEXT,
           """
-      Properties of the Kafka clients, such as `security.protocol`. `enable.auto.commit`,
-      `auto.offset.reset`, `isolation.level` and `allow.auto.create.topics` are fixed, so that each
-      record lands once.""");
+          Properties of the Kafka clients, such as `security.protocol`. `enable.auto.commit`,
+          `auto.offset.reset`, `isolation.level` and `allow.auto.create.topics` are fixed, so that
+          each record lands once.""");
   private static final ValueKey<Path> PROPERTIES_FILE =
       KEYS.value(
           "kafka.properties-file",

@@ -24,14 +24,16 @@ record MetricsSettings(
   static final KeyGroup KEYS = new KeyGroup("Metrics");
 
   static {
-    KEYS.section("metrics", "Where restate reports its metrics after each run.");
+    KEYS.section(
+        "metrics",
+        "Where each writing command reports its metrics. A failure to do so is only a warning.");
   }
 
   private static final ValueKey<Address> PROMETHEUS =
       KEYS.value(
           "metrics.prometheus",
           ADDRESS.map(MetricsSettings::file).called("a local path"),
-          "A file for the textfile collector of Prometheus's node exporter. Give each table its own.");
+          "A `*.prom` file for Prometheus's node exporter to collect. Give each table its own.");
   private static final ValueKey<HostAndPort> GRAPHITE =
       KEYS.value(
           "metrics.graphite",

@@ -28,8 +28,9 @@ record MirrorSettings(Address of) {
           "mirror.of",
           ADDRESS,
           """
-      The primary's state folder, which is required. The mirror's own must lie outside it. To follow
-      another primary, change this key and run `restate mirror follow --reason TEXT`.""");
+          The primary's state folder, which is required. The mirror's own must lie outside it. To
+          follow another primary, change this key and run `restate mirror follow --reason
+          TEXT`.""");
 
   static Optional<MirrorSettings> read(YamlSection root, TableSettings table) {
     if (!MIRROR.isSet(root)) {

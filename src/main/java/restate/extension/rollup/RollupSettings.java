@@ -47,18 +47,20 @@ record RollupSettings(
       KEYS.section(
           "rollups.NAME",
           """
-      A windowed aggregate that Hive computes and every writing command keeps up to date, in the table
-      `TABLE_NAME`. A name has `a` to `z`, digits and underscores. It cannot be `rejects`, or end in `_panes`
-      or `_state`. After you change a rollup's definition, run `restate rollup rebuild NAME`.""");
+          A windowed aggregate that Hive computes and every writing command keeps up to date, in a
+          table such as `video_events_NAME`. A name has `a` to `z`, digits and underscores. It
+          cannot be `rejects`, or end in `_panes` or `_state`. After you change a rollup's
+          definition, run `restate rollup rebuild NAME`.""");
   private static final ValueKey<Window> WINDOW =
       KEYS.value(
           "rollups.NAME.window",
           ValueType.of(
               "such as `fixed 1h`, `sliding 1h every 15m` or `session 30m`", Window::parse),
           """
-      The window of event time, which is required. It lasts from `1s` to `366d`, and a row may be in 1,440
-      windows at most. Fixed and sliding windows are aligned to the epoch in UTC. A session ends this
-      long after its last event, so two events that are exactly so far apart are in two sessions.""");
+          The window of event time, which is required. It lasts from `1s` to `366d`, and a row may
+          be in 1,440 windows at most. Fixed and sliding windows are aligned to the epoch in UTC. A
+          session ends this long after its last event, so two events that are exactly so far apart
+          are in two sessions.""");
   private static final ValueKey<String> BY =
       KEYS.value(
           "rollups.NAME.by[]",
@@ -74,28 +76,29 @@ record RollupSettings(
           "rollups.NAME.measures.NAME",
           ValueType.of("a HiveQL aggregate", Expressions::check),
           """
-      One or more measures of scalar types, as in `events: count(*)`. No expression of a rollup may have a
-      subquery, `OVER`, `rand()` or the current time.""");
+          One or more measures of scalar types, as in `events: count(*)`. No expression of a rollup
+          may have a subquery, `OVER`, `rand()` or the current time.""");
   private static final ValueKey<Optional<Duration>> LATENESS =
       KEYS.value(
           "rollups.NAME.allowed-lateness",
           DURATION.or("unlimited"),
           "unlimited",
           """
-      A row is left out of a window that ended at least this long before the watermark of the periods
-      before the row's own. The row stays in the table.""");
+          A row is left out of a window that ended at least this long before the watermark of the
+          periods before the row's own. The row stays in the table.""");
   private static final ValueKey<Trigger> EARLY =
       KEYS.value(
           "rollups.NAME.early",
           ValueType.of("a trigger", Trigger::parse).offering("each", "none"),
           "each",
           """
-      When a window fires a pane before the watermark reaches its end. `each` fires in every run that
-      changes the window.
-      - `every 3h`: in a run that moves the end of the newest period to or past a multiple of that time.
-      - `after 100 rows`: once the window has that many more rows than at its last pane.
-      - `when CONDITION`: on a change while the condition is true of the result. A condition that is not
-        valid for the result's columns is tested on each new row.""");
+          When a window fires a pane before the watermark reaches its end. `each` fires in every run
+          that changes the window.
+          - `every 3h`: in a run that moves the end of the newest period to or past a multiple of
+            that time.
+          - `after 100 rows`: once the window has that many more rows than at its last pane.
+          - `when CONDITION`: on a change while the condition is true of the result. A condition
+            that is not valid for the result's columns is tested on each new row.""");
   private static final ValueKey<String> LATE =
       KEYS.value(
           "rollups.NAME.late",
@@ -108,11 +111,11 @@ record RollupSettings(
           oneOf(Mode.class),
           "accumulating",
           """
-      What a pane contains.
-      - `accumulating`: the new result.
-      - `discarding`: the difference from the last result. Each measure must be one `count` or `sum`
-        without `DISTINCT`.
-      - `retracting`: a retraction of the last pane, and the new result.""");
+          What a pane contains.
+          - `accumulating`: the new result.
+          - `discarding`: the difference from the last result. Each measure must be one `count` or
+            `sum` without `DISTINCT`.
+          - `retracting`: a retraction of the last pane, and the new result.""");
   static final SettingsSection<All> SECTION =
       new SettingsSection<>(KEYS, All.class, RollupSettings::readAll);
 

@@ -24,10 +24,11 @@ public final class ViewExtension implements Auditor {
           "view",
           ValueType.text("`name` or `database.name`"),
           """
-      A Hive view for restate to keep, by default in the table's database. It has the table's columns,
-      with `event_date` and `event_hour_start` in UTC. A filter on either reads only the matching
-      partitions, if the time keys reach down that far. A column or key that has one of those names
-      gets the prefix `source_`. restate never replaces a table or a view that it did not make.""");
+          A Hive view for restate to keep, by default in the table's database. It has the table's
+          columns, with `event_date` and `event_hour_start` in UTC. A filter on either reads only
+          the matching partitions, if the time keys reach down that far. A column or key that has
+          one of those names gets the prefix `source_`. restate never replaces a table or a view
+          that it did not make.""");
 
   /** The {@code view} key. */
   record Settings(TableName name) {}

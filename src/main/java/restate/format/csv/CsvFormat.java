@@ -18,9 +18,9 @@ public final class CsvFormat extends TextFormat {
           "source.min-fields",
           ValueType.POSITIVE,
           """
-      Lets delimited text without a header have as few fields as this, and leaves the last columns
-      null. A file's width is the most common one in its first 200 lines, and a line of any other
-      width is a reject.""");
+          Lets delimited text without a header have as few fields as this, and leaves the last
+          columns null. A file's width is the most common one in its first 200 lines, and a line of
+          any other width is a reject.""");
 
   /** The key that lets a file without a header lack the last columns. */
   public static final String MIN_FIELDS = FEWEST.name();

@@ -26,9 +26,9 @@ public final class JsonFormat extends TextFormat {
           "source.records",
           ValueType.text("a path"),
           """
-      Reads JSON envelopes, whose records are in the array at this path. `[]` marks an array on the
-      way, as in `resourceLogs[].scopeLogs[].logRecords`. The fields around the path are fields of
-      each record, and those that are read may take 4 MiB in each object.""");
+          Reads JSON envelopes, whose records are in the array at this path. `[]` marks an array on
+          the way, as in `resourceLogs[].scopeLogs[].logRecords`. The fields around the path are
+          fields of each record, and those that are read may take 4 MiB in each object.""");
   static final String KEY = RECORDS.name();
 
   private static final int SAMPLE_LINES = 10;

@@ -25,16 +25,16 @@ public final class ProtobufFormat extends BinaryFormat {
       KEYS.section(
           "source.protobuf",
           """
-      Reads Protocol Buffers messages of up to 2,000,000 bytes, each after its length, or one in each
-      value of a SequenceFile or a Kafka topic. Both of its keys are required.""");
+          Reads Protocol Buffers messages of up to 2,000,000 bytes, each after its length, or one in
+          each value of a SequenceFile or a Kafka topic. Both of its keys are required.""");
   private static final ValueKey<Path> DESCRIPTOR =
       KEYS.value(
           "source.protobuf.descriptor",
           LOCAL_PATH,
           """
-      The file that `protoc --include_imports --descriptor_set_out` writes. It may leave out
-      `google/protobuf/*`, `google/type/*` and `confluent/type/decimal.proto`. The ledger records the
-      types, so old files stay readable when it changes.""");
+          The file that `protoc --include_imports --descriptor_set_out` writes. It may leave out
+          `google/protobuf/*`, `google/type/*` and `confluent/type/decimal.proto`. The ledger
+          records the types, so old files stay readable when it changes.""");
   private static final ValueKey<String> MESSAGE =
       KEYS.value(
           "source.protobuf.message",

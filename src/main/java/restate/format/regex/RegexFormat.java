@@ -23,11 +23,11 @@ public final class RegexFormat extends TextFormat {
           "source.line-pattern",
           ValueType.of("a regular expression", RegexFormat::checked).offering(CombinedLog.NAME),
           """
-      Reads lines whose fields are the pattern's named groups. A line is a reject if it does not match
-      as a whole, or takes over 2,000,000 steps plus 100 for each character; 100 such slow lines refuse
-      the file. `combined` reads the logs of Apache and nginx, with the fields `remote_addr`, `ident`,
-      `remote_user`, `time_local`, `request`, `status`, `body_bytes_sent`, `http_referer`,
-      `http_user_agent` and `extra`.""");
+          Reads lines whose fields are the pattern's named groups. A line is a reject if it does not
+          match as a whole, or takes over 2,000,000 steps plus 100 for each character; 100 such slow
+          lines refuse the file. `combined` reads the logs of Apache and nginx, with the fields
+          `remote_addr`, `ident`, `remote_user`, `time_local`, `request`, `status`,
+          `body_bytes_sent`, `http_referer`, `http_user_agent` and `extra`.""");
   static final String KEY = PATTERN.name();
 
   public RegexFormat() {
