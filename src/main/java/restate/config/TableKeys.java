@@ -26,8 +26,10 @@ public final class TableKeys {
       KEYS.value(
           "table",
           ValueType.of("`name` or `database.name`", TableName::parse),
-"""
-The table to load. restate creates it, and its database, if they do not exist. An existing Hive table may be managed or external, but cannot be a view, use a storage handler or set `skip.header.line.count`.""");
+          """
+          The table to load. restate creates it, and its database, if they do not exist. An existing
+          Hive table may be managed or external, but cannot be a view, use a storage handler or set
+          `skip.header.line.count`.""");
   static final ValueKey<Address> LANDING =
       KEYS.value(
           "landing",
@@ -52,8 +54,9 @@ The table to load. restate creates it, and its database, if they do not exist. A
           "event-time",
           ValueType.text("a column"),
           "event_time",
-"""
-The column that has each row's event time: a timestamp or a date. On Hive it may be a string, which restate then writes as in `2017-01-11 21:01:43.588`.""");
+          """
+          The column that has each row's event time: a timestamp or a date. On Hive it may be a
+          string, which restate then writes as in `2017-01-11 21:01:43.588`.""");
   static final ValueKey<LayoutName> LAYOUT =
       KEYS.value(
           "layout",

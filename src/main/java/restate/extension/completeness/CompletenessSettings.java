@@ -41,8 +41,9 @@ record CompletenessSettings(Optional<Duration> horizon, Optional<Address> marker
       KEYS.value(
           "completeness.markers",
           ADDRESS,
-"""
-A folder for schedulers that wait for files. Each event hour that passes gets a file such as `2017011122/_SUCCESS` there, and loses it if it stops passing.""");
+          """
+          A folder for schedulers that wait for files. Each event hour that passes gets a file such
+          as `2017011122/_SUCCESS` there, and loses it if it stops passing.""");
   private static final ValueKey<Double> COMPLETE =
       KEYS.value(
           "completeness.complete",

@@ -116,7 +116,7 @@ record KafkaSettings(
           root,
           "land names its own files, and each appears whole. Take out source.file-pattern, source.period-from and source.ready-marker.");
     }
-    if (source.read().options().containsKey("records")) {
+    if (source.read().envelopeFields()) {
       throw KAFKA.error(root, "each Kafka record gives one row. Take out source.records.");
     }
     Map<String, String> properties = PROPERTIES.settings(root);
