@@ -31,6 +31,11 @@ final class Failures {
     }
   }
 
+  /** Each library turns an interrupt into a different exception, so any failure counts as one. */
+  static Failure afterSignal(Failure failure) {
+    return failure.code() == ErrorCode.INTERRUPTED ? failure : stopped(failure);
+  }
+
   static Failure stopped(@Nullable Throwable cause) {
     return new Failure(
         ErrorCode.INTERRUPTED, "Stopped by a signal. Run the command again to finish.", cause);

@@ -41,14 +41,9 @@ final class Fleet {
   }
 
   /** Returns the tables of the folder that the configuration names, unless it names a file. */
-  static Optional<Fleet> of(Restate restate, ProcessContext process, CommandLineOverrides flags) {
+  static Optional<Fleet> of(Restate restate, CommandLineOverrides flags) {
     Optional<Path> folder =
-        flags
-            .config()
-            .or(() -> Optional.ofNullable(process.environment().get("RESTATE_CONFIG")))
-            .filter(name -> !name.isEmpty())
-            .map(Path::of)
-            .filter(path -> Files.isDirectory(process.workingFolder().resolve(path)));
+        restate.namedConfig().filter(name -> Files.isDirectory(restate.path(name))).map(Path::of);
     if (folder.isEmpty()) {
       return Optional.empty();
     }
@@ -57,26 +52,41 @@ final class Fleet {
           ErrorCode.USAGE,
           "--table, --landing and --state are for one table, and the configuration is a folder.\nName one file with --config.");
     }
-    List<String> files;
-    try (Stream<Path> all = Files.list(process.workingFolder().resolve(folder.get()))) {
-      files =
-          all.map(file -> String.valueOf(file.getFileName()))
-              .filter(name -> name.matches("[^.].*\\.ya?ml"))
-              .sorted()
-              .map(name -> folder.get().resolve(name).toString())
-              .toList();
+    return Optional.of(
+        new Fleet(
+            restate, requireTables(restate, folder.get()).stream().map(Path::toString).toList()));
+  }
+
+  /** Returns true for a file that is only there to be extended. */
+  static boolean isDefaults(Path file) {
+    return String.valueOf(file.getFileName()).startsWith("_");
+  }
+
+  /** Returns the configurations of a folder's tables, in order. */
+  static List<Path> tablesIn(Restate restate, Path folder) {
+    try (Stream<Path> all = Files.list(restate.path(folder.toString()))) {
+      return all.map(file -> String.valueOf(file.getFileName()))
+          .filter(name -> name.matches("[^.].*\\.ya?ml"))
+          .sorted()
+          .map(folder::resolve)
+          .filter(file -> !isDefaults(file))
+          .toList();
     } catch (IOException e) {
       throw new Failure(
-          ErrorCode.CONFIG, "Cannot list " + folder.get() + ": " + Failure.reason(e) + ".", e);
+          ErrorCode.CONFIG, "Cannot list " + folder + ": " + Failure.reason(e) + ".", e);
     }
+  }
+
+  static List<Path> requireTables(Restate restate, Path folder) {
+    List<Path> files = tablesIn(restate, folder);
     if (files.isEmpty()) {
       throw new Failure(
           ErrorCode.CONFIG,
           "There is no *.yaml in "
-              + Wording.printable(folder.get().toString())
-              + ". Put one configuration there for each table.");
+              + Wording.printable(folder.toString())
+              + ". Put one configuration there for each table, under a name that does not start with _.");
     }
-    return Optional.of(new Fleet(restate, files));
+    return files;
   }
 
   List<String> files() {

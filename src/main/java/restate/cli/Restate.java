@@ -59,6 +59,7 @@ public final class Restate {
           RollbackCommand.class,
           SkipCommand.class,
           InitCommand.class,
+          ValidateCommand.class,
           CheckCommand.class,
           DoctorCommand.class,
           AdoptCommand.class,
@@ -70,7 +71,7 @@ public final class Restate {
           EraseCommand.class);
 
   private final ProcessContext process;
-  private final Extensions extensions;
+  final Extensions extensions;
   private final List<TableKind> kinds;
   private volatile @Nullable Application application;
   private volatile boolean cancelled;
@@ -86,7 +87,7 @@ public final class Restate {
       paramLabel = "FILE",
       scope = ScopeType.INHERIT,
       description =
-          "The configuration, or for load and status a folder of them. Default: $RESTATE_CONFIG, else ./restate.yaml.")
+          "The configuration, or for load, status and validate a folder of them. Default: $RESTATE_CONFIG, else ./restate.yaml.")
   private @Nullable String config;
 
   @Option(
@@ -173,12 +174,13 @@ public final class Restate {
     Output output = new Output(process, List.of(args).contains("--json"));
     Optional<Failure> failure =
         Failures.caught(() -> dispatch(parser(args).parseArgs(args), output));
-    return output.finish(failure.map(this::orSignal), verbose);
+    return output.finish(
+        failure.map(found -> cancelled ? Failures.afterSignal(found) : found), verbose);
   }
 
   /** Returns the tables of {@code --config DIR}, unless the configuration is one file. */
   Optional<Fleet> fleet() {
-    return Fleet.of(this, process, flags());
+    return Fleet.of(this, flags(config));
   }
 
   /** Does the work with another configuration file, and returns any way in which it failed. */
@@ -192,6 +194,13 @@ public final class Restate {
       logins.values().forEach(Login::logOut);
       config = folder;
     }
+  }
+
+  /** Returns the file or folder that the command line or the environment names. */
+  Optional<String> namedConfig() {
+    return config()
+        .or(() -> Optional.ofNullable(process.environment().get("RESTATE_CONFIG")))
+        .filter(name -> !name.isEmpty());
   }
 
   List<TableKind> kinds() {
@@ -261,20 +270,24 @@ public final class Restate {
   }
 
   public Application application() {
-    return setUp(
-        new Configuration(
-            flags(),
-            process.environment(),
-            process.workingFolder(),
-            extensions.settings(),
-            Formats.ALL));
+    return setUp(configuration(config));
+  }
+
+  /** Reads this file, or else the one that the environment names, or else the usual one. */
+  Configuration configuration(@Nullable String file) {
+    return new Configuration(
+        flags(file),
+        process.environment(),
+        process.workingFolder(),
+        extensions.settings(),
+        Formats.ALL);
   }
 
   /** Returns the application that has these keys, without reading a configuration file. */
   Application applicationWith(Map<String, ?> keys) {
     return setUp(
         Configuration.unwritten(
-            Json.text(keys), flags(), process.environment(), process.workingFolder()));
+            Json.text(keys), flags(config), process.environment(), process.workingFolder()));
   }
 
   private Application setUp(Configuration configuration) {
@@ -288,9 +301,9 @@ public final class Restate {
     return made;
   }
 
-  private CommandLineOverrides flags() {
+  private CommandLineOverrides flags(@Nullable String file) {
     return new CommandLineOverrides(
-        Optional.ofNullable(config),
+        Optional.ofNullable(file),
         Optional.ofNullable(url),
         Optional.ofNullable(table),
         Optional.ofNullable(landing),
@@ -328,16 +341,6 @@ public final class Restate {
     throw new Failure(
         ErrorCode.USAGE,
         "Name a command.\n\n" + last.getUsageMessage(CommandLine.Help.Ansi.OFF).strip());
-  }
-
-  /**
-   * Reports any failure after a signal as an interruption, because each library turns an interrupt
-   * into a different exception.
-   */
-  private Failure orSignal(Failure failure) {
-    return cancelled && failure.code() != ErrorCode.INTERRUPTED
-        ? Failures.stopped(failure)
-        : failure;
   }
 
   private static String nameOf(Object command) {

@@ -56,6 +56,7 @@ public final class Application {
   }
 
   public TableContext tableContext(Clock clock, Progress progress) {
+    catalog.preload();
     TableContext configured =
         new TableContext(
             new TableFolders(configuration.table(), storage()),

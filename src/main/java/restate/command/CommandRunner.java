@@ -21,6 +21,7 @@ import restate.extension.Follower;
 import restate.extension.Reporter;
 import restate.extension.RunContext;
 import restate.extension.RunSpec;
+import restate.extension.SettingsCheck;
 import restate.extension.Source;
 import restate.extension.TableContext;
 import restate.ledger.Ledger;
@@ -159,6 +160,9 @@ public record CommandRunner(
         });
     run.unlessDryRun(() -> closeState(run.report()));
     tableContext.ledgers().check(run.ledger());
+    if (spec.effect() == RunSpec.Effect.LOADS_ROWS && spec.claim() == ClaimPolicy.USUAL) {
+      new SettingsCheck(tableContext).beforeLoad(run.ledger());
+    }
     context.table().definition().checkIfMoved();
     try {
       open(spec, context);

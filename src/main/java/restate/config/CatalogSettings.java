@@ -34,6 +34,7 @@ public record CatalogSettings(
     Optional<TableName> sought,
     Map<String, String> plain,
     Map<String, Variable> secrets) {
+  private static final String METASTORE = "thrift://[\\w.-]+:\\d{1,5}";
   private static final String SQLITE = "jdbc:sqlite:";
   private static final String USUAL_NAME = "restate";
   private static final String FROM_VARIABLE = "-env";
@@ -245,22 +246,29 @@ public record CatalogSettings(
 
   /** The text quotes no value, since any may be a secret. */
   private static Optional<String> faultIn(Type type, Map<String, String> properties) {
-    String uri = properties.get(URI_KEY);
-    if (uri != null && !uri.startsWith(SQLITE) && uri.matches("[^?;]*//[^?;]*@.*")) {
+    if (Boolean.parseBoolean(properties.get("rest.sigv4-enabled"))
+        || properties.getOrDefault("rest.auth.type", "").matches("(?i)sigv4|google")) {
+      return Optional.of(
+          "restate cannot log in to a catalog with SigV4 or a Google account. It takes token-env or credential-env.");
+    }
+    return Optional.ofNullable(properties.get(URI_KEY)).flatMap(uri -> faultInUri(type, uri));
+  }
+
+  private static Optional<String> faultInUri(Type type, String uri) {
+    if (!uri.startsWith(SQLITE) && uri.matches("[^?;]*//[^?;]*@.*")) {
       return Optional.of(
           "iceberg.catalog.uri cannot have a user or a password before its host. Use "
               + (type == Type.JDBC
                   ? "jdbc.user and jdbc.password-env."
                   : "credential-env or token-env."));
-    } else if (uri != null && type == Type.JDBC && !uri.matches("jdbc:\\w+:.+")) {
+    } else if (type == Type.JDBC && !uri.matches("jdbc:\\w+:.+")) {
       return Optional.of(
           "iceberg.catalog.uri must be like jdbc:postgresql://HOST/DATABASE or jdbc:sqlite:FILE.");
-    } else if (uri != null && type == Type.REST && !uri.matches("https?://[^\\s/?#][^\\s?#]*")) {
+    } else if (type == Type.REST && !uri.matches("https?://[^\\s/?#][^\\s?#]*")) {
       return Optional.of("iceberg.catalog.uri must be like https://HOST:PORT/PATH.");
-    } else if (Boolean.parseBoolean(properties.get("rest.sigv4-enabled"))
-        || properties.getOrDefault("rest.auth.type", "").matches("(?i)sigv4|google")) {
+    } else if (type == Type.HIVE && !uri.matches(METASTORE + "(," + METASTORE + ")*")) {
       return Optional.of(
-          "restate cannot log in to a catalog with SigV4 or a Google account. It takes token-env or credential-env.");
+          "iceberg.catalog.uri must be like thrift://HOST:9083, with commas between several.");
     }
     return Optional.empty();
   }

@@ -1,7 +1,6 @@
 package restate.config;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
+import com.google.common.base.Suppliers;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Collections;
@@ -11,9 +10,12 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.function.BiConsumer;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
+import restate.config.YamlSection.Document;
 import restate.error.ErrorCode;
 import restate.error.Failure;
 import restate.error.Secrets;
@@ -26,6 +28,9 @@ import restate.model.TableName;
 
 /** The configuration file, with the overrides from flags and the environment applied. */
 public final class Configuration {
+  /** Stands in for a missing name, in settings that are only checked further. */
+  public static final TableName UNNAMED = new TableName("unnamed", "unnamed");
+
   private static final Logger LOG = LoggerFactory.getLogger(Configuration.class);
 
   private final CommandLineOverrides flags;
@@ -34,11 +39,12 @@ public final class Configuration {
   private final Path place;
   private final Optional<Path> file;
   private final Path base;
-  private final YamlSection root;
-  private final HiveSettings hive;
+  private final Document document;
   private final List<SettingsSection<?>> sections;
   private final FormatKeys formatKeys;
   private final KeyTree known;
+  private final Supplier<HiveSettings> hive =
+      Suppliers.memoize(() -> orAllFaults(any -> readHive()));
 
   /** Reads the file, if there is one. Paths in flags are relative to the working folder. */
   public Configuration(
@@ -50,7 +56,7 @@ public final class Configuration {
     this(flags, environment, workingFolder, sections, formats, Optional.empty());
   }
 
-  private Optional<LayoutName> layout() {
+  private static Optional<LayoutName> layout(YamlSection root) {
     Optional<LayoutName> layout = TableKeys.LAYOUT.find(root);
     if (IcebergSettings.ICEBERG.isSet(root) && !layout.equals(Optional.of(LayoutName.ICEBERG))) {
       throw IcebergSettings.ICEBERG.error(
@@ -89,16 +95,28 @@ public final class Configuration {
             ? Optional.of(place)
             : Optional.empty();
     this.base = Objects.requireNonNullElse(place.getParent(), place);
-    this.root =
-        file.map(path -> YamlSection.read(path, environment))
-            .or(
-                () ->
-                    inPlaceOfFile.map(
-                        yaml -> YamlSection.parse("", base, yaml.getBytes(UTF_8), environment)))
-            .orElseGet(YamlSection::empty);
+    this.document =
+        file.isPresent()
+            ? new Document(
+                YamlFiles.read(place), place.toString(), base, environment, new Repairs())
+            : Document.of(inPlaceOfFile.orElse(""), base, environment);
     this.known = KeyTree.of(formatKeys, sections);
-    known.checkTop(root);
-    this.hive = readHive();
+    if (flags.url().filter(Secrets::registerUrl).isPresent()) {
+      LOG.warn("Other users can see the secret in --url. Use $RESTATE_URL or hive.password-env.");
+    }
+  }
+
+  private Configuration(Configuration other, Repairs repairs) {
+    this.formatKeys = other.formatKeys;
+    this.sections = other.sections;
+    this.flags = other.flags;
+    this.environment = other.environment;
+    this.workingFolder = other.workingFolder;
+    this.place = other.place;
+    this.file = other.file;
+    this.base = other.base;
+    this.document = other.document.with(repairs);
+    this.known = other.known;
   }
 
   /** Returns a configuration that has this text in place of a file, for writing a new one. */
@@ -112,7 +130,7 @@ public final class Configuration {
    * errors have no line numbers.
    */
   public static Draft draft(String yaml, Path base, List<? extends FormatSettings> formats) {
-    YamlSection root = YamlSection.parse("", base, yaml.getBytes(UTF_8), Map.of());
+    YamlSection root = Document.of(yaml, base, Map.of()).open();
     FormatKeys formatKeys = new FormatKeys(formats);
     KeyTree.of(formatKeys, List.of())
         .child(SourceSettings.SOURCE)
@@ -153,22 +171,73 @@ public final class Configuration {
   }
 
   public HiveSettings hive() {
-    return hive;
+    return hive.get();
   }
 
   /** Returns the Iceberg catalog, if the table is in one. */
   public Optional<CatalogSettings> icebergCatalog() {
-    return layout()
+    return orAllFaults(any -> readCatalog(document.open()));
+  }
+
+  private Optional<CatalogSettings> readCatalog(YamlSection root) {
+    return layout(root)
         .filter(LayoutName.ICEBERG::equals)
         .map(any -> CatalogSettings.read(root, tableName(), home().resolve("iceberg")));
   }
 
   /** Reads the table's settings. {@code query} and {@code local} do not need them. */
   public TableSettings table() {
+    return orAllFaults(this::readTable);
+  }
+
+  /**
+   * Adds every fault of the configuration. The further checks are given what is left without the
+   * faulty keys.
+   */
+  public void findFaults(Faults faults, BiConsumer<Configuration, TableSettings> furtherChecks) {
+    faults.search(
+        repairs -> {
+          Configuration rest = new Configuration(this, repairs);
+          rest.checkKeys(faults);
+          furtherChecks.accept(rest, rest.readTable(faults));
+        });
+  }
+
+  /** Adds only the faults that each key has by itself, for a file that others complete. */
+  public void findFaultyKeys(Faults faults) {
+    faults.search(repairs -> new Configuration(this, repairs).checkKeys(faults));
+  }
+
+  private void checkKeys(Faults faults) {
+    YamlSection root = document.open();
     known.check(root);
-    TableName name = tableName().orElseThrow(this::noTable);
+    known.checkValues(root, faults);
+  }
+
+  /** Returns what the reader gives. If that meets a fault, it fails with all that there are. */
+  private <T> T orAllFaults(Function<Faults, T> reader) {
+    Faults met = new Faults();
+    Optional<T> read = met.attempt(() -> reader.apply(met));
+    if (!met.isEmpty()) {
+      findFaults(met, (rest, table) -> {});
+      met.throwIfAny();
+    }
+    return read.orElseThrow();
+  }
+
+  /** Throws a fault that it cannot get past, and adds the others. */
+  private TableSettings readTable(Faults faults) {
+    YamlSection root = document.open();
+    known.check(root);
+    Optional<JdbcUrl> url = readHive().url();
+    Optional<LayoutName> layout = layout(root);
+    boolean isIceberg = layout.equals(Optional.of(LayoutName.ICEBERG));
+    TableName name = tableName().orElseGet(() -> noTable(root, faults));
     Optional<Address> landing = landing();
-    Address state = state().orElseGet(() -> usualState(name));
+    Address state = state().orElseGet(() -> Address.parse(".restate/" + name, base));
+    if (url.isPresent() && !isIceberg && state().isEmpty()) {
+      faults.add(root.locate(noState(), List.of(TableKeys.STATE.name())));
+    }
     Address staging = TableKeys.STAGING.find(root).orElse(state.child("staging"));
 
     Optional<Grain> grain = TableKeys.GRAIN.find(root);
@@ -176,8 +245,6 @@ public final class Configuration {
     String eventTime =
         flags.eventTime().orElseGet(() -> TableKeys.EVENT_TIME.get(root)).toLowerCase(Locale.ROOT);
     ColumnsSection columns = ColumnsSection.read(root, grain.orElse(Grain.HOUR), eventTime);
-    Optional<LayoutName> layout = layout();
-    boolean isIceberg = layout.equals(Optional.of(LayoutName.ICEBERG));
     boolean ownFiles = layout.filter(LayoutName::hasOwnFiles).isPresent();
     Map<Class<?>, Object> read = new HashMap<>();
     TableSettings table =
@@ -205,14 +272,13 @@ public final class Configuration {
             source,
             TableKeys.WATERMARK_DELAY.get(root),
             Retention.read(root),
-            Collections.unmodifiableMap(read));
-    table.checkOutsideLanding(state);
-    table.checkOutsideLanding(staging);
-    table.checkLocation();
+            Collections.unmodifiableMap(read),
+            root);
+    table.checkFolders(faults);
     if (isIceberg) {
       read.put(
           IcebergSettings.class,
-          IcebergSettings.read(root, icebergCatalog().orElseThrow(), columns.stored(), table));
+          IcebergSettings.read(root, readCatalog(root).orElseThrow(), columns.stored(), table));
     }
     for (SettingsSection<?> section : sections) {
       section.reader().read(root, table).ifPresent(value -> read.put(section.type(), value));
@@ -230,10 +296,9 @@ public final class Configuration {
   }
 
   private HiveSettings readHive() {
+    YamlSection root = document.open();
+    known.checkTop(root);
     known.child(HiveSettings.HIVE).check(HiveSettings.HIVE.section(root));
-    if (flags.url().filter(Secrets::registerUrl).isPresent()) {
-      LOG.warn("Other users can see the secret in --url. Use $RESTATE_URL or hive.password-env.");
-    }
     Optional<JdbcUrl> url =
         HiveSettings.URL
             .fromFlag(flags.url(), workingFolder)
@@ -243,29 +308,29 @@ public final class Configuration {
     return HiveSettings.read(root, url, home().resolve("hive"));
   }
 
-  private Address usualState(TableName name) {
-    if (hive.url().isPresent() && icebergCatalog().isEmpty()) {
-      throw new Failure(
-          ErrorCode.CONFIG,
-          "A Hive URL needs a state folder for the ledger and the archive. Put state in the"
-              + " configuration, or pass --state. Choose a lasting place that the server can read.");
-    }
-    return Address.parse(".restate/" + name, base);
-  }
-
-  private Failure noTable() {
+  private static Failure noState() {
     return new Failure(
         ErrorCode.CONFIG,
-        file.map(path -> path + " names no table. Add table to it, or pass --table.")
-            .orElse(
-                "There is no restate.yaml in "
-                    + workingFolder
-                    + ". Write one with restate init FILE, pass --config FILE, or pass --table and --landing for an existing table."));
+        "A Hive URL needs a state folder for the ledger and the archive. Put state in the"
+            + " configuration, or pass --state. Choose a lasting place that the server can read.");
+  }
+
+  /** Adds the fault, and returns a name with which the rest can be checked. */
+  private TableName noTable(YamlSection root, Faults faults) {
+    String message =
+        file.isPresent()
+            ? "this file names no table. Add table to it, or pass --table. If it is only there to be extended, start its name with _."
+            : "There is no restate.yaml in "
+                + workingFolder
+                + ". Write one with restate init FILE, pass --config FILE, or pass --table and --landing for an existing table.";
+    faults.add(
+        root.locate(new Failure(ErrorCode.CONFIG, message), List.of(TableKeys.TABLE.name())));
+    return UNNAMED;
   }
 
   /** Returns the flag's value, or else that of the key of the same name. */
   private <T> Optional<T> overridden(ValueKey<T> key, Optional<String> flag) {
-    return key.fromFlag(flag, workingFolder).or(() -> key.find(root));
+    return key.fromFlag(flag, workingFolder).or(() -> key.find(document.open()));
   }
 
   private Optional<String> variable(String name) {

@@ -38,6 +38,10 @@ public final class FilePattern {
             .collect(toSet());
   }
 
+  public String regex() {
+    return pattern.pattern();
+  }
+
   /** Returns this pattern, or throws if its groups cannot give periods of that length. */
   FilePattern requireTime(PeriodLength period) {
     List<String> missing = partsOf(period).stream().filter(part -> !groups.contains(part)).toList();

@@ -89,6 +89,22 @@ final class KeyTree {
     }
   }
 
+  /**
+   * Adds the fault of each value that is not of its key's type, since a section's parser may give
+   * up before it gets that far. All keys must be known.
+   */
+  void checkValues(YamlSection section, Faults faults) {
+    for (String name : section.keys()) {
+      KeyTree child = requireNonNull(children.getOrDefault(name, children.get(Key.ANY_NAME)));
+      if (child.key instanceof ValueKey<?> value) {
+        section.checkValues(name, text -> value.type().parse(text, section.base(name)), faults);
+      }
+      if (!child.children.isEmpty()) {
+        section.mappings(name).forEach(below -> child.checkValues(below, faults));
+      }
+    }
+  }
+
   /** Fails on the first unknown key of this section itself. */
   void checkTop(YamlSection section) {
     for (String name : section.keys()) {
@@ -103,8 +119,12 @@ final class KeyTree {
     String nearest =
         Collections.min(
             children.keySet(), Comparator.comparing(known -> distance.apply(name, known)));
-    return section.error(
+    boolean isNearMiss =
+        distance.apply(name, nearest) <= Math.min(2, nearest.length() / 2)
+            && !section.keys().contains(nearest);
+    return section.unknown(
         name,
+        Optional.of(nearest).filter(any -> isNearMiss),
         "unknown key " + section.pathOf(name) + ". Did you mean " + section.pathOf(nearest) + "?");
   }
 }

@@ -20,8 +20,9 @@ public final class TableKeys {
           "extends",
           LOCAL_PATH,
           """
-          Another configuration file that gives the defaults for this one. Sections are merged, and
-          lists and values are replaced.""");
+          Another configuration file that gives the defaults for this one. Sections are merged,
+          and lists and values are replaced. `~` or `null` unsets an inherited key. A relative path
+          starts at the folder of the file in which it is written.""");
   static final ValueKey<TableName> TABLE =
       KEYS.value(
           "table",

@@ -35,6 +35,7 @@ import restate.model.UniqueKey;
  * @param yarn empty if files are read on the client
  * @param watermarkDelay how far the watermark stays behind the newest event
  * @param sections the extensions' settings, by their classes
+ * @param written the configuration's text, which tells where each setting is
  */
 public record TableSettings(
     TableName name,
@@ -57,7 +58,8 @@ public record TableSettings(
     SourceSettings source,
     Duration watermarkDelay,
     Retention retention,
-    Map<Class<?>, Object> sections) {
+    Map<Class<?>, Object> sections,
+    YamlSection written) {
   /** Returns an extension's settings, if the configuration has them. */
   public <T> Optional<T> section(Class<T> type) {
     return Optional.ofNullable(type.cast(sections.get(type)));
@@ -68,20 +70,47 @@ public record TableSettings(
     return layout.equals(Optional.of(LayoutName.ICEBERG));
   }
 
-  /** Fails if one of restate's folders is inside landing, where its files would be loaded again. */
-  public void checkOutsideLanding(Address own) {
+  /**
+   * Returns a fault with the file and line of a setting.
+   *
+   * @param key the key, after its sections. It may end in an element of the key's list.
+   */
+  public Fault fault(String message, String... key) {
+    return locate(new Failure(ErrorCode.CONFIG, message), key);
+  }
+
+  /** Returns the failure with the file and line of the setting that has caused it. */
+  public Fault locate(Failure failure, String... key) {
+    return failure instanceof Fault located ? located : written.locate(failure, List.of(key));
+  }
+
+  /** Returns the key that makes a column the event time. */
+  public String[] eventTimeKey() {
+    return TableKeys.EVENT_TIME.isSet(written)
+        ? new String[] {TableKeys.EVENT_TIME.name()}
+        : new String[] {"columns", eventTime};
+  }
+
+  /** Fails if the folder of this key is inside landing, where its files would be loaded again. */
+  public void checkOutsideLanding(Address own, String... key) {
     if (landing.flatMap(own::below).filter(path -> !path.matches("(.*/)?[._].*")).isPresent()) {
-      throw new Failure(ErrorCode.CONFIG, own + " lies in the landing folder. Keep it outside.");
+      throw fault(own + " lies in the landing folder. Keep it outside.", key);
     }
   }
 
-  /** Fails if the table's folder would be read as input, or would hold files that are not its. */
-  void checkLocation() {
-    location.ifPresent(this::checkOutsideLanding);
+  /** Adds a fault for each folder that would be read as input, or as the table's files. */
+  void checkFolders(Faults faults) {
+    if (faults.check(() -> checkOutsideLanding(state, "state"))) {
+      faults.check(() -> checkOutsideLanding(staging, "staging"));
+    }
+    location.ifPresent(folder -> faults.check(() -> checkLocation(folder)));
+  }
+
+  private void checkLocation(Address folder) {
+    checkOutsideLanding(folder, "location");
     for (Address other : Stream.concat(landing.stream(), Stream.of(state, staging)).toList()) {
-      if (location.flatMap(other::below).isPresent()) {
-        throw new Failure(
-            ErrorCode.CONFIG, other + " lies in the table's location. Keep it outside.");
+      if (other.below(folder).isPresent()) {
+        throw fault(other + " lies in the table's location. Keep it outside.", "location");
       }
     }
   }
@@ -135,7 +164,8 @@ public record TableSettings(
         otherSource,
         watermarkDelay,
         retention,
-        Map.copyOf(all));
+        Map.copyOf(all),
+        written);
   }
 
   /** Returns the read spec that the current settings give for a table with these columns. */

@@ -1,11 +1,9 @@
 package restate.config;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.collect.Maps;
-import java.io.ByteArrayInputStream;
-import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.DateTimeException;
 import java.util.ArrayList;
@@ -18,20 +16,13 @@ import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
-import org.snakeyaml.engine.v2.api.LoadSettings;
-import org.snakeyaml.engine.v2.api.lowlevel.Compose;
-import org.snakeyaml.engine.v2.api.lowlevel.Parse;
-import org.snakeyaml.engine.v2.events.CollectionEndEvent;
-import org.snakeyaml.engine.v2.events.CollectionStartEvent;
-import org.snakeyaml.engine.v2.events.Event;
-import org.snakeyaml.engine.v2.exceptions.Mark;
-import org.snakeyaml.engine.v2.exceptions.MarkedYamlEngineException;
-import org.snakeyaml.engine.v2.exceptions.YamlEngineException;
 import org.snakeyaml.engine.v2.nodes.MappingNode;
 import org.snakeyaml.engine.v2.nodes.Node;
 import org.snakeyaml.engine.v2.nodes.NodeTuple;
 import org.snakeyaml.engine.v2.nodes.ScalarNode;
 import org.snakeyaml.engine.v2.nodes.SequenceNode;
+import restate.config.Fault.Kind;
+import restate.config.Fault.Subject;
 import restate.error.ErrorCode;
 import restate.error.Failure;
 import restate.error.Secrets;
@@ -43,95 +34,80 @@ import restate.error.Wording;
  * it through their {@link Key}s.
  */
 public final class YamlSection {
-  private static final LoadSettings SETTINGS = LoadSettings.builder().build();
-  private static final int DEEPEST = 32;
+  static final String NOT_A_SECTION = "expected lines of key: value here.";
+  private static final String NOT_A_VALUE =
+      " must be a single value. Put it in quotes if it has { or [.";
 
-  private final String file;
-  private final Path base;
+  private final Document document;
   private final String prefix;
   private final Map<String, NodeTuple> entries = new LinkedHashMap<>();
 
-  private final Map<String, String> environment;
+  /** The element of a list that this mapping is, or is in. */
+  private final @Nullable Node element;
+
+  /**
+   * A configuration's text, as one reading sees it.
+   *
+   * @param file the table's own file, or an empty string if there is none
+   * @param folder where relative paths start, for a value that is in no file
+   */
+  record Document(
+      MappingNode root,
+      String file,
+      Path folder,
+      Map<String, String> environment,
+      Repairs repairs) {
+    static Document of(String yaml, Path folder, Map<String, String> environment) {
+      MappingNode root = YamlFiles.parse("", yaml.getBytes(UTF_8));
+      return new Document(root, "", folder, environment, new Repairs());
+    }
+
+    Document with(Repairs other) {
+      return new Document(root, file, folder, environment, other);
+    }
+
+    YamlSection open() {
+      return new YamlSection(this, "", root, null);
+    }
+  }
 
   private YamlSection(
-      String file, Path base, String prefix, @Nullable Node node, Map<String, String> environment) {
-    this.environment = environment;
-    this.file = file;
-    this.base = base;
+      Document document, String prefix, @Nullable Node node, @Nullable Node element) {
+    this.document = document;
     this.prefix = prefix;
+    this.element = element;
     if (node instanceof MappingNode mapping) {
-      for (NodeTuple entry : mapping.getValue()) {
-        String key = scalar(entry.getKeyNode(), "a key");
-        if (entries.put(key, entry) != null) {
-          throw error(entry.getKeyNode(), prefix + key + " is set twice. Keep one.");
-        }
+      mapping.getValue().forEach(this::add);
+    } else if (node != null && !YamlFiles.isBlank(node)) {
+      throw fault(node, subject(prefix.replaceFirst("\\.$", ""), "", node), NOT_A_SECTION);
+    }
+  }
+
+  private void add(NodeTuple entry) {
+    Repairs repairs = document.repairs();
+    Node name = entry.getKeyNode();
+    if (!repairs.leavesOut(name) && !repairs.leavesOut(entry.getValueNode())) {
+      if (!(name instanceof ScalarNode written)) {
+        throw fault(name, new Subject(prefix, "", Kind.ELEMENT, name, null), "a key" + NOT_A_VALUE);
       }
-    } else if (node != null && !isBlank(node)) {
-      throw error(node, "expected lines of key: value here.");
+      String key = repairs.meant(name).orElse(written.getValue());
+      if (entries.put(key, entry) != null) {
+        Subject twin = new Subject(prefix + key + " again", "", Kind.ELEMENT, name, null);
+        throw fault(name, twin, prefix + key + " is set twice. Keep one.");
+      }
     }
   }
 
   static YamlSection empty() {
-    return new YamlSection("", Path.of(""), "", null, Map.of());
+    return Document.of("", Path.of("/"), Map.of()).open();
   }
 
-  static YamlSection read(Path path, Map<String, String> environment) {
-    if (Files.isDirectory(path)) {
-      throw new Failure(
-          ErrorCode.CONFIG,
-          path
-              + " is a folder, which only load and status take. Name one of its files with --config.");
-    }
-    try {
-      return parse(path.toString(), path.resolveSibling(""), Files.readAllBytes(path), environment);
-    } catch (IOException e) {
-      throw unreadable(path.toString(), e);
-    }
-  }
-
-  static YamlSection parse(String file, Path base, byte[] yaml, Map<String, String> environment) {
-    try {
-      checkDepth(file, yaml);
-      Optional<Node> root =
-          new Compose(SETTINGS).composeInputStream(new ByteArrayInputStream(yaml));
-      return new YamlSection(file, base, "", root.orElse(null), environment);
-    } catch (MarkedYamlEngineException e) {
-      // The exception's own message quotes the line, which may hold a password.
-      throw new Failure(
-          ErrorCode.CONFIG,
-          where(file, e.getProblemMark()) + "this is not valid YAML: " + e.getProblem() + ".");
-    } catch (YamlEngineException e) {
-      throw unreadable(file, e);
-    }
-  }
-
-  private static Failure unreadable(String file, Exception cause) {
-    return new Failure(
-        ErrorCode.CONFIG,
-        "Cannot read the configuration " + file + ": " + Failure.reason(cause) + ".",
-        cause);
-  }
-
-  /** Limits the nesting before the library builds nodes recursively. Parsing does not recurse. */
-  private static void checkDepth(String file, byte[] yaml) {
-    int depth = 0;
-    for (Event event : new Parse(SETTINGS).parseInputStream(new ByteArrayInputStream(yaml))) {
-      depth +=
-          event instanceof CollectionStartEvent ? 1 : event instanceof CollectionEndEvent ? -1 : 0;
-      if (depth > DEEPEST) {
-        throw new Failure(
-            ErrorCode.CONFIG,
-            where(file, event.getStartMark())
-                + "lists and mappings nest deeper than the limit of "
-                + DEEPEST
-                + " levels. No setting needs that many.");
-      }
-    }
-  }
-
-  /** Returns the folder against which a relative path in this key's value is resolved. */
+  /** Returns the folder of the file that has this key, where the key's relative paths start. */
   Path base(String key) {
-    return base;
+    return node(key)
+        .flatMap(Node::getStartMark)
+        .map(mark -> Path.of(mark.getName()).getParent())
+        .orElse(document.folder());
   }
 
   /** Returns the key's name as messages give it, with those of the sections around it. */
@@ -149,17 +125,17 @@ public final class YamlSection {
 
   /** Returns the mappings of a list. A single mapping counts as a list of one. */
   List<YamlSection> sections(String key) {
-    return elements(key)
-        .map(node -> new YamlSection(file, base, prefix + key + ".", node, environment))
-        .toList();
+    return elements(key).map(node -> element(key, node)).toList();
   }
 
   /** Returns the same, but passes over whatever is no mapping. */
   List<YamlSection> mappings(String key) {
-    return elements(key)
-        .filter(MappingNode.class::isInstance)
-        .map(node -> new YamlSection(file, base, prefix + key + ".", node, environment))
-        .toList();
+    return isSection(key)
+        ? List.of(section(key))
+        : elements(key)
+            .filter(MappingNode.class::isInstance)
+            .map(one -> element(key, one))
+            .toList();
   }
 
   boolean isSection(String key) {
@@ -167,7 +143,7 @@ public final class YamlSection {
   }
 
   YamlSection section(String key) {
-    return new YamlSection(file, base, prefix + key + ".", node(key).orElse(null), environment);
+    return new YamlSection(document, prefix + key + ".", node(key).orElse(null), element);
   }
 
   /** Parses a key's value. The parser reports errors as {@link IllegalArgumentException}. */
@@ -199,10 +175,14 @@ public final class YamlSection {
   }
 
   private String lookUp(String key, String variable) {
-    String value = environment.getOrDefault(variable, "");
+    String value = document.environment().getOrDefault(variable, "");
     if (value.isEmpty()) {
       // The name stays out of the message: it may be the password, put there by mistake.
-      throw error(key, "the variable that " + prefix + key + " names is not set. Export it.");
+      Node name = keyNode(key);
+      throw fault(
+          name,
+          new Subject(prefix + key, "", Kind.UNSET_VARIABLE, name, null),
+          "the variable that " + prefix + key + " names is not set. Export it.");
     }
     return value;
   }
@@ -219,10 +199,13 @@ public final class YamlSection {
       try {
         parsed.add(
             node instanceof MappingNode
-                ? mapping.apply(new YamlSection(file, base, prefix + key + ".", node, environment))
+                ? mapping.apply(element(key, node))
                 : parse(key, node, value));
       } catch (IllegalArgumentException e) {
-        throw error(node, prefix + key + " cannot have this: " + e.getMessage() + ".");
+        throw fault(
+            node,
+            new Subject(prefix + key, "", Kind.ELEMENT, node, null),
+            prefix + key + " cannot have this: " + e.getMessage() + ".");
       }
     }
     return parsed;
@@ -235,32 +218,110 @@ public final class YamlSection {
     return settings;
   }
 
-  public Failure error(String key, String message) {
-    return error(requireNonNull(entries.get(key)).getKeyNode(), message);
+  public Fault error(String key, String message) {
+    Node name = keyNode(key);
+    return fault(name, subject(prefix + key, key + " " + textOf(node(key)), name), message);
   }
 
-  private Failure error(Node node, String message) {
-    return new Failure(
-        ErrorCode.CONFIG, where(file, node.getStartMark()) + Wording.printable(message));
+  /**
+   * Returns the fault of a key that nothing declares.
+   *
+   * @param meant the key that it is a near miss of, as which it is then read
+   */
+  Fault unknown(String key, Optional<String> meant, String message) {
+    Node name = keyNode(key);
+    return fault(
+        name, new Subject(prefix + key, "", Kind.UNKNOWN_KEY, name, meant.orElse(null)), message);
+  }
+
+  /**
+   * Returns a failure with the place of a key, or else of the nearest section that would have it.
+   *
+   * @param path the key, after its sections. It may end in an element of the key's list.
+   */
+  Fault locate(Failure failure, List<String> path) {
+    Optional<Node> found = Optional.empty();
+    Optional<Node> value = Optional.empty();
+    YamlSection section = this;
+    for (String step : path) {
+      Optional<String> key = section.keys().stream().filter(step::equalsIgnoreCase).findFirst();
+      if (key.isEmpty()) {
+        Optional<Node> inList =
+            value.stream()
+                .flatMap(this::elementsOf)
+                .filter(node -> textOf(Optional.of(node)).equalsIgnoreCase(step))
+                .findFirst();
+        found = inList.isPresent() ? inList : found;
+        break;
+      }
+      found = Optional.of(section.keyNode(key.get()));
+      value = section.node(key.get());
+      section = section.isSection(key.get()) ? section.section(key.get()) : empty();
+    }
+    String named = path.get(path.size() - 1) + " " + textOf(value);
+    return new Fault(
+        failure.code(),
+        document.file(),
+        found.flatMap(Node::getStartMark),
+        failure.getMessage(),
+        new Subject(String.join(".", path), named, Kind.KEY, found.orElse(null), null));
+  }
+
+  /** What is wrong in an element of a list leaves out all of that element. */
+  private Subject subject(String key, String value, Node node) {
+    return element == null
+        ? new Subject(key, value, Kind.KEY, node, null)
+        : new Subject(key, value, Kind.ELEMENT, element, null);
+  }
+
+  private Fault fault(Node at, Subject subject, String message) {
+    return new Fault(
+        ErrorCode.CONFIG, document.file(), at.getStartMark(), Wording.printable(message), subject);
+  }
+
+  private Node keyNode(String key) {
+    return requireNonNull(entries.get(key)).getKeyNode();
+  }
+
+  private YamlSection element(String key, Node node) {
+    return new YamlSection(document, prefix + key + ".", node, node);
   }
 
   private Optional<Node> node(String key) {
     return Optional.ofNullable(entries.get(key))
         .map(NodeTuple::getValueNode)
-        .filter(node -> !isBlank(node));
+        .filter(node -> !YamlFiles.isBlank(node));
   }
 
   private Stream<Node> elements(String key) {
-    Node node = node(key).orElse(null);
-    return node instanceof SequenceNode list ? list.getValue().stream() : Stream.ofNullable(node);
+    return node(key).stream().flatMap(this::elementsOf);
+  }
+
+  private Stream<Node> elementsOf(Node node) {
+    return node instanceof SequenceNode list
+        ? list.getValue().stream().filter(one -> !document.repairs().leavesOut(one))
+        : Stream.of(node);
+  }
+
+  /** Parses each single value of a key, and adds the faults. */
+  void checkValues(String key, Function<String, ?> parser, Faults faults) {
+    elements(key)
+        .filter(ScalarNode.class::isInstance)
+        .forEach(node -> faults.attempt(() -> parse(key, node, parser)));
   }
 
   private <T> T parse(String key, Node node, Function<String, T> parser) {
-    String text = scalar(node, prefix + key);
+    Subject subject =
+        node(key).equals(Optional.of(node))
+            ? subject(prefix + key, textOf(Optional.of(node)), node)
+            : new Subject(prefix + key, textOf(Optional.of(node)), Kind.ELEMENT, node, null);
+    if (!(node instanceof ScalarNode scalar)) {
+      throw fault(node, subject, prefix + key + NOT_A_VALUE);
+    }
     try {
-      return parser.apply(text);
+      return parser.apply(scalar.getValue());
     } catch (IllegalArgumentException | DateTimeException e) {
-      throw error(node, invalid(prefix + key, text, e));
+      throw fault(node, subject, invalid(prefix + key, scalar.getValue(), e));
     }
   }
 
@@ -269,20 +330,7 @@ public final class YamlSection {
     return name + " cannot be " + Wording.quoted(Secrets.redact(text)) + ": " + reason + ".";
   }
 
-  private String scalar(Node node, String what) {
-    if (node instanceof ScalarNode scalar) {
-      return scalar.getValue();
-    }
-    throw error(node, what + " must be a single value. Put it in quotes if it has { or [.");
-  }
-
-  private static boolean isBlank(Node node) {
-    return node instanceof ScalarNode scalar && scalar.isPlain() && scalar.getValue().isEmpty();
-  }
-
-  private static String where(String file, Optional<Mark> mark) {
-    return file.isEmpty()
-        ? ""
-        : file + mark.map(at -> ", line " + (at.getLine() + 1)).orElse("") + ": ";
+  private static String textOf(Optional<Node> node) {
+    return node.orElse(null) instanceof ScalarNode scalar ? scalar.getValue() : "";
   }
 }

@@ -9,7 +9,7 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** An expected failure. Its message says what went wrong, why, and what to do next. */
-public final class Failure extends RuntimeException {
+public class Failure extends RuntimeException {
   private final ErrorCode code;
 
   public Failure(ErrorCode code, String message) {

@@ -3,7 +3,9 @@ package restate.extension;
 import java.util.List;
 import java.util.Optional;
 import restate.config.SettingsSection;
+import restate.config.TableSettings;
 import restate.ledger.LedgerExtension;
+import restate.table.TablePlan;
 
 /**
  * A feature that builds on the table without being part of it. Its folder holds its settings, SQL,
@@ -19,6 +21,12 @@ public interface Extension {
 
   /** Returns the extension's keys in the configuration, and their reader. */
   SettingsSection<?> settings();
+
+  /** Adds the faults that its settings have with the table's. It must not connect. */
+  default void check(TablePlan plan) {}
+
+  /** Names what it writes for this table, so that two tables that share it are found. */
+  default void claim(TableSettings table, Claims claims) {}
 
   /** Returns the extension's ledger entries, and the state that is built from them. */
   default Optional<LedgerExtension<?>> ledger() {

@@ -13,6 +13,11 @@ public interface Source extends Extension {
     return Optional.empty();
   }
 
+  /** Returns true if the settings alone show that there is an {@link #upstream}. */
+  default boolean replacesLanding(TableSettings table) {
+    return false;
+  }
+
   /** Fails if the command must not run on this table. It is called whenever the lock is taken. */
   default void checkCommand(TableSettings table, Ledger ledger, RunSpec command) {}
 

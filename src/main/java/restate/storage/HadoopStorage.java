@@ -99,20 +99,32 @@ public final class HadoopStorage implements Storage {
     }
   }
 
+  /** Fails if the address alone shows that state cannot be there. */
+  public static void checkStateScheme(Address address) {
+    if (!ATOMIC.contains(address.scheme()) && !CONDITIONAL.contains(address.scheme())) {
+      throw notAtomic(address);
+    }
+  }
+
+  private static Failure notAtomic(Address address) {
+    return new Failure(
+        ErrorCode.CONFIG,
+        "state cannot be on "
+            + address.scheme()
+            + ": that store is not known to create a file atomically, so two runs could both"
+            + " take the lock or write the same ledger entry.\nPut state on HDFS, s3a or a disk."
+            + " landing and staging may stay where they are.");
+  }
+
   @Override
   public Location openState(Address address) {
+    checkStateScheme(address);
     if (ATOMIC.contains(address.scheme())) {
       return open(address);
     }
-    Location bucket = CONDITIONAL.contains(address.scheme()) ? open(address) : null;
-    if (bucket == null || !ObjectStore.holds(bucket)) {
-      throw new Failure(
-          ErrorCode.CONFIG,
-          "state cannot be on "
-              + address.scheme()
-              + ": that store is not known to create a file atomically, so two runs could both"
-              + " take the lock or write the same ledger entry.\nPut state on HDFS, s3a or a disk."
-              + " landing and staging may stay where they are.");
+    Location bucket = open(address);
+    if (!ObjectStore.holds(bucket)) {
+      throw notAtomic(address);
     }
     ObjectStore.checkConditionalPutsAreOn(bucket);
     return bucket;

@@ -2,11 +2,17 @@ package restate.storage;
 
 import java.util.Optional;
 import restate.config.TableSettings;
+import restate.error.ErrorCode;
+import restate.error.Failure;
 
 /** Opens one table's folders. Nothing is opened, and nobody logs in, before it is asked for. */
 public record TableFolders(TableSettings settings, Storage storage) {
   public Location state() {
-    return storage.openState(settings.state());
+    try {
+      return storage.openState(settings.state());
+    } catch (Failure e) {
+      throw e.code() == ErrorCode.CONFIG ? settings.locate(e, "state") : e;
+    }
   }
 
   /**

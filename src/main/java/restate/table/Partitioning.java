@@ -70,6 +70,11 @@ public record Partitioning(PartitionSpec keys, Grain grain) {
   }
 
   static Partitioning ofNew(TableSettings settings, Optional<Entry.Bound> recorded) {
+    return planned(settings, recorded).checked(settings);
+  }
+
+  /** Returns what the settings ask for, and else what the ledger has, whether or not it works. */
+  static Partitioning planned(TableSettings settings, Optional<Entry.Bound> recorded) {
     Grain grain = settings.grain().or(() -> recorded.map(Entry.Bound::grain)).orElse(Grain.HOUR);
     if (settings.layout().filter(LayoutName::hidesPartitions).isPresent()) {
       return usual(grain);
@@ -78,7 +83,7 @@ public record Partitioning(PartitionSpec keys, Grain grain) {
         configured(settings)
             .or(() -> recorded.filter(bound -> bound.grain() == grain).map(Entry.Bound::keys))
             .orElse(PartitionSpec.of(grain));
-    return new Partitioning(keys, grain).checked(settings);
+    return new Partitioning(keys, grain);
   }
 
   /**

@@ -25,6 +25,12 @@ public interface TableCatalog {
   /** Tries the direct route, once. Returns why it would not work, or empty if it would. */
   Optional<String> whyNotDirect(TableName name, Storage storage);
 
+  /** Adds, without connecting, the faults that this kind of table has with the settings. */
+  default void check(TablePlan plan) {}
+
+  /** Starts in the background on what the first connection will need. */
+  default void preload() {}
+
   /** Returns, without connecting, how other engines open the table. */
   default List<EngineSnippet> snippets(TableSettings settings) {
     return List.of();

@@ -53,12 +53,8 @@ public record TableSchema(
               + ". Check the name, or list its columns in the configuration to have it created.");
     }
 
-    LayoutName layout =
-        settings.layout().or(() -> recorded.map(Entry.Bound::layout)).orElse(LayoutName.DEFAULT);
-    StorageLimits limits =
-        layout == LayoutName.ICEBERG
-            ? StorageLimits.ofIceberg(Set.of())
-            : StorageLimits.of(settings.storedAs());
+    LayoutName layout = layoutOfNew(settings, recorded);
+    StorageLimits limits = limitsOfNew(settings, layout);
     List<Column> columns = added.after(settings.columns());
     RowShape shape =
         Partitioning.ofNew(settings, recorded).shape(columns, settings.eventTime(), limits);
@@ -70,6 +66,16 @@ public record TableSchema(
         List.of(),
         layout,
         layout.isPartitionedByPeriod() ? -1 : shape.dataColumns().size());
+  }
+
+  static LayoutName layoutOfNew(TableSettings settings, Optional<Entry.Bound> recorded) {
+    return settings.layout().or(() -> recorded.map(Entry.Bound::layout)).orElse(LayoutName.DEFAULT);
+  }
+
+  static StorageLimits limitsOfNew(TableSettings settings, LayoutName layout) {
+    return layout == LayoutName.ICEBERG
+        ? StorageLimits.ofIceberg(Set.of())
+        : StorageLimits.of(settings.storedAs());
   }
 
   /**
@@ -264,13 +270,15 @@ public record TableSchema(
     return found.widensTo(wanted) || found.growsTo(wanted);
   }
 
-  /** Refuses a column that the format cannot store. Hive would fail only on the first INSERT. */
   private static void checkStorable(TableSettings settings, RowShape shape) {
-    for (Column column : shape.columns()) {
-      Optional<String> objection = shape.limits().objection(column);
-      if (objection.isPresent()) {
-        throw mismatch(settings, objection.get() + ".");
-      }
+    shape.columns().forEach(column -> checkStorable(settings, shape.limits(), column));
+  }
+
+  /** Refuses a column that the format cannot store. Hive would fail only on the first INSERT. */
+  static void checkStorable(TableSettings settings, StorageLimits limits, Column column) {
+    Optional<String> objection = limits.objection(column);
+    if (objection.isPresent()) {
+      throw mismatch(settings, objection.get() + ".");
     }
   }
 

@@ -102,7 +102,7 @@ class FleetStatusTest {
     fleet.run("load", "--config", "landing").exits(2).says("There is no *.yaml in landing");
     add("a");
     fleet.run("load", "--config", "feeds", "--table", "t").exits(2).says("for one table");
-    fleet.run("verify", "--config", "feeds").exits(2).says("only load and status");
+    fleet.run("verify", "--config", "feeds").exits(2).says("only load, status and validate");
   }
 
   private SimulatedFeed add(String name) {

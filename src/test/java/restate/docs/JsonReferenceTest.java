@@ -60,6 +60,7 @@ class JsonReferenceTest {
         "check",
         "With `--rows`, it prints one row on each line instead.",
         fieldsOf("command.check.CheckResult"));
+    add("validate", "", fieldsOf("command.validate.ValidationResult"));
     add("doctor", "", fieldsOf("report.Diagnosis"));
     add("local", "", fieldsOf("cli.LocalCommand$State"));
     add("delta convert", "", fieldsOf("extension.delta.DeltaConvert$Result"));

@@ -25,6 +25,7 @@ import restate.error.ErrorCode;
 import restate.error.Failure;
 import restate.error.Refusal;
 import restate.error.Wording;
+import restate.extension.SettingsCheck;
 import restate.extension.TableContext;
 import restate.format.InputFile;
 import restate.format.ReadHints;
@@ -104,6 +105,7 @@ public final class Check implements RowSink {
       Optional<Consumer<Map<String, @Nullable Object>>> printer) {
     TableSettings settings = context.settings();
     Ledger ledger = context.ledgers().open();
+    new SettingsCheck(context).offline(ledger);
     PresentSettings present = new PresentSettings(settings, ledger);
     present.checkMaskKey();
     ReadSpec readSpec = present.offlineReadSpec().orElse(null);

@@ -8,6 +8,8 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import restate.command.status.Status;
 import restate.config.SettingsSection;
+import restate.config.TableSettings;
+import restate.extension.Claims;
 import restate.extension.Follower;
 import restate.extension.RecentHour;
 import restate.extension.Reporter;
@@ -18,6 +20,7 @@ import restate.ledger.LedgerExtension;
 import restate.model.EventHour;
 import restate.model.PeriodId;
 import restate.report.ReportSection;
+import restate.table.TablePlan;
 
 /** Estimates how complete each event hour is, and tells schedulers when one is ready. */
 public final class CompletenessExtension implements Reporter {
@@ -40,6 +43,26 @@ public final class CompletenessExtension implements Reporter {
         CompletenessSettings.KEYS,
         CompletenessSettings.class,
         (root, table) -> Optional.of(CompletenessSettings.read(root)));
+  }
+
+  @Override
+  public void check(TablePlan plan) {
+    CompletenessSettings settings = CompletenessSettings.of(plan.settings());
+    // Without markers, a load makes no estimate.
+    if (plan.scope() == TablePlan.Scope.EVERY_COMMAND
+        || (settings.markers().isPresent() && plan.shape().isPresent())) {
+      plan.check(
+          () -> CompletenessSettings.checkHorizon(settings.horizon(plan.grain()), plan.grain()),
+          name(),
+          "horizon");
+    }
+  }
+
+  @Override
+  public void claim(TableSettings table, Claims claims) {
+    CompletenessSettings.of(table)
+        .markers()
+        .ifPresent(folder -> claims.other("the markers in " + folder, name(), "markers"));
   }
 
   @Override

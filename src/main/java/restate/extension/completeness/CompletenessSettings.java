@@ -13,6 +13,9 @@ import restate.config.TableSettings;
 import restate.config.ValueKey;
 import restate.config.ValueType;
 import restate.config.YamlSection;
+import restate.error.ErrorCode;
+import restate.error.Failure;
+import restate.error.Wording;
 import restate.model.Grain;
 
 /**
@@ -21,6 +24,8 @@ import restate.model.Grain;
  * @param horizon the configured horizon, or empty for the grain's default
  */
 record CompletenessSettings(Optional<Duration> horizon, Optional<Address> markers, HourRule rule) {
+  private static final int LONGEST_HORIZON = 2_000;
+
   static final KeyGroup KEYS = new KeyGroup("Completeness");
 
   static {
@@ -68,6 +73,16 @@ record CompletenessSettings(Optional<Duration> horizon, Optional<Address> marker
         MARKERS.find(root),
         new HourRule(
             COMPLETE.find(root), TableKeys.WATERMARK_DELAY.isSet(root), HOLD_LOW_VOLUME.get(root)));
+  }
+
+  static void checkHorizon(int horizon, Grain grain) {
+    if (horizon < 1 || horizon > LONGEST_HORIZON) {
+      throw new Failure(
+          ErrorCode.CONFIG,
+          "completeness.horizon must be from 1 to "
+              + Wording.count(LONGEST_HORIZON, grain.toString())
+              + ". Correct it, or leave it out.");
+    }
   }
 
   /** Returns the greatest lag that counts towards an estimate. */

@@ -12,9 +12,6 @@ import java.util.NavigableSet;
 import java.util.TreeMap;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
-import restate.error.ErrorCode;
-import restate.error.Failure;
-import restate.error.Wording;
 import restate.extension.completeness.forecast.CountGrid;
 import restate.extension.completeness.forecast.Nowcast;
 import restate.extension.completeness.forecast.Rhythm;
@@ -31,8 +28,6 @@ final class Triangle {
 
   /** A negative lag with less than this share of the rows is attributed to wrong clocks. */
   private static final double MATERIAL = 0.01;
-
-  private static final int LONGEST_HORIZON = 2_000;
 
   /** Later lags are left to the plain ladder, so that the time does not grow with the horizon. */
   static final int LAST_MODELLED_LAG = 48;
@@ -57,13 +52,7 @@ final class Triangle {
     this.fromHour = fromHour;
     this.shift = shift;
     int horizon = arrivals.horizon();
-    if (horizon < 1 || horizon > LONGEST_HORIZON) {
-      throw new Failure(
-          ErrorCode.CONFIG,
-          "completeness.horizon must be from 1 to "
-              + Wording.count(LONGEST_HORIZON, arrivals.grain().toString())
-              + ". Correct it, or leave it out.");
-    }
+    CompletenessSettings.checkHorizon(horizon, arrivals.grain());
     List<PeriodSummary> periods =
         arrivals.since((fromHour - FURTHEST_AHEAD) * arrivals.grain().seconds());
     this.firstLag = firstMaterialLag(periods);

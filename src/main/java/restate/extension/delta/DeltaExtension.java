@@ -12,6 +12,7 @@ import restate.command.status.Status;
 import restate.config.SettingsSection;
 import restate.config.TableSettings;
 import restate.extension.Auditor;
+import restate.extension.Claims;
 import restate.extension.Discrepancy;
 import restate.extension.Follower;
 import restate.extension.Gate;
@@ -22,8 +23,10 @@ import restate.extension.RunContext;
 import restate.extension.TableContext;
 import restate.ledger.Ledger;
 import restate.ledger.LedgerExtension;
+import restate.model.Column;
 import restate.model.ErasedValues;
 import restate.model.EventHour;
+import restate.model.RowShape;
 import restate.report.Checkup;
 import restate.report.Diagnosis;
 import restate.report.Remainder;
@@ -31,6 +34,7 @@ import restate.report.ReportSection;
 import restate.storage.FolderRights;
 import restate.storage.Location;
 import restate.table.EventTable;
+import restate.table.TablePlan;
 
 /**
  * Keeps a Delta Lake copy of the table. No Delta library class is loaded while it is up to date.
@@ -53,6 +57,30 @@ public final class DeltaExtension implements Auditor, Gate, Purgeable, Reporter 
   @Override
   public SettingsSection<?> settings() {
     return new SettingsSection<>(DeltaSettings.KEYS, DeltaSettings.class, DeltaSettings::read);
+  }
+
+  @Override
+  public void check(TablePlan plan) {
+    DeltaSettings delta = DeltaSettings.of(plan.settings()).orElse(null);
+    if (delta == null) {
+      return;
+    }
+    for (Column column : plan.shape().map(RowShape::columns).orElse(List.of())) {
+      plan.check(() -> CopyColumns.check(List.of(column), plan.grain()), TablePlan.keyOf(column));
+    }
+    plan.check(
+        () ->
+            plan.settings()
+                .location()
+                .ifPresent(table -> DeltaOwnership.checkApart(delta.location(), table)),
+        name(),
+        "location");
+  }
+
+  @Override
+  public void claim(TableSettings table, Claims claims) {
+    DeltaSettings.of(table)
+        .ifPresent(delta -> claims.other("the folder " + delta.location(), name(), "location"));
   }
 
   @Override

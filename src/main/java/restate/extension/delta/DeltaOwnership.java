@@ -76,16 +76,20 @@ record DeltaOwnership(Run run, Location folder, DeltaLog log, DeltaState mark) {
         + ". Nothing in it was changed.";
   }
 
-  private void checkFolder() {
-    Address own = Address.ofUri(folder.uri());
-    Address table = run.table().definition().location().map(Address::ofUri).orElse(null);
-    if (table != null && (own.below(table).isPresent() || table.below(own).isPresent())) {
+  /** Fails if the copy's folder is in the table's, or the other way round. */
+  static void checkApart(Address copy, Address table) {
+    if (copy.below(table).isPresent() || table.below(copy).isPresent()) {
       throw new Failure(
           ErrorCode.CONFIG,
-          folder
+          copy
               + " overlaps the table's own folder, so the table's readers could read its files."
               + ELSEWHERE);
     }
+  }
+
+  private void checkFolder() {
+    Address own = Address.ofUri(folder.uri());
+    run.table().definition().location().ifPresent(table -> checkApart(own, Address.ofUri(table)));
     if (own.scheme().startsWith("s3") && log.version() < 0) {
       run.report()
           .warn(

@@ -49,7 +49,7 @@ record DeltaSettings(Address location, Duration keep) {
         LOCATION
             .find(root)
             .orElseThrow(() -> DELTA.error(root, "delta needs a location: a folder for the copy."));
-    table.checkOutsideLanding(location);
+    table.checkOutsideLanding(location, DELTA.name(), LOCATION.name());
     return Optional.of(new DeltaSettings(location, KEEP.get(root)));
   }
 

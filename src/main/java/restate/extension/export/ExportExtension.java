@@ -8,7 +8,9 @@ import java.util.stream.Stream;
 import restate.archive.privacy.FormerValues;
 import restate.command.status.Status;
 import restate.config.SettingsSection;
+import restate.config.TableSettings;
 import restate.extension.Auditor;
+import restate.extension.Claims;
 import restate.extension.Discrepancy;
 import restate.extension.Follower;
 import restate.extension.Purgeable;
@@ -35,6 +37,13 @@ public final class ExportExtension implements Auditor, Purgeable, Reporter {
   @Override
   public SettingsSection<?> settings() {
     return ExportSettings.SECTION;
+  }
+
+  @Override
+  public void claim(TableSettings table, Claims claims) {
+    for (ExportSettings export : ExportSettings.of(table)) {
+      claims.other("the table " + export.comparableTarget(), "rollups", export.rollup(), "export");
+    }
   }
 
   @Override

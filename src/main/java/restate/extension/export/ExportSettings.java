@@ -146,7 +146,7 @@ record ExportSettings(
   }
 
   /** Returns {@link #target}, unless that leaves out the server to hide a password. */
-  private String comparableTarget() {
+  String comparableTarget() {
     return UNBOUNDED_PASSWORD.matcher(url).lookingAt() ? destination() : target();
   }
 

@@ -42,6 +42,11 @@ public final class MirrorExtension implements Source, Auditor, Gate, Reporter {
   }
 
   @Override
+  public boolean replacesLanding(TableSettings table) {
+    return table.section(MirrorSettings.class).isPresent();
+  }
+
+  @Override
   public Optional<LedgerExtension<?>> ledger() {
     return Optional.of(MirrorLedger.PART);
   }

@@ -1,5 +1,6 @@
 package restate.extension.rollup;
 
+import java.util.List;
 import java.util.Locale;
 import java.util.regex.MatchResult;
 import java.util.regex.Matcher;
@@ -36,7 +37,27 @@ final class Expressions {
       Pattern.compile(
           "\\b(?!(?:min|max|size|cast|if|coalesce|nvl|concat|concat_ws|sort_array|collect_set|collect_list|distinct|case|when|then|else|and|or|not|in)\\b)\\w+ ?\\(");
 
+  /**
+   * Matches a name where nothing but a column can stand: alone in an aggregate, or being tested.
+   */
+  private static final Pattern SURE_COLUMN =
+      Pattern.compile(
+          "\\b(?:count|sum|avg|min|max) ?\\( ?(?:distinct )?([a-z]\\w*) ?\\)"
+              + "|(?:^|\\( ?|\\b(?:and|or|when) )([a-z]\\w*)(?= ?[=<>!]| (?:is|in|like|between) )");
+
+  private static final Pattern NO_COLUMN = Pattern.compile("true|false|null|not|current_.*|.*__.*");
+
   private Expressions() {}
+
+  /** Returns some of the columns that an expression reads. Only Hive can tell them all. */
+  static List<String> sureColumns(String text) {
+    return SURE_COLUMN
+        .matcher(bare(text))
+        .results()
+        .map(found -> found.group(1) == null ? found.group(2) : found.group(1))
+        .filter(name -> !NO_COLUMN.matcher(name).matches())
+        .toList();
+  }
 
   /** Returns the text if it is one expression that cannot break out of its statement, or fails. */
   static String check(String text) {

@@ -30,6 +30,7 @@ import restate.model.TableName;
 import restate.report.Remainder;
 import restate.report.ReportSection;
 import restate.table.EventTable;
+import restate.table.TablePlan;
 
 /** Keeps windowed aggregates of the table up to date in tables of their own. */
 public final class RollupExtension
@@ -44,6 +45,11 @@ public final class RollupExtension
   @Override
   public SettingsSection<?> settings() {
     return RollupSettings.SECTION;
+  }
+
+  @Override
+  public void check(TablePlan plan) {
+    RollupSettings.of(plan.settings()).forEach(rollup -> new RollupFit(rollup).check(plan));
   }
 
   @Override

@@ -96,15 +96,7 @@ final class RollupFollower implements Follower {
     if (settings.retention().table().isEmpty()) {
       return;
     }
-    for (RollupSettings rollup : all()) {
-      if (settings.retention().table().orElseThrow().toSeconds() < rollup.window().size()) {
-        throw new Failure(
-            ErrorCode.CONFIG,
-            "The windows of rollup "
-                + rollup.name()
-                + " are longer than retention.table, so they would freeze before they are full. Nothing has expired.\nRaise retention.table, or shorten the window.");
-      }
-    }
+    all().forEach(rollup -> new RollupFit(rollup).checkRetention(settings.retention()));
     Run run = context.run();
     beforeLoad(context);
     context.replacer().finishInterrupted();

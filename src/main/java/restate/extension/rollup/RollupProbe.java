@@ -43,11 +43,7 @@ record RollupProbe(SqlEngine sql, RollupSettings rollup, String probe) {
     String id = UUID.randomUUID().toString().substring(0, 8);
     String name = Quoting.name(new TableName(tables.result().database(), "restate_probe_" + id));
     RollupProbe probe = new RollupProbe(tables.sql(), rollup, name);
-    if (shape.columns().get(shape.indexOf(shape.eventTime())).type().kind()
-        == ColumnType.Kind.TIMESTAMP_WITH_LOCAL_TIME_ZONE) {
-      throw probe.refusal(
-          "its event time has a local time zone. It takes a timestamp, date or string column.");
-    }
+    new RollupFit(rollup).checkEventTime(shape.columns().get(shape.indexOf(shape.eventTime())));
     List<String> columns = Lists.transform(shape.queryColumns(), Quoting::column);
     Template create = Template.named("rollup/create-probe").with("table", name);
     probe.sql.executeOnScratch(create.with("columns", String.join(", ", columns)).render());
@@ -162,12 +158,6 @@ record RollupProbe(SqlEngine sql, RollupSettings rollup, String probe) {
   }
 
   private Failure refusal(String reason) {
-    return new Failure(
-        ErrorCode.CONFIG,
-        "Rollup "
-            + rollup.name()
-            + " cannot be computed: "
-            + reason
-            + "\nMend it in the configuration.");
+    return new RollupFit(rollup).refusal(reason);
   }
 }

@@ -139,8 +139,8 @@ record RollupSettings(
 
   private static Optional<All> readAll(YamlSection root, TableSettings table) {
     YamlSection all = ROLLUP.parent(root);
-    if (!all.keys().isEmpty()) {
-      SqlEngine.checkOffered(table, "The key rollups");
+    if (!all.keys().isEmpty() && table.isIceberg()) {
+      throw table.locate(SqlEngine.missingFor("The key rollups"), "rollups");
     }
     return Optional.of(
         new All(all.keys().stream().map(name -> read(all, name, table.name())).toList()));

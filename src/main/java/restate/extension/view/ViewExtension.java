@@ -8,6 +8,7 @@ import restate.config.TableSettings;
 import restate.config.ValueKey;
 import restate.config.ValueType;
 import restate.extension.Auditor;
+import restate.extension.Claims;
 import restate.extension.Discrepancy;
 import restate.extension.Follower;
 import restate.extension.TableContext;
@@ -44,8 +45,15 @@ public final class ViewExtension implements Auditor {
         KEYS, Settings.class, (root, table) -> VIEW.find(root, text -> parse(text, table)));
   }
 
+  @Override
+  public void claim(TableSettings table, Claims claims) {
+    table.section(Settings.class).ifPresent(view -> claims.name(view.name(), name()));
+  }
+
   private static Settings parse(String text, TableSettings settings) {
-    SqlEngine.checkOffered(settings, "The key view");
+    if (settings.isIceberg()) {
+      throw settings.locate(SqlEngine.missingFor("The key view"), "view");
+    }
     TableName table = settings.name();
     TableName view = TableName.parse(text.contains(".") ? text : table.database() + "." + text);
     if (view.equals(table)) {

@@ -3,20 +3,26 @@ package restate.table.hive;
 import java.util.Optional;
 import java.util.function.Function;
 import org.slf4j.LoggerFactory;
+import restate.config.Address;
+import restate.config.TableSettings;
 import restate.error.ErrorCode;
 import restate.error.Failure;
 import restate.error.Pause;
+import restate.model.LayoutName;
 import restate.model.TableName;
 import restate.sql.ResultSink;
 import restate.storage.Storage;
 import restate.table.EventTable;
 import restate.table.TableAccess;
 import restate.table.TableCatalog;
+import restate.table.TablePlan;
 import restate.table.TableSurvey;
 import restate.table.hive.client.Catalog;
 import restate.table.hive.client.Connector;
 import restate.table.hive.client.HiveSession;
 import restate.table.hive.core.HiveTable;
+import restate.table.hive.core.RouteRequirements;
+import restate.table.hive.core.TableCreation;
 import restate.table.hive.load.DirectRouteProbe;
 import restate.table.hive.sql.HiveSurvey;
 
@@ -61,6 +67,23 @@ public record HiveCatalog(Connector connector) implements TableCatalog {
       Pause.checkInterrupted();
       LoggerFactory.getLogger(HiveCatalog.class).debug("The direct route was not tried", e);
       return Optional.of("Hive could not be asked; see restate doctor");
+    }
+  }
+
+  @Override
+  public void check(TablePlan plan) {
+    TableSettings settings = plan.settings();
+    LayoutName layout = plan.layout();
+    plan.check(connector::checkSettings, "hive", "url");
+    if (plan.isNew()) {
+      plan.check(() -> TableCreation.checkFormat(layout, settings.storedAs()), "stored-as");
+      plan.check(
+          () -> TableCreation.checkFolder(layout, settings.location().map(Address::uri)),
+          "location");
+    }
+    // An existing table has a format of its own, and only its layout is known.
+    if (plan.isNew() || layout == LayoutName.ACID) {
+      plan.check(() -> RouteRequirements.check(settings, Optional.empty(), layout), "route");
     }
   }
 

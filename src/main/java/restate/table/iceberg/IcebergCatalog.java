@@ -9,6 +9,7 @@ import restate.config.IcebergSettings;
 import restate.config.TableSettings;
 import restate.datafile.iceberg.IcebergFileForm;
 import restate.datafile.iceberg.TransformKeys;
+import restate.model.Column;
 import restate.model.LayoutName;
 import restate.model.PeriodId;
 import restate.model.RowShape;
@@ -19,6 +20,7 @@ import restate.table.EventTable;
 import restate.table.PlannedKeys;
 import restate.table.TableAccess;
 import restate.table.TableCatalog;
+import restate.table.TablePlan;
 import restate.table.TableSchema;
 import restate.table.TableSurvey;
 import restate.table.iceberg.catalog.CatalogConnector;
@@ -55,6 +57,26 @@ public record IcebergCatalog(CatalogConnector connector) implements TableCatalog
           .load(name)
           .map(table -> work.apply(new IcebergSurvey(() -> table, IcebergDescription.of(table))));
     }
+  }
+
+  @Override
+  public void check(TablePlan plan) {
+    TableSettings settings = plan.settings();
+    if (plan.isNew() && plan.hasColumns()) {
+      for (Column column : settings.columns()) {
+        plan.check(() -> SchemaPlan.plainTypeOf(settings, column), TablePlan.keyOf(column));
+      }
+      plan.eventTime()
+          .filter(time -> time.type().isText())
+          .ifPresent(
+              time ->
+                  plan.check(() -> SchemaPlan.checkTime(settings, time), TablePlan.keyOf(time)));
+    }
+  }
+
+  @Override
+  public void preload() {
+    connector.preload();
   }
 
   @Override

@@ -25,7 +25,6 @@ public final class IcebergTableKind implements TableKind {
             new HadoopStorage(login::ensure),
             login::ensureKerberos,
             calls);
-    connector.preload();
     return new IcebergCatalog(connector);
   }
 }

@@ -3,6 +3,7 @@ package restate.command.load.watch;
 import static com.google.common.collect.Comparators.min;
 
 import com.google.common.base.Stopwatch;
+import com.google.common.collect.Maps;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -15,6 +16,7 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
 import restate.command.load.Round;
+import restate.config.YamlFiles;
 import restate.error.ErrorCode;
 import restate.error.Failure;
 import restate.error.Refusal;
@@ -41,7 +43,7 @@ final class WatchedTable {
   private final Stopwatch uptime;
   private final ListingPace pace;
   private final Map<String, Refusal> refusals = new HashMap<>();
-  private Map<String, Object> configuration = Map.of();
+  private Map<Path, Object> configuration = Map.of();
   private @Nullable Arrivals arrivals;
   private @Nullable RunReport report;
   private Duration restUntil = Duration.ZERO;
@@ -56,22 +58,31 @@ final class WatchedTable {
     this.pace = new ListingPace(uptime);
   }
 
-  /** Starts afresh if the file has changed, once whoever writes it has had time to finish. */
+  /**
+   * Starts afresh if the file or one that it extends has changed, once whoever writes it has had
+   * time to finish.
+   */
   void checkConfiguration() {
-    Map<String, Object> now;
-    try {
-      now = Files.readAttributes(configurations.path(file), "unix:size,ctime,ino");
-    } catch (IOException e) {
-      // Either the table needs no file, or the load will say what is wrong.
-      now = Map.of("missing", true);
-    }
-    if (!now.equals(configuration)) {
+    if (configuration.isEmpty() || !marksOf(configuration.keySet()).equals(configuration)) {
       boolean isStart = configuration.isEmpty() && !hasCome(Round.QUIET);
       restUntil = isStart ? Duration.ZERO : after(Round.QUIET);
-      configuration = now;
+      configuration = marksOf(YamlFiles.chainOf(configurations.path(file)));
       arrivals = null;
       loadDue = Duration.ZERO;
       backOff = FIRST_RETRY;
+    }
+  }
+
+  private static Map<Path, Object> marksOf(Iterable<Path> files) {
+    return Maps.toMap(files, WatchedTable::markOf);
+  }
+
+  private static Object markOf(Path file) {
+    try {
+      return Files.readAttributes(file, "unix:size,ctime,ino");
+    } catch (IOException e) {
+      // Either the table needs no file, or the load will say what is wrong.
+      return "missing";
     }
   }
 

@@ -21,12 +21,12 @@ import restate.table.hive.sql.HiddenFolders;
 import restate.table.hive.sql.TableSql;
 
 /** Creates the event table, with its layout, keys and folder. */
-record TableCreation(HiveTable table) {
+public record TableCreation(HiveTable table) {
   private static final Pattern MANAGED_ONLY =
       Pattern.compile("within .*database's managed ?[lL]ocation");
 
   /** Fails if a new table of this layout cannot be stored in this format. */
-  static void checkFormat(LayoutName layout, StorageFormat format) {
+  public static void checkFormat(LayoutName layout, StorageFormat format) {
     if (layout == LayoutName.ACID && format != StorageFormat.ORC) {
       throw new Failure(
           ErrorCode.CONFIG,
@@ -38,6 +38,17 @@ record TableCreation(HiveTable table) {
     }
   }
 
+  /** Fails if a new table of this layout cannot be in this folder. */
+  public static void checkFolder(LayoutName layout, Optional<String> folder) {
+    if (layout == LayoutName.ACID && folder.filter(HiddenFolders::hides).isPresent()) {
+      throw new Failure(
+          ErrorCode.CONFIG,
+          "Hive would read no rows of an acid table in "
+              + Wording.printable(folder.get())
+              + ", since a folder in that path starts with . or _.\nChoose another location.");
+    }
+  }
+
   void create(Map<String, String> properties) {
     table.createDatabaseIfMissing();
     Optional<String> folder =
@@ -45,13 +56,7 @@ record TableCreation(HiveTable table) {
             .settings()
             .location()
             .map(address -> table.access().folders().storage().open(address).uri());
-    if (table.isAcid() && folder.filter(HiddenFolders::hides).isPresent()) {
-      throw new Failure(
-          ErrorCode.CONFIG,
-          "Hive would read no rows of an acid table in "
-              + Wording.printable(folder.get())
-              + ", since a folder in that path starts with . or _.\nChoose another location.");
-    }
+    checkFolder(table.schema().layout(), folder);
     // A table of own files leaves them when it is dropped, and its ledger replaces them.
     if (!(table.schema().layout().hasOwnFiles() && table.ledger().binding().isPresent())) {
       table.unlessDryRun(() -> folder.ifPresent(new TableFolder(table)::checkVacant));

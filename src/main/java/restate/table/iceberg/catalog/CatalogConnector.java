@@ -19,6 +19,9 @@ public interface CatalogConnector {
     return Optional.empty();
   }
 
+  /** Starts in the background on what the first connection will need. */
+  default void preload() {}
+
   /** Creates what the catalog needs to hold its first table. Looking at it creates nothing. */
   default void install() {}
 

@@ -87,6 +87,7 @@ public record ConfiguredConnector(
   }
 
   /** Begins the slow part of a first connection in the background, and contacts nothing. */
+  @Override
   public void preload() {
     if (settings.sqliteFile().isPresent()) {
       SqlCatalog.preloadSqlite();

@@ -6,8 +6,6 @@ import java.util.Map;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.iceberg.catalog.Catalog;
 import org.apache.iceberg.io.FileIO;
-import restate.error.ErrorCode;
-import restate.error.Failure;
 import restate.storage.HadoopStorage;
 
 /** Makes the catalogs of {@code type: hive}. */
@@ -56,11 +54,6 @@ public final class MetastoreCatalogs {
   /** The catalog's keys override those of {@code hive-site.xml} on the class path. */
   private static Configuration settings(Map<String, String> properties) {
     String uris = properties.getOrDefault("uri", "");
-    if (!uris.matches("thrift://[\\w.-]+:\\d{1,5}(,thrift://[\\w.-]+:\\d{1,5})*")) {
-      throw new Failure(
-          ErrorCode.CONFIG,
-          "iceberg.catalog.uri is not the address of a Hive metastore.\nWrite it as thrift://HOST:9083, with commas between several.");
-    }
     Configuration settings = HadoopStorage.settings();
     settings.addResource("hive-site.xml");
     // A site's file often names a hook that only HiveServer2 has.

@@ -42,11 +42,7 @@ public record SchemaPlan(TableSettings settings, TableSchema wanted) {
   public PartitionSpec newSpec(Schema schema) {
     RowShape shape = wanted.shape();
     Column time = shape.columns().get(shape.indexOf(shape.eventTime()));
-    if (!time.type().isTime()) {
-      throw TableSchema.mismatch(
-          settings,
-          "Iceberg cannot partition by the time in " + time + ".\nMake it a timestamp in columns.");
-    }
+    checkTime(settings, time);
     PartitionSpec.Builder spec = PartitionSpec.builderFor(schema);
     boolean byHour = shape.grain() == Grain.HOUR && time.type().kind() != ColumnType.Kind.DATE;
     String name = time.name() + (byHour ? "_hour" : "_day");
@@ -66,6 +62,15 @@ public record SchemaPlan(TableSettings settings, TableSchema wanted) {
       spec.identity(column);
     }
     return spec.build();
+  }
+
+  /** Fails unless a new table can be partitioned by this column. */
+  public static void checkTime(TableSettings settings, Column time) {
+    if (!time.type().isTime()) {
+      throw TableSchema.mismatch(
+          settings,
+          "Iceberg cannot partition by the time in " + time + ".\nMake it a timestamp in columns.");
+    }
   }
 
   /** Returns the update that gives a table the appended and the widened columns. */
@@ -106,11 +111,11 @@ public record SchemaPlan(TableSettings settings, TableSchema wanted) {
         if (at < fields.size()) {
           widen(update, schema, fields.get(at), parts.get(at));
         } else {
-          update.addColumn(path, parts.get(at).name(), plainTypeOf(parts.get(at)));
+          update.addColumn(path, parts.get(at).name(), plainTypeOf(settings, parts.get(at)));
         }
       }
     } else if (!IcebergTypes.spell(type).equals(column.type().toString())) {
-      Type.PrimitiveType wider = plainTypeOf(column).asPrimitiveType();
+      Type.PrimitiveType wider = plainTypeOf(settings, column).asPrimitiveType();
       if (!TypeUtil.isPromotionAllowed(type, wider)) {
         throw TableSchema.mismatch(
             settings,
@@ -134,10 +139,12 @@ public record SchemaPlan(TableSettings settings, TableSchema wanted) {
 
   @CanIgnoreReturnValue
   private Type typeOf(Column column) {
-    return plainTypeOf(asDeclared(column));
+    return plainTypeOf(settings, asDeclared(column));
   }
 
-  private Type plainTypeOf(Column column) {
+  /** Fails if Iceberg has no such type. */
+  @CanIgnoreReturnValue
+  public static Type plainTypeOf(TableSettings settings, Column column) {
     try {
       return IcebergTypes.of(column.type(), new AtomicInteger()::incrementAndGet);
     } catch (IllegalArgumentException e) {

@@ -179,6 +179,19 @@ class WatchIT {
   }
 
   @Test
+  void readsAChangedFileThatTheConfigurationExtends() {
+    TestFiles.write(site.path("_base.yaml"), TestPipeline.COLUMNS);
+    site.configure("extends: _base.yaml");
+    deliver(site, 0, 3);
+    try (RunningWatcher watcher = new RunningWatcher(site)) {
+      watcher.awaitRows(3);
+      TestFiles.write(site.path("_base.yaml"), TestPipeline.COLUMNS + "grain: week");
+
+      watcher.awaitMessage("_base.yaml, line 2: grain cannot be");
+    }
+  }
+
+  @Test
   void mirrorFollowsItsPrimary() {
     deliver(site, 0, 3);
     site.ok("load");

@@ -1,0 +1,220 @@
+package restate.config;
+
+import static java.util.stream.Collectors.joining;
+
+import java.io.ByteArrayInputStream;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.InvalidPathException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import org.slf4j.LoggerFactory;
+import org.snakeyaml.engine.v2.api.LoadSettings;
+import org.snakeyaml.engine.v2.api.lowlevel.Compose;
+import org.snakeyaml.engine.v2.api.lowlevel.Parse;
+import org.snakeyaml.engine.v2.common.FlowStyle;
+import org.snakeyaml.engine.v2.events.CollectionEndEvent;
+import org.snakeyaml.engine.v2.events.CollectionStartEvent;
+import org.snakeyaml.engine.v2.events.Event;
+import org.snakeyaml.engine.v2.exceptions.MarkedYamlEngineException;
+import org.snakeyaml.engine.v2.exceptions.YamlEngineException;
+import org.snakeyaml.engine.v2.nodes.MappingNode;
+import org.snakeyaml.engine.v2.nodes.Node;
+import org.snakeyaml.engine.v2.nodes.NodeTuple;
+import org.snakeyaml.engine.v2.nodes.ScalarNode;
+import org.snakeyaml.engine.v2.nodes.Tag;
+import restate.error.ErrorCode;
+import restate.error.Failure;
+
+/**
+ * Reads a configuration file, and lays it over the files that it {@code extends}. Each node of the
+ * result keeps the file and line where it was written.
+ */
+public final class YamlFiles {
+  private static final String EXTENDS = TableKeys.EXTENDS.name();
+  private static final int DEEPEST = 32;
+  private static final int LONGEST_CHAIN = 10;
+
+  /** No setting is deeper, and an alias may make a mapping contain itself. */
+  private static final int DEEPEST_MERGE = 6;
+
+  private final List<Path> chain = new ArrayList<>();
+
+  private YamlFiles() {}
+
+  static MappingNode read(Path file) {
+    if (Files.isDirectory(file)) {
+      throw new Failure(
+          ErrorCode.CONFIG,
+          file
+              + " is a folder, which only load, status and validate take. Name one of its files with --config.");
+    }
+    try {
+      return new YamlFiles().readChain(file);
+    } catch (IOException e) {
+      throw unreadable(file.toString(), e);
+    }
+  }
+
+  /** Returns the file and those that it extends, up to the first that cannot be read. */
+  public static List<Path> chainOf(Path file) {
+    YamlFiles files = new YamlFiles();
+    try {
+      files.readChain(file.normalize());
+    } catch (Failure | IOException e) {
+      LoggerFactory.getLogger(YamlFiles.class).debug("Cannot read all of {}", file, e);
+    }
+    return files.chain;
+  }
+
+  /** Parses one file's text. The name is empty for text that is in no file. */
+  static MappingNode parse(String file, byte[] yaml) {
+    LoadSettings settings = LoadSettings.builder().setLabel(file).build();
+    try {
+      checkDepth(settings, yaml);
+      Node root =
+          new Compose(settings).composeInputStream(new ByteArrayInputStream(yaml)).orElse(null);
+      if (root == null || isBlank(root)) {
+        return new MappingNode(Tag.MAP, List.of(), FlowStyle.AUTO);
+      } else if (root instanceof MappingNode mapping) {
+        return mapping;
+      }
+      throw new Fault(root.getStartMark(), YamlSection.NOT_A_SECTION);
+    } catch (MarkedYamlEngineException e) {
+      // The exception's own message quotes the line, which may hold a password.
+      throw new Fault(e.getProblemMark(), "this is not valid YAML: " + e.getProblem() + ".");
+    } catch (YamlEngineException e) {
+      throw unreadable(file, e);
+    }
+  }
+
+  static boolean isBlank(Node node) {
+    return isPlain(node, "");
+  }
+
+  private MappingNode readChain(Path file) throws IOException {
+    chain.add(file);
+    MappingNode own = parse(file.toString(), Files.readAllBytes(file));
+    List<NodeTuple> entries = new ArrayList<>(own.getValue());
+    List<NodeTuple> links = entries.stream().filter(one -> nameOf(one).equals(EXTENDS)).toList();
+    if (links.size() > 1) {
+      throw new Fault(links.get(1).getKeyNode().getStartMark(), "extends is set twice. Keep one.");
+    }
+    entries.removeAll(links);
+    own.setValue(entries);
+    return links.isEmpty() || isBlank(links.get(0).getValueNode())
+        ? own
+        : merge(readBase(file, links.get(0).getValueNode()), own, 0);
+  }
+
+  private MappingNode readBase(Path file, Node link) {
+    if (!(link instanceof ScalarNode name)) {
+      throw new Fault(link.getStartMark(), "extends takes one file, which may extend another.");
+    } else if (chain.size() == LONGEST_CHAIN) {
+      throw new Fault(
+          link.getStartMark(),
+          "extends makes a chain of more than " + LONGEST_CHAIN + " files. Merge some of them.");
+    }
+    try {
+      Path base = file.resolveSibling(name.getValue()).normalize();
+      if (isInChain(base)) {
+        String circle = chain.stream().map(one -> one + " extends ").collect(joining()) + base;
+        throw new Fault(
+            link.getStartMark(), "extends goes in a circle: " + circle + ". Take one out.");
+      }
+      return readChain(base);
+    } catch (IOException | InvalidPathException e) {
+      throw new Fault(
+          link.getStartMark(),
+          "cannot read the file that extends names: "
+              + Failure.reason(e)
+              + ". Give its path from this file's folder.");
+    }
+  }
+
+  private boolean isInChain(Path base) throws IOException {
+    for (Path known : chain) {
+      if (Files.exists(base) && Files.isSameFile(known, base)) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  /**
+   * An inherited key keeps its place, and new keys follow. A key that one file has twice stays
+   * twice, for {@link YamlSection} to refuse.
+   */
+  private static MappingNode merge(MappingNode base, MappingNode own, int depth) {
+    List<NodeTuple> entries = new ArrayList<>(base.getValue());
+    Set<String> seen = new HashSet<>();
+    for (NodeTuple entry : own.getValue()) {
+      int at = entries.stream().map(YamlFiles::nameOf).toList().indexOf(nameOf(entry));
+      boolean isInherited = seen.add(nameOf(entry)) && at >= 0;
+      if (!isInherited) {
+        over(Optional.empty(), entry, depth).ifPresent(entries::add);
+      } else {
+        Node inherited = entries.remove(at).getValueNode();
+        over(Optional.of(inherited), entry, depth).ifPresent(one -> entries.add(at, one));
+      }
+    }
+    return new MappingNode(
+        Tag.MAP, true, entries, FlowStyle.AUTO, own.getStartMark(), own.getEndMark());
+  }
+
+  /** Returns the entry as it stands over an inherited value, or empty if it unsets the key. */
+  private static Optional<NodeTuple> over(Optional<Node> inherited, NodeTuple entry, int depth) {
+    Node value = entry.getValueNode();
+    // In null-marker, the word is what the files have.
+    if (isPlain(value, "~") || (isPlain(value, "null") && !nameOf(entry).equals("null-marker"))) {
+      return Optional.empty();
+    }
+    MappingNode section = inherited.orElse(null) instanceof MappingNode found ? found : null;
+    if (value instanceof MappingNode own && depth < DEEPEST_MERGE) {
+      MappingNode base =
+          section == null ? new MappingNode(Tag.MAP, List.of(), FlowStyle.AUTO) : section;
+      value = merge(base, own, depth + 1);
+    } else if (section != null && isBlank(value)) {
+      // A section whose lines are all commented out must not lose the masks that it inherits.
+      value = section;
+    }
+    return Optional.of(new NodeTuple(entry.getKeyNode(), value));
+  }
+
+  private static String nameOf(NodeTuple entry) {
+    return entry.getKeyNode() instanceof ScalarNode key ? key.getValue() : "";
+  }
+
+  private static boolean isPlain(Node node, String text) {
+    return node instanceof ScalarNode scalar && scalar.isPlain() && scalar.getValue().equals(text);
+  }
+
+  private static Fault unreadable(String file, Exception cause) {
+    return new Fault(
+        ErrorCode.CONFIG,
+        file,
+        Optional.empty(),
+        "Cannot read the configuration: " + Failure.reason(cause) + ".",
+        Fault.Subject.FILE);
+  }
+
+  /** Limits the nesting before the library builds nodes recursively. Parsing does not recurse. */
+  private static void checkDepth(LoadSettings settings, byte[] yaml) {
+    int depth = 0;
+    for (Event event : new Parse(settings).parseInputStream(new ByteArrayInputStream(yaml))) {
+      depth +=
+          event instanceof CollectionStartEvent ? 1 : event instanceof CollectionEndEvent ? -1 : 0;
+      if (depth > DEEPEST) {
+        throw new Fault(
+            event.getStartMark(),
+            "lists and mappings nest deeper than the limit of "
+                + DEEPEST
+                + " levels. No setting needs that many.");
+      }
+    }
+  }
+}
