@@ -1,6 +1,6 @@
 # Amazon Data Firehose writes 2024/03/05/10/clicks-1-2024-03-05-10-04-11-<uuid>, often with nothing between
 # the JSON records.
-table: clicks
+table: firehose_clicks
 landing: landing
 columns:
   event_time: timestamp

@@ -1,6 +1,6 @@
 # Flume names a file for the millisecond at which it was opened, as in FlumeData.1709632800123. The name
 # ends in .tmp until the file is closed, and restate waits for that.
-table: clicks
+table: flume_clicks
 landing: landing
 columns:
   event_time: timestamp

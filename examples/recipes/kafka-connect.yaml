@@ -1,7 +1,7 @@
 # Kafka Connect's time-based partitioner writes
 # clicks/year=2024/month=03/day=05/hour=10/clicks+0+0000000000.json. The HDFS sink's +tmp folder is never
 # read.
-table: clicks
+table: connect_clicks
 landing: landing
 columns:
   event_time: timestamp

@@ -1,6 +1,6 @@
 # Secor writes SequenceFiles, as in clicks/dt=2024-03-05/hr=10/1_0_00000000000000001200. Each value is one
 # record, and the keys are not loaded.
-table: clicks
+table: secor_clicks
 landing: landing
 columns:
   event_time: timestamp
