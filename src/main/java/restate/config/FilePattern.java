@@ -33,7 +33,7 @@ public final class FilePattern {
   public FilePattern(String regex) {
     this.pattern = Pattern.compile(regex);
     this.groups =
-        Stream.concat(Stream.of("period", "epoch"), PARTS.stream())
+        Stream.concat(Stream.of("period", "epoch", "sender"), PARTS.stream())
             .filter(group -> regex.contains("(?<" + group + ">"))
             .collect(toSet());
   }
@@ -62,6 +62,16 @@ public final class FilePattern {
     return pattern.matcher(path).matches();
   }
 
+  public boolean namesSender() {
+    return groups.contains("sender");
+  }
+
+  /** Returns the text of the group {@code sender}, which is empty if the path has none. */
+  public String sender(String path) {
+    Matcher match = pattern.matcher(path);
+    return match.matches() ? group(match, "sender").orElse("") : "";
+  }
+
   /** Returns the text of the group {@code period}, as the path spells it. */
   public Optional<String> spelling(String path) {
     Matcher match = pattern.matcher(path);
@@ -81,6 +91,11 @@ public final class FilePattern {
         .or(() -> fromEpoch(match, length, zone))
         .or(() -> fromParts(match, length))
         .filter(digits -> digits.length() == length.shape().length());
+  }
+
+  @Override
+  public String toString() {
+    return pattern.pattern();
   }
 
   private Optional<String> group(Matcher match, String name) {

@@ -67,7 +67,10 @@ public record SourceSettings(
           - `period`: the period's own digits, from which any other character is dropped.
           - `year`, `month`, `day`, and `hour` and `minute` as far as the period needs them, padded
             or not. A year of two digits is from 1970 to 2069, and a month may be an English name.
-          - `epoch`: seconds, milliseconds, microseconds or nanoseconds since 1970.""");
+          - `epoch`: seconds, milliseconds, microseconds or nanoseconds since 1970.
+
+          A group named `sender` gives the file's collector or host. Without it, restate finds
+          senders in the paths by itself.""");
   private static final ValueKey<String> PERIOD_FROM =
       KEYS.value(
           "source.period-from",

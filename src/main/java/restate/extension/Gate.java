@@ -15,4 +15,11 @@ public interface Gate extends Extension {
   default Optional<PeriodId> openPeriod(Ledger ledger) {
     return Optional.empty();
   }
+
+  /**
+   * Returns true if each file that it lands has rows of all senders, whatever the name suggests.
+   */
+  default boolean mergesSenders(Ledger ledger) {
+    return false;
+  }
 }

@@ -37,6 +37,16 @@ public interface Reporter extends Extension {
     return List.of();
   }
 
+  /** Returns the names of the feed's senders. */
+  default List<String> senders(TableContext context, Ledger ledger) {
+    return List.of();
+  }
+
+  /** Returns the senders whose rows are awaited, largest first. */
+  default List<MissingSender> missingSenders(TableContext context, Ledger ledger) {
+    return List.of();
+  }
+
   /** Is called after a run (but not a dry run) has ended, in any way, and released the lock. */
   default void afterRun(TableContext context, RunSpec spec, RunReport report, Instant started) {}
 

@@ -75,6 +75,16 @@ public record TableContext(
     return extensions.collect(Reporter.class, reporter -> reporter.lowHours(this, ledger));
   }
 
+  /** Returns the names of the feed's senders. */
+  public List<String> senders(Ledger ledger) {
+    return extensions.collect(Reporter.class, reporter -> reporter.senders(this, ledger));
+  }
+
+  /** Returns the senders whose rows are awaited, largest first. */
+  public List<MissingSender> missingSenders(Ledger ledger) {
+    return extensions.collect(Reporter.class, reporter -> reporter.missingSenders(this, ledger));
+  }
+
   /** Opens the table to be read as it is. */
   public EventTable openTable(Ledger ledger) {
     return catalog.open(TableAccess.reading(folders, platform, ledger));

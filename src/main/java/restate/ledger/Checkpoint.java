@@ -25,15 +25,19 @@ import restate.storage.Location;
  * all. It is only a cache, and is ignored if it is missing, damaged or in another format.
  */
 record Checkpoint(
-    Head head, SortedTable periods, SortedTable arrivals, SortedTable files, SortedTable names) {
+    Head head, SortedTable periods, RecentCopies recent, SortedTable files, SortedTable names) {
   private static final Logger LOG = LoggerFactory.getLogger(Checkpoint.class);
   private static final String PREFIX = "checkpoint-";
-  private static final String NAME = PREFIX + 5;
+  private static final String NAME = PREFIX + 6;
 
   /** The state before the first entry. */
   static final Checkpoint EMPTY =
       new Checkpoint(
-          Head.EMPTY, SortedTable.EMPTY, SortedTable.EMPTY, SortedTable.EMPTY, SortedTable.EMPTY);
+          Head.EMPTY,
+          SortedTable.EMPTY,
+          new RecentCopies(SortedTable.EMPTY, SortedTable.EMPTY),
+          SortedTable.EMPTY,
+          SortedTable.EMPTY);
 
   /**
    * The parts of a checkpoint that stay small.
@@ -65,7 +69,7 @@ record Checkpoint(
             Map.of(),
             List.of(),
             List.of(),
-            new FileIndex.Stored(Map.of(), Map.of()),
+            new FileIndex.Stored(Map.of(), Map.of(), List.of()),
             MaintenanceState.NONE,
             Map.of(),
             List.of(),
@@ -99,7 +103,7 @@ record Checkpoint(
           new Checkpoint(
               Json.MAPPER.readValue(head, Head.class),
               new SortedTable(bytes),
-              new SortedTable(bytes),
+              new RecentCopies(new SortedTable(bytes), new SortedTable(bytes)),
               new SortedTable(bytes),
               new SortedTable(bytes)));
     } catch (IOException | Failure e) {

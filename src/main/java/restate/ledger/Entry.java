@@ -34,6 +34,7 @@ import restate.storage.Checksum;
   @JsonSubTypes.Type(value = Entry.Commit.class, name = "commit"),
   @JsonSubTypes.Type(value = Entry.Adoption.class, name = "adoption"),
   @JsonSubTypes.Type(value = Entry.Skip.class, name = "skip"),
+  @JsonSubTypes.Type(value = Entry.SenderSkip.class, name = "sender"),
   @JsonSubTypes.Type(value = Entry.Refused.class, name = "refused"),
   @JsonSubTypes.Type(value = Entry.Lifted.class, name = "lifted"),
   @JsonSubTypes.Type(value = Entry.ExpiryIntent.class, name = "expiry"),
@@ -119,6 +120,9 @@ public sealed interface Entry {
 
   /** Records that a file with this name and these bytes must never be loaded. */
   record Skip(RunStamp run, FileFingerprint file, String reason) implements OfRun {}
+
+  /** Records that no hour waits for a sender, the subject, until it sends a period after this. */
+  record SenderSkip(RunStamp run, String subject, PeriodId after) implements Standing, OfRun {}
 
   /**
    * Records that a load refused a period.

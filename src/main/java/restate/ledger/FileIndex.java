@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toSet;
 
+import com.google.common.collect.EvictingQueue;
 import com.google.common.collect.HashMultimap;
 import com.google.common.collect.ListMultimap;
 import com.google.common.collect.Maps;
@@ -19,6 +20,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Queue;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import restate.model.PeriodId;
@@ -29,6 +31,8 @@ public final class FileIndex {
   /** This many digits of a checksum identify a duplicate file well enough to look at it. */
   private static final int DIGITS_KEPT = 24;
 
+  private static final int COPIES_KEPT = 1_000;
+
   private static final Known UNKNOWN = new Known(null, null);
 
   private final SortedTable storedFiles;
@@ -37,12 +41,14 @@ public final class FileIndex {
   private final Map<String, String> namesByChecksum = new HashMap<>();
   private final Map<String, PeriodId> begun;
   private final SetMultimap<String, String> skipped = HashMultimap.create();
+  private final Queue<Holder> copies = EvictingQueue.create(COPIES_KEPT);
   private final StandingEntries standing;
 
   /** The part of a checkpoint's head that this class restores. */
-  record Stored(Map<String, PeriodId> begun, Map<String, Set<String>> skipped) {}
+  record Stored(
+      Map<String, PeriodId> begun, Map<String, Set<String>> skipped, List<Holder> copies) {}
 
-  /** A file that a version of the period has had. */
+  /** A file that the period has had. */
   public record Holder(PeriodId period, String name) {}
 
   /** The checksum of the file last loaded from a landing path, and the period that it went to. */
@@ -92,6 +98,7 @@ public final class FileIndex {
     this.standing = standing;
     this.begun = new HashMap<>(checkpoint.head().files().begun());
     checkpoint.head().files().skipped().forEach(skipped::putAll);
+    copies.addAll(checkpoint.head().files().copies());
   }
 
   public Optional<Taken> lastTaken(String name) {
@@ -125,6 +132,16 @@ public final class FileIndex {
   /** Returns the checksums of the files that were skipped under this name. */
   public Set<String> skipped(String name) {
     return Collections.unmodifiableSet(skipped.get(name));
+  }
+
+  /** Returns the skipped files, as they were last seen. */
+  public List<FileFingerprint> skippedFiles() {
+    return skipped.keySet().stream().map(name -> requireNonNull(known(name).seen())).toList();
+  }
+
+  /** Returns the last files that were left out as copies. */
+  public List<Holder> recentCopies() {
+    return List.copyOf(copies);
   }
 
   /** Returns the landing files that hold rows and that no load takes, as they were last seen. */
@@ -195,8 +212,11 @@ public final class FileIndex {
       see(skip.file());
     } else if (entry instanceof Entry.Checksums checksums) {
       checksums.files().forEach(this::see);
-    } else if (entry instanceof Entry.Copies copies) {
-      copies.files().forEach(file -> take(copies.processTime(), file));
+    } else if (entry instanceof Entry.Copies found) {
+      for (FileFingerprint file : found.files()) {
+        take(found.processTime(), file);
+        copies.add(new Holder(found.processTime(), file.name()));
+      }
     }
   }
 
@@ -231,7 +251,7 @@ public final class FileIndex {
   }
 
   Stored stored() {
-    return new Stored(begun, allSkipped());
+    return new Stored(begun, allSkipped(), recentCopies());
   }
 
   /** Returns the checksums of the skipped files, by name. */

@@ -191,6 +191,16 @@ public final class Ledger {
     periods.forEachArrival(period, hours);
   }
 
+  /** Passes on the name of each file that a loaded period has taken, with its records there. */
+  public void forEachFile(PeriodId period, ObjLongConsumer<String> files) {
+    periods.forEachFile(period, files);
+  }
+
+  /** Returns the last skip of each sender. */
+  public List<Entry.SenderSkip> senderSkips() {
+    return standing.all(Entry.SenderSkip.class);
+  }
+
   public List<PeriodId> unfinished() {
     return periods.unfinished();
   }

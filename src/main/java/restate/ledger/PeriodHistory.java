@@ -10,6 +10,8 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.TreeSet;
+import java.util.function.ObjLongConsumer;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -120,6 +122,19 @@ public final class PeriodHistory {
   /** Returns the landing files that count as loaded into this period, by name. */
   public Map<String, FileFingerprint> taken() {
     return Collections.unmodifiableMap(taken);
+  }
+
+  /**
+   * Passes on the name and the records of each file of the current version, and with no records
+   * each other file that counts as loaded.
+   */
+  void forEachFile(ObjLongConsumer<String> records) {
+    Set<String> leftOut = new TreeSet<>(taken.keySet());
+    for (Version.SourceFile file : current().map(Version::files).orElse(List.of())) {
+      leftOut.remove(file.name());
+      records.accept(file.name(), file.records());
+    }
+    leftOut.forEach(name -> records.accept(name, 0));
   }
 
   /** Returns the checksums of the files that any version has, or that count as loaded. */

@@ -30,7 +30,7 @@ import restate.model.PeriodId;
  */
 final class PeriodIndex {
   private final SortedTable stored;
-  private final RecentArrivals arrivals;
+  private final RecentCopies recent;
   private final LongFunction<Entry> entries;
   private final Supplier<RetentionCutoffs> cutoffs;
   private final SettingsHistory settings;
@@ -45,7 +45,7 @@ final class PeriodIndex {
     this.settings = settings;
     this.cutoffs = cutoffs;
     this.stored = checkpoint.periods();
-    this.arrivals = new RecentArrivals(checkpoint.arrivals());
+    this.recent = checkpoint.recent();
     this.unfinished = new TreeSet<>(checkpoint.head().unfinished());
     this.entries = entries;
   }
@@ -67,9 +67,15 @@ final class PeriodIndex {
   }
 
   void forEachArrival(PeriodId period, ObjLongConsumer<Instant> hours) {
-    if (known.containsKey(period) || !arrivals.forEach(period, hours)) {
+    if (known.containsKey(period) || !recent.forEachArrival(period, hours)) {
       Version current = find(period).flatMap(PeriodHistory::current).orElseThrow();
       current.arrivals().forEach((hour, rows) -> hours.accept(hour.start(), rows));
+    }
+  }
+
+  void forEachFile(PeriodId period, ObjLongConsumer<String> files) {
+    if (known.containsKey(period) || !recent.forEachFile(period, files)) {
+      find(period).orElseThrow().forEachFile(files);
     }
   }
 
@@ -135,7 +141,7 @@ final class PeriodIndex {
           changes.put(period.digits(), value.array());
         });
     stored.write(changes, out);
-    arrivals.write(known, out);
+    recent.write(known, out);
   }
 
   private Optional<PeriodSummary> summary(PeriodId period) {

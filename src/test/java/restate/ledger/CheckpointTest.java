@@ -205,7 +205,7 @@ class CheckpointTest {
   }
 
   private Path checkpoint() {
-    return folder.resolve("ledger/checkpoint-5");
+    return folder.resolve("ledger/checkpoint-6");
   }
 
   private Location state() {

@@ -3,7 +3,9 @@ package restate.testing;
 import com.google.common.base.Splitter;
 import java.time.Instant;
 import java.time.ZoneOffset;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.stream.Stream;
@@ -72,6 +74,21 @@ public final class TestLedgers {
   public static PeriodChange change(
       PeriodId period, int number, FileFingerprint file, SortedMap<EventHour, Long> hours) {
     long rows = hours.values().stream().mapToLong(Long::longValue).sum();
+    return change(period, number, Map.of(file, rows), hours);
+  }
+
+  /** A version of these files, each with its records. */
+  public static PeriodChange change(
+      PeriodId period,
+      int number,
+      Map<FileFingerprint, Long> files,
+      SortedMap<EventHour, Long> hours) {
+    List<Version.SourceFile> sources = new ArrayList<>();
+    files.forEach(
+        (file, records) ->
+            sources.add(
+                new Version.SourceFile(
+                    file.name(), file.sha256(), file.size(), true, 0, records, null, 0, null)));
     Version version =
         new Version(
             period,
@@ -79,17 +96,15 @@ public final class TestLedgers {
             number == 1 ? Version.Kind.LOAD : Version.Kind.REPROCESS,
             null,
             List.of(READ_SPEC),
-            List.of(
-                new Version.SourceFile(
-                    file.name(), file.sha256(), file.size(), true, 0, rows, null, 0, null)),
+            sources,
             hours,
             0,
             null,
-            rows == 0 ? null : period.start().toInstant(ZoneOffset.UTC).minusSeconds(1),
+            hours.isEmpty() ? null : period.start().toInstant(ZoneOffset.UTC).minusSeconds(1),
             0,
             null,
             null);
-    return new PeriodChange(version, ReplaceMode.OVERWRITE, List.of(file), List.of());
+    return new PeriodChange(version, ReplaceMode.OVERWRITE, List.copyOf(files.keySet()), List.of());
   }
 
   /** A file that is in no folder. */

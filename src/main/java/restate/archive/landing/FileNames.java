@@ -67,8 +67,13 @@ public final class FileNames {
 
   /** Returns the period that a load would give a new file, if there is one. */
   public Optional<PeriodId> period(String path, FileEntry file) {
+    return isUndated(file) ? Optional.empty() : period(path, file.modified());
+  }
+
+  /** Returns the period of a file that was last modified at this time, in epoch milliseconds. */
+  public Optional<PeriodId> period(String path, long modified) {
     try {
-      return digits(path, file).map(settings.period()::period);
+      return digits(path, modified).map(settings.period()::period);
     } catch (IllegalArgumentException noSuchTime) {
       return Optional.empty();
     }
@@ -76,13 +81,21 @@ public final class FileNames {
 
   /** Returns the period's digits, if the path fits the pattern. They may not be a real time. */
   Optional<String> digits(String path, FileEntry file) {
+    return isUndated(file) ? Optional.empty() : digits(path, file.modified());
+  }
+
+  private boolean isUndated(FileEntry file) {
+    return settings.periodFromModified() && file.isDeadEnd();
+  }
+
+  private Optional<String> digits(String path, long modifiedMillis) {
     if (!settings.periodFromModified()) {
       return pattern.digits(path, settings.period(), settings.nameZone());
     }
-    if (file.isDeadEnd() || !settings.filePattern().stream().allMatch(one -> one.matches(path))) {
+    if (!settings.filePattern().stream().allMatch(one -> one.matches(path))) {
       return Optional.empty();
     }
-    Instant modified = Instant.ofEpochMilli(file.modified());
+    Instant modified = Instant.ofEpochMilli(modifiedMillis);
     return Optional.of(settings.period().containing(modified, settings.nameZone()).digits());
   }
 

@@ -17,6 +17,7 @@ import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.TreeSet;
 import org.jspecify.annotations.Nullable;
+import restate.error.Wording;
 import restate.ledger.Entry;
 import restate.ledger.Ledger;
 import restate.ledger.PeriodChange;
@@ -192,6 +193,9 @@ public record History(List<PastRun> runs) {
       if (entry instanceof Entry.ExpiryIntent expiry) {
         EventHour cutoff = expiry.floors().table();
         return cutoff == null ? "expiry" : "expiry of event hours before " + cutoff;
+      }
+      if (entry instanceof Entry.SenderSkip skip) {
+        return "skip of sender " + Wording.printable(skip.subject());
       }
       if (entry instanceof Entry.Privacy) {
         return "removal of a mask or an ignored field";

@@ -14,6 +14,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Function;
 import java.util.stream.Stream;
 import restate.config.SourceSettings;
 import restate.config.TableSettings;
@@ -22,6 +23,7 @@ import restate.extension.Hold;
 import restate.extension.MissingSender;
 import restate.extension.TableContext;
 import restate.extension.completeness.forecast.Rhythm;
+import restate.extension.completeness.senders.Senders;
 import restate.ledger.Entry;
 import restate.ledger.Ledger;
 import restate.ledger.PeriodSummary;
@@ -39,12 +41,14 @@ import restate.model.PeriodRange;
  *
  * @param periods the loaded periods, oldest first
  * @param rowsByHour what {@link #rows} has read so far, which all cut-offs of a table share
+ * @param finder finds the senders of a cut-off
  */
 record Arrivals(
     Arrivals.Feed feed,
     Ledger ledger,
     List<PeriodSummary> periods,
-    Map<PeriodId, Map<Long, Long>> rowsByHour) {
+    Map<PeriodId, Map<Long, Long>> rowsByHour,
+    Function<Arrivals, Senders> finder) {
 
   /** What a table's arrivals depend on, besides its ledger. */
   record Feed(TableSettings settings, Timeline timeline, List<Gate> gates) {
@@ -53,7 +57,8 @@ record Arrivals(
     }
 
     Arrivals arrivals(Ledger ledger) {
-      return new Arrivals(this, ledger, timeline.periods(ledger), new HashMap<>());
+      return new Arrivals(
+          this, ledger, timeline.periods(ledger), new HashMap<>(), new SenderFinder());
     }
   }
 
@@ -70,7 +75,27 @@ record Arrivals(
 
   /** Returns the senders that are missing, largest first. This needs no forecast. */
   List<MissingSender> missingSenders() {
-    return List.of();
+    return new SenderHolds(this, CompletenessSettings.of(settings()).rule()).missing();
+  }
+
+  Senders senders() {
+    return finder.apply(this);
+  }
+
+  /** Returns the arrivals as they would have been without the senders' outages. */
+  Arrivals withoutOutages() {
+    Map<PeriodId, Map<Long, Long>> corrected = senders().corrected();
+    if (corrected.isEmpty()) {
+      return this;
+    }
+    Map<PeriodId, Map<Long, Long>> rows = new HashMap<>(rowsByHour);
+    rows.putAll(corrected);
+    return new Arrivals(feed, ledger, periods, rows, any -> Senders.NONE);
+  }
+
+  /** Returns the same arrivals, as if the files' names showed no senders. */
+  Arrivals withoutSenders() {
+    return new Arrivals(feed, ledger, periods, rowsByHour, any -> Senders.NONE);
   }
 
   /** Returns the arrivals as if no later period had been loaded. */
@@ -121,6 +146,8 @@ record Arrivals(
             horizon(),
             periodSeconds(),
             source().nameZone(),
+            source().filePattern(),
+            CompletenessSettings.of(settings()).rule(),
             settings().name(),
             settings().watermarkDelay(),
             CompletenessSettings.of(settings()).horizon().isPresent())
@@ -235,6 +262,6 @@ record Arrivals(
   private Arrivals upTo(PeriodId end, boolean inclusive) {
     int found = Collections.binarySearch(Lists.transform(periods, PeriodSummary::processTime), end);
     int count = found < 0 ? -found - 1 : found + (inclusive ? 1 : 0);
-    return new Arrivals(feed, ledger, periods.subList(0, count), rowsByHour);
+    return new Arrivals(feed, ledger, periods.subList(0, count), rowsByHour, finder);
   }
 }

@@ -20,6 +20,7 @@ record Blocker(String reason, RangeSet<Long> hours, @Nullable PeriodId period, S
   static final String BEFORE_FEED = "before-feed";
   static final String EXPIRED = "expired";
   static final String GAP = "gap";
+  static final String SENDER = "sender";
   static final String REFUSED = "refused";
   static final String PENDING = "pending";
   static final String UNFINISHED = "unfinished";

@@ -12,6 +12,7 @@ import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
 import restate.error.Wording;
+import restate.extension.MissingSender;
 import restate.model.Durations;
 import restate.model.EventHour;
 import restate.model.Grain;
@@ -25,6 +26,7 @@ import restate.storage.Location;
  * @param asOf the newest period that is taken into account
  * @param curve the arrival curve, which is empty while nothing can be estimated
  * @param hours the estimates of the recent event hours, oldest first
+ * @param missingSenders the senders whose rows are awaited, largest first
  */
 record Completeness(
     TableName table,
@@ -35,7 +37,8 @@ record Completeness(
     int horizon,
     List<Point> curve,
     @Nullable CutOff cutOff,
-    List<Estimate> hours) {
+    List<Estimate> hours,
+    List<MissingSender> missingSenders) {
 
   private static final double NEARLY_ALL = 0.99;
   private static final int FEWEST_LISTED = 48;
@@ -81,7 +84,8 @@ record Completeness(
         arrivals.horizon(),
         curve,
         cutOff,
-        hours);
+        hours,
+        arrivals.missingSenders());
   }
 
   /** Returns the answer that this machine has kept, if nothing has changed since. */

@@ -22,6 +22,7 @@ import restate.config.Configuration;
 import restate.error.ErrorCode;
 import restate.error.Failure;
 import restate.error.Wording;
+import restate.extension.MissingSender;
 import restate.extension.TableContext;
 import restate.model.PeriodId;
 import restate.model.PeriodLength;
@@ -40,6 +41,7 @@ import restate.storage.Location;
 final class CompletenessCommand implements CliCommand {
   private static final int HOURS_SHOWN = 12;
   private static final int LAGS_SHOWN = 24;
+  private static final int SENDERS_SHOWN = 5;
   private static final int BAR = 20;
 
   @Option(
@@ -55,7 +57,7 @@ final class CompletenessCommand implements CliCommand {
           "Also writes an HTML page with the arrival curve, the recent hours and all gaps.")
   private @Nullable String html;
 
-  @Option(names = "--all", description = "Lists every recent hour and every lag.")
+  @Option(names = "--all", description = "Lists every recent hour, lag and missing sender.")
   private boolean all;
 
   @Option(
@@ -92,7 +94,8 @@ final class CompletenessCommand implements CliCommand {
     page.ifPresent(file -> CompletenessPage.write(arrivals, answer, file));
     if (backtest) {
       output.result(
-          new Tested(answer, Backtest.of(arrivals, range)), tested -> print(tested, output));
+          new Tested(answer, Backtest.of(arrivals.withoutSenders(), range)),
+          tested -> print(tested, output));
     } else {
       output.result(answer, value -> print(value, output));
     }
@@ -154,7 +157,20 @@ final class CompletenessCommand implements CliCommand {
     if (!answer.curve().isEmpty()) {
       output.line("");
     }
+    printSenders(answer.missingSenders(), output);
     answer.advice().forEach(output::line);
+  }
+
+  private void printSenders(List<MissingSender> missing, Output output) {
+    Iterables.limit(missing, all ? missing.size() : SENDERS_SHOWN)
+        .forEach(sender -> output.line(sender.describe()));
+    if (!all && missing.size() > SENDERS_SHOWN) {
+      output.line("--all lists all " + missing.size() + " missing senders.");
+    }
+    missing.stream()
+        .filter(MissingSender::overdue)
+        .findFirst()
+        .ifPresent(sender -> output.line("To stop waiting for a sender: " + sender.remedy()));
   }
 
   private static void print(Tested tested, Output output) {

@@ -11,6 +11,7 @@ import restate.config.SettingsSection;
 import restate.config.TableSettings;
 import restate.extension.Claims;
 import restate.extension.Follower;
+import restate.extension.MissingSender;
 import restate.extension.RecentHour;
 import restate.extension.Reporter;
 import restate.extension.TableContext;
@@ -31,6 +32,8 @@ public final class CompletenessExtension implements Reporter {
   private record Difference(@Nullable PeriodId processTime, String check, String remedy) {}
 
   private record LowHours(List<EventHour> hours) {}
+
+  private record Missing(List<MissingSender> senders) {}
 
   @Override
   public String name() {
@@ -119,6 +122,18 @@ public final class CompletenessExtension implements Reporter {
     return arrivals.isEmpty()
         ? List.of()
         : EstimateCache.get(context.folders().state(), arrivals, LowHours.class, search).hours();
+  }
+
+  @Override
+  public List<String> senders(TableContext context, Ledger ledger) {
+    return Arrivals.Feed.of(context).arrivals(ledger).senders().names();
+  }
+
+  @Override
+  public List<MissingSender> missingSenders(TableContext context, Ledger ledger) {
+    Arrivals arrivals = Arrivals.Feed.of(context).arrivals(ledger);
+    Supplier<Missing> search = () -> new Missing(arrivals.missingSenders());
+    return EstimateCache.get(context.folders().state(), arrivals, Missing.class, search).senders();
   }
 
   private static Optional<Markers> markers(TableContext context) {

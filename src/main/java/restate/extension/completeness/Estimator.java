@@ -11,14 +11,19 @@ import java.util.function.LongToDoubleFunction;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import restate.extension.completeness.forecast.Nowcast;
+import restate.extension.completeness.senders.Senders;
 import restate.model.EventHour;
 
-/** Estimates event hours as of the newest period. At least one period must be loaded. */
+/**
+ * Estimates event hours as of the newest period. At least one period must be loaded. The models see
+ * the feed as it would have been without its senders' outages.
+ */
 final class Estimator {
   /** How many hours are fitted besides those in the horizon. A week lets old patterns fade. */
   private static final int SETTLED_HOURS = 168;
 
   private final Arrivals arrivals;
+  private final Senders senders;
   private final Triangle triangle;
   private final Optional<ChainLadder> ladder;
   private final RangeSet<Long> nearGaps = TreeRangeSet.create();
@@ -32,7 +37,9 @@ final class Estimator {
   }
 
   /** Creates an estimator that also covers older hours, from {@code oldest} on. */
-  Estimator(Arrivals arrivals, long oldest, Nowcast.Fits fits) {
+  Estimator(Arrivals actual, long oldest, Nowcast.Fits fits) {
+    Arrivals arrivals = actual.withoutOutages();
+    this.senders = actual.senders();
     long from = Math.min(oldest - UsualVolume.reach(arrivals.rhythm()), firstNeeded(arrivals));
     this.arrivals = arrivals;
     this.triangle = Triangle.upToNewest(arrivals, from);
@@ -68,7 +75,7 @@ final class Estimator {
   Estimate of(long hour) {
     EventHour name = arrivals.grain().hourAt(hour);
     long lag = arrivals.step(arrivals.newest()) - hour;
-    long rows = triangle.rows(hour);
+    long rows = triangle.rows(hour) - senders.awaited(hour);
     boolean early = isEarly(hour);
     Estimate.Unknown unknown = whyUnknown(hour);
     Long size = null;
@@ -80,7 +87,7 @@ final class Estimator {
     if (unknown != null) {
       return new Estimate(name, lag, rows, null, null, null, null, unknown, early, size, low);
     }
-    ChainLadder.Forecast forecast = forecast(hour);
+    ChainLadder.Forecast forecast = allowForSenders(hour, forecast(hour));
     long expected = forecast.expected();
     double complete = (double) rows / expected;
     return new Estimate(
@@ -100,7 +107,10 @@ final class Estimator {
   /** Returns true if the hour has far fewer rows than usual. This needs no forecast. */
   boolean isLow(long hour) {
     // A missing period explains missing rows by itself, and holds up readers in its own name.
-    return knowsUsual() && !nearGaps.contains(hour) && !isEarly(hour) && usual.get().isLow(hour);
+    return knowsUsual()
+        && !nearGaps.contains(hour)
+        && !isEarly(hour)
+        && usual.get().isLow(hour, senders.givenUp(hour));
   }
 
   private boolean knowsUsual() {
@@ -134,6 +144,18 @@ final class Estimator {
     return ladder.isPresent()
         ? ArrivalCurve.of(triangle, ladder.get())::share
         : lag -> lateness.get().shareAt(lag).orElse(0);
+  }
+
+  /**
+   * Widens the range, since the missing senders may send more than is awaited, or nothing at all.
+   */
+  private ChainLadder.Forecast allowForSenders(long hour, ChainLadder.Forecast whole) {
+    long all = triangle.rows(hour);
+    long rows = all - senders.awaited(hour);
+    return new ChainLadder.Forecast(
+        whole.expected(),
+        Math.round(whole.low() * ((double) rows / all)),
+        whole.high() + Math.round(senders.doubt(hour) * ((double) whole.high() / all)));
   }
 
   private ChainLadder.Forecast forecast(long hour) {

@@ -45,6 +45,7 @@ final class LedgerBlockers {
     LedgerBlockers blockers =
         new LedgerBlockers(arrivals, Math.min(Reach.THIN_TAIL, 1 - rule.complete().orElse(0.0)));
     blockers.addMissingRows();
+    blockers.found.addAll(new SenderHolds(arrivals, rule).blockers());
     blockers.addRefusals();
     blockers.addUnfinishedChanges();
     blockers.addFindings();

@@ -1,5 +1,7 @@
 package restate.extension.completeness;
 
+import static java.util.stream.Collectors.joining;
+
 import com.google.common.collect.ImmutableRangeSet;
 import com.google.common.collect.Range;
 import com.google.common.collect.RangeSet;
@@ -117,7 +119,13 @@ record Markers(Arrivals.Feed feed, Storage storage, Address address) {
    */
   private static Note judge(Arrivals arrivals, Optional<Note> old, boolean midway) {
     HourRule rule = CompletenessSettings.of(arrivals.settings()).rule();
-    String ruleText = rule + " within " + arrivals.horizon();
+    String ruleText =
+        rule
+            + " within "
+            + arrivals.horizon()
+            + arrivals.ledger().senderSkips().stream()
+                .map(skip -> " after run " + skip.run().number())
+                .collect(joining());
     Arrivals whole = arrivals.whole();
     RangeSet<Long> passing = candidates(arrivals, rule);
     // Only the hours whose verdict may have changed are estimated, so that the cost of a run does

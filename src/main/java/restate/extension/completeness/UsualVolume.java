@@ -57,11 +57,13 @@ final class UsualVolume {
   /**
    * Returns true if the hour has under half of the rows that are usual by its lag, and neither
    * chance, nor the feed's own unevenness, nor its rhythm explains that.
+   *
+   * @param excused rows that are missing for a known reason
    */
-  boolean isLow(long hour) {
+  boolean isLow(long hour, double excused) {
     double share = shareAtLag.applyAsDouble(triangle.age(hour));
     double due = of(hour).orElse(0) * share;
-    double rows = (double) triangle.rows(hour);
+    double rows = triangle.rows(hour) + excused;
     if (!fallsShort(rows, due)) {
       return false;
     }

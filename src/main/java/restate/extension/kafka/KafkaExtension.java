@@ -110,6 +110,14 @@ public final class KafkaExtension implements Source, Auditor, Gate, Reporter {
   }
 
   /**
+   * A file is named after the partition of its first record. {@link #holds} knows which are behind.
+   */
+  @Override
+  public boolean mergesSenders(Ledger ledger) {
+    return KafkaOffsets.of(ledger).isPresent();
+  }
+
+  /**
    * Refuses a take-over of landed files whose offsets the ledger lacks, because {@code land} would
    * fetch their records a second time.
    */

@@ -11,6 +11,7 @@ import restate.archive.erasure.SubsetWriter;
 import restate.archive.privacy.TablePrivacy;
 import restate.command.erase.Erase;
 import restate.command.load.Concealment;
+import restate.command.load.SkipSenders;
 import restate.commit.Run;
 import restate.commit.replace.FileSelector;
 import restate.commit.replace.PeriodReplacer;
@@ -166,6 +167,9 @@ final class MirrorLoad implements FileSelector {
     plan.source().since().ifPresent(first -> inheritSince(run, first));
     extensions.in(Source.class).forEach(source -> source.inherit(plan.source(), run));
     plan.source().files().allSkipped().forEach((name, sums) -> inheritSkips(run, name, sums));
+    plan.source()
+        .senderSkips()
+        .forEach(skip -> SkipSenders.record(run, skip.subject(), skip.after()));
     plan.source()
         .files()
         .takenBeyond(run.ledger().files())
