@@ -34,6 +34,8 @@ class ConfigurationTest {
         "metrics: {prefix: 'a b'} | with dots between",
         "metrics: {prometheus: 'hdfs:///a.prom'} | on this machine",
         "layout: hudi | use partitioned or acid or files or iceberg",
+        "kafka: {servers: h, topik: t} | Did you mean kafka.topic?",
+        "rollups: {r: {export: {uri: x}}} | Did you mean rollups.r.export.url?",
         "retention: {table: forever} | 30s, 10m, 2h or 30d",
         "grain: week | use hour or day",
         "columns: {a: number} | the types are",
@@ -48,6 +50,15 @@ class ConfigurationTest {
       })
   void mistakeIsNamed(String yaml, String message) {
     new TestPipeline(folder).configure(yaml).run("status").exits(2).says(message);
+  }
+
+  @Test
+  void kafkaTakesNoEnvelopes() {
+    new TestPipeline(folder)
+        .configure("kafka: {servers: h, topic: t}\nsource: {records: batch}")
+        .run("status")
+        .exits(2)
+        .says("Take out source.records");
   }
 
   @Test
