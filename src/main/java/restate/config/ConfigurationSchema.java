@@ -25,15 +25,14 @@ public final class ConfigurationSchema {
 
   private ConfigurationSchema() {}
 
-  /** Returns the schema as indented JSON, with no line break at its end. */
+  /** Returns the schema as the text of a JSON file. */
   public static String text(
       List<SettingsSection<?>> sections, List<? extends FormatSettings> formats) {
-    return NODES
-        .objectNode()
-        .put("$schema", "https://json-schema.org/draft/2020-12/schema")
-        .put("$comment", "The configuration of a restate table, from: restate validate --schema")
-        .<ObjectNode>setAll(element(KeyTree.of(new FormatKeys(formats), sections)))
-        .toPrettyString();
+    ObjectNode schema = NODES.objectNode();
+    schema.put("$schema", "https://json-schema.org/draft/2020-12/schema");
+    schema.put("$comment", "The configuration of a restate table, from: restate validate --schema");
+    schema.setAll(element(KeyTree.of(new FormatKeys(formats), sections)));
+    return schema.toPrettyString() + "\n";
   }
 
   private static ObjectNode described(KeyTree node) {

@@ -77,7 +77,7 @@ class ConfigurationReferenceTest {
   void schemaIsUpToDate() {
     GeneratedPage.check(
         "configuration.schema.json",
-        ConfigurationSchema.text(InstalledExtensions.ALL.settings(), Formats.ALL) + "\n");
+        ConfigurationSchema.text(InstalledExtensions.ALL.settings(), Formats.ALL));
   }
 
   private static String link(String title) {

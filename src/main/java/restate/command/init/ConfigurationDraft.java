@@ -105,7 +105,7 @@ public final class ConfigurationDraft {
     try {
       if (!dryRun) {
         Files.createDirectories(requireNonNull(file.getParent()));
-        Files.writeString(file.resolveSibling(SCHEMA_FILE), schema + "\n");
+        Files.writeString(file.resolveSibling(SCHEMA_FILE), schema);
         Files.writeString(file, whole, StandardOpenOption.CREATE_NEW);
       }
     } catch (IOException e) {
