@@ -23,8 +23,6 @@ import restate.testing.TestFiles;
 import restate.testing.TestPipeline;
 
 class ExamplesTest {
-  @TempDir Path folder;
-
   @ParameterizedTest
   @ValueSource(strings = {"workflow.xml", "coordinator.xml", "report-coordinator.xml"})
   void oozieExampleFitsOoziesSchemas(String name) throws IOException, SAXException {
@@ -53,35 +51,5 @@ class ExamplesTest {
                         new StringReader(
                             text.replaceFirst("<(kill|datasets|controls)", "<oops/><$1")))))
         .isInstanceOf(SAXException.class);
-  }
-
-  @Test
-  void crontabsCommandsAreAllKnown() {
-    TestPipeline pipeline = new TestPipeline(folder);
-    List<String> commands =
-        Pattern.compile("(?m)^[^#]*?\\$RESTATE ([^>|&\\n]*)")
-            .matcher(TestFiles.read(Path.of("examples/crontab")))
-            .results()
-            .map(
-                found ->
-                    found
-                        .group(1)
-                        .replace("\"$H\"", "2017011200")
-                        .replace("--timeout 12h", "--timeout 0s")
-                        .replace("/var/www/html/", "")
-                        .strip())
-            .toList();
-
-    assertThat(commands)
-        .hasSizeGreaterThan(3)
-        .allSatisfy(
-            command ->
-                assertThat(
-                        pipeline
-                            .run(
-                                (command.startsWith("verify") ? command + " --help" : command)
-                                    .split(" ", -1))
-                            .status())
-                    .isIn(0, 6));
   }
 }

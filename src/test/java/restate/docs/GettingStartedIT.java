@@ -1,4 +1,4 @@
-package restate;
+package restate.docs;
 
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -6,11 +6,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.google.common.base.Splitter;
 import java.io.File;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
-import java.util.regex.MatchResult;
-import java.util.regex.Pattern;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -20,16 +19,44 @@ import restate.testing.SharedHive;
 import restate.testing.TestFiles;
 import restate.testing.TestPipeline;
 
-/**
- * Runs each walk-through of docs/getting-started.md in one shell, and looks for each output that
- * the page shows.
- */
+/** Runs each walk-through in one shell, and looks for each output that its page shows. */
 class GettingStartedIT {
-  private static final Pattern BLOCK = Pattern.compile("(?s)```(sh|text)\\n(.*?)```");
   private static final String NEXT_BLOCK = "=== next block ===";
+
+  private final Page guide = Page.read(Path.of("docs/getting-started.md"));
 
   @Test
   void hiveWalkThroughPrintsWhatThePageShows() {
+    walkThroughInACheckout(guide.section("On Hive").blocks());
+  }
+
+  @Test
+  @Tag("slow")
+  void readmePrintsWhatItShows() {
+    List<Page.Block> blocks = new ArrayList<>();
+    boolean runs = false;
+    for (Page.Block block : Page.read(Path.of("README.md")).blocks()) {
+      // The other commands build restate, or need the reader's own files.
+      runs = block.isShell() ? block.text().startsWith("./restate") : runs;
+      if (runs) {
+        blocks.add(block);
+      }
+    }
+    walkThroughInACheckout(blocks);
+  }
+
+  @Test
+  @Tag("slow")
+  void icebergWalkThroughPrintsWhatThePageShows(@TempDir Path bin, @TempDir Path folder) {
+    writeLauncher(bin);
+
+    walkThrough(
+        guide.section("On Iceberg").blocks(),
+        folder,
+        Map.of("PATH", bin + File.pathSeparator + System.getenv("PATH")));
+  }
+
+  private static void walkThroughInACheckout(List<Page.Block> blocks) {
     Path checkout = SharedHive.newFolder("tutorial-");
     TestFiles.copy(Path.of("sample-data"), checkout.resolve("sample-data"));
     // The shared server stands in for the local Hive, and a URL needs a state folder.
@@ -39,19 +66,10 @@ class GettingStartedIT {
     writeLauncher(checkout);
 
     try {
-      walkThrough("On Hive", checkout, Map.of("RESTATE_URL", SharedHive.url()));
+      walkThrough(blocks, checkout, Map.of("RESTATE_URL", SharedHive.url()));
     } finally {
       TestPipeline.create().query("DROP TABLE IF EXISTS video_events");
     }
-  }
-
-  @Test
-  @Tag("slow")
-  void icebergWalkThroughPrintsWhatThePageShows(@TempDir Path bin, @TempDir Path folder) {
-    writeLauncher(bin);
-
-    walkThrough(
-        "On Iceberg", folder, Map.of("PATH", bin + File.pathSeparator + System.getenv("PATH")));
   }
 
   private static void writeLauncher(Path folder) {
@@ -61,12 +79,12 @@ class GettingStartedIT {
         .isTrue();
   }
 
-  private static void walkThrough(String heading, Path folder, Map<String, String> environment) {
-    List<MatchResult> blocks = BLOCK.matcher(section(heading)).results().toList();
+  private static void walkThrough(
+      List<Page.Block> blocks, Path folder, Map<String, String> environment) {
     String script =
         blocks.stream()
-            .filter(GettingStartedIT::isCommand)
-            .map(block -> block.group(2))
+            .filter(Page.Block::isShell)
+            .map(Page.Block::text)
             .collect(joining("echo '" + NEXT_BLOCK + "'\n", "set -e\nexec 2>&1\n", ""));
 
     CommandResult result;
@@ -76,25 +94,13 @@ class GettingStartedIT {
 
     Iterator<String> outputs = Splitter.on(NEXT_BLOCK).split(result.exits(0).out()).iterator();
     String output = "";
-    for (MatchResult block : blocks) {
-      if (isCommand(block)) {
+    for (Page.Block block : blocks) {
+      if (block.isShell()) {
         output = outputs.next();
-      } else {
-        assertThat(output).containsSubsequence(block.group(2).lines().toList());
+      } else if (block.language().equals("text")) {
+        assertThat(output).containsSubsequence(block.text().lines().toList());
       }
     }
-    assertThat(blocks).anyMatch(block -> !isCommand(block));
-  }
-
-  private static String section(String heading) {
-    return Splitter.on("\n## ")
-        .splitToStream(TestFiles.read(Path.of("docs/getting-started.md")))
-        .filter(section -> section.startsWith(heading + "\n"))
-        .findFirst()
-        .orElseThrow();
-  }
-
-  private static boolean isCommand(MatchResult block) {
-    return block.group(1).equals("sh");
+    assertThat(blocks).anyMatch(Page.Block::isShell);
   }
 }
