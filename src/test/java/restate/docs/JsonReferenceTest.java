@@ -40,7 +40,7 @@ class JsonReferenceTest {
   JsonReferenceTest() {
     addWritingCommands();
     addStatus();
-    add("wait", "", fieldsOf("extension.completeness.Wait$Result"));
+    add("wait", "The manual lists [the reasons](../scheduling.md#wait-for-an-event-hour).", fieldsOf("extension.completeness.Wait$Result"));
     add(
         "completeness",
         "",
@@ -55,6 +55,7 @@ class JsonReferenceTest {
     add("changes", "", fieldsOf("command.status.HourChanges$Changes"));
     add("rejects", "It prints an array of these.", fieldsOf("command.check.RejectListing$Item"));
     add("verify", "", fieldsOf("command.verify.VerifyResult"));
+    add("validate", "", fieldsOf("command.validate.ValidationResult"));
     add("init", "", fieldsOf("command.init.ConfigurationDraft$Result"));
     add(
         "check",
@@ -148,6 +149,7 @@ class JsonReferenceTest {
     expect(pipeline.ok("history").json(), "history");
     expect(pipeline.ok("changes", "--since-run", "0").json(), "changes");
     expect(pipeline.ok("completeness", "--backtest").json(), "completeness");
+    expect(pipeline.ok("validate").json(), "validate");
     expect(pipeline.ok("verify").json(), "verify");
   }
 

@@ -15,6 +15,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 import org.junit.jupiter.params.provider.ValueSource;
 import picocli.CommandLine;
+import restate.testing.ProtobufSamples;
 import restate.testing.TestFiles;
 import restate.testing.TestPipeline;
 
@@ -94,9 +95,10 @@ class ManualTest {
   @Test
   void exampleConfigurationsAreValid() {
     validate(TestFiles.read(Path.of("restate.yaml")));
-    new TestPipeline(folder)
-        .run("validate", "--config", Path.of("examples/recipes").toAbsolutePath().toString())
-        .exits(0);
+    TestFiles.write(folder.resolve("events.desc"), ProtobufSamples.DESCRIPTORS.toByteArray());
+    assertThat(TestFiles.files(Path.of("examples/recipes")))
+        .isNotEmpty()
+        .allSatisfy(recipe -> validate(TestFiles.read(recipe)));
   }
 
   @Test

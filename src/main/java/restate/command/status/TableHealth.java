@@ -41,12 +41,17 @@ public record TableHealth(
 
   /** The kinds of problem, gravest first. */
   public enum Kind {
+    /** A change is under way, or was interrupted. */
     UNFINISHED,
+    /** {@code verify} found a difference. */
     DIFFERS,
+    /** A file is refused, or a loaded file has changed. */
     REFUSED,
+    /** The newest period is older than {@code --max-age}. */
     STALE,
     LOW_VOLUME,
     GAP,
+    /** A rollup, a copy or a Kafka topic needs a command. */
     BEHIND
   }
 
