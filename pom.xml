@@ -5,11 +5,11 @@
   <parent>
     <groupId>restate</groupId>
     <artifactId>restate-build</artifactId>
-    <version>0.2.0</version>
+    <version>0.3.0</version>
     <relativePath>src/build/pom.xml</relativePath>
   </parent>
   <artifactId>restate</artifactId>
-  <description>Regroups hourly event files into a Hive table by event time.</description>
+  <description>Regroups hourly event files into a Hive or Iceberg table by event time.</description>
 
   <properties>
     <root>${project.basedir}</root>
@@ -21,7 +21,7 @@
     <kafka.version>4.4.0</kafka.version>
     <!-- So that mvn test runs the unit tests alone. -->
     <checks.phase>pre-integration-test</checks.phase>
-    <!-- Which server the integration tests use, and a folder that it can read: docs/testing.md. -->
+    <!-- Which server the integration tests use, and a folder that it can read: CONTRIBUTING.md. -->
     <hive.url/>
     <hive.container>false</hive.container>
     <!-- Which of them run. The profiles below choose other suites. -->

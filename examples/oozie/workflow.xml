@@ -1,6 +1,6 @@
 <?xml version="1.0" encoding="UTF-8"?>
 <!--
-  Runs "restate load". Put restate.yaml and restate-0.2.0-client.tar.gz beside this file. The action may
+  Runs "restate load". Put restate.yaml and restate-0.3.0-client.tar.gz beside this file. The action may
   run on any node, so state must be on HDFS or S3, and javaHome must name Java 17 or later on every node.
   Without Kerberos, take out the credentials and the cred attribute.
 -->
@@ -28,7 +28,7 @@
         <property><name>oozie.action.shell.setup.hadoop.conf.dir</name><value>true</value></property>
       </configuration>
       <exec>sh</exec>
-      <argument>restate/restate-0.2.0/bin/restate</argument>
+      <argument>restate/restate-0.3.0/bin/restate</argument>
       <argument>load</argument>
       <argument>--lock-wait</argument>
       <argument>10m</argument>
@@ -39,7 +39,7 @@
       <!-- Without Kerberos the shell runs as yarn, and HDFS would take it for that user. -->
       <env-var>HADOOP_USER_NAME=${wf:user()}</env-var>
       <file>restate.yaml</file>
-      <archive>restate-0.2.0-client.tar.gz#restate</archive>
+      <archive>restate-0.3.0-client.tar.gz#restate</archive>
     </shell>
     <ok to="end"/>
     <error to="failed"/>

@@ -5,7 +5,7 @@
   <!-- What the client and the local server share: versions, packaging and the checks. -->
   <groupId>restate</groupId>
   <artifactId>restate-build</artifactId>
-  <version>0.2.0</version>
+  <version>0.3.0</version>
   <packaging>pom</packaging>
 
   <licenses>

@@ -5,7 +5,7 @@
   <!-- Gathers the jars of a Hive 3 server for the clusters profile. It runs on Java 8. -->
   <groupId>restate</groupId>
   <artifactId>restate-test-hive3</artifactId>
-  <version>0.2.0</version>
+  <version>0.3.0</version>
   <packaging>pom</packaging>
 
   <dependencies>

@@ -6,7 +6,7 @@
   <parent>
     <groupId>restate</groupId>
     <artifactId>restate-build</artifactId>
-    <version>0.2.0</version>
+    <version>0.3.0</version>
     <relativePath>../../build/pom.xml</relativePath>
   </parent>
   <artifactId>restate-peers</artifactId>
