@@ -1,7 +1,5 @@
 package restate.docs;
 
-import static java.util.stream.Collectors.joining;
-
 import com.fasterxml.jackson.annotation.JsonUnwrapped;
 import com.fasterxml.jackson.databind.JavaType;
 import com.fasterxml.jackson.databind.introspect.BeanPropertyDefinition;
@@ -10,6 +8,7 @@ import com.google.common.primitives.Primitives;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
+import java.util.StringJoiner;
 import java.util.stream.Stream;
 import org.apache.commons.lang3.StringUtils;
 import org.jspecify.annotations.Nullable;
@@ -100,14 +99,15 @@ final class JsonFields {
     if (!type.isEnumType()) {
       return "";
     }
-    return Stream.of(type.getRawClass().getEnumConstants())
-        .map(constant -> value((Enum<?>) constant))
-        .collect(joining(", ", "One of ", "."));
-  }
-
-  private static String value(Enum<?> constant) {
-    String comment = StringUtils.uncapitalize(Javadoc.of(constant)).replaceFirst("\\.$", "");
-    return "`" + Wording.label(constant) + "`" + (comment.isEmpty() ? "" : " (" + comment + ")");
+    StringJoiner labels = new StringJoiner(", ", "One of ", ".");
+    StringBuilder comments = new StringBuilder();
+    for (Object value : type.getRawClass().getEnumConstants()) {
+      String label = "`" + Wording.label((Enum<?>) value) + "`";
+      String comment = Javadoc.of((Enum<?>) value);
+      labels.add(label);
+      comments.append(comment.isEmpty() ? "" : "<br>" + label + ": " + comment);
+    }
+    return labels + comments.toString();
   }
 
   private static String sentence(String phrase) {

@@ -40,7 +40,10 @@ class JsonReferenceTest {
   JsonReferenceTest() {
     addWritingCommands();
     addStatus();
-    add("wait", "The manual lists [the reasons](../scheduling.md#wait-for-an-event-hour).", fieldsOf("extension.completeness.Wait$Result"));
+    add(
+        "wait",
+        "The manual lists [the reasons](../scheduling.md#wait-for-an-event-hour).",
+        fieldsOf("extension.completeness.Wait$Result"));
     add(
         "completeness",
         "",

@@ -70,7 +70,9 @@ class ManualCommandsIT {
   @CanIgnoreReturnValue
   private static String run(TestPipeline pipeline, List<String> command) {
     if (command.get(0).equals("skip")) {
-      TestFiles.write(pipeline.path("sample-data/landing/" + command.get(1)), "device-9\tPLAY-STOP\t2017-01-12T01:30:00Z\t12\t5\n");
+      TestFiles.write(
+          pipeline.path("sample-data/landing/" + command.get(1)),
+          "device-9\tPLAY-STOP\t2017-01-12T01:30:00Z\t12\t5\n");
     }
     // No file is going to land, so no command may wait for one.
     Stream<String> args =

@@ -1,7 +1,6 @@
 package restate.docs;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatCode;
 
 import com.google.common.base.Splitter;
 import java.io.StringWriter;

@@ -3,6 +3,7 @@ package restate.expression;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import java.nio.file.Path;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
@@ -12,6 +13,7 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import restate.testing.GeneratedPage;
 import restate.testing.Javadoc;
+import restate.testing.TestFiles;
 
 /** Lists the names that the groups of {@link Functions} bind, each with a pinned result. */
 class FunctionReferenceTest {
@@ -21,8 +23,8 @@ class FunctionReferenceTest {
 
       A [computed column](../shaping.md#computed-columns) or a drop rule may call these functions, and no others.
       Their arguments are those of Hive 4, or those of Spark for a function that Hive lacks. The examples
-      are evaluated on [the row at the end](#the-row-of-the-examples), and their results are shown as text.
-      Besides, `int(x)`, `string(x)` and so on are short for `CAST`.
+      are evaluated on [one row](#the-row-of-the-examples), and their results are shown as text.
+      The [operators](#operators), the [differences from Hive](#differences-from-hive) and the [limits](#limits) follow it.
       """;
 
   private static final List<Map.Entry<Class<?>, String>> GROUPS =
@@ -61,6 +63,7 @@ class FunctionReferenceTest {
             GeneratedPage.table(
                 List.of("Column", "Type", "Value"),
                 SampleRow.columns().map(FunctionReferenceTest::asCode)));
+    page.append("\n" + TestFiles.read(Path.of("src/test/resources/sql-rules.md")));
 
     GeneratedPage.check("sql-functions.md", page.toString());
   }

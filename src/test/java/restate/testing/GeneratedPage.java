@@ -10,7 +10,7 @@ import java.util.stream.Stream;
 
 /** Keeps a page of {@code docs/reference} equal to what a test makes from the code. */
 public final class GeneratedPage {
-  private static final String WRITE = "mvn test -Dtest='*ReferenceTest' -Ddocs.write";
+  private static final String WRITE = "mvn test -Dtest='*ReferenceTest' -Ddocs.write=true";
 
   private GeneratedPage() {}
 

@@ -56,12 +56,12 @@ record Wait(Arrivals.Feed feed, String hours, HourRule rule, boolean allowGaps) 
   }
 
   /**
- * A {@link Blocker}, as JSON has it.
- * 
- * @param eventHour the first of the requested hours that it holds
- * @param processTime the period that causes it
- * @param message the cause, with the command that ends it
- */
+   * A {@link Blocker}, as JSON has it.
+   *
+   * @param eventHour the first of the requested hours that it holds
+   * @param processTime the period that causes it
+   * @param message the cause, with the command that ends it
+   */
   record Block(String reason, EventHour eventHour, @Nullable PeriodId processTime, String message) {
     @Override
     public String toString() {
