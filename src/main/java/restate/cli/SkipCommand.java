@@ -22,9 +22,9 @@ import restate.report.RunReport;
     name = "skip",
     description = {
       "Excludes a bad landing file, or stops waiting for a missing sender.",
-      "It applies to the file's present bytes, which stay in the archive. A later file"
-          + " of the same name with other bytes is not excluded. A sender counts again once"
-          + " it sends another period. It needs --reason."
+      "A file is excluded by its present bytes, which stay in the archive, so a later"
+          + " file of the same name with other bytes is loaded. A sender counts again once it"
+          + " sends another period. Either needs --reason."
     },
     footer = {
       "restate skip 2017011201-00002.txt --reason 'truncated by the producer'",

@@ -169,7 +169,7 @@ class CommandReferenceTest {
     String names = String.join(", ", option.names());
     return option.arity().max() > 0
         ? names + " " + shown
-        : option.negatable() ? names.replace("--", "--[no-]") : names;
+        : option.negatable() ? names + ", " + names.replace("--", "--no-") : names;
   }
 
   private String exitCodes() {

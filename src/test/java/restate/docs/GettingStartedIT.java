@@ -101,6 +101,6 @@ class GettingStartedIT {
         assertThat(output).containsSubsequence(block.text().lines().toList());
       }
     }
-    assertThat(blocks).anyMatch(Page.Block::isShell);
+    assertThat(blocks).anyMatch(block -> block.language().equals("text"));
   }
 }
