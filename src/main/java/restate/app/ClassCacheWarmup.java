@@ -107,6 +107,7 @@ public final class ClassCacheWarmup {
         process,
         "status",
         "status --json",
+        "validate",
         "history",
         "verify",
         "completeness",

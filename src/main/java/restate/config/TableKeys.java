@@ -21,8 +21,7 @@ public final class TableKeys {
           LOCAL_PATH,
           """
           Another configuration file that gives the defaults for this one. Sections are merged,
-          and lists and values are replaced. `~` or `null` unsets an inherited key. A relative path
-          starts at the folder of the file in which it is written.""");
+          and lists and values are replaced. `~` or `null` unsets an inherited key.""");
   static final ValueKey<TableName> TABLE =
       KEYS.value(
           "table",

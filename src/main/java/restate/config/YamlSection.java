@@ -45,6 +45,8 @@ public final class YamlSection {
   /** The element of a list that this mapping is, or is in. */
   private final @Nullable Node element;
 
+  private boolean isRepaired;
+
   /**
    * A configuration's text, as one reading sees it.
    *
@@ -86,15 +88,17 @@ public final class YamlSection {
   private void add(NodeTuple entry) {
     Repairs repairs = document.repairs();
     Node name = entry.getKeyNode();
-    if (!repairs.leavesOut(name) && !repairs.leavesOut(entry.getValueNode())) {
-      if (!(name instanceof ScalarNode written)) {
-        throw fault(name, new Subject(prefix, "", Kind.ELEMENT, name, null), "a key" + NOT_A_VALUE);
-      }
-      String key = repairs.meant(name).orElse(written.getValue());
-      if (entries.put(key, entry) != null) {
-        Subject twin = new Subject(prefix + key + " again", "", Kind.ELEMENT, name, null);
-        throw fault(name, twin, prefix + key + " is set twice. Keep one.");
-      }
+    if (repairs.leavesOut(name) || repairs.leavesOut(entry.getValueNode())) {
+      isRepaired = true;
+      return;
+    }
+    if (!(name instanceof ScalarNode written)) {
+      throw fault(name, new Subject(prefix, "", Kind.ELEMENT, name, null), "a key" + NOT_A_VALUE);
+    }
+    String key = repairs.meant(name).orElse(written.getValue());
+    if (entries.put(key, entry) != null) {
+      Subject twin = new Subject(prefix + key + " again", "", Kind.ELEMENT, name, null);
+      throw fault(name, twin, prefix + key + " is set twice. Keep one.");
     }
   }
 
@@ -113,6 +117,14 @@ public final class YamlSection {
   /** Returns the key's name as messages give it, with those of the sections around it. */
   String pathOf(String key) {
     return prefix + key;
+  }
+
+  /**
+   * Returns true if a faulty key has been left out. What is read is then only checked further, so a
+   * parser may put anything in place of a key that it needs.
+   */
+  public boolean isRepaired() {
+    return isRepaired;
   }
 
   public Set<String> keys() {

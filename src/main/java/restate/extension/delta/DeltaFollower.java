@@ -43,14 +43,10 @@ final class DeltaFollower implements Follower {
   public void beforeLoad(RunContext context) {
     Ledger ledger = context.run().ledger();
     DeltaSettings settings = DeltaSettings.of(context.settings()).orElse(null);
-    if (settings == null) {
-      return;
-    }
-    if (DeltaState.of(ledger, settings).version() < 0) {
+    // Columns that the configuration lists have been checked. These may be the table's own.
+    if (settings != null && DeltaState.of(ledger, settings).version() < 0) {
       RowShape shape = context.table().shape();
       CopyColumns.check(shape.columns(), shape.grain());
-    } else {
-      CopyColumns.check(context.settings().columns(), ledger.grain());
     }
   }
 

@@ -190,6 +190,9 @@ record RollupSettings(
     Window window =
         WINDOW
             .find(section)
+            .or(
+                () ->
+                    Optional.of("fixed 1h").filter(any -> section.isRepaired()).map(Window::parse))
             .orElseThrow(
                 () ->
                     all.error(
@@ -210,7 +213,7 @@ record RollupSettings(
                           key, "measure " + key + " needs an aggregate, such as count(*)."));
       measures.put(measure.getKey(), measure.getValue());
     }
-    if (measures.isEmpty()) {
+    if (measures.isEmpty() && !given.isRepaired()) {
       throw all.error(
           name, "rollup " + name + " needs measures, such as: measures: {events: count(*)}");
     }

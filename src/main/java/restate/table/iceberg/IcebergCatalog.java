@@ -9,7 +9,6 @@ import restate.config.IcebergSettings;
 import restate.config.TableSettings;
 import restate.datafile.iceberg.IcebergFileForm;
 import restate.datafile.iceberg.TransformKeys;
-import restate.model.Column;
 import restate.model.LayoutName;
 import restate.model.PeriodId;
 import restate.model.RowShape;
@@ -61,16 +60,8 @@ public record IcebergCatalog(CatalogConnector connector) implements TableCatalog
 
   @Override
   public void check(TablePlan plan) {
-    TableSettings settings = plan.settings();
-    if (plan.isNew() && plan.hasColumns()) {
-      for (Column column : settings.columns()) {
-        plan.check(() -> SchemaPlan.plainTypeOf(settings, column), TablePlan.keyOf(column));
-      }
-      plan.eventTime()
-          .filter(time -> time.type().isText())
-          .ifPresent(
-              time ->
-                  plan.check(() -> SchemaPlan.checkTime(settings, time), TablePlan.keyOf(time)));
+    if (plan.isNew()) {
+      new IcebergFit(plan).check();
     }
   }
 

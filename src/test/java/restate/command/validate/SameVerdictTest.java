@@ -60,6 +60,9 @@ class SameVerdictTest {
           4 | to Parquet                 | columns: {event_time: date, a b: int} ^ layout: files
           4 | Iceberg cannot partition   | columns: {id: string, event_time: string} ^ layout: iceberg
           4 | it cannot have id          | columns: {id: varchar(3), event_time: date} ^ layout: iceberg
+          6 | refuses format-version     | layout: iceberg ^ iceberg: {properties: {format-version: 9}}
+          6 | could not find column m    | layout: iceberg ^ iceberg: {properties: {write.metadata.metrics.column.m: full}}
+          6 | refuses history.expire     | layout: iceberg ^ iceberg: {properties: {history.expire.min-snapshots-to-keep: x}}
           6 | as Parquet                 | layout: iceberg ^ stored-as: orc
           6 | thrift://HOST              | layout: iceberg ^ iceberg: {catalog: {type: hive, uri: x}}
           6 | needs Hive                 | layout: iceberg ^ view: v
@@ -101,6 +104,7 @@ class SameVerdictTest {
   @ValueSource(
       strings = {
         "layout: acid",
+        "layout: iceberg ^ iceberg: {properties: {format-version: 1, write.metadata.metrics.column.process_time: full}}",
         "layout: iceberg ^ partition-by: [id] ^ retention: {table: 30d}",
         "layout: files ^ partition-by: [{name: dt, type: date}] ^ grain: day ^ route: direct",
         "stored-as: textfile ^ columns: {id: string, event_time: string, z: timestamp with local time zone}",
@@ -128,6 +132,14 @@ class SameVerdictTest {
     site.ok("check", "landing");
     site.ok("load");
     site.configure(zoned + "\nstate: lost").run("load").exits(2).says("ledger");
+  }
+
+  @Test
+  void validateRefusesAWarehouseThatTheNextLoadWouldRead() {
+    site("layout: iceberg ^ iceberg: {catalog: {type: jdbc, uri: 'jdbc:sqlite:c', warehouse: landing/w}}")
+        .run("validate")
+        .exits(2)
+        .says("line 6: ", "lies in the landing folder");
   }
 
   @Test

@@ -75,14 +75,15 @@ class ValidateTest {
           s:
             window: never
             mode: loud
-            measures: {n: count(*)}
+            measures: {n: ";"}
+            by: sort
         """);
 
     CommandResult result = site.json("validate").exits(2);
 
     assertThat(String.join(" ", result.each("faults", "line")))
         .as(result.err())
-        .isEqualTo("1 3 5 6 8 10 15 16 17 19 20 22 23 25 26 32 34 36 37");
+        .isEqualTo("1 3 5 6 8 10 15 16 17 19 20 22 23 25 26 32 34 36 37 38 39");
     assertThat(site.run("status").exits(2).err()).contains("line 1:", "line 15:", "line 37:");
   }
 
