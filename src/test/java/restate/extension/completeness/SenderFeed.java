@@ -1,6 +1,7 @@
 package restate.extension.completeness;
 
 import com.google.common.collect.Lists;
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -30,12 +31,14 @@ final class SenderFeed {
     changed.put(period, files);
   }
 
-  /** Commits a version of each period that has new files. */
-  void load(Ledger ledger) {
+  /** Commits a version of each period that has new files, and returns those periods. */
+  @CanIgnoreReturnValue
+  List<PeriodId> load(Ledger ledger) {
     List<PeriodChange> changes = new ArrayList<>();
     changed.forEach((period, files) -> changes.add(change(ledger, period, files)));
     Lists.partition(changes, 48).forEach(batch -> TestLedgers.commit(ledger, batch));
     changed.clear();
+    return Lists.transform(changes, PeriodChange::period);
   }
 
   private static PeriodChange change(

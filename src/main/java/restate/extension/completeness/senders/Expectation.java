@@ -123,8 +123,13 @@ final class Expectation {
     return shares;
   }
 
+  /** A backlog comes once, whereas a new sender that has no name yet goes on. */
   private double oddShare(int period) {
-    return oddNames.map(odd -> odd.share(period)).orElse(0.0);
+    return oddNames
+        .filter(odd -> !odd.isPresent(period - 1))
+        .filter(odd -> period + 1 == deliveries.size() || !odd.isPresent(period + 1))
+        .map(odd -> odd.share(period))
+        .orElse(0.0);
   }
 
   private void touch(Absence absence, int period, boolean onlyIfSwollen) {

@@ -81,10 +81,13 @@ final class Outages {
       return true;
     }
     double rows = 0;
-    for (int period = absence.from(); rows < FEWEST_ROWS; period++) {
+    for (int period : absence.due().stream().toArray()) {
       rows += usualShare(absence, period) * totals.usualRows(period, absence.from());
+      if (rows >= FEWEST_ROWS) {
+        return true;
+      }
     }
-    return rows >= FEWEST_ROWS;
+    return false;
   }
 
   /** Returns true if the sender is new, or others like it have left or are often absent. */
@@ -180,8 +183,6 @@ final class Outages {
   }
 
   private static double usualShare(Absence absence, int period) {
-    return period < absence.to() && absence.due().get(period)
-        ? absence.sender().usualShare(period, absence.from())
-        : 0;
+    return absence.due().get(period) ? absence.sender().usualShare(period, absence.from()) : 0;
   }
 }

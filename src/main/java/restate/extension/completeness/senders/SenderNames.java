@@ -86,7 +86,7 @@ final class SenderNames {
         rest = advance(rest, label)) {
       Collection<Branch> branches = branches(rest);
       List<Branch> recurring = branches.stream().filter(Branch::recurs).toList();
-      if (recurring.isEmpty() || isRunningNumber(recurring, label)) {
+      if (recurring.isEmpty() || isRunningNumber(recurring, branches, label)) {
         label = label.withoutWord();
       } else if (branches.size() == 1) {
         label = recurring.get(0).extend(label, false);
@@ -155,7 +155,7 @@ final class SenderNames {
    * leave none out, and the last one comes and goes. Where the history shows neither a hole nor
    * that, a number runs only if it stands alone at the end, unlike that of {@code web-01}.
    */
-  private boolean isRunningNumber(List<Branch> words, Label label) {
+  private boolean isRunningNumber(List<Branch> words, Collection<Branch> all, Label label) {
     if (words.stream().allMatch(branch -> JOINED_COUNTER.matcher(branch.word()).matches())) {
       return true;
     }
@@ -169,15 +169,20 @@ final class SenderNames {
     boolean isKeyOrPartition = "=+".indexOf(sample.separator()) >= 0;
     boolean standsAlone = label.lastWord().isEmpty() || sample.separator() == '/';
     return !isKeyOrPartition
-        && countsWithoutHoles(words)
+        && countsWithoutHoles(words, all)
             .filter(counts -> changeOften(counts) || (standsAlone && sample.isAtLastWord()))
             .isPresent();
   }
 
   /** Returns how many numbers each period has, unless some period leaves one out. */
-  private Optional<int[]> countsWithoutHoles(List<Branch> words) {
+  private Optional<int[]> countsWithoutHoles(List<Branch> words, Collection<Branch> all) {
     TreeMap<Integer, BitSet> numbers = new TreeMap<>();
     words.forEach(branch -> numbers.put(Integer.valueOf(branch.word()), branch.periods()));
+    // The next number may come too seldom to recur.
+    Integer next = numbers.lastKey() + 1;
+    all.stream()
+        .filter(branch -> next.equals(Ints.tryParse(branch.word())))
+        .forEach(branch -> numbers.put(next, branch.periods()));
     int first = Math.min(numbers.firstKey(), 1);
     int[] counts = new int[periods];
     for (Map.Entry<Integer, BitSet> number : numbers.entrySet()) {

@@ -187,7 +187,7 @@ public final class Senders {
       if (isSkipped(debt.absence())) {
         debt.hours().forEach((hour, part) -> givenUp.merge(hour, part * debt.rows(), Double::sum));
       } else if (!isBeyondHorizon(debt.absence())
-          && step(Math.min(debt.period(), debt.absence().to() - 1)) > oldest) {
+          && step(Math.min(debt.period(), debt.absence().to() - 1)) >= oldest) {
         counted.add(debt);
         debt.hours()
             .forEach(
