@@ -6,6 +6,7 @@ import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.InvalidPathException;
+import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -127,12 +128,16 @@ public final class YamlFiles {
             link.getStartMark(), "extends goes in a circle: " + circle + ". Take one out.");
       }
       return readChain(base);
+    } catch (NoSuchFileException e) {
+      throw new Fault(
+          link.getStartMark(),
+          "extends names "
+              + e.getFile()
+              + ", which does not exist. Give its path from this file's folder.");
     } catch (IOException | InvalidPathException e) {
       throw new Fault(
           link.getStartMark(),
-          "cannot read the file that extends names: "
-              + Failure.reason(e)
-              + ". Give its path from this file's folder.");
+          "cannot read the file that extends names: " + Failure.reason(e) + ".");
     }
   }
 

@@ -7,6 +7,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -81,6 +82,17 @@ class ExtendsTest {
   }
 
   @Test
+  void nullIsTextInAFileThatExtendsNone() {
+    String yaml = "table: t\nsource: {null-marker: ~, ready-marker: null}";
+    write("_base.yaml", yaml);
+
+    for (String text : List.of(yaml, "extends: _base.yaml")) {
+      assertThat(read(text).source().read().nullMarker()).isEqualTo("~");
+      assertThat(read(text).source().readyMarker()).contains("null");
+    }
+  }
+
+  @Test
   void aRelativePathStartsAtTheFileThatHasIt() {
     write(
         "common/base.yaml",
@@ -105,7 +117,7 @@ class ExtendsTest {
       delimiter = '|',
       textBlock =
           """
-          extends: gone.yaml          | base.yaml, line 2: cannot read the file that extends names
+          extends: gone.yaml          | base.yaml, line 2: extends names
           extends: .                  | base.yaml, line 2: cannot read the file that extends names
           extends: restate.yaml       | base.yaml, line 2: extends goes in a circle
           extends: link/base.yaml     | base.yaml, line 2: extends goes in a circle

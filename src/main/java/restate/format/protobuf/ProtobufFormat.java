@@ -5,6 +5,7 @@ import static restate.config.ValueType.TEXT;
 
 import java.io.IOException;
 import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.util.Optional;
 import restate.config.Key;
@@ -80,6 +81,9 @@ public final class ProtobufFormat extends BinaryFormat {
   private static byte[] bytes(Path file) {
     try {
       return Files.readAllBytes(file);
+    } catch (NoSuchFileException e) {
+      throw new IllegalArgumentException(
+          "there is no file " + file + ". Make it with protoc --include_imports -o", e);
     } catch (IOException e) {
       throw new IllegalArgumentException(Failure.reason(e), e);
     }

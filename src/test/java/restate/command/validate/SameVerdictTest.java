@@ -46,7 +46,7 @@ class SameVerdictTest {
           5 | cannot be used             | source: {drop: [{sql: "m > 1"}]}
           5 | needs a group              | source: {file-pattern: ".*"}
           5 | line-pattern cannot be     | source: {format: regex, line-pattern: "("}
-          5 | descriptor cannot be       | source: {protobuf: {descriptor: no.desc, message: a.B}}
+          5 | there is no file           | source: {protobuf: {descriptor: no.desc, message: a.B}}
           5 | not a column               | expect: {not-null: {di: 90%}}
           5 | name one of the columns    | partition-by: [country]
           5 | cannot go with grain: day  | partition-by: [{name: h, time: yyyyMMddHH}] ^ grain: day
