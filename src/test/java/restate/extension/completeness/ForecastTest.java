@@ -5,6 +5,8 @@ import static org.assertj.core.api.Assertions.within;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Random;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -110,6 +112,37 @@ class ForecastTest {
             Stream.of(299, 298, 240, 220).map(index -> feed.hour(index).get("expected").asLong()))
         .containsOnly(1_000L);
     assertThat(feed.curve().get(60)).isCloseTo(0.8, within(1e-9));
+  }
+
+  /**
+   * Every lag's count is far noisier than chance, and some rows are later than the table is old.
+   */
+  @Test
+  void rangeHoldsNineTimesInTenOnYoungTables() {
+    List<JsonNode> scores = new ArrayList<>();
+    for (int table = 0; table < 20; table++) {
+      double decay = random.nextDouble(1.25, 2.25);
+      double noise = random.nextDouble(0.1, 0.4);
+      double[] sizes = random.doubles(50, 800, 1_200).toArray();
+      scores.add(
+          new SimulatedFeed(folder.resolve("table" + table), Grain.DAY, "1d", "")
+              .loadTriangle(
+                  sizes.length,
+                  31,
+                  (day, lag) ->
+                      count(
+                          sizes[day]
+                              / Math.pow(lag + 1, decay)
+                              * Math.exp(noise * random.nextGaussian())))
+              // These cut-offs have 13 to 19 days of history.
+              .backtest("--process-time", "20170124..20170130")
+              .get("all"));
+    }
+
+    PooledScore score = new PooledScore(scores);
+    System.out.println("Young tables: " + score);
+    assertThat(score.mean("/range_held")).as("%s", score).isBetween(0.85, 0.95);
+    assertThat(score.mean("/range_score")).isLessThan(score.mean("/chain_ladder/range_score"));
   }
 
   private static void assertBeatsTheLadder(JsonNode score, double shareOfItsError) {

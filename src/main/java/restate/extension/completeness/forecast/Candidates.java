@@ -11,32 +11,32 @@ import java.util.List;
  * alone.
  */
 final class Candidates {
-  private static final List<Double> FORGETTING = List.of(0.1, 0.3, 0.7);
+  private static final List<Double> FORGETTING = List.of(0.1, 0.5);
+  private static final double FORGETTING_WITH_TREND = 0.3;
 
   /** An hour's own rows get half the weight once this share of them has arrived. */
   private static final List<Double> HALF_WEIGHT_AT =
-      List.of(0.0, 0.1, 0.3, 1.0, 3.0, Double.POSITIVE_INFINITY);
+      List.of(0.0, 0.3, 1.0, Double.POSITIVE_INFINITY);
 
   private final List<double[]> toCome = new ArrayList<>();
   private final double[][] arrived;
+  private final int[] hoursByColumn;
 
-  /** Forecasts from the rows up to the cut-off, with delays that were fitted at the given one. */
-  Candidates(CountGrid grid, long cutOff, long delaysAsOf) {
-    List<ArrivalShares> models = new ArrayList<>();
-    Window fitted = new Window(grid, delaysAsOf);
-    for (double halfLife : grid.rhythm().halfLives()) {
-      WeightedLadder ladder = new WeightedLadder(fitted, halfLife, true);
-      models.add(new DelayModel(fitted, ladder, false));
-      DelayModel detailed = new DelayModel(fitted, ladder, true);
-      models.add(detailed);
-      models.add(new DriftingDelay(fitted, detailed));
-    }
+  /** Forecasts from the rows up to the cut-off, and from no later ones. */
+  Candidates(CountGrid grid, long cutOff) {
+    Window window = new Window(grid, cutOff);
+    WeightedLadder settled = new WeightedLadder(window, grid.rhythm().halfLife(), true);
     // This one distrusts no hour, and so is the first to follow a lasting change.
-    models.add(
-        new DelayModel(
-            fitted, new WeightedLadder(fitted, grid.rhythm().shortest() / 3.0, false), false));
+    WeightedLadder recent = new WeightedLadder(window, grid.rhythm().shortest() / 3.0, false);
+    DelayModel detailed = new DelayModel(window, settled, true);
+    List<ArrivalShares> models =
+        List.of(
+            new DelayModel(window, settled, false),
+            detailed,
+            new DriftingDelay(window, detailed),
+            new DelayModel(window, recent, false));
+    hoursByColumn = window.hoursByColumn();
     arrived = new double[grid.columns()][grid.columns()];
-    Window window = cutOff == delaysAsOf ? fitted : new Window(grid, cutOff);
     for (ArrivalShares model : models) {
       add(window, model);
       for (int age = 0; age < arrived.length; age++) {
@@ -45,6 +45,11 @@ final class Candidates {
         }
       }
     }
+  }
+
+  /** Returns how many columns had been seen in an hour with rows. */
+  int knownColumns() {
+    return hoursByColumn.length;
   }
 
   int count() {
@@ -64,6 +69,41 @@ final class Candidates {
     return sum;
   }
 
+  /** Returns the standard deviation of the candidates around their blend, between square roots. */
+  double disagreement(double[] weights, int age) {
+    double blend = Math.sqrt(toCome(weights, age));
+    double sum = 0;
+    for (int candidate = 0; candidate < weights.length; candidate++) {
+      sum += weights[candidate] * Math.pow(Math.sqrt(toCome(candidate, age)) - blend, 2);
+    }
+    return Math.sqrt(sum);
+  }
+
+  /**
+   * Returns the factor by which a short history widens the error of a forecast for the columns
+   * before this one. A share that was measured in n hours adds 1/n to the variance of its rows.
+   */
+  double doubt(int age, int columns) {
+    double due = 0;
+    double added = 0;
+    for (int column = age + 1; column < columns; column++) {
+      double share = arrived[age][column] - arrived[age][column - 1];
+      due += share;
+      added += share / hoursByColumn[column];
+    }
+    return due > 1e-9 ? Math.sqrt(1 + added / due) : 1;
+  }
+
+  /**
+   * Returns the share by which an hour may still grow at lags that have never been seen. If the
+   * share of rows that are later than a lag falls as one over that lag, then as many come after the
+   * known lags as in their second half. Only those within the grid count.
+   */
+  double unseenShare() {
+    double inSecondHalf = 1 - arrived[0][(knownColumns() - 1) / 2];
+    return inSecondHalf * (1 - (double) knownColumns() / arrived.length);
+  }
+
   /** Returns the share of that hour's rows to come which was expected up to a later column. */
   double dueBy(int age, int column) {
     double open = 1 - arrived[age][age];
@@ -76,7 +116,7 @@ final class Candidates {
     Arrays.setAll(shares, at -> model.share(window.oldest + at, window.seen[at]));
     VolumePrior prior = new VolumePrior(window.rhythm, rows, shares);
     List<double[]> priors = new ArrayList<>(FORGETTING.stream().map(prior::sizes).toList());
-    priors.add(prior.sizesWithTrend(FORGETTING.get(1)));
+    priors.add(prior.sizesWithTrend(FORGETTING_WITH_TREND));
     for (double[] sizes : priors) {
       for (double half : HALF_WEIGHT_AT) {
         double[] byAge = new double[window.columns()];

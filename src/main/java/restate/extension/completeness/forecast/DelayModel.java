@@ -13,9 +13,6 @@ import java.util.stream.Stream;
 final class DelayModel implements ArrivalShares {
   private static final int ROUNDS = 3;
 
-  /** In a young table the last lags have been seen in only a few hours, and so share one rate. */
-  private static final int POOLED_LAGS = 4;
-
   private final Window window;
   private final WeightedLadder ladder;
 
@@ -49,7 +46,6 @@ final class DelayModel implements ArrivalShares {
       fitLags(eachLagHasItsRhythm);
       tabulate(used);
     }
-    poolLastLags();
     tabulate(byLag.length);
   }
 
@@ -107,27 +103,6 @@ final class DelayModel implements ArrivalShares {
       }
       byLag[column] = all > 0 ? actual / all : byLag[column];
     }
-  }
-
-  private void poolLastLags() {
-    int seen =
-        IntStream.range(0, sizes.length)
-            .map(at -> sizes[at] > 0 ? window.seen[at] : 0)
-            .max()
-            .orElse(0);
-    int first = Math.max(seen - POOLED_LAGS, seen / 2 + 1);
-    if (seen == byLag.length || first >= seen) {
-      return;
-    }
-    double rows = 0;
-    double exposure = 0;
-    for (int at = 0; at < sizes.length; at++) {
-      for (int column = first; column < Math.min(seen, window.seen[at]); column++) {
-        rows += sizes[at] * byLag[column];
-        exposure += sizes[at];
-      }
-    }
-    Arrays.fill(byLag, first, seen, rows / exposure);
   }
 
   /**

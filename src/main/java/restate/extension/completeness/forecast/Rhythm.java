@@ -7,11 +7,11 @@ import java.util.List;
  *
  * @param cycles their lengths, shortest first
  * @param history how far back a fit looks, beyond the hours that are still filling
- * @param halfLives for each model of delay, the age at which an arrival counts half
+ * @param halfLife the age at which an arrival counts half in a model of delay
  */
-public record Rhythm(List<Integer> cycles, int history, List<Double> halfLives) {
-  public static final Rhythm OF_HOURS = new Rhythm(List.of(24, 168), 3 * 168, List.of(48.0, 336.0));
-  public static final Rhythm OF_DAYS = new Rhythm(List.of(7), 12 * 7, List.of(7.0, 28.0));
+public record Rhythm(List<Integer> cycles, int history, double halfLife) {
+  public static final Rhythm OF_HOURS = new Rhythm(List.of(24, 168), 3 * 168, 2 * 168);
+  public static final Rhythm OF_DAYS = new Rhythm(List.of(7), 12 * 7, 4 * 7);
 
   public int shortest() {
     return cycles.get(0);
@@ -19,9 +19,5 @@ public record Rhythm(List<Integer> cycles, int history, List<Double> halfLives) 
 
   int longest() {
     return cycles.get(cycles.size() - 1);
-  }
-
-  double longestHalfLife() {
-    return halfLives.get(halfLives.size() - 1);
   }
 }

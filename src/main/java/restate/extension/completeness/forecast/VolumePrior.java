@@ -17,7 +17,6 @@ final class VolumePrior {
   private static final double HIGHEST_PEAK = 3;
 
   private final Rhythm rhythm;
-
   private final double[] rows;
   private final double[] shares;
   private final double[] season;
@@ -25,7 +24,6 @@ final class VolumePrior {
   /** Takes each hour's rows so far, and the share of its final size that they should be. */
   VolumePrior(Rhythm rhythm, double[] rows, double[] shares) {
     this.rhythm = rhythm;
-
     this.rows = rows;
     this.shares = shares;
     this.season = new double[rows.length];
@@ -79,7 +77,7 @@ final class VolumePrior {
       exposure[at + 1] = exposure[at] + shares[at] * season[at];
     }
     Credibility classes = new Credibility(cycle);
-    double fading = Math.pow(0.5, 1 / (2 * rhythm.longestHalfLife()));
+    double fading = Math.pow(0.5, 1 / (2 * rhythm.halfLife()));
     double fade = 1;
     for (int at = rows.length - 1; at >= 0; at--, fade *= fading) {
       int from = Math.max(Math.min(at - cycle / 2, rows.length - cycle), 0);

@@ -1,5 +1,7 @@
 package restate.extension.completeness.forecast;
 
+import java.util.stream.IntStream;
+
 /** The hours that one fit looks at, oldest first, as they were known at its cut-off. */
 final class Window {
   final long oldest;
@@ -26,6 +28,17 @@ final class Window {
 
   int hours() {
     return seen.length;
+  }
+
+  /** Returns how many hours with rows had reached each column, up to the last that any had. */
+  int[] hoursByColumn() {
+    int[] hours = new int[columns()];
+    for (int at = 0; at < seen.length; at++) {
+      for (int column = 0; totals[at] > 0 && column < seen[at]; column++) {
+        hours[column]++;
+      }
+    }
+    return IntStream.of(hours).takeWhile(count -> count > 0).toArray();
   }
 
   int columns() {
