@@ -93,6 +93,14 @@ groups:
           summary: "Periods of {{ $labels.table }} are missing."
           description: "Find their files, or close the gap: restate reprocess --process-time P --empty"
 
+      - alert: RestateSenderMissing
+        expr: restate_sender_missing_since_timestamp_seconds
+        for: 30m
+        labels: {severity: warning}
+        annotations:
+          summary: "{{ $labels.table }} lacks the rows of {{ $labels.sender }} since {{ $value | humanizeTimestamp }}."
+          description: "Bring that sender back, or give its rows up. See: restate status"
+
       - alert: RestateLowVolume
         expr: restate_low_volume > 0
         for: 1h

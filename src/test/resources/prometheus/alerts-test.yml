@@ -190,3 +190,15 @@ tests:
             exp_annotations:
               summary: "Recent hours of ill have far fewer rows than usual."
               description: "A producer may be down. See: restate completeness"
+  - interval: 10m
+    input_series:
+      - {series: 'restate_sender_missing_since_timestamp_seconds{sender="lon",table="ill"}', values: "3600x18"}
+      - {series: 'restate_sender_missing_since_timestamp_seconds{sender="lon",table="well"}', values: "3600x12 stale"}
+    alert_rule_test:
+      - alertname: RestateSenderMissing
+        eval_time: 3h
+        exp_alerts:
+          - exp_labels: {table: ill, sender: lon, severity: warning}
+            exp_annotations:
+              summary: "ill lacks the rows of lon since 1970-01-01 01:00:00 +0000 UTC."
+              description: "Bring that sender back, or give its rows up. See: restate status"

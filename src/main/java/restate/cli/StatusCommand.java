@@ -21,6 +21,7 @@ import restate.command.status.StatusPage;
 import restate.command.status.TableHealth;
 import restate.error.Failure;
 import restate.error.Wording;
+import restate.extension.MissingSender;
 import restate.extension.TableContext;
 import restate.ledger.PeriodSummary;
 import restate.storage.HadoopStorage;
@@ -39,6 +40,7 @@ import restate.table.EngineSnippet;
     footer = {"restate status", "restate status --max-age 2h --html status.html"})
 final class StatusCommand implements CliCommand {
   private static final int LINES_SHOWN = 24;
+  private static final int SENDERS_SHOWN = 5;
 
   @Option(
       names = "--max-age",
@@ -133,6 +135,13 @@ final class StatusCommand implements CliCommand {
           table.next().stream().findFirst().orElse(""));
     }
     tables.print(output);
+    for (FleetStatus.Table table : status.worstFirst()) {
+      table.health().stream()
+          .flatMap(found -> found.status().missingSenders().stream())
+          .filter(MissingSender::overdue)
+          .limit(SENDERS_SHOWN)
+          .forEach(sender -> output.line(table.name() + ": " + sender.describe()));
+    }
     output.line(status.headline());
   }
 
@@ -153,6 +162,7 @@ final class StatusCommand implements CliCommand {
     if (!status.gaps().isEmpty()) {
       output.line("Gaps: " + Wording.some(status.gapRanges()));
     }
+    printSenders(status.missingSenders(), output);
     if (!status.unfinished().isEmpty()) {
       output.line("Being changed, or interrupted: " + Wording.some(status.unfinished()));
     }
@@ -183,6 +193,14 @@ final class StatusCommand implements CliCommand {
     status.next().stream().limit(LINES_SHOWN).forEach(command -> output.line("Next: " + command));
     if (status.next().isEmpty()) {
       output.line("Nothing to do.");
+    }
+  }
+
+  private void printSenders(List<MissingSender> senders, Output output) {
+    int shown = all ? senders.size() : SENDERS_SHOWN;
+    senders.stream().limit(shown).forEach(sender -> output.line(sender.describe()));
+    if (senders.size() > shown) {
+      output.line("(--all shows " + Wording.count(senders.size() - shown, "smaller sender") + ")");
     }
   }
 

@@ -24,6 +24,17 @@ public record MissingSender(
     double share,
     List<EventHour> heldHours) {
 
+  /** Returns the one of the senders for which the hour waits, or their number, or an empty text. */
+  public static String holding(EventHour hour, List<MissingSender> senders) {
+    List<String> names =
+        senders.stream()
+            .filter(sender -> sender.heldHours.contains(hour))
+            .map(MissingSender::name)
+            .distinct()
+            .toList();
+    return names.size() > 1 ? Wording.count(names.size(), "sender") : Wording.some(names);
+  }
+
   /** Returns a sentence that names the sender, the periods and its share. */
   public String describe() {
     return String.format(

@@ -8,6 +8,7 @@ import org.jspecify.annotations.Nullable;
 import restate.error.ErrorCode;
 import restate.error.Failure;
 import restate.error.Wording;
+import restate.extension.MissingSender;
 import restate.extension.Reporter;
 import restate.ledger.PeriodSummary;
 import restate.ledger.RetentionCutoffs;
@@ -24,6 +25,7 @@ import restate.table.EngineSnippet;
  * @param gapRanges all the gaps, as ranges
  * @param unfinished the periods that are being changed, or whose change was interrupted
  * @param files landing files that are neither loaded nor skipped
+ * @param missingSenders the senders whose rows are missing from recent periods, largest first
  * @param ageSeconds the time since the newest period ended, ignoring any period in the future
  * @param stale how many periods were last read with other settings
  * @param floors the retention cut-offs
@@ -42,6 +44,7 @@ public record Status(
     List<Gap> gapRanges,
     List<PeriodId> unfinished,
     List<FileStatus> files,
+    List<MissingSender> missingSenders,
     @Nullable Long ageSeconds,
     long dropped,
     long duplicates,

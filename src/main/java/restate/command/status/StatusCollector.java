@@ -17,6 +17,7 @@ import restate.archive.landing.StrayFiles;
 import restate.command.status.Status.State;
 import restate.config.SourceSettings;
 import restate.error.Failure;
+import restate.extension.MissingSender;
 import restate.extension.Reporter;
 import restate.extension.TableContext;
 import restate.ledger.Entry;
@@ -31,6 +32,8 @@ import restate.model.PeriodRange;
 public final class StatusCollector {
   /** The list is capped, since one file named for the wrong century makes nearly a million gaps. */
   private static final int MOST_GAPS = 10_000;
+
+  private static final int MOST_SENDERS = 3;
 
   private final Ledger ledger;
   private final SourceSettings source;
@@ -62,6 +65,11 @@ public final class StatusCollector {
             .toList();
     parts.forEach(part -> collector.next.addAll(part.next()));
     context.landing().scanIfSet(ledger).ifPresent(landing -> collector.lookAt(landing, present));
+    List<MissingSender> senders = context.missingSenders(ledger);
+    senders.stream()
+        .filter(MissingSender::overdue)
+        .limit(MOST_SENDERS)
+        .forEach(sender -> collector.next.add(sender.remedy() + "  # if its rows will never come"));
     List<PeriodSummary> all = ledger.summaries();
     List<PeriodSummary> feed = timeline.withoutWithdrawnEnds(all);
     List<PeriodRange> gaps = timeline.gaps(feed);
@@ -89,6 +97,7 @@ public final class StatusCollector {
         gaps.stream().map(collector::counted).toList(),
         unfinished,
         collector.files,
+        senders,
         age,
         periods.stream().mapToLong(PeriodSummary::dropped).sum(),
         periods.stream().mapToLong(PeriodSummary::duplicates).sum(),

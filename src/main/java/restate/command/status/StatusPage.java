@@ -13,6 +13,7 @@ import java.util.Map;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import restate.error.Wording;
+import restate.extension.MissingSender;
 import restate.extension.RecentHour;
 import restate.ledger.RunStamp;
 import restate.ledger.Version;
@@ -29,7 +30,8 @@ public final class StatusPage {
   // The template reads the components of these records by name.
   record Listing(boolean any, List<?> items, String more) {}
 
-  record Hour(String hour, String count, String usual, String complete, boolean low) {}
+  record Hour(
+      String hour, String count, String usual, String complete, boolean low, String lacks) {}
 
   record Change(String period, String what, String who, String reason) {}
 
@@ -74,19 +76,24 @@ public final class StatusPage {
             .count();
     Stream<RecentHour> doubtful =
         health.hours().stream()
-            .filter(hour -> hour.lowVolume() || requireNonNullElse(hour.complete(), 1.0) < COMPLETE)
+            .filter(
+                hour ->
+                    hour.lowVolume()
+                        || requireNonNullElse(hour.complete(), 1.0) < COMPLETE
+                        || !MissingSender.holding(hour.eventHour(), status.missingSenders())
+                            .isEmpty())
             .sorted(Comparator.comparing(hour -> !hour.lowVolume()));
     values.put("rows", Wording.number(status.rows()));
     values.put(
         "newest",
         status.periods().isEmpty() ? "none" : Lists.reverse(status.periods()).get(0).processTime());
     values.put("waiting", Wording.number(waiting));
-    values.put("hours", list(doubtful.map(StatusPage::hour).toList()));
+    values.put("hours", list(doubtful.map(hour -> hour(hour, status)).toList()));
     values.put(
         "restatements", list(Lists.transform(health.restatements(), StatusPage::restatement)));
   }
 
-  private static Hour hour(RecentHour hour) {
+  private static Hour hour(RecentHour hour, Status status) {
     Long usual = hour.usual();
     Double share = hour.complete();
     return new Hour(
@@ -94,7 +101,8 @@ public final class StatusPage {
         Wording.number(hour.rows()),
         usual == null ? "" : Wording.number(usual),
         share == null ? "" : (long) Math.floor(100 * share) + "%",
-        hour.lowVolume());
+        hour.lowVolume(),
+        MissingSender.holding(hour.eventHour(), status.missingSenders()));
   }
 
   private static Change restatement(TableHealth.Restatement one) {

@@ -15,6 +15,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
 import restate.error.Wording;
+import restate.extension.MissingSender;
 import restate.extension.RecentHour;
 import restate.extension.Reporter;
 import restate.extension.TableContext;
@@ -49,6 +50,7 @@ public record TableHealth(
     REFUSED,
     /** The newest period is older than {@code --max-age}. */
     STALE,
+    MISSING_SENDER,
     LOW_VOLUME,
     GAP,
     /** A rollup, a copy or a Kafka topic needs a command. */
@@ -82,6 +84,9 @@ public record TableHealth(
     maxAge
         .flatMap(status::olderThan)
         .ifPresent(stale -> problems.add(new Problem(Kind.STALE, stale.getMessage())));
+    status.missingSenders().stream()
+        .filter(MissingSender::overdue)
+        .forEach(sender -> problems.add(new Problem(Kind.MISSING_SENDER, sender.describe())));
     List<EventHour> low = context.lowHours(ledger);
     if (!low.isEmpty()) {
       problems.add(
@@ -109,17 +114,26 @@ public record TableHealth(
     if (kinds.contains(Kind.LOW_VOLUME)) {
       next.add("restate completeness");
     }
-    if (kinds.contains(Kind.GAP)) {
-      Status.Gap gap = status.gapRanges().get(status.gapRanges().size() - 1);
-      next.add(
-          "restate reprocess --process-time "
-              + new PeriodRange(gap.first(), gap.last())
-              + " --empty  # if it will never come");
-    }
+    Lists.reverse(status.gapRanges()).stream()
+        .map(gap -> new PeriodRange(gap.first(), gap.last()))
+        .filter(gap -> !hasFilesWaiting(gap))
+        .findFirst()
+        .ifPresent(
+            gap ->
+                next.add(
+                    "restate reprocess --process-time "
+                        + gap
+                        + " --empty  # if it will never come"));
     if (next.isEmpty() && !problems.isEmpty()) {
       next.add(kinds.contains(Kind.STALE) ? "restate doctor" : "restate load");
     }
     return next;
+  }
+
+  private boolean hasFilesWaiting(PeriodRange gap) {
+    return status.files().stream()
+        .map(Status.FileStatus::processTime)
+        .anyMatch(digits -> digits != null && PeriodRange.allows(Optional.of(gap), digits));
   }
 
   private static List<Problem> refusals(Status status, Ledger ledger) {

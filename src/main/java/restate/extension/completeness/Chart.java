@@ -13,6 +13,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.function.Function;
 import restate.error.Wording;
+import restate.extension.MissingSender;
 import restate.ledger.PeriodSummary;
 import restate.model.Grain;
 import restate.model.PeriodId;
@@ -119,7 +120,7 @@ final class Chart {
    * Draws the rows per period over all time, with several periods to a bar if necessary. Marks
    * below the bars show gaps, rejects and restatements.
    */
-  static Map<String, Object> ofHistory(Arrivals arrivals) {
+  static Map<String, Object> ofHistory(Arrivals arrivals, List<MissingSender> missing) {
     long start = arrivals.start(arrivals.oldest());
     long count = (arrivals.start(arrivals.newest()) - start) / arrivals.periodSeconds() + 1;
     long secondsPerBar = arrivals.periodSeconds() * every(count, MOST_BARS);
@@ -133,10 +134,22 @@ final class Chart {
     bars.forEach(
         (index, some) -> {
           PeriodId first = some.get(0).processTime();
-          String name = new PeriodRange(first, Lists.reverse(some).get(0).processTime()).toString();
+          PeriodId last = Lists.reverse(some).get(0).processTime();
+          String name = new PeriodRange(first, last).toString();
+          boolean lacking =
+              missing.stream()
+                  .anyMatch(
+                      one ->
+                          one.since().compareTo(last) <= 0 && one.through().compareTo(first) >= 0);
           String rows = Wording.count(some.stream().mapToLong(PeriodSummary::rows).sum(), "row");
           double tall = 0.64 * meanRows(some) / most;
-          chart.box("s4", index * each, 0.64 - tall, 0.85 * each, tall, name + ": " + rows);
+          chart.box(
+              lacking ? "lacking" : "s4",
+              index * each,
+              0.64 - tall,
+              0.85 * each,
+              tall,
+              name + ": " + rows);
           if (some.stream().anyMatch(period -> period.rejected() > 0)) {
             chart.box("reject", index * each, 0.80, 0.85 * each, 0.08, name);
           }

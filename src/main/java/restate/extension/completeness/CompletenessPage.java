@@ -15,10 +15,12 @@ import java.util.Optional;
 import java.util.function.Function;
 import java.util.function.LongFunction;
 import restate.error.Wording;
+import restate.extension.MissingSender;
 import restate.ledger.Ledger;
 import restate.ledger.PeriodHistory;
 import restate.ledger.PeriodSummary;
 import restate.ledger.Version;
+import restate.model.EventHour;
 import restate.report.HtmlPage;
 import restate.storage.Location;
 
@@ -27,7 +29,9 @@ final class CompletenessPage {
   private static final int MOST_LISTED = 24;
 
   /** A titled list, of which the newest items are shown. */
-  private record Listing(String title, String size, List<Item> items, String more) {}
+  private record Listing(String title, String size, List<?> items, String more) {}
+
+  private record Sender(String text, String held, String remedy) {}
 
   private record Item(Object period, String text) {}
 
@@ -50,6 +54,8 @@ final class CompletenessPage {
     values.put("rows", Wording.number(periods.stream().mapToLong(PeriodSummary::rows).sum()));
     values.put("periods", Wording.number(periods.size()));
     values.put("hours", hours(answer));
+    values.put("anyMissing", !answer.missingSenders().isEmpty());
+    values.put("missing", senders(answer));
     values.put("lists", lists(arrivals));
     if (!answer.curve().isEmpty()) {
       values.put("curve", Chart.ofCurve(answer));
@@ -58,7 +64,7 @@ final class CompletenessPage {
       values.put("triangle", Chart.ofTriangle(arrivals, answer));
     }
     if (!periods.isEmpty()) {
-      values.put("history", Chart.ofHistory(arrivals));
+      values.put("history", Chart.ofHistory(arrivals, answer.missingSenders()));
     }
     HtmlPage.write("completeness.html", values, file);
   }
@@ -70,15 +76,18 @@ final class CompletenessPage {
         hours.stream()
             .mapToLong(hour -> Objects.requireNonNullElse(hour.high(), hour.rows()))
             .reduce(1, Math::max);
-    return Lists.transform(hours, hour -> line(hour, rows -> Chart.number(100 * rows / longest)));
+    return Lists.transform(
+        hours, hour -> line(hour, answer, rows -> Chart.number(100 * rows / longest)));
   }
 
-  private static Map<String, Object> line(Estimate hour, LongFunction<String> bar) {
+  private static Map<String, Object> line(
+      Estimate hour, Completeness answer, LongFunction<String> bar) {
     Map<String, Object> line = new HashMap<>();
     line.put("hour", hour.eventHour().digits());
     line.put("count", Wording.number(hour.rows()));
     line.put("bar", bar.apply(hour.rows()));
     line.put("low", hour.lowVolume());
+    line.put("lacks", MissingSender.holding(hour.eventHour(), answer.missingSenders()));
     line.put("early", hour.beforeFirstPeriod());
     Estimate.Unknown unknown = hour.unknown();
     if (unknown != null) {
@@ -94,6 +103,28 @@ final class CompletenessPage {
       line.put("range", new RangeBar(range.text(" – "), bar.apply(range.low()), length));
     }
     return line;
+  }
+
+  /** The largest senders are listed first. */
+  private static Listing senders(Completeness answer) {
+    return list(
+        "Missing senders",
+        Lists.reverse(answer.missingSenders()),
+        sender -> sender(sender, answer));
+  }
+
+  private static Sender sender(MissingSender sender, Completeness answer) {
+    List<EventHour> held = sender.heldHours();
+    return new Sender(
+        sender.describe(),
+        held.isEmpty()
+            ? ""
+            : "It holds up "
+                + Wording.count(held.size(), "event " + answer.grain())
+                + ", from "
+                + held.get(0)
+                + " on.",
+        sender.overdue() ? sender.remedy() : "");
   }
 
   private static List<Listing> lists(Arrivals arrivals) {
@@ -146,7 +177,7 @@ final class CompletenessPage {
             + version.number());
   }
 
-  private static <T> Listing list(String title, List<T> all, Function<T, Item> item) {
+  private static <T> Listing list(String title, List<T> all, Function<T, ?> item) {
     return new Listing(
         title,
         Wording.number(all.size()),

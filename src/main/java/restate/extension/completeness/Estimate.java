@@ -33,7 +33,7 @@ record Estimate(
   /** Why an hour has no estimate. */
   enum Unknown {
     LONG_PERIODS("periods are longer than the grain"),
-    GAP("a period in its horizon is missing"),
+    GAP("a period with its rows is missing"),
     LITTLE_HISTORY("under a dozen hours can be fitted"),
     NO_ROWS("it has no rows"),
     TOO_EARLY("older hours had no rows at this lag");

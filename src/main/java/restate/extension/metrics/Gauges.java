@@ -1,14 +1,22 @@
 package restate.extension.metrics;
 
+import static java.util.Comparator.comparing;
+
 import com.google.common.collect.ImmutableSet;
 import com.google.common.collect.Iterables;
 import java.time.Duration;
 import java.time.Instant;
+import java.time.ZoneId;
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.function.BinaryOperator;
 import java.util.function.ToLongFunction;
 import org.jspecify.annotations.Nullable;
 import restate.config.SourceSettings;
+import restate.error.Wording;
+import restate.extension.MissingSender;
 import restate.extension.RecentHour;
 import restate.ledger.Findings;
 import restate.ledger.Ledger;
@@ -20,6 +28,9 @@ import restate.report.RunReport;
 
 /** Collects the gauges of one report. */
 final class Gauges {
+  /** Each sender that is named starts new series. */
+  static final int MOST_SENDERS = 20;
+
   private final List<Gauge> all = new ArrayList<>();
   private final Instant now;
 
@@ -96,6 +107,23 @@ final class Gauges {
       add(Metric.HOUR_LOW_VOLUME, lag, hour.lowVolume() ? 1 : 0);
       add(Metric.HOUR_USUAL_ROWS, lag, hour.usual());
       add(Metric.HOUR_COMPLETE_RATIO, lag, hour.complete());
+    }
+  }
+
+  /**
+   * Takes the largest senders first. One that has been missing twice counts from the first time.
+   */
+  void addSenders(List<MissingSender> senders, ZoneId nameZone) {
+    Map<String, MissingSender> byName = new LinkedHashMap<>();
+    BinaryOperator<MissingSender> earlier = BinaryOperator.minBy(comparing(MissingSender::since));
+    senders.stream()
+        .filter(MissingSender::overdue)
+        .forEach(sender -> byName.merge(Wording.printable(sender.name()), sender, earlier));
+    add(Metric.MISSING_SENDERS, byName.size());
+    for (Map.Entry<String, MissingSender> one : Iterables.limit(byName.entrySet(), MOST_SENDERS)) {
+      long since = one.getValue().since().start(nameZone).getEpochSecond();
+      add(Metric.SENDER_MISSING_SINCE_TIMESTAMP_SECONDS, one.getKey(), since);
+      add(Metric.SENDER_MISSING_RATIO, one.getKey(), one.getValue().share());
     }
   }
 

@@ -35,7 +35,12 @@ enum Metric {
   HOUR_ROWS(Group.HOURS, "lag", "Rows so far in the event hour at this lag."),
   HOUR_USUAL_ROWS(Group.HOURS, "lag", "The usual final size of such an hour."),
   HOUR_COMPLETE_RATIO(Group.HOURS, "lag", "The share of the hour's rows that has arrived."),
-  HOUR_LOW_VOLUME(Group.HOURS, "lag", "1 if the hour has far fewer rows than usual.");
+  HOUR_LOW_VOLUME(Group.HOURS, "lag", "1 if the hour has far fewer rows than usual."),
+
+  MISSING_SENDERS(Group.SENDERS, "Senders whose rows are overdue."),
+  SENDER_MISSING_SINCE_TIMESTAMP_SECONDS(
+      Group.SENDERS, "sender", "The start of the first period that lacks this sender's rows."),
+  SENDER_MISSING_RATIO(Group.SENDERS, "sender", "This sender's usual share of those periods.");
 
   static final String PREFIX = "restate_";
 
@@ -44,7 +49,8 @@ enum Metric {
     RUN,
     COMMAND,
     TABLE,
-    HOURS
+    HOURS,
+    SENDERS
   }
 
   private final Group group;

@@ -65,6 +65,8 @@ public final class MetricsExtension implements Reporter, Auditor {
             Ledger ledger = context.ledgers().open();
             gauges.addTable(ledger, context.timeline(), context.settings().watermarkDelay());
             gauges.addHours(context.recentHours(ledger));
+            gauges.addSenders(
+                context.missingSenders(ledger), context.settings().source().nameZone());
           });
     }
     export(context, gauges, report::warn);

@@ -73,6 +73,22 @@ public final class SimulatedFeed {
     return this;
   }
 
+  /** Loads equal senders, each of which sends that many periods from the first on. */
+  @CanIgnoreReturnValue
+  public SimulatedFeed loadSenders(Map<String, Integer> periodsSent) {
+    SenderFeed files = new SenderFeed();
+    periodsSent.forEach(
+        (sender, count) -> {
+          for (int index = 0; index < count; index++) {
+            String period = Event.period(index);
+            EventHour hour = new EventHour(Event.period(index - 1));
+            files.add(new PeriodId(period), period + "-" + sender + ".txt", hour, 500);
+          }
+        });
+    files.load(ledger);
+    return this;
+  }
+
   public PeriodChange change(int index, long... rowsByLag) {
     int number = ledger.period(new PeriodId(Event.period(index))).versions().size() + 1;
     return TestLedgers.change(index, number, TestLedgers.file(index, number), rowsByLag);

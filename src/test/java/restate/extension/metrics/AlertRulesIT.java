@@ -27,7 +27,7 @@ class AlertRulesIT {
                 Grain.HOUR,
                 "1h",
                 "metrics: {prometheus: restate.prom}")
-            .load(0, 30, SimulatedFeed.STEADY);
+            .loadSenders(Map.of("ams", 36, "fra", 36, "l\"o\\n", 30));
     feed.pipeline.ok("load");
     Path written = feed.pipeline.path("restate.prom");
     Path promtool = Programs.onPath("promtool").orElseGet(AlertRulesIT::fetchPromtool);

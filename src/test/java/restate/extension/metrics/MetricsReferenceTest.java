@@ -38,6 +38,10 @@ class MetricsReferenceTest {
       case TABLE ->
           "The table\n\nThese describe the table, whichever command ran last. `verify` renews them if its findings change.";
       case HOURS -> "Recent hours\n\nThese cover the newest 24 event hours.";
+      case SENDERS ->
+          "Senders\n\nA [sender](../scheduling.md#senders) is overdue once it is missing from more than the newest period. Only the "
+              + Gauges.MOST_SENDERS
+              + "\nlargest of those are named.";
     };
   }
 }
