@@ -58,7 +58,7 @@ class FleetStatusTest {
     assertThat(page.select("h2 .verdict").eachText())
         .containsExactly("unreadable", "unfinished", "low volume", "gap", "healthy");
     assertThat(page.select("script, b, i")).isEmpty();
-    assertThat(page.select("tr:has(span.doubt)").text()).matches("[0-9]{10} low [0-9].*");
+    assertThat(page.select("tr:has(span.flag)").text()).matches("[0-9]{10} low [0-9].*");
     assertThat(page.text())
         .contains(
             MARKUP,

@@ -141,9 +141,14 @@ abstract class Intake implements FileSelector {
             .usableReadSpec()
             .map(spec -> RefusedFiles.survey(present, spec, period, List.copyOf(waiting), replaces))
             .orElse(null);
+    Entry.Refused before = ledger.refusal(period).orElse(null);
+    if (landing.isEmpty() && before != null && rows != null) {
+      // Named files say nothing of those in landing, whose refusal this one takes the place of.
+      rows = Optional.ofNullable(before.rows()).map(rows::plus).orElse(null);
+    }
     Entry.Refused entry =
         new Entry.Refused(period, states.digest(offered), refusal.getMessage(), List.of(), rows);
-    if (ledger.refusal(period).filter(last -> last.followedBy(entry).equals(last)).isEmpty()) {
+    if (before == null || !before.followedBy(entry).equals(before)) {
       run.record(entry);
     }
   }

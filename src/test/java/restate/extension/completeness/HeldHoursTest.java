@@ -109,6 +109,11 @@ class HeldHoursTest {
     List<Path> entries = TestFiles.files(pipeline.path("state/ledger"));
     pipeline.run("load").exits(3);
     assertThat(TestFiles.files(pipeline.path("state/ledger"))).isEqualTo(entries);
+
+    TestFiles.write(
+        pipeline.path("named.txt"), Event.tsv(Event.of(24, 1, 8)).replace("\n", ".5\n"));
+    assertThat(unmarkedAfter(pipeline, "load", "named.txt", "--process-time", Event.period(24)))
+        .containsExactly(2, 5, 12, 14, 16, 18);
   }
 
   @Test
