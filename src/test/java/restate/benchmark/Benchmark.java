@@ -53,6 +53,9 @@ public final class Benchmark implements Runnable {
   @Option(names = "--loads", description = "Of age and watch. Default: 10000.")
   private int loads = 10_000;
 
+  @Option(names = "--seed", description = "Of the first feed in senders. Default: 1000.")
+  private long seed = 1_000;
+
   private final PrintWriter out = new PrintWriter(System.out, true, UTF_8);
 
   private enum Work {
@@ -74,7 +77,8 @@ public final class Benchmark implements Runnable {
     PARTITIONS,
     LAYOUTS,
     EXPORT,
-    CONVERT
+    CONVERT,
+    SENDERS
   }
 
   public static void main(String[] args) {
@@ -124,6 +128,7 @@ public final class Benchmark implements Runnable {
       case LAYOUTS -> new FeatureBenchmarks(bench, runs, out).layouts();
       case EXPORT -> new ExportBenchmark(bench, runs, out).run();
       case CONVERT -> new FeatureBenchmarks(bench, runs, out).convert();
+      case SENDERS -> new SendersBenchmark(folder, runs, out).run(seed);
     }
     TestFiles.delete(folder);
   }

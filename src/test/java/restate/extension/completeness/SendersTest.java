@@ -243,6 +243,14 @@ class SendersTest {
                 .toList());
   }
 
+  @Test
+  void simulatedOutagesHoldTheirHoursAndNoOthers() {
+    SenderSimulation.Score score = SenderSimulation.score(folder, 3, 5, 150);
+
+    assertThat(score.caught()).isPositive().isEqualTo(score.outages());
+    assertThat(score.delayed()).isZero();
+  }
+
   private static FileFingerprint leftOut(int period) {
     return new FileFingerprint(Event.period(period) + "-lon.txt", "00", 1, 1);
   }

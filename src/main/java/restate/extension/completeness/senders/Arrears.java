@@ -4,6 +4,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 import restate.extension.completeness.senders.Attendance.Absence;
 import restate.extension.completeness.senders.Outages.Outage;
 
@@ -13,10 +14,13 @@ import restate.extension.completeness.senders.Outages.Outage;
  */
 final class Arrears {
   /**
-   * The period on either side of an outage lacks rows too, if it is short by this share, and by
-   * twice the sender's noise.
+   * An outage begins and ends partway through a period. So those on either side of it lack rows
+   * too, unless they are surely short by less than this share.
    */
-  private static final double CUT_SHORT = 0.1;
+  private static final double CUT_SHORT = 0.05;
+
+  /** No more than this share of the rows is put down to a sender's noise. */
+  private static final double MOST_NOISE = 0.3;
 
   /** A period is made up once this share of its rows has come. Their number is only an estimate. */
   private static final double MADE_UP = 0.6;
@@ -35,10 +39,17 @@ final class Arrears {
   /**
    * The rows that one period lacks.
    *
-   * @param share their share of the period's rows
-   * @param hours the share of them that each event hour lacks
+   * @param extent the share of the sender's rows that it may lack
+   * @param share the sender's usual share of the period
+   * @param hours the share of those rows that each event hour lacks
    */
-  record Debt(Absence absence, int period, double rows, double share, Map<Long, Double> hours) {
+  record Debt(
+      Absence absence,
+      int period,
+      double rows,
+      double extent,
+      double share,
+      Map<Long, Double> hours) {
     boolean isOfEdge() {
       return absence.sender().isPresent(period);
     }
@@ -82,7 +93,9 @@ final class Arrears {
           Math.max(
               own.stream().mapToDouble(debt -> debt.rows() * paidShare(debt)).sum(),
               backlogs.getOrDefault(absence.to(), 0.0));
-      double enough = Math.min(ALL_MADE_UP * all, all - (1 - MADE_UP) * all / own.size());
+      double largest = own.stream().mapToDouble(Debt::rows).max().orElseThrow();
+      double enough =
+          Math.min(Math.min(ALL_MADE_UP, 1 - chance(absence)) * all, all - (1 - MADE_UP) * largest);
       if (came < enough && !unpaid.stream().allMatch(Debt::isOfEdge)) {
         open.addAll(unpaid);
       }
@@ -103,17 +116,28 @@ final class Arrears {
             .sum();
   }
 
+  /** Returns the share by which the sender's rows may differ from the usual by chance. */
+  private double chance(Absence absence) {
+    return Math.min(2 * sender.noise(absence.from()), MOST_NOISE);
+  }
+
   private void owe(Absence absence, int period) {
     double usual = expectation.usualRows(sender, period);
-    double rows = usual - expectation.actualRows(sender, period);
+    double lacking = 1 - expectation.actualRows(sender, period) / usual;
+    boolean adjoins = Stream.of(period - 1, period, period + 1).anyMatch(absence.due()::get);
+    double extent = Math.min(lacking + (adjoins ? 1 : -1) * chance(absence), 1);
     boolean isKnown = !debts.isEmpty() && debts.get(debts.size() - 1).period() == period;
-    double least =
-        sender.isPresent(period) ? Math.max(CUT_SHORT, 2 * sender.noise(absence.from())) : 0;
-    if (rows > least * usual && !isKnown) {
-      double share = expectation.usualShare(sender, period) * rows / usual;
-      Debt debt = new Debt(absence, period, rows, share, expectation.hoursOf(sender, period));
+    if (extent > CUT_SHORT && !isKnown) {
+      Debt debt =
+          new Debt(
+              absence,
+              period,
+              usual * Math.max(lacking, CUT_SHORT),
+              extent,
+              expectation.usualShare(sender, period),
+              expectation.hoursOf(sender, period));
       debts.add(debt);
-      debt.hours().forEach((hour, part) -> owed.merge(hour, part * rows, Double::sum));
+      debt.hours().forEach((hour, part) -> owed.merge(hour, part * debt.rows(), Double::sum));
     }
   }
 

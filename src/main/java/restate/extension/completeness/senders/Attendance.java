@@ -48,6 +48,9 @@ final class Attendance {
     }
   }
 
+  /** The time between two periods in which it was seen, after so many appearances. */
+  private record Gap(int appearances, int seen, int next) {}
+
   /** The totals are the records of all senders in each period. */
   Attendance(String name, long[] records, long[] totals, Days days) {
     this.name = name;
@@ -93,22 +96,23 @@ final class Attendance {
    */
   List<Absence> unusualAbsences() {
     List<Absence> unusual = new ArrayList<>();
+    List<Gap> gaps = gaps();
+    BitSet habitual = habitual(gaps);
     int count = 0;
-    int lastIndex = -1;
+    int appearancesThen = 0;
     boolean wasRegular = false;
-    for (int index = 0; index < present.length; index++) {
-      int next = index + 1 < present.length ? present[index + 1] : records.length;
-      BitSet due = duePeriods(present[index], next);
+    for (Gap gap : gaps) {
+      BitSet due = duePeriods(gap.seen(), gap.next(), habitual);
       if (due.isEmpty()) {
         continue;
       }
-      if (index - lastIndex >= FEWEST_PERIODS) {
-        wasRegular = 20 * count <= index + 1;
+      if (gap.appearances() - appearancesThen >= FEWEST_PERIODS) {
+        wasRegular = 20 * count <= gap.appearances();
       }
       if (wasRegular) {
-        unusual.add(new Absence(this, present[index], next, due));
+        unusual.add(new Absence(this, gap.seen(), gap.next(), due));
       }
-      lastIndex = index;
+      appearancesThen = gap.appearances();
       if (8 * count++ > present.length) {
         return List.of();
       }
@@ -122,7 +126,7 @@ final class Attendance {
   double usualShare(int period, int from) {
     double alike = shareOfAlike(period, from);
     double growth = growths.computeIfAbsent(from, this::growth);
-    return Double.isNaN(alike * growth) ? medianShare(recent(from)) : Math.min(alike * growth, 1);
+    return Double.isNaN(alike) ? medianShare(recent(from)) : Math.min(alike * growth, 1);
   }
 
   /** Returns by what share its records stray from the usual, beside the other senders'. */
@@ -146,22 +150,54 @@ final class Attendance {
     return Math.log(share / (1 - share));
   }
 
-  /** Returns its recent shares over those of the days before, or NaN in a young table. */
+  /** Returns its recent shares over those of the days before. */
   private double growth(int from) {
     double[] ratios =
         Arrays.stream(recent(from))
             .mapToDouble(period -> share(period) / shareOfAlike(period, period))
             .filter(Double::isFinite)
             .toArray();
-    return ratios.length < Days.FEWEST_ALIKE ? Double.NaN : Robust.median(ratios);
+    return ratios.length < Days.FEWEST_ALIKE ? 1 : Robust.median(ratios);
   }
 
-  private BitSet duePeriods(int seen, int next) {
+  private List<Gap> gaps() {
+    List<Gap> gaps = new ArrayList<>();
+    for (int index = 0; index < present.length; index++) {
+      int next = index + 1 < present.length ? present[index + 1] : records.length;
+      if (next > present[index] + 1) {
+        gaps.add(new Gap(index + 1, present[index], next));
+      }
+    }
+    return gaps;
+  }
+
+  /**
+   * Returns the periods of the gaps that begin and end at about the same times of day as another.
+   */
+  private BitSet habitual(List<Gap> gaps) {
+    BitSet habitual = new BitSet();
+    for (Gap gap : gaps) {
+      if (gaps.stream().anyMatch(other -> other.seen() != gap.seen() && areAlike(gap, other))) {
+        habitual.set(gap.seen() + 1, gap.next());
+      }
+    }
+    return habitual;
+  }
+
+  private boolean areAlike(Gap one, Gap other) {
+    boolean goesOn = Math.max(one.next(), other.next()) == records.length;
+    return days.isAboutSameTime(one.seen(), other.seen())
+        && (goesOn || days.isAboutSameTime(one.next(), other.next()));
+  }
+
+  private BitSet duePeriods(int seen, int next, BitSet habitual) {
     BitSet due = new BitSet(0);
     for (int at = seen + 1; at < next; at++) {
       int period = at;
       int[] others =
-          days.sameTime(period, other -> other >= first() && (other <= seen || other >= next));
+          days.sameTime(
+              period,
+              other -> isPresent(other) || (habitual.get(other) && (other < seen || other > next)));
       if (!isOftenAbsent(others, other -> true, others.length > 2 ? 2 : 1)
           && !isOftenAbsent(others, other -> days.isSameKind(period, other), 2)
           && !isOftenAbsent(others, other -> days.isSameWeekday(period, other), 2)) {
@@ -179,7 +215,7 @@ final class Attendance {
 
   private double shareOfAlike(int period, int from) {
     int[] alike = days.alike(period, other -> other < from && isPresent(other));
-    return alike.length < Days.FEWEST_ALIKE ? Double.NaN : medianShare(alike);
+    return alike.length < 2 ? Double.NaN : medianShare(alike);
   }
 
   private double medianShare(int[] periods) {

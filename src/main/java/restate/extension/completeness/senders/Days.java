@@ -76,6 +76,12 @@ final class Days {
     return Arrays.binarySearch(starts, starts[other] - (starts[period] - starts[earlier]));
   }
 
+  /** Returns true if the periods' times of day are at most two hours apart. */
+  boolean isAboutSameTime(int period, int other) {
+    int apart = Math.floorMod(starts[period] - starts[other], DAY);
+    return Math.min(apart, DAY - apart) <= DAY / 12;
+  }
+
   /** Returns true if the second period starts less than a day after the first. */
   boolean isWithinADay(int first, int second) {
     return starts[second] - starts[first] < DAY;

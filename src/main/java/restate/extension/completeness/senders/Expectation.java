@@ -47,7 +47,7 @@ final class Expectation {
     for (Outage outage : outages) {
       Absence absence = outage.absence();
       outage.periods().forEach(period -> touch(absence, period, false));
-      touch(absence, absence.from() - 1, false);
+      touch(absence, absence.seen(), false);
       for (int period = absence.to();
           period < deliveries.size()
               && deliveries.get(period).step() <= deliveries.get(absence.to()).step() + horizon;
@@ -111,7 +111,8 @@ final class Expectation {
     Map<Long, Double> surplus = surplus(period);
     double lacking = surplus.values().stream().mapToDouble(rows -> Math.max(-rows, 0)).sum();
     double square = Math.pow(usualShare(sender, period), 2);
-    double weight = lacking > 0 ? square / (square + VISIBLE * VISIBLE) : 0;
+    double weight =
+        lacking > 0 && !sender.isPresent(period) ? square / (square + VISIBLE * VISIBLE) : 0;
     Map<Long, Double> shares = new HashMap<>();
     usualHours
         .of(deliveries.get(period))
@@ -138,7 +139,8 @@ final class Expectation {
       double usual = sender.usualShare(period, absence.from());
       if (!onlyIfSwollen || sender.share(period) + oddShare(period) > SWOLLEN * usual) {
         usualShares.put(period, sender, usual);
-        firstUnsound.putIfAbsent(period, onlyIfSwollen ? period : absence.from() - 1);
+        firstUnsound.putIfAbsent(
+            period, onlyIfSwollen ? period : Math.min(period, absence.from() - 1));
       }
     }
   }

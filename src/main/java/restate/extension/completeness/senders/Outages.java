@@ -3,9 +3,12 @@ package restate.extension.completeness.senders;
 import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.toList;
 
+import com.google.common.primitives.Ints;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.BitSet;
 import java.util.List;
+import java.util.Map;
 import java.util.TreeMap;
 import java.util.stream.IntStream;
 import restate.extension.completeness.senders.Attendance.Absence;
@@ -24,6 +27,9 @@ final class Outages {
   /** The evidence, as a log-likelihood ratio, that overturns what is presumed. */
   private static final double CLEAR = Math.log(30);
 
+  /** Less will do to excuse an old sender in a fleet whose others come and go. */
+  private static final double LIKELY = Math.log(3);
+
   /** A successor may overlap its predecessor by this many periods. */
   private static final int OVERLAP = 2;
 
@@ -36,6 +42,7 @@ final class Outages {
   private final int periods;
   private final List<Absence> unusual;
   private final List<Attendance> passersBy;
+  private final boolean isElastic;
 
   /** An absence whose due periods before {@code to} have lost rows. */
   record Outage(Absence absence, int to) {
@@ -52,6 +59,8 @@ final class Outages {
     List<Attendance> named = senders.stream().filter(Attendance::isNamed).toList();
     this.unusual = named.stream().flatMap(sender -> sender.unusualAbsences().stream()).toList();
     this.passersBy = named.stream().filter(this::cameAndWent).toList();
+    this.isElastic =
+        passersBy.stream().mapToInt(Attendance::first).distinct().count() >= FEWEST_PEERS;
   }
 
   /** Returns the outages, oldest first. The totals are asked about so many periods of each. */
@@ -62,16 +71,17 @@ final class Outages {
             .filter(this::isBeyondChance)
             .collect(groupingBy(Absence::from, TreeMap::new, toList()))
             .values()) {
-      together.stream()
-          .collect(groupingBy(this::isOrdinary))
-          .forEach(
-              (ordinary, group) -> {
-                int end = ordinary ? endOfFall(group) : endOfLoss(group, mostJudged);
-                group.stream()
-                    .filter(absence -> end > absence.from())
-                    .forEach(
-                        absence -> found.add(new Outage(absence, Math.min(end, absence.to()))));
-              });
+      for (Map.Entry<Boolean, List<Absence>> kind :
+          together.stream().collect(groupingBy(this::isOrdinary)).entrySet()) {
+        List<Absence> group = kind.getValue();
+        int end = kind.getKey() ? endOfFall(group) : endOfLoss(group, mostJudged);
+        int from = group.get(0).from();
+        if (end > from) {
+          group.forEach(absence -> found.add(new Outage(absence, Math.min(end, absence.to()))));
+          int back = group.stream().mapToInt(Absence::to).max().orElseThrow();
+          totals.distrust(from - 1, Ints.min(end, back, from + mostJudged));
+        }
+      }
     }
     return found;
   }
@@ -90,10 +100,18 @@ final class Outages {
     return false;
   }
 
-  /** Returns true if the sender is new, or others like it have left or are often absent. */
+  /**
+   * Returns true if the sender is a newcomer, left as the fleet shrank, or is like others that have
+   * left or are often absent.
+   */
   private boolean isOrdinary(Absence absence) {
     Attendance sender = absence.sender();
-    if (sender.first() > OVERLAP && days.isWithinADay(sender.first(), absence.from())) {
+    if (sender.first() > OVERLAP
+        && (isElastic || days.isWithinADay(sender.first(), absence.from()))) {
+      return true;
+    }
+    if (isElastic
+        && passersBy.stream().anyMatch(other -> Math.abs(other.last() - absence.seen()) <= 1)) {
       return true;
     }
     long leavers =
@@ -124,36 +142,36 @@ final class Outages {
    * Returns the first period in which the total does not show that these senders' rows are lost.
    */
   private int endOfFall(List<Absence> group) {
-    int period = group.get(0).from();
     double needed = -CLEAR;
-    while (period < end(group) && evidenceOfNoLoss(group, period) < needed) {
+    for (int period : duePeriods(group)) {
+      if (evidenceOfNoLoss(group, period) >= needed) {
+        return period;
+      }
       needed = 0;
-      period++;
     }
-    return period;
+    return periods;
   }
 
   /** Returns the first period in which others have taken these senders' place. */
   private int endOfLoss(List<Absence> group, int mostJudged) {
-    int from = group.get(0).from();
-    int judged = Math.min(end(group), from + mostJudged);
+    int[] due = duePeriods(group);
+    double enough = isElastic ? LIKELY : CLEAR;
     double[] evidence =
-        IntStream.range(from, judged)
+        Arrays.stream(due)
+            .limit(mostJudged)
             .mapToDouble(period -> evidenceOfNoLoss(group, period))
             .toArray();
-    if (Arrays.stream(evidence).limit(FIRST_JUDGED).average().orElse(0) > CLEAR) {
-      return from;
+    if (Arrays.stream(evidence).limit(FIRST_JUDGED).average().orElse(0) > enough) {
+      return due[0];
     }
-    boolean newcomersAreRare = !isOften(passersBy.stream().mapToInt(Attendance::first));
     for (int at = 0; at < evidence.length; at++) {
       boolean isTakenOver =
-          at + 1 < evidence.length && Math.min(evidence[at], evidence[at + 1]) > CLEAR;
-      if (isTakenOver
-          || (newcomersAreRare && evidence[at] > -CLEAR && hasSuccessors(group, from + at))) {
-        return from + at;
+          at + 1 < evidence.length && Math.min(evidence[at], evidence[at + 1]) > enough;
+      if (isTakenOver || (!isElastic && evidence[at] > -CLEAR && hasSuccessors(group, due[at]))) {
+        return due[at];
       }
     }
-    return end(group);
+    return periods;
   }
 
   /** Returns true if new names have at least half of these senders' share of the period. */
@@ -174,8 +192,10 @@ final class Outages {
     return totals.evidenceOfNoLoss(period, group.get(0).from(), usualShare(group, period));
   }
 
-  private static int end(List<Absence> group) {
-    return group.stream().mapToInt(Absence::to).max().orElseThrow();
+  private static int[] duePeriods(List<Absence> group) {
+    BitSet due = new BitSet();
+    group.forEach(absence -> due.or(absence.due()));
+    return due.stream().toArray();
   }
 
   private static double usualShare(List<Absence> group, int period) {

@@ -4,7 +4,8 @@ import java.util.Set;
 
 /**
  * Reads a file's path word by word, without its dates and extensions. A word is a run of letters
- * and digits. This is written without regular expressions, which take too long over 100,000 paths.
+ * and digits, or an IP address. This is written without regular expressions, which take too long
+ * over 100,000 paths.
  */
 final class PathCursor {
   private static final Set<String> EXTENSIONS =
@@ -17,6 +18,8 @@ final class PathCursor {
 
   private static final int DAY = 8;
   private static final int SECOND = 14;
+
+  private static final int OCTET = 3;
 
   private final Delivery.File file;
   private final String path;
@@ -65,6 +68,7 @@ final class PathCursor {
       end += path.startsWith("Z", end) ? 1 : 0;
       followsDate = true;
     }
+    end = addressEnd(start);
     // A date may be joined to a word, as in web2024030510.
     while (end < limit
         && Character.isLetterOrDigit(path.charAt(end))
@@ -76,6 +80,14 @@ final class PathCursor {
 
   String word() {
     return path.substring(start, end);
+  }
+
+  int wordHash() {
+    int hash = 0;
+    for (int at = start; at < end; at++) {
+      hash = 31 * hash + path.charAt(at);
+    }
+    return hash;
   }
 
   boolean isAtLastWord() {
@@ -115,6 +127,23 @@ final class PathCursor {
       at = next;
     }
     return digits > YEAR ? at : from;
+  }
+
+  /** Returns the end of an address such as 10.0.3.7 or 10-0-3-7, if one starts here. */
+  private int addressEnd(int from) {
+    int at = digitsEnd(from);
+    if (at == from || at == limit || at - from > OCTET || ".-".indexOf(path.charAt(at)) < 0) {
+      return from;
+    }
+    char separator = path.charAt(at);
+    for (int more = 0; more < 3; more++) {
+      int next = digitsEnd(at + 1);
+      if (next == at + 1 || next - at - 1 > OCTET || path.charAt(at) != separator) {
+        return from;
+      }
+      at = next;
+    }
+    return at < limit && Character.isLetter(path.charAt(at)) ? from : at;
   }
 
   private int digitsEnd(int from) {

@@ -26,6 +26,8 @@ final class SenderNames {
   private static final Pattern JOINED_COUNTER =
       Pattern.compile("(?i)(" + COUNTER.pattern() + ")[0-9]+|0[0-9]{4,}");
 
+  private static final String RARE = "";
+
   private final int periods;
   private final SortedMap<String, long[]> records = new TreeMap<>();
 
@@ -33,7 +35,7 @@ final class SenderNames {
   private record Branch(String word, List<PathCursor> files, BitSet periods) {
     /** Returns true if the word has come often, and mostly in one period after another. */
     boolean recurs() {
-      if (files.size() < Attendance.FEWEST_PERIODS) {
+      if (word.equals(RARE) || files.size() < Attendance.FEWEST_PERIODS) {
         return false;
       }
       BitSet repeats = periods.get(1, periods.length());
@@ -121,14 +123,24 @@ final class SenderNames {
     return rest;
   }
 
+  /** Words that are surely too rare to recur share one branch, which spares work on random ids. */
   private static Collection<Branch> branches(List<PathCursor> files) {
+    int[] slots = new int[files.size()];
+    int[] counts = new int[files.size()];
+    for (int at = 0; at < slots.length; at++) {
+      slots[at] = Math.floorMod(files.get(at).wordHash(), counts.length);
+      counts[slots[at]]++;
+    }
     Map<String, Branch> byWord = new HashMap<>();
     Branch last = null;
-    for (PathCursor file : files) {
-      if (last == null || !file.isAt(last.word())) {
+    for (int at = 0; at < slots.length; at++) {
+      PathCursor file = files.get(at);
+      boolean isRare = counts[slots[at]] < Attendance.FEWEST_PERIODS;
+      if (last == null || !(isRare ? last.word().equals(RARE) : file.isAt(last.word()))) {
         last =
             byWord.computeIfAbsent(
-                file.word(), word -> new Branch(word, new ArrayList<>(1), new BitSet()));
+                isRare ? RARE : file.word(),
+                word -> new Branch(word, new ArrayList<>(), new BitSet()));
       }
       last.files().add(file);
       last.periods().set(file.period());

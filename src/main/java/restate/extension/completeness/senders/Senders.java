@@ -173,7 +173,7 @@ public final class Senders {
 
   private boolean isSkipped(Absence absence) {
     PeriodId last = rules.skips().get(absence.sender().name());
-    return last != null && deliveries.get(absence.from() - 1).period().compareTo(last) <= 0;
+    return last != null && deliveries.get(absence.seen()).period().compareTo(last) <= 0;
   }
 
   private void add(Arrears arrears) {
@@ -218,8 +218,9 @@ public final class Senders {
     awaited.merge(hour, rows, Long::sum);
     double unevenness = debt.absence().sender().unevenness(debt.absence().from());
     doubts.merge(hour, rows * Math.max(unevenness, LEAST_DOUBT), Double::sum);
+    double lack = part * debt.extent();
     return new Lack(
-        part * Math.max(rules.hoursPerPeriod(), 1), part * debt.share() * rules.hoursPerPeriod());
+        lack * Math.max(rules.hoursPerPeriod(), 1), lack * debt.share() * rules.hoursPerPeriod());
   }
 
   private void correct(int period, long hour, long rows) {

@@ -1,6 +1,7 @@
 package restate.extension.completeness.senders;
 
 import java.util.Arrays;
+import java.util.BitSet;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -23,12 +24,18 @@ final class Totals {
   private final Days days;
   private final long[] rows;
   private final double[] logs;
+  private final BitSet distrusted = new BitSet();
   private final Map<List<Integer>, Double> spreads = new HashMap<>();
 
   Totals(List<Delivery> deliveries, Days days) {
     this.days = days;
     this.rows = deliveries.stream().mapToLong(Delivery::rows).toArray();
     this.logs = Arrays.stream(rows).mapToDouble(Math::log1p).toArray();
+  }
+
+  /** Keeps the periods that an outage has touched from passing for the feed's rhythm. */
+  void distrust(int first, int last) {
+    distrusted.set(first, last + 1);
   }
 
   long rows(int period) {
@@ -77,7 +84,7 @@ final class Totals {
    * given how the total moved between the same times on earlier days.
    */
   private double surprise(int period, int from) {
-    int[] others = days.alike(period, other -> other < from);
+    int[] others = days.alike(period, other -> other < from && !distrusted.get(other));
     double[] found = new double[Math.min(BEFORE, from)];
     for (int back = 0; back < found.length; back++) {
       int earlier = from - 1 - back;
@@ -95,6 +102,7 @@ final class Totals {
     for (int other : others) {
       int start = days.counterpart(earlier, period, other);
       if (start >= 0
+          && !distrusted.get(start)
           && (!sameKindOfDay
               || (days.isSameKind(earlier, start) && days.isSameKind(period, other)))) {
         moves[count++] = logs[other] - logs[start];
