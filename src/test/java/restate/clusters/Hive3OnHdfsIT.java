@@ -44,7 +44,6 @@ class Hive3OnHdfsIT {
   @ValueSource(strings = {"route: direct", "layout: acid"})
   void rollupsDeltaCompactionAndExpiryWork(String way) {
     RemoteSite site = RemoteSite.in(hdfs.superuser, TestPipeline.on(hive.url)).withWarehouse();
-    site.configure(way + site.everyFeature())
-        .useEveryFeature(way.contains("acid"), !way.contains("acid"));
+    site.configure(way + site.everyFeature()).useEveryFeature(way, !way.contains("acid"));
   }
 }

@@ -130,9 +130,12 @@ record RemoteSite(TestPipeline pipeline, FileSystem store, String root) {
   }
 
   /** Takes a table with a rollup and a Delta copy through corrections, compaction and expiry. */
-  void useEveryFeature(boolean acid, boolean compacts) {
+  void useEveryFeature(String way, boolean compacts) {
+    boolean acid = way.contains("acid");
     Map<Integer, List<Event>> table = new HashMap<>(loadReprocessAndRollBack());
-    if (!acid) {
+    // The direct route has the straggler's file to merge, and spares files that came after a
+    // commit.
+    if (!acid && !way.contains("direct")) {
       scatterOnePartition(table.get(0).get(1));
     }
     if (compacts) {

@@ -66,7 +66,7 @@ class TwoUsersIT {
   void doctorsCommandsAreAllThatARouteNeeds(String way) throws Exception {
     site.configure(way + site.everyFeature());
     assertThat(grantWhatDoctorAsks()).isPositive();
-    site.useEveryFeature(way.contains("acid"), true);
+    site.useEveryFeature(way, true);
     assertOnlyAnalystsRead();
     assertStateIsClosed();
   }
