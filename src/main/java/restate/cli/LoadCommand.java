@@ -55,7 +55,8 @@ final class LoadCommand extends WritingCommand {
   @Option(
       names = "--watch",
       description =
-          "Keeps running, and loads files as they land. On SIGTERM it finishes its batch and exits 0.")
+          "Keeps running, and loads files as they land. On SIGTERM it finishes its batch and exits 0."
+              + " With --json, each report is one line.")
   private boolean watch;
 
   @Override

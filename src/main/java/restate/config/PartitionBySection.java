@@ -24,7 +24,9 @@ final class PartitionBySection {
           cannot change once the table has been loaded. By default, an existing table keeps its
           keys, and a new Hive table gets the zero-padded strings `event_year`, `event_month`,
           `event_day` and `event_hour`. An Iceberg table takes only columns, which follow its event
-          hour or day. A period that would make over 10,000 partitions is refused.""");
+          hour or day. A period that would make over 10,000 partitions is refused. A metastore on
+          MySQL keeps partition names in Latin-1, so convert `PARTITIONS.PART_NAME` and
+          `PARTITION_KEY_VALS.PART_KEY_VAL` to UTF-8 before you load keys in other scripts.""");
   private static final ValueKey<String> NAME =
       KEYS.value("partition-by[].name", TEXT, "The name of a time key, which no column may have.");
   private static final ValueKey<KeyPattern> TIME =

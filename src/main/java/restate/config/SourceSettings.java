@@ -85,8 +85,10 @@ public record SourceSettings(
           "source.ignore[]",
           ValueType.of("a glob", glob -> FileSystems.getDefault().getPathMatcher("glob:" + glob)),
           """
-          Files to pass over, matched by name and by path. Names that start with `.` or `_`, and
-          temporary ones such as `*.tmp`, are not loaded in any case.""");
+          Files to pass over, matched by name and by path. Some files and folders are never loaded:
+          those whose names start with `.` or `_`, are `+tmp`, contain `.inprogress.`, or end in
+          `.tmp`, `.temp`, `.part`, `.partial`, `.filepart`, `.crdownload`, `.inprogress`,
+          `.in-progress`, `.pending`, `._COPYING_` or `_$folder$`.""");
   private static final ValueKey<Duration> SETTLE =
       KEYS.value(
           "source.settle",
@@ -110,7 +112,10 @@ public record SourceSettings(
           "copy",
           """
           With `move`, a file is removed from landing once it is archived and its rows are
-          committed, provided that it is closed and still has the archived bytes.""");
+          committed, provided that it is closed and still has the archived bytes. If restate cannot
+          see that a writer has it open, as on NFS, the rest of that file is lost, so set
+          `source.settle` or `source.ready-marker` there. `load --watch` removes a file only once it
+          has been unchanged for ten minutes.""");
   private static final ValueKey<ZoneId> ZONE =
       KEYS.value(
           "source.zone",
@@ -118,7 +123,8 @@ public record SourceSettings(
           "UTC",
           """
           The zone of times that name none. It also settles an abbreviation with several meanings,
-          such as CST. The table's times are always in UTC.""");
+          such as CST. A local time that the clocks skipped gets the offset from before the change.
+          The table's times are always in UTC.""");
   private static final ValueKey<ZoneId> NAME_ZONE =
       KEYS.value(
           "source.name-zone",

@@ -66,7 +66,7 @@ public final class TableKeys {
           once the table has been loaded.
           - `partitioned`: a Hive table whose last partition key is `process_time`.
           - `acid`: a transactional Hive table, in which a MERGE replaces a period.
-          - `files`: an external Hive table, whose files restate writes.
+          - `files`: an external Hive table, whose files restate writes. `DROP TABLE` leaves them.
           - `iceberg`: an Iceberg table, which needs no HiveServer2.""");
   static final ValueKey<Address> LOCATION =
       KEYS.value(
@@ -74,7 +74,8 @@ public final class TableKeys {
           ADDRESS,
           """
           The folder of a new table, which must hold no files. By default the catalog chooses.
-          restate never moves a table, so for an existing one this must be its folder.""");
+          restate never moves a table, so for an existing one this must be its folder. Hive 4
+          accepts the folder of an `acid` table only below its database's managed location.""");
   static final ValueKey<StorageFormat> STORED_AS =
       KEYS.value(
           "stored-as",

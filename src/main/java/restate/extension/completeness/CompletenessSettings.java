@@ -48,7 +48,8 @@ record CompletenessSettings(Optional<Duration> horizon, Optional<Address> marker
           ADDRESS,
           """
           A folder for schedulers that wait for files. Each event hour that passes gets a file such
-          as `2017011122/_SUCCESS` there, and loses it if it stops passing.""");
+          as `2017011122/_SUCCESS` there, and loses it if it stops passing. A command that cannot
+          write there exits 4.""");
   private static final ValueKey<Double> COMPLETE =
       KEYS.value(
           "completeness.complete",

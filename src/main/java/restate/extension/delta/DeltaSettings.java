@@ -33,7 +33,7 @@ record DeltaSettings(Address location, Duration keep) {
       KEYS.value(
           "delta.location",
           ADDRESS,
-          "The copy's folder, which is required. It must be outside landing, and restate must be its only writer.");
+          "The copy's folder, which is required. It must be outside landing, and restate must be its only writer. Widening a column, or adding a field to a struct, rewrites the whole copy.");
   private static final ValueKey<Duration> KEEP =
       KEYS.value(
           "delta.keep",

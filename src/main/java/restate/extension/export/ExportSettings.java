@@ -53,7 +53,9 @@ record ExportSettings(
           "rollups.NAME.export",
           """
           A table in a serving database that restate keeps equal to the rollup, and creates if it is
-          missing. The database must have transactions.""");
+          missing. The database must have transactions. On PostgreSQL, a table without a primary key
+          gets `REPLICA IDENTITY FULL`, so that it can be published. If a key is too long for the index,
+          restate replaces the unique constraint with an index on hashes of the keys.""");
   private static final ValueKey<String> URL =
       KEYS.value(
           "rollups.NAME.export.url",

@@ -76,7 +76,9 @@ record KafkaSettings(
           """
           A schema registry with Confluent's REST interface, which only `land` asks. Its login is
           the property `basic.auth.user.info`, and HTTPS uses the JVM's trust store. End the URL
-          with `/contexts/.NAME` unless exactly one context has the subject `TOPIC-value`.""");
+          with `/contexts/.NAME` unless exactly one context has the subject `TOPIC-value`. If an Avro
+          schema is a union of records, a `string` column named `avro_type` gets the full name of each
+          value's record.""");
   private static final ValueKey<String> PROPERTIES =
       KEYS.value(
           "kafka.properties.NAME",

@@ -27,7 +27,9 @@ public final class ProtobufFormat extends BinaryFormat {
           "source.protobuf",
           """
           Reads Protocol Buffers messages of up to 2,000,000 bytes, each after its length, or one in
-          each value of a SequenceFile or a Kafka topic. Both of its keys are required.""");
+          each value of a SequenceFile or a Kafka topic. Both of its keys are required. An unset
+          field is its declared default or null if it tracks presence, and otherwise zero, false or
+          empty. An enum gives its name, and a `Timestamp` or a wrapper type its value.""");
   private static final ValueKey<Path> DESCRIPTOR =
       KEYS.value(
           "source.protobuf.descriptor",
