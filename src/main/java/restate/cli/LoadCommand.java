@@ -1,6 +1,5 @@
 package restate.cli;
 
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -97,9 +96,8 @@ final class LoadCommand extends WritingCommand {
     if (files.isEmpty()) {
       Optional<PeriodRange> range = PeriodOption.rangeIfGiven(table, processTime);
       table.settings().requireLanding();
-      Duration moveAfter = round.isPresent() ? Round.MOVE_AFTER : Duration.ZERO;
       return runner.run(
-          Load.SPEC.forcing(force).movingAfter(moveAfter),
+          Load.SPEC.forcing(force).watching(round.isPresent()),
           context -> Load.landing(context, range, force, round));
     }
     if (processTime == null) {

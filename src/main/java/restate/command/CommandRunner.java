@@ -36,6 +36,7 @@ import restate.reconcile.TableKeys;
 import restate.report.RunReport;
 import restate.storage.FileEntry;
 import restate.storage.Location;
+import restate.storage.OpenFiles;
 import restate.storage.PrivateFolders;
 import restate.storage.TableFolders;
 import restate.table.ClaimPolicy;
@@ -53,6 +54,8 @@ import restate.table.TableAccess;
  */
 public record CommandRunner(
     TableContext tableContext, boolean dryRun, Duration lockWait, Optional<String> reason) {
+  private static final Duration MOVE_AFTER = Duration.ofMinutes(10);
+
   /** Returns a runner for the same table with other settings. */
   public CommandRunner with(TableSettings settings) {
     return new CommandRunner(tableContext.with(settings), dryRun, lockWait, reason);
@@ -109,7 +112,7 @@ public record CommandRunner(
                 stores.rejects(),
                 table::readSpec,
                 table::shape,
-                file -> isUnchangedFor(spec.moveAfter(), file, run),
+                file -> mayLeaveLanding(file, spec, run),
                 report,
                 run.progress());
         ScratchFolder scratch = new ScratchFolder(run)) {
@@ -230,8 +233,15 @@ public record CommandRunner(
     }
   }
 
-  /** A file's time may be ahead of this machine's clock. */
-  private static boolean isUnchangedFor(Duration quiet, FileEntry file, Run run) {
-    return Math.abs(run.platform().clock().millis() - file.modified()) >= quiet.toMillis();
+  /**
+   * A writer that has only paused would lose the rest of a file that is removed. So a recent file
+   * stays if its writer could be unseen, or in a watcher, which meets most files between two
+   * writes.
+   */
+  private static boolean mayLeaveLanding(FileEntry file, RunSpec spec, Run run) {
+    // A file's time may be ahead of this machine's clock.
+    long age = Math.abs(run.platform().clock().millis() - file.modified());
+    return age >= MOVE_AFTER.toMillis()
+        || (!spec.watching() && OpenFiles.canSeeWriters(file.location()));
   }
 }

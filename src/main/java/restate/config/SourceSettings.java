@@ -112,10 +112,9 @@ public record SourceSettings(
           "copy",
           """
           With `move`, a file is removed from landing once it is archived and its rows are
-          committed, provided that it is closed and still has the archived bytes. If restate cannot
-          see that a writer has it open, as on NFS, the rest of that file is lost, so set
-          `source.settle` or `source.ready-marker` there. `load --watch` removes a file only once it
-          has been unchanged for ten minutes.""");
+          committed, provided that it is closed and still has the archived bytes. If its writer could
+          be unseen, as on NFS or macOS or under another user, a later load removes the file once it
+          has been unchanged for ten minutes. `load --watch` always waits that long.""");
   private static final ValueKey<ZoneId> ZONE =
       KEYS.value(
           "source.zone",

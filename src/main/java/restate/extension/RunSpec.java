@@ -1,6 +1,5 @@
 package restate.extension;
 
-import java.time.Duration;
 import restate.table.ClaimPolicy;
 
 /**
@@ -11,7 +10,7 @@ import restate.table.ClaimPolicy;
  * @param ownMaintenance the kind of interrupted maintenance that the command finishes itself
  * @param choosesFiles whether the command itself decides which files the table gets
  * @param forced whether {@code --force} was given, which takes off a mask that the settings lack
- * @param moveAfter how long a loaded file must be unchanged before {@code archive: move} removes it
+ * @param watching whether the run is one of {@code load --watch}
  */
 public record RunSpec(
     String name,
@@ -20,7 +19,7 @@ public record RunSpec(
     String ownMaintenance,
     boolean choosesFiles,
     boolean forced,
-    Duration moveAfter) {
+    boolean watching) {
   /** What a command changes. */
   public enum Effect {
     /** The command loads rows, so each follower must first confirm that it can process them. */
@@ -31,36 +30,35 @@ public record RunSpec(
   }
 
   public static RunSpec loading(String name) {
-    return new RunSpec(name, Effect.LOADS_ROWS, ClaimPolicy.USUAL, "", true, false, Duration.ZERO);
+    return new RunSpec(name, Effect.LOADS_ROWS, ClaimPolicy.USUAL, "", true, false, false);
   }
 
   public static RunSpec changingTable(String name) {
-    return new RunSpec(
-        name, Effect.CHANGES_TABLE, ClaimPolicy.USUAL, "", false, false, Duration.ZERO);
+    return new RunSpec(name, Effect.CHANGES_TABLE, ClaimPolicy.USUAL, "", false, false, false);
   }
 
   public static RunSpec ledgerOnly(String name) {
-    return new RunSpec(name, Effect.LEDGER_ONLY, ClaimPolicy.NONE, "", false, false, Duration.ZERO);
+    return new RunSpec(name, Effect.LEDGER_ONLY, ClaimPolicy.NONE, "", false, false, false);
   }
 
   public RunSpec claiming(ClaimPolicy policy) {
-    return new RunSpec(name, effect, policy, ownMaintenance, choosesFiles, forced, moveAfter);
+    return new RunSpec(name, effect, policy, ownMaintenance, choosesFiles, forced, watching);
   }
 
   public RunSpec finishingItself(String maintenance) {
-    return new RunSpec(name, effect, claim, maintenance, choosesFiles, forced, moveAfter);
+    return new RunSpec(name, effect, claim, maintenance, choosesFiles, forced, watching);
   }
 
   public RunSpec choosingFiles(boolean chooses) {
-    return new RunSpec(name, effect, claim, ownMaintenance, chooses, forced, moveAfter);
+    return new RunSpec(name, effect, claim, ownMaintenance, chooses, forced, watching);
   }
 
   public RunSpec forcing(boolean force) {
-    return new RunSpec(name, effect, claim, ownMaintenance, choosesFiles, force, moveAfter);
+    return new RunSpec(name, effect, claim, ownMaintenance, choosesFiles, force, watching);
   }
 
-  public RunSpec movingAfter(Duration quiet) {
-    return new RunSpec(name, effect, claim, ownMaintenance, choosesFiles, forced, quiet);
+  public RunSpec watching(boolean watches) {
+    return new RunSpec(name, effect, claim, ownMaintenance, choosesFiles, forced, watches);
   }
 
   public boolean usesTable() {

@@ -11,6 +11,7 @@ import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermission;
 import java.util.Optional;
 import java.util.function.Supplier;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.apache.hadoop.fs.LeaseRecoverable;
 
@@ -21,6 +22,11 @@ import org.apache.hadoop.fs.LeaseRecoverable;
  */
 public final class OpenFiles {
   private static final File PROCESSES = new File("/proc");
+  private static final int ROOT = 0;
+
+  /** The types of mount to which other machines can write. */
+  private static final Pattern SHARED_MOUNT =
+      Pattern.compile("nfs.*|cifs|smb.*|fuse.*|ceph|lustre|gpfs|beegfs|gfs2|ocfs2|9p|virtiofs");
 
   private final Supplier<ListMultimap<String, Path>> descriptorsByFileName =
       Suppliers.memoize(OpenFiles::descriptors);
@@ -37,6 +43,31 @@ public final class OpenFiles {
     } catch (IOException gone) {
       return false;
     }
+  }
+
+  /**
+   * Returns false if the file could have a writer that {@link #hasWriter} misses: another user's,
+   * or one on another machine. An object store shows no file until its writer has finished.
+   */
+  public static boolean canSeeWriters(Location file) {
+    Path path = file.onDisk().orElse(null);
+    try {
+      return path == null
+          || canSeeWriters(
+              owner(PROCESSES.toPath().resolve("self")),
+              owner(path),
+              Files.getFileStore(path).type());
+    } catch (IOException notLinuxOrGone) {
+      return false;
+    }
+  }
+
+  static boolean canSeeWriters(int user, int owner, String mountType) {
+    return (user == ROOT || user == owner) && !SHARED_MOUNT.matcher(mountType).matches();
+  }
+
+  private static int owner(Path path) throws IOException {
+    return (Integer) Files.getAttribute(path, "unix:uid");
   }
 
   /** Returns true if the file is on HDFS, and a writer has not yet closed it. */

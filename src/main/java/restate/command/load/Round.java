@@ -21,9 +21,6 @@ public record Round(Map<String, Refusal> refusals, BooleanSupplier stopping) {
    */
   public static final Duration QUIET = Duration.ofSeconds(1);
 
-  /** A writer that has only paused would lose the rest of a file that is removed. */
-  public static final Duration MOVE_AFTER = Duration.ofMinutes(10);
-
   boolean isLast() {
     return stopping.getAsBoolean();
   }
