@@ -2,6 +2,9 @@ package restate.config;
 
 import static java.util.stream.Collectors.joining;
 
+import com.google.common.collect.ListMultimap;
+import com.google.common.collect.Multimaps;
+import com.google.common.collect.Sets;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -9,10 +12,9 @@ import java.nio.file.InvalidPathException;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.util.ArrayList;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
-import java.util.Set;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
 import org.snakeyaml.engine.v2.api.LoadSettings;
 import org.snakeyaml.engine.v2.api.lowlevel.Compose;
@@ -43,7 +45,11 @@ public final class YamlFiles {
   /** No setting is deeper, and an alias may make a mapping contain itself. */
   private static final int DEEPEST_MERGE = 6;
 
+  /** Aliases within aliases make very many sections of few lines. */
+  private static final int MOST_MERGED_KEYS = 100_000;
+
   private final List<Path> chain = new ArrayList<>();
+  private int mergedKeys;
 
   private YamlFiles() {}
 
@@ -107,9 +113,10 @@ public final class YamlFiles {
     }
     entries.removeAll(links);
     own.setValue(entries);
-    return links.isEmpty() || isBlank(links.get(0).getValueNode())
+    Node link = links.isEmpty() ? null : links.get(0).getValueNode();
+    return link == null || isBlank(link) || unsets(links.get(0))
         ? own
-        : merge(readBase(file, links.get(0).getValueNode()), own, 0);
+        : merge(readBase(file, link).getValue(), own, 0);
   }
 
   private MappingNode readBase(Path file, Node link) {
@@ -154,40 +161,48 @@ public final class YamlFiles {
    * An inherited key keeps its place, and new keys follow. A key that one file has twice stays
    * twice, for {@link YamlSection} to refuse.
    */
-  private static MappingNode merge(MappingNode base, MappingNode own, int depth) {
-    List<NodeTuple> entries = new ArrayList<>(base.getValue());
-    Set<String> seen = new HashSet<>();
-    for (NodeTuple entry : own.getValue()) {
-      int at = entries.stream().map(YamlFiles::nameOf).toList().indexOf(nameOf(entry));
-      boolean isInherited = seen.add(nameOf(entry)) && at >= 0;
-      if (!isInherited) {
-        over(Optional.empty(), entry, depth).ifPresent(entries::add);
-      } else {
-        Node inherited = entries.remove(at).getValueNode();
-        over(Optional.of(inherited), entry, depth).ifPresent(one -> entries.add(at, one));
+  private MappingNode merge(List<NodeTuple> base, MappingNode own, int depth) {
+    mergedKeys += base.size() + own.getValue().size();
+    if (mergedKeys > MOST_MERGED_KEYS) {
+      throw new Fault(
+          own.getStartMark(),
+          "extends would merge over " + MOST_MERGED_KEYS + " keys. Use fewer aliases.");
+    }
+    ListMultimap<String, NodeTuple> inherited = Multimaps.index(base, YamlFiles::nameOf);
+    ListMultimap<String, NodeTuple> written = Multimaps.index(own.getValue(), YamlFiles::nameOf);
+    List<NodeTuple> entries = new ArrayList<>();
+    for (String name : Sets.union(inherited.keySet(), written.keySet())) {
+      List<NodeTuple> before = inherited.get(name);
+      List<NodeTuple> after = written.get(name);
+      if (after.isEmpty() || before.size() > 1) {
+        entries.addAll(before);
+      } else if (after.size() > 1) {
+        entries.addAll(after);
+      } else if (!unsets(after.get(0))) {
+        Node old = before.isEmpty() ? null : before.get(0).getValueNode();
+        NodeTuple entry = after.get(0);
+        entries.add(new NodeTuple(entry.getKeyNode(), over(old, entry.getValueNode(), depth)));
       }
     }
     return new MappingNode(
         Tag.MAP, true, entries, FlowStyle.AUTO, own.getStartMark(), own.getEndMark());
   }
 
-  /** Returns the entry as it stands over an inherited value, or empty if it unsets the key. */
-  private static Optional<NodeTuple> over(Optional<Node> inherited, NodeTuple entry, int depth) {
+  private Node over(@Nullable Node inherited, Node value, int depth) {
+    if (value instanceof MappingNode own && depth < DEEPEST_MERGE) {
+      return merge(
+          inherited instanceof MappingNode section ? section.getValue() : List.of(),
+          own,
+          depth + 1);
+    }
+    // A section whose lines are all commented out must not lose the masks that it inherits.
+    return inherited instanceof MappingNode && isBlank(value) ? inherited : value;
+  }
+
+  private static boolean unsets(NodeTuple entry) {
     Node value = entry.getValueNode();
     // In null-marker, the word is what the files have.
-    if (isPlain(value, "~") || (isPlain(value, "null") && !nameOf(entry).equals("null-marker"))) {
-      return Optional.empty();
-    }
-    MappingNode section = inherited.orElse(null) instanceof MappingNode found ? found : null;
-    if (value instanceof MappingNode own && depth < DEEPEST_MERGE) {
-      MappingNode base =
-          section == null ? new MappingNode(Tag.MAP, List.of(), FlowStyle.AUTO) : section;
-      value = merge(base, own, depth + 1);
-    } else if (section != null && isBlank(value)) {
-      // A section whose lines are all commented out must not lose the masks that it inherits.
-      value = section;
-    }
-    return Optional.of(new NodeTuple(entry.getKeyNode(), value));
+    return isPlain(value, "~") || (isPlain(value, "null") && !nameOf(entry).equals("null-marker"));
   }
 
   private static String nameOf(NodeTuple entry) {

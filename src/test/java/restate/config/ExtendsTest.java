@@ -1,5 +1,6 @@
 package restate.config;
 
+import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -8,6 +9,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -133,6 +135,41 @@ class ExtendsTest {
 
     assertThatThrownBy(() -> read("extends: base.yaml\ntable: t\nsource: {zone: UTC}"))
         .hasMessageContaining(message);
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      textBlock =
+          """
+          grain: day ^ grain: day | grain: ~              | base.yaml, line 2
+          grain: day              | grain: ~ ^ grain: day | restate.yaml, line 4
+          """)
+  void refusesAKeyThatIsSetTwiceEvenIfOneIsUnset(String base, String own, String place) {
+    write("base.yaml", base.replace(" ^ ", "\n"));
+
+    assertThatThrownBy(() -> read("extends: base.yaml\ntable: t\n" + own.replace(" ^ ", "\n")))
+        .hasMessageContaining(place + ": grain is set twice");
+  }
+
+  @Test
+  void readsAliasesAndWindowsFilesAndExtendsNothingForNull() {
+    write(
+        "base.yaml", "\uFEFFextends: ~\r\ncolumns:\r\n  a: &text {type: string}\r\n  b: *text\r\n");
+
+    TableSettings table =
+        read("\uFEFFextends: base.yaml\r\ntable: t\r\ncolumns: {b: {type: int}}\r\n");
+
+    assertThat(table.columns()).hasToString("[a string, b int]");
+  }
+
+  @Test
+  void limitsWhatAliasesCanMake() {
+    write("base.yaml", "table: t");
+    String keys = IntStream.range(0, 40).mapToObj(i -> "k" + i + ": *all").collect(joining(", "));
+
+    assertThatThrownBy(() -> read("extends: base.yaml\nsource: &all {" + keys + "}"))
+        .hasMessageContaining("line 2: extends would merge over 100000 keys");
   }
 
   @Test
