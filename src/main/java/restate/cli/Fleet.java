@@ -98,7 +98,7 @@ final class Fleet {
    */
   NavigableMap<String, Failure> takeTurns(Collection<String> some, Turn turn) {
     NavigableMap<String, Failure> failures = new TreeMap<>();
-    restate.kinds().forEach(kind -> kind.shareConnections(true));
+    restate.kinds.forEach(kind -> kind.shareConnections(true));
     try {
       for (String file : some) {
         try (MDC.MDCCloseable named = MDC.putCloseable(LOG_KEY, Wording.printable(file))) {
@@ -106,14 +106,14 @@ final class Fleet {
               .withTable(file, () -> turn.take(file))
               .ifPresent(failure -> failures.put(file, failure));
         }
-        restate.kinds().forEach(kind -> kind.endTurn(!failures.containsKey(file)));
+        restate.kinds.forEach(kind -> kind.endTurn(!failures.containsKey(file)));
         if (restate.isCancelled()) {
           failures.put(file, Failures.stopped(null));
           break;
         }
       }
     } finally {
-      restate.kinds().forEach(kind -> kind.shareConnections(false));
+      restate.kinds.forEach(kind -> kind.shareConnections(false));
     }
     return failures;
   }

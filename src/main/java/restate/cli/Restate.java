@@ -72,7 +72,7 @@ public final class Restate {
 
   private final ProcessContext process;
   final Extensions extensions;
-  private final List<TableKind> kinds;
+  final List<TableKind> kinds;
   private volatile @Nullable Application application;
   private volatile boolean cancelled;
   private volatile boolean finishing;
@@ -203,10 +203,6 @@ public final class Restate {
         .filter(name -> !name.isEmpty());
   }
 
-  List<TableKind> kinds() {
-    return kinds;
-  }
-
   boolean isCancelled() {
     return cancelled;
   }
@@ -316,7 +312,9 @@ public final class Restate {
 
   /** Reads the configuration, and returns the table that it names. */
   public TableContext tableContext() {
-    return application().tableContext(process.clock(), process.progress());
+    Configuration configuration = configuration(config);
+    Application made = configuration.orAllFaults(any -> setUp(configuration));
+    return made.tableContext(process.clock(), process.progress());
   }
 
   public Clock clock() {

@@ -48,7 +48,7 @@ final class ValidateCommand implements CliCommand {
     Validation validation =
         new Validation(
             restate.extensions,
-            rest -> new Application(rest, restate.extensions, restate.kinds()).catalog());
+            rest -> new Application(rest, restate.extensions, restate.kinds).catalog());
     List<String> named = paths.isEmpty() ? restate.namedConfig().stream().toList() : paths;
     if (named.isEmpty()) {
       validation.addTable(restate.path("restate.yaml"), () -> restate.configuration(null));

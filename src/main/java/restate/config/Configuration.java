@@ -43,8 +43,7 @@ public final class Configuration {
   private final List<SettingsSection<?>> sections;
   private final FormatKeys formatKeys;
   private final KeyTree known;
-  private final Supplier<HiveSettings> hive =
-      Suppliers.memoize(() -> orAllFaults(any -> readHive()));
+  private final Supplier<HiveSettings> hive = Suppliers.memoize(this::readHive);
 
   /** Reads the file, if there is one. Paths in flags are relative to the working folder. */
   public Configuration(
@@ -54,26 +53,6 @@ public final class Configuration {
       List<SettingsSection<?>> sections,
       List<? extends FormatSettings> formats) {
     this(flags, environment, workingFolder, sections, formats, Optional.empty());
-  }
-
-  private static Optional<LayoutName> layout(YamlSection root) {
-    Optional<LayoutName> layout = TableKeys.LAYOUT.find(root);
-    if (IcebergSettings.ICEBERG.isSet(root) && !layout.equals(Optional.of(LayoutName.ICEBERG))) {
-      throw IcebergSettings.ICEBERG.error(
-          root, "iceberg goes with layout: iceberg. Set that, or take the section out.");
-    }
-    return layout;
-  }
-
-  private Optional<TableName> tableName() {
-    return overridden(TableKeys.TABLE, flags.table());
-  }
-
-  private Path home() {
-    return variable("RESTATE_HOME")
-        .map(workingFolder::resolve)
-        .orElse(base.resolve(".restate"))
-        .normalize();
   }
 
   private Configuration(
@@ -176,10 +155,7 @@ public final class Configuration {
 
   /** Returns the Iceberg catalog, if the table is in one. */
   public Optional<CatalogSettings> icebergCatalog() {
-    return orAllFaults(any -> readCatalog(document.open()));
-  }
-
-  private Optional<CatalogSettings> readCatalog(YamlSection root) {
+    YamlSection root = document.open();
     return layout(root)
         .filter(LayoutName.ICEBERG::equals)
         .map(any -> CatalogSettings.read(root, tableName(), home().resolve("iceberg")));
@@ -214,8 +190,8 @@ public final class Configuration {
     known.checkValues(root, faults);
   }
 
-  /** Returns what the reader gives. If that meets a fault, it fails with all that there are. */
-  private <T> T orAllFaults(Function<Faults, T> reader) {
+  /** Returns what the reader gives. If that meets a fault, it fails with all that the table has. */
+  public <T> T orAllFaults(Function<Faults, T> reader) {
     Faults met = new Faults();
     Optional<T> read = met.attempt(() -> reader.apply(met));
     if (!met.isEmpty()) {
@@ -229,7 +205,7 @@ public final class Configuration {
   private TableSettings readTable(Faults faults) {
     YamlSection root = document.open();
     known.check(root);
-    Optional<JdbcUrl> url = readHive().url();
+    Optional<JdbcUrl> url = hive().url();
     Optional<LayoutName> layout = layout(root);
     boolean isIceberg = layout.equals(Optional.of(LayoutName.ICEBERG));
     TableName name = tableName().orElseGet(() -> noTable(root, faults));
@@ -278,7 +254,7 @@ public final class Configuration {
     if (isIceberg) {
       read.put(
           IcebergSettings.class,
-          IcebergSettings.read(root, readCatalog(root).orElseThrow(), columns.stored(), table));
+          IcebergSettings.read(root, icebergCatalog().orElseThrow(), columns.stored(), table));
     }
     for (SettingsSection<?> section : sections) {
       section.reader().read(root, table).ifPresent(value -> read.put(section.type(), value));
@@ -293,6 +269,26 @@ public final class Configuration {
     } catch (IllegalArgumentException e) {
       throw new Failure(ErrorCode.USAGE, YamlSection.invalid(name, text, e), e);
     }
+  }
+
+  private static Optional<LayoutName> layout(YamlSection root) {
+    Optional<LayoutName> layout = TableKeys.LAYOUT.find(root);
+    if (IcebergSettings.ICEBERG.isSet(root) && !layout.equals(Optional.of(LayoutName.ICEBERG))) {
+      throw IcebergSettings.ICEBERG.error(
+          root, "iceberg goes with layout: iceberg. Set that, or take the section out.");
+    }
+    return layout;
+  }
+
+  private Optional<TableName> tableName() {
+    return overridden(TableKeys.TABLE, flags.table());
+  }
+
+  private Path home() {
+    return variable("RESTATE_HOME")
+        .map(workingFolder::resolve)
+        .orElse(base.resolve(".restate"))
+        .normalize();
   }
 
   private HiveSettings readHive() {

@@ -14,7 +14,6 @@ import restate.error.Wording;
 public final class Fault extends Failure {
   private final String file;
   private final int line;
-  private final String text;
   private final transient Subject subject;
 
   /**
@@ -46,7 +45,6 @@ public final class Fault extends Failure {
     super(code, text);
     this.file = mark.map(Mark::getName).orElse(file);
     this.line = mark.map(at -> at.getLine() + 1).orElse(0);
-    this.text = text;
     this.subject = subject;
   }
 
@@ -62,7 +60,7 @@ public final class Fault extends Failure {
 
   /** Returns the message without its file and line. */
   public String text() {
-    return Secrets.redact(text);
+    return super.getMessage();
   }
 
   /** Returns true if the file may be right, and only the environment lacks something. */

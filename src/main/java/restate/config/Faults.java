@@ -14,7 +14,7 @@ import restate.error.Failure;
 
 /** Collects the faults of one configuration, so that they are reported together. */
 public final class Faults {
-  /** The configuration is parsed once more for each. */
+  /** Limits both the faults and the readings, as the configuration is read once more for each. */
   private static final int MOST = 100;
 
   private final Map<String, Fault> found = new LinkedHashMap<>();
@@ -51,7 +51,7 @@ public final class Faults {
 
   /** Runs the parser until it gets through, each time without what it has refused. */
   void search(Consumer<Repairs> parser) {
-    while (found.size() < MOST) {
+    for (int readings = 0; readings < MOST && found.size() < MOST; readings++) {
       try {
         parser.accept(repairs);
         return;
@@ -74,8 +74,7 @@ public final class Faults {
 
   /** Returns a line to follow the faults, if the search has stopped before their end. */
   public Optional<String> remark() {
-    return Optional.of("There may be more than these " + MOST + " faults.")
-        .filter(any -> isCutShort);
+    return Optional.of("There may be more faults. Correct these first.").filter(any -> isCutShort);
   }
 
   public boolean isEmpty() {
@@ -84,7 +83,7 @@ public final class Faults {
 
   public void throwIfAny() {
     List<Fault> all = all();
-    if (all.size() == 1) {
+    if (all.size() == 1 && !isCutShort) {
       throw all.get(0);
     } else if (!all.isEmpty()) {
       String lines = all.stream().map(Fault::getMessage).collect(joining("\n"));

@@ -21,6 +21,9 @@ public record JdbcUrl(String text) {
     // Without a host, the driver would start a server inside this process.
     if (!SHAPE.matcher(text).matches()) {
       throw new IllegalArgumentException("write jdbc:hive2://host:port/, with a host");
+    } else if (text.matches("[^?#]*;serviceDiscoveryMode=(?i)zooKeeperHA\\b.*")) {
+      throw new IllegalArgumentException(
+          "restate cannot find a server through zooKeeperHA. Use serviceDiscoveryMode=zooKeeper, or name the active server or its load balancer");
     }
   }
 

@@ -60,16 +60,6 @@ public sealed class Key permits ValueKey {
     return section;
   }
 
-  /** Returns the key of the named entries in which this key lies. */
-  public Key enclosing() {
-    return new Key(String.join(".", steps.subList(0, scopeLength())), "");
-  }
-
-  /** Returns one of the keys that {@code NAME} stands for. Its scope is this key's parent. */
-  public Key named(String chosen) {
-    return new Key(this, chosen);
-  }
-
   /** Returns true if the key is there and is not blank. */
   public boolean isSet(YamlSection scope) {
     return parent(scope).has(name);

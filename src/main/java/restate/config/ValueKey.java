@@ -42,7 +42,7 @@ public final class ValueKey<T> extends Key {
     return Optional.ofNullable(defaultText);
   }
 
-  @Override
+  /** Returns one of the keys that {@code NAME} stands for. Its scope is this key's parent. */
   public ValueKey<T> named(String chosen) {
     return new ValueKey<>(this, chosen);
   }

@@ -154,7 +154,7 @@ public final class YamlSection {
     return node(key).filter(MappingNode.class::isInstance).isPresent();
   }
 
-  YamlSection section(String key) {
+  public YamlSection section(String key) {
     return new YamlSection(document, prefix + key + ".", node(key).orElse(null), element);
   }
 

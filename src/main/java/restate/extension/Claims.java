@@ -8,5 +8,10 @@ public interface Claims {
   void name(TableName name, String... key);
 
   /** Claims anything else, by words that are the same for each table that means it. */
-  void other(String what, String... key);
+  default void other(String what, String... key) {
+    identified(what, what, key);
+  }
+
+  /** Claims something whose words leave out a part of what identifies it. */
+  void identified(String identity, String what, String... key);
 }

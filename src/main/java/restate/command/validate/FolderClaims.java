@@ -1,6 +1,5 @@
 package restate.command.validate;
 
-import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.List;
@@ -38,11 +37,12 @@ final class FolderClaims {
       return;
     }
     Table table = new Table(configuration, settings, faults);
+    String name = table.qualified(settings.name());
     // A copy of a file has the same default state folder too, which needs no second fault.
-    if (table.claim(table.qualified(settings.name()), "table")
-        || configuration.state().isPresent()) {
+    if (!owners.containsKey(name) || configuration.state().isPresent()) {
       table.other("the state folder " + settings.state(), "state");
     }
+    table.other(name, "table");
     settings.location().ifPresent(folder -> table.other("the folder " + folder, "location"));
     settings.landing().ifPresent(table::readLanding);
     extensions.all().forEach(extension -> extension.claim(settings, table));
@@ -65,17 +65,11 @@ final class FolderClaims {
     }
 
     @Override
-    public void other(String what, String... key) {
-      claim(what, key);
-    }
-
-    @CanIgnoreReturnValue
-    boolean claim(String what, String... key) {
-      Path owner = owners.putIfAbsent(what, configuration.place());
+    public void identified(String identity, String what, String... key) {
+      Path owner = owners.putIfAbsent(identity, configuration.place());
       if (owner != null) {
         refuse(owner, " both use " + what + ". Give each its own " + String.join(".", key), key);
       }
-      return owner == null;
     }
 
     String qualified(TableName name) {

@@ -42,7 +42,12 @@ public final class ExportExtension implements Auditor, Purgeable, Reporter {
   @Override
   public void claim(TableSettings table, Claims claims) {
     for (ExportSettings export : ExportSettings.of(table)) {
-      claims.other("the table " + export.comparableTarget(), "rollups", export.rollup(), "export");
+      claims.identified(
+          export.destination(),
+          "the table " + export.target(),
+          "rollups",
+          export.rollup(),
+          "export");
     }
   }
 

@@ -148,7 +148,7 @@ record ExportSettings(
   }
 
   /** Returns {@link #target}, unless that leaves out the server to hide a password. */
-  String comparableTarget() {
+  private String comparableTarget() {
     return UNBOUNDED_PASSWORD.matcher(url).lookingAt() ? destination() : target();
   }
 
@@ -157,11 +157,10 @@ record ExportSettings(
   }
 
   private static Optional<All> readAll(YamlSection root, TableSettings table) {
-    Key anyRollup = EXPORT.enclosing();
-    YamlSection rollups = anyRollup.parent(root);
+    YamlSection rollups = root.section("rollups");
     Map<String, ExportSettings> byTarget = new LinkedHashMap<>();
     for (String name : rollups.keys()) {
-      YamlSection rollup = anyRollup.named(name).section(rollups);
+      YamlSection rollup = rollups.section(name);
       if (EXPORT.isSet(rollup)) {
         ExportSettings export = read(name, rollup);
         if (byTarget.put(export.comparableTarget(), export) != null) {

@@ -7,12 +7,10 @@ import java.util.function.Consumer;
 import org.slf4j.LoggerFactory;
 import restate.config.Address;
 import restate.config.SettingsSection;
-import restate.config.TableSettings;
 import restate.error.ErrorCode;
 import restate.error.Failure;
 import restate.error.Wording;
 import restate.extension.Auditor;
-import restate.extension.Claims;
 import restate.extension.Reporter;
 import restate.extension.RunSpec;
 import restate.extension.TableContext;
@@ -37,14 +35,6 @@ public final class MetricsExtension implements Reporter, Auditor {
   public SettingsSection<?> settings() {
     return new SettingsSection<>(
         MetricsSettings.KEYS, MetricsSettings.class, (root, table) -> MetricsSettings.read(root));
-  }
-
-  @Override
-  public void claim(TableSettings table, Claims claims) {
-    table
-        .section(MetricsSettings.class)
-        .map(MetricsSettings::prometheus)
-        .ifPresent(file -> claims.other("the file " + file, name(), "prometheus"));
   }
 
   @Override

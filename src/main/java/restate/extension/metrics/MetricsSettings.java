@@ -33,7 +33,9 @@ record MetricsSettings(
       KEYS.value(
           "metrics.prometheus",
           ADDRESS.map(MetricsSettings::file).called("a local path"),
-          "A `*.prom` file for Prometheus's node exporter to collect. Give each table its own.");
+          """
+          A `*.prom` file for Prometheus's node exporter to collect. Tables may share one if they
+          are loaded one after another, as those of a folder are.""");
   private static final ValueKey<HostAndPort> GRAPHITE =
       KEYS.value(
           "metrics.graphite",

@@ -186,7 +186,7 @@ record RollupSettings(
           name,
           "a rollup's name is a short one of a to z, digits and underscores. It cannot be rejects, or end in _panes or _state.");
     }
-    YamlSection section = ROLLUP.named(name).section(all);
+    YamlSection section = all.section(name);
     Window window =
         WINDOW
             .find(section)

@@ -74,7 +74,6 @@ public record HiveCatalog(Connector connector) implements TableCatalog {
   public void check(TablePlan plan) {
     TableSettings settings = plan.settings();
     LayoutName layout = plan.layout();
-    plan.check(connector::checkSettings, "hive", "url");
     if (plan.isNew()) {
       plan.check(() -> TableCreation.checkFormat(layout, settings.storedAs()), "stored-as");
       plan.check(

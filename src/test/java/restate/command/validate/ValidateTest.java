@@ -100,7 +100,42 @@ class ValidateTest {
   void stopsAtAHundredFaults() {
     site.configure(TestPipeline.COLUMNS + "unique:\n key:\n" + "  - nothing\n".repeat(150));
 
-    site.run("load").exits(2).says("There may be more than these 100 faults.");
+    site.run("load").exits(2).says("line 106:", "There may be more faults.");
+  }
+
+  @Test
+  void stopsLookingAfterAHundredFaultsThatFollowFromAnother() {
+    site.configure(
+        "columns: {a: strng, event_time: date}\nunique:\n key:\n" + "  - a\n".repeat(150));
+
+    site.run("load").exits(2).says("columns.a cannot be", "There may be more faults.");
+  }
+
+  @Test
+  void aCommandThatNeedsNoTableDoesNotAskForOne() {
+    write("restate.yaml", "hive: {usr: me}");
+
+    assertThat(site.run("query", "SELECT 1").exits(2).err()).contains("hive.usr").hasLineCount(1);
+    assertThat(site.run("init", "--config", "new.yaml", "--catalog", "type=x").exits(2).err())
+        .contains("iceberg.catalog.type cannot be")
+        .hasLineCount(1);
+    site.run("load").exits(2).says("hive.usr", "names no table");
+  }
+
+  @Test
+  void tellsExportsApartByTheirWholeUrlAndShowsNoPartOfAPassword() {
+    String rollup =
+        "rollups: {r: {window: fixed 1h, measures: {n: count(*)}, export: {url: '%s'}}}";
+    writeFeeds(rollup.formatted("jdbc:sqlserver://db.invalid;databaseName=one"));
+    String other = rollup.formatted("jdbc:sqlserver://db.invalid;databaseName=two");
+    write("feeds/b.yaml", "extends: _base.yaml\ntable: b\n" + other);
+    write("feeds/c.yaml", "extends: _base.yaml\ntable: c\nrollups: ~");
+    site.ok("validate", "feeds");
+
+    writeFeeds(rollup.formatted("jdbc:mysql://me:top=hidden@db.invalid/one"));
+    assertThat(site.run("validate", "feeds").exits(2).err())
+        .contains("both use the table r in jdbc:mysql:")
+        .doesNotContain("hidden");
   }
 
   @Test
@@ -124,7 +159,6 @@ class ValidateTest {
           location: t                               | own location
           view: v                                   | own view
           delta: {location: d}                      | own delta.location
-          metrics: {prometheus: m.prom}             | own metrics.prometheus
           completeness: {markers: m}                | own completeness.markers
           landing: in ^ source: {archive: move}     | own landing
           rollups: {r: {window: fixed 1h, measures: {n: count(*)}, export: {url: "jdbc:h2:x"}}} | own rollups.r.export
@@ -140,7 +174,7 @@ class ValidateTest {
 
   @Test
   void findsATableThatIsConfiguredTwiceInOneFolder() {
-    writeFeeds("landing: in\nstaging: shared");
+    writeFeeds("landing: in\nstaging: shared\nmetrics: {prometheus: m.prom}");
     write("other/a.yaml", "extends: ../feeds/a.yaml");
     site.ok("validate", "feeds", "other");
     write("feeds/c.yaml", "extends: _base.yaml\ntable: a");

@@ -7,9 +7,6 @@ public interface Connector {
   /** Returns the hosts of the configured URL; empty for the local Hive. */
   Optional<String> server();
 
-  /** Fails if the settings alone show that no connection can be made. */
-  default void checkSettings() {}
-
   /** Returns true for a local Hive that has never run, and so has no tables. It is not started. */
   boolean isKnownEmpty();
 

@@ -75,19 +75,6 @@ public final class JdbcConnector implements Connector {
   }
 
   @Override
-  public void checkSettings() {
-    if (settings
-        .url()
-        .flatMap(url -> url.parameter("serviceDiscoveryMode"))
-        .filter("zooKeeperHA"::equalsIgnoreCase)
-        .isPresent()) {
-      throw new Failure(
-          ErrorCode.CONFIG,
-          "restate cannot find a server through serviceDiscoveryMode=zooKeeperHA.\nUse serviceDiscoveryMode=zooKeeper, or name the active server or its load balancer.");
-    }
-  }
-
-  @Override
   public boolean isKnownEmpty() {
     return settings.url().isEmpty() && !local.exists();
   }
@@ -192,7 +179,6 @@ public final class JdbcConnector implements Connector {
     JdbcUrl url;
     if (settings.url().isPresent()) {
       url = settings.url().get();
-      checkSettings();
       if (login.usesKerberos()) {
         login.ensure();
       }
