@@ -93,11 +93,13 @@ class EstimateCacheTest {
     assertThat(hourGauges()).anyMatch(line -> line.endsWith(FORGED));
   }
 
+  /** The missing senders are kept in a file of their own. */
   private Path keptFile() {
     return TestFiles.unchecked(
         () -> {
           try (Stream<Path> files = Files.list(cache)) {
-            return Iterables.getOnlyElement(files.toList());
+            return Iterables.getOnlyElement(
+                files.filter(file -> !TestFiles.read(file).contains("\"senders\":")).toList());
           }
         });
   }
