@@ -91,7 +91,7 @@ groups:
         labels: {severity: warning}
         annotations:
           summary: "Periods of {{ $labels.table }} are missing."
-          description: "Find their files, or close the gap: restate reprocess --process-time P --empty"
+          description: "Their files may have been refused, or not have come. See: restate status"
 
       - alert: RestateSenderMissing
         expr: restate_sender_missing_since_timestamp_seconds

@@ -177,7 +177,7 @@ tests:
           - exp_labels: {table: ill, severity: warning}
             exp_annotations:
               summary: "Periods of ill are missing."
-              description: "Find their files, or close the gap: restate reprocess --process-time P --empty"
+              description: "Their files may have been refused, or not have come. See: restate status"
   - interval: 10m
     input_series:
       - {series: 'restate_low_volume{table="ill"}', values: "1x18"}

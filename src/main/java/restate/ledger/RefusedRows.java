@@ -11,7 +11,8 @@ import restate.model.Grain;
 /**
  * The event hours that a refused period's files would change.
  *
- * @param inputs a digest of the files, and of the settings with which they were read
+ * @param inputs a digest of the files, and of the settings with which they were read, or empty if
+ *     one of them could not be opened
  * @param exact false if some record's time could not be read
  */
 public record RefusedRows(String inputs, List<EventHour> hours, boolean exact) {

@@ -2,6 +2,8 @@ package restate.rows;
 
 import static java.util.Objects.requireNonNull;
 
+import com.google.common.collect.Iterables;
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -38,6 +40,10 @@ public final class MappedRecordReader extends ForwardingReader {
   private final List<RowStep> onTypedValues;
   private final List<String> positional;
   private int costly;
+  private long line;
+
+  /** The last record's fields, or none if it could not be split. */
+  private Map<String, @Nullable Object> lastFields = Map.of();
 
   /** Without a parser, the steps that read typed values are left out. */
   MappedRecordReader(RawRecordReader records, RowSteps steps, @Nullable RowParser parser) {
@@ -106,6 +112,8 @@ public final class MappedRecordReader extends ForwardingReader {
     if (record == null) {
       return null;
     }
+    line = record.line();
+    lastFields = Map.of();
     IgnoredFields ignored = row.hidden();
     String problem = record.problem();
     if (problem != null) {
@@ -126,7 +134,8 @@ public final class MappedRecordReader extends ForwardingReader {
       if (fields.size() < record.values().size()) {
         throw new BadValueException("two of its fields have the same name");
       }
-      row.start(record.line(), fields);
+      lastFields = fields;
+      row.start(line, fields);
       try {
         row.apply(onFields);
         row.checkFields();
@@ -148,6 +157,27 @@ public final class MappedRecordReader extends ForwardingReader {
                 + ". Simplify the pattern");
       }
       return RawRecord.malformed(record.line(), raw.get(), String.valueOf(e.getMessage()));
+    }
+  }
+
+  /** Returns what the steps make of the last record if those that fail are passed over. */
+  RawRecord salvage() {
+    row.start(line, lastFields);
+    // Until a value has been read, the row still has those of the record before.
+    if (lastFields.isEmpty() || !succeeds(any -> any.get(0))) {
+      return RawRecord.dropped(line);
+    }
+    Iterables.concat(onFields, onTypedValues).forEach(this::succeeds);
+    return row.toRecord(() -> "");
+  }
+
+  @CanIgnoreReturnValue
+  private boolean succeeds(RowStep step) {
+    try {
+      row.apply(List.of(step));
+      return true;
+    } catch (BadValueException | BadFileException e) {
+      return false;
     }
   }
 

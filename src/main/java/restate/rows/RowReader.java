@@ -37,7 +37,8 @@ public final class RowReader {
 
   /** A sink that is told a reject's event time, if that can be read, just before the reject. */
   public interface RejectTimeSink extends RowSink {
-    void rejectAt(Instant eventTime);
+    /** The time is not certain if it may have been computed from a value that was bad. */
+    void rejectAt(Instant eventTime, boolean isCertain);
   }
 
   RowReader(InputFile file, ReadSpec readSpec, RowShape shape, RowSink sink) {
@@ -151,7 +152,10 @@ public final class RowReader {
           throw fault;
         }
         if (sink instanceof RejectTimeSink times) {
-          rejectTimes.get().of(record).ifPresent(times::rejectAt);
+          boolean isWhole = record.problem() == null;
+          RawRecord readable =
+              !isWhole && records instanceof MappedRecordReader mapped ? mapped.salvage() : record;
+          rejectTimes.get().of(readable).ifPresent(time -> times.rejectAt(time, isWhole));
         }
         String place =
             own instanceof BundleReader bundle

@@ -20,22 +20,27 @@ import restate.rows.RowReader;
 
 /** Collects the event hours of files that are not loaded, so that readers of those hours wait. */
 final class HourCollector implements RowReader.RejectTimeSink {
+  /** A file that may be of another feed is given up at this many more rejects than rows. */
+  private static final int MOST_FOREIGN = 100;
+
+  /** Any other is read on, until this many of the rejects have had no time. */
+  private static final int MOST_WITHOUT_TIME = 100_000;
+
   private final PresentSettings present;
   private final ReadSpec readSpec;
   private final Grain grain;
-  private final long patience;
+  private final boolean mayBeForeign;
   private final NavigableSet<Long> hours = new TreeSet<>();
   private long lastHour = Long.MIN_VALUE;
   private long moreRowsThanRejects;
   private long withoutTime;
-  private boolean cutShort;
+  private boolean inDoubt;
 
-  /** It gives a file up once that has had {@code patience} more rejects than rows. */
-  HourCollector(PresentSettings present, ReadSpec readSpec, long patience) {
+  HourCollector(PresentSettings present, ReadSpec readSpec, boolean mayBeForeign) {
     this.present = present;
     this.readSpec = readSpec.takingNewFields();
     this.grain = present.grain();
-    this.patience = patience;
+    this.mayBeForeign = mayBeForeign;
   }
 
   /** Reads as much of the file as can be read, and returns whether any of it was a record. */
@@ -47,7 +52,7 @@ final class HourCollector implements RowReader.RejectTimeSink {
     try {
       RowReader.read(keyed, readSpec, present.shape(readSpec), this);
     } catch (Refusal cutShortOrForeign) {
-      cutShort = true;
+      inDoubt = true;
     }
     return !hours.isEmpty() || withoutTime > 0;
   }
@@ -66,7 +71,8 @@ final class HourCollector implements RowReader.RejectTimeSink {
   }
 
   @Override
-  public void rejectAt(Instant eventTime) {
+  public void rejectAt(Instant eventTime, boolean isCertain) {
+    inDoubt |= !isCertain;
     withoutTime--;
     add(eventTime);
   }
@@ -74,14 +80,15 @@ final class HourCollector implements RowReader.RejectTimeSink {
   @Override
   public void reject(Reject reject) {
     withoutTime++;
-    if (--moreRowsThanRejects < -patience) {
+    moreRowsThanRejects--;
+    if (moreRowsThanRejects < -MOST_FOREIGN && (mayBeForeign || withoutTime > MOST_WITHOUT_TIME)) {
       throw new Refusal("It is of another feed.");
     }
   }
 
   /** Returns true if every record was read, and had a time. */
   boolean sawEveryTime() {
-    return !cutShort && withoutTime == 0;
+    return !inDoubt && withoutTime == 0;
   }
 
   /** Returns true if at least half of the last file's records were rows. */

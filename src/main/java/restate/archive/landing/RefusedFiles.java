@@ -5,6 +5,8 @@ import java.util.Optional;
 import java.util.SortedSet;
 import java.util.TreeSet;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.LoggerFactory;
+import restate.error.Failure;
 import restate.ledger.Entry;
 import restate.ledger.PresentSettings;
 import restate.ledger.RefusedRows;
@@ -20,8 +22,6 @@ import restate.storage.Checksum;
 public final class RefusedFiles {
   /** The lock is held meanwhile, and larger periods may be meant for a cluster. */
   private static final long MOST_BYTES = 4L << 30;
-
-  private static final int REJECTS_READ = 100_000;
 
   private RefusedFiles() {}
 
@@ -54,15 +54,27 @@ public final class RefusedFiles {
       return known;
     }
     ReadSpec lenient = readSpec.withSettings(readSpec.read().ignoringExtraColumns());
-    HourCollector rows = new HourCollector(present, lenient, REJECTS_READ);
-    boolean allRead = !files.isEmpty();
-    for (LandingFile file : files) {
-      allRead &=
-          file.waitingFor().isEmpty()
-              && file.inspect(readSpec.read(), all -> rows.read(all.file(), Optional.of(period)))
-                  .isPresent();
+    HourCollector rows = new HourCollector(present, lenient, false);
+    List<LandingFile> ready = files.stream().filter(file -> file.waitingFor().isEmpty()).toList();
+    boolean allRead = true;
+    for (LandingFile file : ready) {
+      allRead &= read(file, lenient, period, rows);
     }
     hours.addAll(rows.hours());
-    return new RefusedRows(inputs, List.copyOf(hours), allRead && rows.sawEveryTime());
+    boolean exact = allRead && !files.isEmpty() && ready.equals(files) && rows.sawEveryTime();
+    // Without a digest, the next run tries again.
+    return new RefusedRows(allRead ? inputs : "", List.copyOf(hours), exact);
+  }
+
+  /** Returns false if the file cannot be read for now. The refusal must be recorded even so. */
+  private static boolean read(
+      LandingFile file, ReadSpec readSpec, PeriodId period, HourCollector rows) {
+    try {
+      return file.inspect(readSpec.read(), all -> rows.read(all.file(), Optional.of(period)))
+          .isPresent();
+    } catch (Failure e) {
+      LoggerFactory.getLogger(RefusedFiles.class).debug("Cannot read a refused file", e);
+      return false;
+    }
   }
 }

@@ -40,7 +40,6 @@ public final class StrayFiles {
   /** A file that is younger may change again, so it is not worth a ledger entry. */
   private static final Duration REMEMBERED_AFTER = Duration.ofHours(1);
 
-  private static final int REJECTS_READ = 100;
   private static final Pattern NOT_OF_THE_STEM = Pattern.compile("[^\\p{L}/]");
 
   private final Landing landing;
@@ -223,7 +222,7 @@ public final class StrayFiles {
     if (ledger.files().knownChecksum(file.name(), file.listed()).equals(Optional.of(foreign))) {
       return Optional.empty();
     }
-    HourCollector rows = new HourCollector(present, readSpec.get().orElseThrow(), REJECTS_READ);
+    HourCollector rows = new HourCollector(present, readSpec.get().orElseThrow(), true);
     Optional<Boolean> hasRecords =
         file.inspect(settings.source().read(), all -> rows.read(all.file(), Optional.empty()));
     if (hasRecords.isEmpty()) {

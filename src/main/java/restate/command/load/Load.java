@@ -98,7 +98,9 @@ public final class Load extends Intake {
     List<LandingFile> files = named.toLoad(period, addresses);
     context.replacer().finishInterrupted();
     files.forEach(file -> named.checkNotLoadedElsewhere(file, period));
+    List<Entry.Refused> refusals = context.run().ledger().refusals();
     new Load(context, files, forced).loadPeriods(context.replacer(), List.of(period));
+    StandingRefusals.restore(context.run(), refusals);
     StandingRefusals.lift(context.run(), context.files().rejects());
   }
 

@@ -23,6 +23,7 @@ import restate.error.Refusal;
 import restate.error.Wording;
 import restate.extension.RunContext;
 import restate.extension.RunSpec;
+import restate.ledger.Entry;
 import restate.ledger.PeriodChange;
 import restate.ledger.PeriodHistory;
 import restate.ledger.Version;
@@ -74,7 +75,11 @@ public final class Reprocess extends Intake {
     replacer.finishInterrupted(period -> !request.range().contains(period));
     Reprocess reprocess = new Reprocess(context, request);
     reprocess.corrections.ifPresent(reprocess::refuseUnnamed);
+    List<Entry.Refused> refusals = run.ledger().refusals();
     reprocess.replace(replacer, reprocess.periods());
+    if (request.from().isPresent()) {
+      StandingRefusals.restore(run, refusals);
+    }
     replacer.finishInterrupted(
         period -> request.range().contains(period) && !run.report().hasFailed(period));
     StandingRefusals.lift(run, context.files().rejects());

@@ -53,6 +53,21 @@ final class StandingRefusals {
   }
 
   /**
+   * Records again the refusals that a change has ended by taking only some of their landing files.
+   * A {@link #lift} must follow, for those that have no file left. The old reason is not repeated,
+   * since it may quote a record that has been loaded or erased meanwhile.
+   */
+  static void restore(Run run, List<Entry.Refused> before) {
+    String reason = "Only some of its files have been loaded since. To try the rest: restate load";
+    for (Entry.Refused old : before) {
+      if (run.ledger().refusal(old.processTime()).isEmpty()) {
+        run.record(
+            new Entry.Refused(old.processTime(), old.files(), reason, old.doubted(), old.rows()));
+      }
+    }
+  }
+
+  /**
    * Lifts the holds of periods that no longer have a file waiting. It lists landing itself, because
    * a listing from before the lock was yielded lacks files that another run has refused.
    */

@@ -6,6 +6,7 @@ import com.google.common.collect.ImmutableSet;
 import com.google.common.collect.Iterables;
 import com.google.common.collect.Range;
 import com.google.common.collect.RangeSet;
+import com.google.common.collect.Streams;
 import com.google.common.collect.TreeRangeSet;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -86,15 +87,22 @@ final class LedgerBlockers {
                   + ". Load those or, if they had no rows: restate reprocess --process-time FIRST..LAST --empty"));
     }
     for (PeriodRange gap : arrivals.gaps(arrivals.periods())) {
-      add(
-          Blocker.GAP,
-          ImmutableRangeSet.of(reach.get().of(gap)),
-          gap.first(),
-          gap
-              + " has not been loaded. If it will never come: restate reprocess --process-time "
-              + gap
-              + " --empty");
+      String advice =
+          periodsWithFiles().anyMatch(gap::contains)
+              ? "It has files that are waiting. See: restate status"
+              : "If it will never come: restate reprocess --process-time " + gap + " --empty";
+      RangeSet<Long> hours = ImmutableRangeSet.of(reach.get().of(gap));
+      add(Blocker.GAP, hours, gap.first(), gap + " has not been loaded. " + advice);
     }
+  }
+
+  /** Returns the periods that the ledger knows to have files which are not in the table. */
+  private Stream<PeriodId> periodsWithFiles() {
+    return Streams.concat(
+        ledger.refusals().stream().map(Entry.Refused::processTime),
+        ledger.files().strays().stream().flatMap(stray -> Stream.ofNullable(stray.unread())),
+        ledger.files().pending().stream(),
+        ledger.unfinished().stream());
   }
 
   /**
@@ -105,14 +113,10 @@ final class LedgerBlockers {
     for (Entry.Refused refused : ledger.refusals()) {
       PeriodId period = refused.processTime();
       RefusedRows rows = refused.rows();
-      RangeSet<Long> hours;
+      RangeSet<Long> hours = rows == null ? inHorizon(period) : listed(rows.hours());
       if (rows == null) {
-        hours = hoursOf(ledger.period(period).current().stream());
-        hours.add(arrivals.hoursNear(new PeriodRange(period, period)));
-      } else {
-        hours = listed(rows.hours());
-      }
-      if (rows == null || !rows.exact()) {
+        hours.addAll(hoursOf(ledger.period(period).current().stream()));
+      } else if (!rows.exact()) {
         hours.addAll(inReach(period));
       }
       add(
@@ -184,14 +188,14 @@ final class LedgerBlockers {
   private void addPendingFiles(HourRule rule) {
     for (PeriodId period : ledger.files().pending()) {
       Arrivals before = arrivals.before(period);
-      RangeSet<Long> passed = inReach(period);
+      RangeSet<Long> passed = inHorizon(period);
       passed.remove(Range.atLeast(arrivals.step(period)));
       if (rule.usesWatermark()) {
         passed.removeAll(watermark(before).hours());
       }
       passed.removeAll(
           Blocker.union(rule.with(Optional.empty(), Optional.of(false)).judge(before, passed)));
-      RangeSet<Long> hours = inReach(period);
+      RangeSet<Long> hours = inHorizon(period);
       hours.removeAll(passed);
       add(
           Blocker.PENDING,
@@ -207,6 +211,13 @@ final class LedgerBlockers {
 
   private RangeSet<Long> inReach(PeriodId period) {
     return TreeRangeSet.create(List.of(reach.get().of(new PeriodRange(period, period))));
+  }
+
+  /** Returns the hours that have the period in their horizon, and any others in its reach. */
+  private RangeSet<Long> inHorizon(PeriodId period) {
+    RangeSet<Long> hours = inReach(period);
+    hours.add(arrivals.hoursNear(new PeriodRange(period, period)));
+    return hours;
   }
 
   private RangeSet<Long> listed(List<EventHour> hours) {

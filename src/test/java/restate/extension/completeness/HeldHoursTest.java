@@ -2,17 +2,12 @@ package restate.extension.completeness;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import com.google.errorprone.annotations.CanIgnoreReturnValue;
-import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.attribute.FileTime;
-import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.stream.IntStream;
-import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import restate.ledger.Entry;
@@ -20,14 +15,11 @@ import restate.model.EventHour;
 import restate.model.Grain;
 import restate.model.PeriodId;
 import restate.testing.Event;
-import restate.testing.TestFiles;
 import restate.testing.TestLedgers;
-import restate.testing.TestPipeline;
 
-/** Which hours a gap, a refusal or a change in progress holds, and which it lets pass. */
+/** Which hours a gap, a pending file or a change in progress holds, and which it lets pass. */
 class HeldHoursTest {
-  private static final String MARKERS = "completeness: {markers: ready}\nwatermark: {delay: 1h}\n";
-  private static final String NO_TIME = "d\tk\tsoon\t1\t1\n";
+  static final String MARKERS = "completeness: {markers: ready}\nwatermark: {delay: 1h}\n";
 
   @TempDir Path folder;
 
@@ -74,6 +66,44 @@ class HeldHoursTest {
   }
 
   @Test
+  void gapHoldsLaterHoursIfMuchOfTheFeedIsDatedAheadOfItsPeriod() {
+    Map<String, SortedMap<EventHour, Long>> periods = new TreeMap<>();
+    for (int index = 0; index < 70; index++) {
+      SimulatedFeed.add(periods, Event.period(index), Event.period(index - 1), 800);
+      SimulatedFeed.add(periods, Event.period(index), Event.period(index + 2), 200);
+      SimulatedFeed.add(periods, Event.period(index), Event.period(index + 5), 1);
+    }
+    periods.remove(Event.period(50));
+    SimulatedFeed feed = feed("").load(periods);
+
+    assertThat(IntStream.of(48, 49, 52, 53).filter(hour -> feed.blocks(hour).contains("gap")))
+        .containsExactly(49, 52);
+  }
+
+  @Test
+  void gapIsNotOfferedForEmptyingWhileItHasAFile() {
+    SimulatedFeed feed = feed("").load(0, 30, 100).load(32, 40, 100);
+    String[] wait = {"wait", "--event-time", Event.period(30)};
+    feed.pipeline.run(wait).exits(6).says("--empty");
+
+    feed.ledger.append(new Entry.Refused(new PeriodId(Event.period(31)), "", ""));
+
+    assertThat(feed.pipeline.json(wait).each("blocked_by", "message"))
+        .anyMatch(message -> message.contains("has not been loaded"))
+        .noneMatch(message -> message.contains("--empty"));
+  }
+
+  @Test
+  void pendingFileHoldsTheHoursThatTheWatermarkPassedOnlyWithItsPeriod() {
+    SimulatedFeed feed =
+        new SimulatedFeed(folder, Grain.HOUR, "1h", "watermark: {delay: 6h}\n").load(0, 40, 100);
+    feed.ledger.append(new Entry.Pending(List.of(new PeriodId(Event.period(39)))));
+
+    assertThat(feed.blocks(30)).isEmpty();
+    assertThat(feed.blocks(31)).containsExactly("pending");
+  }
+
+  @Test
   void gapInAYoungTableHoldsItsWholeHorizon() {
     assertThat(feed("").load(0, 8, 100).load(9, 11, 100).blocks(0)).containsExactly("gap");
   }
@@ -94,91 +124,6 @@ class HeldHoursTest {
   }
 
   @Test
-  void refusedPeriodHoldsTheHoursOfItsRecordsHoweverOld() {
-    TestPipeline pipeline = loaded("");
-    String badNumber = Event.tsv(Event.of(24, 1, 10)).replace("\n", ".5\n");
-    String newField = Event.tsv(Event.of(24, 1, 12)).replace("\n", "\tmore\n");
-    pipeline.land(
-        Event.period(24) + "-1.txt", badNumber + Event.tsv(Event.of(24, 9, 22, 6)) + newField);
-    pipeline.land(Event.period(24) + "-2.txt", Event.tsv(Event.of(24, 2, 19)));
-
-    assertThat(unmarkedAfter(pipeline, "load")).containsExactly(2, 5, 12, 14, 18);
-    pipeline.run("wait", "--event-time", Event.period(2)).exits(6).says("was refused");
-    pipeline.ok("wait", "--event-time", Event.period(3));
-
-    List<Path> entries = TestFiles.files(pipeline.path("state/ledger"));
-    pipeline.run("load").exits(3);
-    assertThat(TestFiles.files(pipeline.path("state/ledger"))).isEqualTo(entries);
-
-    TestFiles.write(
-        pipeline.path("named.txt"), Event.tsv(Event.of(24, 1, 8)).replace("\n", ".5\n"));
-    assertThat(unmarkedAfter(pipeline, "load", "named.txt", "--process-time", Event.period(24)))
-        .containsExactly(2, 5, 12, 14, 16, 18);
-  }
-
-  @Test
-  void recordsThatCannotBeReadHoldTheReachOfTheirPeriod() {
-    TestPipeline pipeline = loaded("");
-    // The load gives up before the last row of this file.
-    pipeline.land(
-        Event.period(10) + "-2.txt", NO_TIME.repeat(1_100) + Event.tsv(Event.of(10, 1, 9)));
-    cutShort(pipeline, Event.period(14) + "-2.txt.gz");
-    Path abandoned = cutShort(pipeline, Event.period(19) + "-2.txt.gz.tmp");
-    TestFiles.unchecked(() -> Files.setLastModifiedTime(abandoned, FileTime.fromMillis(0)));
-
-    assertThat(unmarkedAfter(pipeline, "load"))
-        .containsExactly(1, 8, 9, 10, 12, 13, 14, 17, 18, 19);
-  }
-
-  @Test
-  @Tag("slow")
-  void fileOfTooManyHoursToListHoldsAllBetweenItsEnds() {
-    TestPipeline pipeline = loaded("source: {max-event-hours: 5}");
-    int[] everyOther = IntStream.range(0, 1_200).map(at -> 8 + 2 * at).toArray();
-    pipeline.land(Event.period(20) + "-2.txt", Event.tsv(Event.of(20, 1_200, everyOther)));
-
-    assertThat(unmarkedAfter(pipeline, "load")).isEqualTo(IntStream.range(0, 13).boxed().toList());
-  }
-
-  @Test
-  @Tag("slow")
-  void correctionAlsoHoldsTheHoursOfTheRowsThatItWouldReplace() {
-    TestPipeline pipeline = loaded("");
-    pipeline.land(Event.period(10) + "-1.txt", Event.tsv(Event.of(10, 9, 7)));
-    assertThat(unmarkedAfter(pipeline, "load")).containsExactly(3, 8, 9);
-
-    pipeline.land(Event.period(17) + "-1.txt", Event.tsv(Event.of(17, 9, 4)) + NO_TIME);
-    assertThat(unmarkedAfter(pipeline, "reprocess", "--process-time", Event.period(17)))
-        .containsExactly(3, 8, 9, 13, 15, 16, 17);
-  }
-
-  @Test
-  void refusalOfAnEarlierReleaseHoldsItsHorizonUntilTheNextLoad() {
-    SimulatedFeed feed = feed("").load(0, 70, 100, 50).load(60, 61, late(55, 100));
-    feed.ledger.append(new Entry.Refused(new PeriodId(Event.period(60)), "", ""));
-    assertThat(IntStream.of(5, 11, 12, 60, 61).filter(hour -> !feed.blocks(hour).isEmpty()))
-        .containsExactly(5, 12, 60);
-
-    feed.pipeline.land(Event.period(60) + "-1.txt", NO_TIME);
-    assertThat(unmarkedAfter(feed.pipeline, "load")).containsExactly(5);
-  }
-
-  @Test
-  @Tag("slow")
-  void mirrorHoldsTheHoursOfAFileThatItsPrimaryRefused() {
-    TestPipeline primary = loaded("");
-    primary.land(Event.period(20) + "-2.txt", Event.tsv(Event.of(20, 3, 15)) + NO_TIME);
-    primary.run("load").exits(3);
-    TestPipeline mirror =
-        TestPipeline.inMemory().configure("mirror: {of: " + primary.path("state") + "}");
-
-    mirror.ok("load");
-
-    mirror.run("wait", "--event-time", Event.period(5)).exits(6).says("a refused file has rows");
-    mirror.ok("wait", "--event-time", Event.period(6));
-  }
-
-  @Test
   void unfinishedChangeHoldsItsReachAndItsOwnHours() {
     SimulatedFeed feed = feed("").load(0, 80, 100, 50).load(80, 81, late(70, 100));
 
@@ -192,31 +137,8 @@ class HeldHoursTest {
     return new SimulatedFeed(folder, Grain.HOUR, "1h", MARKERS + yaml);
   }
 
-  /** Returns a table with 24 periods, whose rows are one and two hours late. */
-  private static TestPipeline loaded(String yaml) {
-    TestPipeline pipeline =
-        TestPipeline.inMemory()
-            .configure(
-                TestPipeline.COLUMNS + MARKERS.replace("ready", "ready, horizon: 6h") + yaml);
-    IntStream.range(0, 24).forEach(index -> pipeline.land(index, Event.of(index, 4, 1, 2)));
-    pipeline.ok("load");
-    return pipeline;
-  }
-
-  /** Lands a gzip file that ends after its header. */
-  @CanIgnoreReturnValue
-  private static Path cutShort(TestPipeline pipeline, String name) {
-    byte[] header = HexFormat.of().parseHex("1f8b0800000000000003");
-    return TestFiles.unchecked(() -> Files.write(pipeline.land(name, ""), header));
-  }
-
-  private static List<Integer> unmarkedAfter(TestPipeline pipeline, String... refusedCommand) {
-    pipeline.run(refusedCommand).exits(3);
-    return SimulatedFeed.withoutMarker(pipeline, 0, 20);
-  }
-
   /** Returns a period's rows by lag: 100 that are on time, and these at that lag. */
-  private static long[] late(int lag, long rows) {
+  static long[] late(int lag, long rows) {
     long[] byLag = new long[lag];
     byLag[0] = 100;
     byLag[lag - 1] = rows;
