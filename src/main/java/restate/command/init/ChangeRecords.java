@@ -29,6 +29,8 @@ record ChangeRecords(
       Pattern.compile(
           "(?i)[icurtd]|(?:bootstrap-|update-)?(?:insert|delete)|create|read|replace|modify|remove|upsert|truncate|update(?:_p(?:re|ost)image)?");
 
+  private static final Pattern INSERT = Pattern.compile("(?i)[icr]|.*insert|create|read");
+
   /** These hold a row as it was or is, whose own times are not those of the change. */
   private static final Pattern ROW_IMAGE =
       Pattern.compile("before|after|data|old|fulldocument.*|(?:new|old)image");
@@ -116,15 +118,34 @@ record ChangeRecords(
                 .filter(path -> !String.join(".", path).matches("__.*|.*transact.*"))
                 .toList()
             : inImage;
-    List<List<String>> ids = ofRow.stream().filter(path -> lastWord(path).equals("id")).toList();
+    List<List<String>> ids =
+        ofRow.stream().filter(path -> lastWord(path).equals("id") && tellsRowsApart(path)).toList();
     List<List<String>> named =
         ids.stream().filter(path -> FieldNames.essence(last(path)).equals("id")).toList();
     if (!keyed.isEmpty() || !named.isEmpty()) {
       return keyed.isEmpty() ? named.subList(0, 1) : keyed;
     }
+    int widest = records.stream().mapToInt(Map::size).max().orElseThrow();
+    // A delete that has most of its row, and an id, has only left some field empty.
     boolean hasOnlyKeys =
-        records.stream().anyMatch(record -> record.size() > sources.get(0).size());
+        widest > sources.get(0).size() && (ids.isEmpty() || 2 * ofRow.size() <= widest);
     return !deletes().isEmpty() && hasOnlyKeys ? ofRow : ids.stream().limit(1).toList();
+  }
+
+  /**
+   * An id that many inserts share is that of something else, such as the row's customer. A few may
+   * share the key, since a deleted row can come back.
+   */
+  private boolean tellsRowsApart(List<String> id) {
+    List<String> ofInsert = inEachImage(id).get(0);
+    List<String> values =
+        records.stream()
+            .filter(record -> text(record, operation).filter(INSERT.asMatchPredicate()).isPresent())
+            .distinct()
+            .flatMap(record -> text(record, ofInsert).stream())
+            .toList();
+    int repeats = values.size() - Set.copyOf(values).size();
+    return repeats <= Math.max(1, values.size() / 10);
   }
 
   /** An insert has its key only in the row after the change, and a delete in the row before it. */

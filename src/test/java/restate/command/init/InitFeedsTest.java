@@ -163,6 +163,9 @@ class InitFeedsTest {
         "Op,dms_timestamp,id,created_at~I,$T,1,$T~D,$T,1,|[id], keep: last, by: dms_timestamp, delete-when: \"op = 'D'\"",
         "Op,dms_timestamp,id,created_at~I,$T,1,$T~U,$T,1,$T|[id], keep: last, by: dms_timestamp, delete-when: \"op = 'D'\"",
         "I,$T,1,a,$T,$T~D,$T,1,,,|[column_3], keep: last, by: event_time, delete-when: \"column_1 = 'D'\"",
+        "op,ts,user_id,order_id~I,$T,7,1~I,$T,7,2~I,$T,7,3~D,$T,7,1|[order_id], keep: last",
+        "op,ts,id,order_id,sum,state~I,$T,7,1,5,a~I,$T,7,2,5,a~I,$T,7,3,5,a~U,$T,7,1,5,b|[order_id], keep: last",
+        "op,ts,order_id,line,qty~I,$T,1,1,5~D,$T,1,1,|[order_id, line], keep: last",
         "Op,shop,sku,updated_at~U,a,1,$T~D,a,1,|[shop, sku], keep: last, by: event_time,",
         "{'op':'c','after':{'id':1,'event_time':'$T'},'ts_ms':'$T'}~{'op':'d','before':{'id':1},'ts_ms':'$T'}|from: [after.id, before.id]}",
         "{'type':'insert','ts':'$T','data':{'id':1}}~{'type':'delete','ts':'$T','data':{'id':1}}|by: ts, delete-when: \"`type` = 'delete'\"",
@@ -177,6 +180,17 @@ class InitFeedsTest {
         pipeline.path("restate.yaml"),
         configuration.replaceAll("# (unique: .*|.*# for unique)", "$1"));
     pipeline.ok("check", "landing");
+  }
+
+  @Test
+  void keyOfChangeRecordsIsNotTheIdOfWhatTheyReferTo() {
+    land(
+        5,
+        n ->
+            (n < 4 ? "{'op':'I','state':'new','orderId':" + n : "{'op':'D','orderId':0")
+                + ",'ts':'$T','sum':5,'customer':{'id':7,'tier':'pro'}}");
+
+    assertThat(init()).contains("# unique: {key: [order_id], keep: last");
   }
 
   @Test
