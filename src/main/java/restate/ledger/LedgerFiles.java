@@ -58,6 +58,8 @@ class LedgerFiles {
   private static final Pattern KEPT_CHECKSUM =
       Pattern.compile("\"" + FIRST_CHECKSUM + "\":\"([0-9a-f]+)\"}\\s*$");
 
+  static final String FOLDER = "ledger";
+
   private final Location folder;
   private final Map<String, Class<? extends Entry>> extensionTypes = new HashMap<>();
   private final Map<Long, Entry> lately = new LinkedHashMap<>();
@@ -71,7 +73,7 @@ class LedgerFiles {
       @Omittable @JsonInclude(JsonInclude.Include.NON_EMPTY) Map<String, Long> continues) {}
 
   LedgerFiles(Location state, List<LedgerExtension<?>> extensions) {
-    this.folder = state.child("ledger");
+    this.folder = state.child(FOLDER);
     for (LedgerExtension<?> extension : extensions) {
       for (Class<? extends Entry> type : extension.entryTypes()) {
         extensionTypes.put(requireNonNull(type.getAnnotation(JsonTypeName.class)).value(), type);

@@ -7,12 +7,18 @@ import restate.config.TableSettings;
 import restate.error.ErrorCode;
 import restate.error.Failure;
 import restate.model.LayoutName;
+import restate.storage.Location;
 import restate.storage.TableFolders;
 
 /** Opens one table's ledger, and fails if that was begun for another table, period or grain. */
 public record LedgerStore(TableFolders folders, List<LedgerExtension<?>> extensions) {
   public Ledger open() {
     return check(Ledger.open(folders.state(), extensions));
+  }
+
+  /** Returns the folder in which each new entry appears as a file. */
+  public Location folder() {
+    return folders.state().child(LedgerFiles.FOLDER);
   }
 
   /** Opens the ledger by reading all of its entries, without using a checkpoint. */

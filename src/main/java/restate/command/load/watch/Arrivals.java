@@ -30,6 +30,7 @@ final class Arrivals {
   private final LandingScanner scanner;
   private final Optional<Upstream> upstream;
   private final LedgerStore ledgers;
+  private final Optional<Path> ledgerFolder;
   private Optional<Ledger> ledger = Optional.empty();
   private Offer offer = new Offer();
 
@@ -64,6 +65,7 @@ final class Arrivals {
     this.scanner = table.landing();
     this.upstream = table.upstream();
     this.ledgers = table.ledgers();
+    this.ledgerFolder = ledgers.folder().onDisk();
   }
 
   /** Lists landing, or reads the upstream, and returns what has changed since the last look. */
@@ -104,9 +106,16 @@ final class Arrivals {
     return !offer.pending.isEmpty();
   }
 
-  /** Returns the local folders to which the next file is most likely to come. */
+  /**
+   * Returns the local folders to which the next file is most likely to come. While a refusal
+   * stands, the ledger's is one of them, since a skip ends the refusal without touching landing.
+   */
   Set<Path> folders() {
-    return offer.folders;
+    Set<Path> folders = new HashSet<>(offer.folders);
+    if (ledger.filter(known -> !known.refusals().isEmpty()).isPresent()) {
+      ledgerFolder.ifPresent(folders::add);
+    }
+    return folders;
   }
 
   private static void describe(Landing landing, Offer found) {

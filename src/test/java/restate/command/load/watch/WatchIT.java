@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import java.io.IOException;
+import java.io.StringWriter;
 import java.io.Writer;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -23,6 +24,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 import restate.commit.lock.LockHolder;
 import restate.commit.lock.TableLock;
 import restate.error.Pause;
+import restate.extension.TableContext;
 import restate.platform.Platform;
 import restate.testing.CommandResult;
 import restate.testing.Event;
@@ -79,6 +81,24 @@ class WatchIT {
       site.ok("skip", Event.period(1) + "-2.txt", "--reason", "junk", "--lock-wait", "1m");
       watcher.awaitRows(3);
     }
+  }
+
+  @Test
+  void ledgerIsFollowedOnlyWhileASkipCouldEndARefusal() {
+    deliver(site, name(1), BAD);
+    site.run("load").exits(3);
+    TableContext table =
+        site.newRestate(new StringWriter(), new StringWriter(), (step, subject) -> {})
+            .tableContext();
+    Path ledger = table.ledgers().folder().onDisk().orElseThrow();
+    Arrivals arrivals = new Arrivals(table);
+
+    arrivals.look();
+    assertThat(arrivals.folders()).contains(ledger);
+
+    site.ok("skip", name(1), "--reason", "junk");
+    assertThat(arrivals.look().needsLoad()).isTrue();
+    assertThat(arrivals.folders()).doesNotContain(ledger);
   }
 
   @Test
