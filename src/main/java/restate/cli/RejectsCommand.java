@@ -9,6 +9,7 @@ import restate.command.check.RejectListing;
 import restate.error.Failure;
 import restate.error.Wording;
 import restate.extension.TableContext;
+import restate.model.PeriodRange;
 
 @CommandGroup(CommandGroup.Job.REPAIR)
 @Command(
@@ -29,9 +30,10 @@ final class RejectsCommand implements CliCommand {
   public Optional<Failure> run(Restate restate, Output output) {
     TableContext table = restate.tableContext();
     AtomicBoolean any = new AtomicBoolean();
+    Optional<PeriodRange> range = PeriodOption.rangeIfGiven(table, processTime);
     RejectListing.list(
         table,
-        PeriodOption.rangeIfGiven(table, processTime),
+        range,
         item -> {
           any.set(true);
           output.element(
@@ -50,6 +52,15 @@ final class RejectsCommand implements CliCommand {
     output.endElements();
     if (!any.get() && !output.isJson()) {
       output.line("No rejects.");
+      table.ledgers().open().refusals().stream()
+          .filter(refused -> PeriodRange.allows(range, refused.subject()))
+          .forEach(
+              refused ->
+                  output.line(
+                      "Period "
+                          + refused.processTime()
+                          + " was last refused for another reason.\n"
+                          + refused.reason()));
     }
     return Optional.empty();
   }

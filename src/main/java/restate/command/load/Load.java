@@ -24,6 +24,7 @@ import restate.extension.Follower;
 import restate.extension.RunContext;
 import restate.extension.RunSpec;
 import restate.extension.Upstream;
+import restate.format.catalog.Formats;
 import restate.ledger.Entry;
 import restate.ledger.FileFingerprint;
 import restate.ledger.FileIndex;
@@ -175,6 +176,22 @@ public final class Load extends Intake {
         .map(Version.SourceFile::name)
         .filter(name -> !name.equals(RecoveredRows.NAME) && !present.contains(name))
         .collect(toSet());
+  }
+
+  /** A reader names the file that it cannot read, but does not know that it can be skipped. */
+  @Override
+  public Refusal advise(PeriodId period, Refusal refusal) {
+    String why = refusal.getMessage();
+    return fresh.get(period).stream()
+        .filter(file -> landing.isPresent() && !Formats.isLanded(file.name()))
+        .filter(file -> why.startsWith(Wording.printable(file.name()) + ": "))
+        .map(LandingFile::skipCommand)
+        .filter(skip -> !why.contains(skip))
+        .findFirst()
+        .map(
+            skip ->
+                new Refusal(why + "\nTo load the period without it: " + skip, refusal.badRows()))
+        .orElse(refusal);
   }
 
   /** Records the refusal for {@code status}. */

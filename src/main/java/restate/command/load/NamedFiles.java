@@ -65,7 +65,6 @@ record NamedFiles(TableFolders folders, Ledger ledger) {
 
   /** Returns the landing file at the first of these addresses that exists, or fails. */
   LandingFile inLanding(Landing landing, List<Address> candidates) {
-    Address chosen = candidates.get(0);
     for (Address address : candidates) {
       Location place = folders.storage().open(address);
       Optional<LandingFile> listed = pathInLanding(place).flatMap(landing::file);
@@ -73,10 +72,17 @@ record NamedFiles(TableFolders folders, Ledger ledger) {
         return listed.get();
       }
       if (place.exists()) {
-        chosen = address;
-        break;
+        return unlisted(address);
       }
     }
+    throw new Failure(
+        ErrorCode.USAGE,
+        "There is no file "
+            + Wording.printable(candidates.get(0).toString())
+            + ", and landing has none of that name.\nGive its whole path below landing, as restate status prints it.");
+  }
+
+  private LandingFile unlisted(Address chosen) {
     LandingFile file = at(chosen);
     if (!file.isIn(folders.landing())) {
       throw new Failure(

@@ -29,4 +29,9 @@ public interface FileSelector {
    * Reports a refusal to the command, whether it arose in choosing the files or in reading them.
    */
   default void refused(PeriodId period, Refusal refusal) {}
+
+  /** Returns the refusal as it is to be reported, with any way out that only this command has. */
+  default Refusal advise(PeriodId period, Refusal refusal) {
+    return refusal;
+  }
 }

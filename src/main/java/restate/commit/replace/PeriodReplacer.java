@@ -292,7 +292,7 @@ public final class PeriodReplacer {
     }
 
     private void refuse(PeriodId period, Refusal cause) {
-      Refusal refusal = columns.explain(period, cause);
+      Refusal refusal = owner.advise(period, columns.explain(period, cause));
       deleteUnusedCopies(period);
       checkLedgerOnce();
       run.report().refused(period.digits(), run.ledger().rows(period), refusal);

@@ -83,6 +83,25 @@ class RejectsIT {
         .says(P + "-1.txt.gz: its gzip data is truncated or corrupt");
   }
 
+  @Test
+  void eachStepAfterAnUnreadableFileLeadsToTheNext() {
+    String bad = "eu/" + P + "-2.txt.gz";
+    pipeline.land(P + "-1.txt", Event.tsv(good));
+    byte[] whole = SampleFiles.compressed("gzip", Event.tsv(Event.of(0, 2, 1)));
+    TestFiles.write(pipeline.path("landing/" + bad), Arrays.copyOf(whole, whole.length - 4));
+
+    pipeline.run("load").exits(3).says("without it: restate skip " + bad + " --reason TEXT");
+    assertThat(pipeline.run("rejects").out()).contains("refused for another reason", bad);
+    pipeline
+        .run("skip", P + "-2.txt.gz", "--reason", "cut")
+        .exits(2)
+        .says("whole path below landing");
+    pipeline.ok("skip", bad, "--reason", "cut");
+
+    assertThat(pipeline.ok("load").each("periods", "outcome")).containsExactly("loaded");
+    assertThat(pipeline.run("rejects").out()).isEqualToIgnoringNewLines("No rejects.");
+  }
+
   @Tag("slow")
   @Test
   void takeOverMendsTheRejectsThatALostRunLeftBehind() {
