@@ -23,8 +23,8 @@ final class HourCollector implements RowReader.RejectTimeSink {
   /** A file that may be of another feed is given up at this many more rejects than rows. */
   private static final int MOST_FOREIGN = 100;
 
-  /** Any other is read on, until this many of the rejects have had no time. */
-  private static final int MOST_WITHOUT_TIME = 100_000;
+  /** Any other is read on, until all files have had this many. A reject is slow to read. */
+  private static final int MOST_REJECTS = 1_000_000;
 
   private final PresentSettings present;
   private final ReadSpec readSpec;
@@ -33,6 +33,7 @@ final class HourCollector implements RowReader.RejectTimeSink {
   private final NavigableSet<Long> hours = new TreeSet<>();
   private long lastHour = Long.MIN_VALUE;
   private long moreRowsThanRejects;
+  private long rejects;
   private long withoutTime;
   private boolean inDoubt;
 
@@ -79,9 +80,10 @@ final class HourCollector implements RowReader.RejectTimeSink {
 
   @Override
   public void reject(Reject reject) {
+    rejects++;
     withoutTime++;
     moreRowsThanRejects--;
-    if (moreRowsThanRejects < -MOST_FOREIGN && (mayBeForeign || withoutTime > MOST_WITHOUT_TIME)) {
+    if (moreRowsThanRejects < -MOST_FOREIGN && (mayBeForeign || rejects > MOST_REJECTS)) {
       throw new Refusal("It is of another feed.");
     }
   }

@@ -142,7 +142,7 @@ class RefusedHoursTest {
 
   @Test
   @Tag("slow")
-  void fileOfNothingButBadRowsIsReadToItsEnd() {
+  void fileOfNothingButBadRowsIsReadFarBeyondWhereTheLoadGaveUp() {
     TestPipeline pipeline = loaded("");
     String rows = Event.tsv(Event.of(20, 1, 3)).repeat(100_100) + Event.tsv(Event.of(20, 1, 15));
     pipeline.land(Event.period(20) + "-2.txt", rows.replace("\n", ".5\n"));
