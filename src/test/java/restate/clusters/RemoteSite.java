@@ -153,11 +153,7 @@ record RemoteSite(TestPipeline pipeline, FileSystem store, String root) {
     if (!acid) {
       assertThat(files("warehouse/events")).hasSameSizeAs(pipeline.partitions());
     }
-    if (compacts) {
-      eraseOneDevice(table, "--wait", "4m");
-    } else {
-      eraseOneDevice(table);
-    }
+    eraseOneDevice(table, !compacts);
   }
 
   /** Returns a device of the table whose name is not the start of another's. */
@@ -170,11 +166,19 @@ record RemoteSite(TestPipeline pipeline, FileSystem store, String root) {
    * may stay only where the receipt says so.
    */
   @CanIgnoreReturnValue
-  CommandResult eraseOneDevice(Map<Integer, List<Event>> table, String... flags) {
+  CommandResult eraseOneDevice(Map<Integer, List<Event>> table) {
+    return eraseOneDevice(table, false);
+  }
+
+  /** The old files of an acid table remain if its server never compacts. */
+  @CanIgnoreReturnValue
+  private CommandResult eraseOneDevice(Map<Integer, List<Event>> table, boolean oldFilesRemain) {
     String device = someDevice(table);
     assertThat(filesWith(device, path("state"))).isNotEmpty();
     String[] erase = {"erase", "--column", "device_id", "--value", device, "--reason", "test"};
-    CommandResult result = pipeline.ok(ObjectArrays.concat(erase, flags, String.class));
+    String[] wait = {"--wait", oldFilesRemain ? "1s" : "4m"};
+    CommandResult result =
+        pipeline.json(ObjectArrays.concat(erase, wait, String.class)).exits(oldFilesRemain ? 6 : 0);
     pipeline.expect(
         Maps.transformValues(
             table,
@@ -183,7 +187,8 @@ record RemoteSite(TestPipeline pipeline, FileSystem store, String root) {
     JsonNode receipt = result.json().get("erasure");
     List<String> inLanding =
         receipt.get("landing_files").valueStream().map(name -> "landing/" + name.asText()).toList();
-    boolean oldFilesRemain = receipt.get("remains").toString().contains("files of the acid table");
+    assertThat(receipt.get("remains").toString().contains("files of the acid table"))
+        .isEqualTo(oldFilesRemain);
     assertThat(filesWith(device, new Path(root)))
         .filteredOn(file -> !(oldFilesRemain && file.startsWith("warehouse/")))
         .containsExactlyInAnyOrderElementsOf(inLanding);
