@@ -91,7 +91,7 @@ final class FeedInit {
     changes.ifPresent(known -> known.offerTo(draft, columns, time));
     request.layout().filter(LayoutName::hasOwnFiles).ifPresent(this::offerOwnPlace);
     init.writeTableKeys(
-        request.grain().orElse(Grain.HOUR), request.layout().orElse(LayoutName.DEFAULT), false);
+        request.grain().orElse(Grain.HOUR), request.layout().orElse(LayoutName.DEFAULT));
     SourceKeys found =
         parts.addZoneTo(
             naming.addTo(

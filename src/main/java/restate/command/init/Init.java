@@ -130,7 +130,7 @@ public final class Init {
             "There is no table "
                 + name
                 + ". To describe a new one, name a sample file.\nFor one in an Iceberg catalog, name that, as in: --catalog type=rest --catalog uri=URL");
-    TableInit drafter = new TableInit(this, request, draft, name, catalog.server().isPresent());
+    TableInit drafter = new TableInit(this, request, draft, name);
     return catalog.survey(name, drafter::write).orElseThrow(() -> absent);
   }
 
@@ -145,7 +145,7 @@ public final class Init {
             + advice);
   }
 
-  void writeTableKeys(Grain grain, LayoutName layout, boolean remote) {
+  void writeTableKeys(Grain grain, LayoutName layout) {
     draft.set("grain", grain, "hour or day; it cannot change after the first load");
     if (layout.isPartitionedByPeriod()) {
       writeRoute();
@@ -157,7 +157,7 @@ public final class Init {
     }
     if (request.state().isPresent()) {
       draft.set("state", request.relative(request.state().get()), "");
-    } else if (layout != LayoutName.ICEBERG && (remote || request.url().isPresent())) {
+    } else if (layout != LayoutName.ICEBERG && catalog.server().isPresent()) {
       draft.guess("state", "state", "the ledger needs a lasting place that Hive can read");
     } else if (!request.choices().catalog().isEmpty()) {
       draft.guess("state", "state", "the ledger and the archive need a lasting place");

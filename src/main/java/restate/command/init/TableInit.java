@@ -25,13 +25,8 @@ import restate.table.Partitioning;
 import restate.table.StoredTable;
 import restate.table.TableSurvey;
 
-/**
- * Drafts the configuration for an existing table, which may be another job's.
- *
- * @param remote whether the catalog is on another machine
- */
-record TableInit(
-    Init init, Init.Request request, ConfigurationDraft draft, TableName name, boolean remote) {
+/** Drafts the configuration for an existing table, which may be another job's. */
+record TableInit(Init init, Init.Request request, ConfigurationDraft draft, TableName name) {
   /** Returns the command that is to come next. */
   String write(TableSurvey survey) {
     StoredTable table = survey.description();
@@ -63,7 +58,7 @@ record TableInit(
     }
     Optional.ofNullable(table.limits().format())
         .ifPresent(format -> draft.set("stored-as", format.name().toLowerCase(Locale.ROOT), ""));
-    init.writeTableKeys(grain, table.layout(), remote);
+    init.writeTableKeys(grain, table.layout());
     SourceKeys given = request.sourceKeys();
     init.writeSource(
         periods.isEmpty()

@@ -44,6 +44,17 @@ class InitTest {
   }
 
   @Test
+  void hiveUrlInTheEnvironmentGetsAStateFolder() {
+    pipeline.with("RESTATE_URL", "jdbc:hive2://127.0.0.1:1/");
+    pipeline.land("2017011200-1.csv", "event_time,country\n2017-01-11 21:00:00,de\n");
+
+    pipeline.ok("init", "--layout", "files", "landing");
+
+    assertThat(settings()).contains("state: state");
+    pipeline.ok("validate");
+  }
+
+  @Test
   void picksWideTypesThatAlsoSuitTheFilesBesideTheSample() {
     String header = "Zip Code,When,depth,count,Größe (m),process_time,note,ok\n";
     pipeline.land("20170112-1.csv", header + "01234,2017-01-11 21:00:00,5,1,\"1,5\",a,,true\n");
