@@ -130,6 +130,6 @@ final class InitCommand implements CliCommand {
     output.line("Wrote " + result.file() + ".");
     result.guesses().forEach(guess -> output.line("Guessed " + guess));
     result.warnings().forEach(warning -> output.line("Warning: " + warning));
-    output.line("Next: look it over, try it with restate check PATH, then " + result.next());
+    output.suggestion("Next: look it over, try it with restate check PATH, then " + result.next());
   }
 }

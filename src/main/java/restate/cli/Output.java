@@ -3,6 +3,9 @@ package restate.cli;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.google.common.base.Throwables;
 import java.io.PrintWriter;
+import java.nio.file.Files;
+import java.nio.file.InvalidPathException;
+import java.nio.file.Path;
 import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
@@ -23,6 +26,7 @@ public final class Output {
   private final boolean json;
   private @Nullable ObjectNode result;
   private boolean streamed;
+  private boolean suggested;
 
   Output(ProcessContext process, boolean json) {
     this.process = process;
@@ -46,6 +50,24 @@ public final class Output {
 
   public void line(String text) {
     out.print(text + "\n");
+  }
+
+  /** Prints a line that has a command for the user to run next. */
+  void suggestion(String text) {
+    suggested = true;
+    line(text);
+  }
+
+  /** Returns true for a file that a command without {@code --config} would not read. */
+  private boolean isAnotherFile(String config) {
+    Path folder = process.workingFolder();
+    String usual = process.environment().getOrDefault("RESTATE_CONFIG", "restate.yaml");
+    try {
+      Path file = folder.resolve(config).normalize();
+      return Files.isRegularFile(file) && !file.equals(folder.resolve(usual).normalize());
+    } catch (InvalidPathException e) {
+      return false;
+    }
   }
 
   /** Prints a line to standard error, so that standard output holds only the result. */
@@ -107,7 +129,7 @@ public final class Output {
     }
   }
 
-  int finish(Optional<Failure> failure, boolean verbose) {
+  int finish(Optional<Failure> failure, boolean verbose, Optional<String> config) {
     process.progress().finish();
     if (json && !streamed && (result != null || failure.isPresent())) {
       ObjectNode whole = result == null ? Json.MAPPER.createObjectNode() : result;
@@ -121,6 +143,14 @@ public final class Output {
           err.print(f.getMessage() + "\n");
           trace(f, verbose);
         });
+    boolean advises = failure.filter(f -> f.getMessage().contains(": restate ")).isPresent();
+    if (!json && (suggested || advises)) {
+      // As it stands, the suggested command would work on the default configuration's table.
+      config
+          .filter(this::isAnotherFile)
+          .map(Wording::shellWord)
+          .ifPresent(file -> remark("Commands for this table need --config " + file));
+    }
     err.flush();
     return failure.map(f -> f.code().exitStatus()).orElse(0);
   }

@@ -175,7 +175,7 @@ public final class Restate {
     Optional<Failure> failure =
         Failures.caught(() -> dispatch(parser(args).parseArgs(args), output));
     return output.finish(
-        failure.map(found -> cancelled ? Failures.afterSignal(found) : found), verbose);
+        failure.map(found -> cancelled ? Failures.afterSignal(found) : found), verbose, config());
   }
 
   /** Returns the tables of {@code --config DIR}, unless the configuration is one file. */

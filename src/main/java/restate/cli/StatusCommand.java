@@ -190,7 +190,9 @@ final class StatusCommand implements CliCommand {
       files.add(file.file(), file.state(), why);
     }
     files.print(output);
-    status.next().stream().limit(LINES_SHOWN).forEach(command -> output.line("Next: " + command));
+    status.next().stream()
+        .limit(LINES_SHOWN)
+        .forEach(command -> output.suggestion("Next: " + command));
     if (status.next().isEmpty()) {
       output.line("Nothing to do.");
     }

@@ -51,7 +51,7 @@ final class VerifyCommand implements CliCommand {
 
   private static void print(VerifyResult result, Output output) {
     for (VerifyResult.Difference found : result.differences()) {
-      output.line(
+      output.suggestion(
           Wording.printable(found.processTime())
               + ": "
               + found.message()
