@@ -178,7 +178,7 @@ public record SourceSettings(
   }
 
   /** The other table has already applied its own limit of event hours. */
-  SourceSettings following(PeriodLength otherPeriod) {
+  SourceSettings following(PeriodLength otherPeriod, ZoneId otherNameZone) {
     return new SourceSettings(
         otherPeriod,
         filePattern,
@@ -187,7 +187,7 @@ public record SourceSettings(
         settle,
         readyMarker,
         zone,
-        nameZone,
+        otherNameZone,
         move,
         Integer.MAX_VALUE,
         maxRejects,

@@ -2,6 +2,7 @@ package restate.config;
 
 import com.google.common.collect.Iterables;
 import java.time.Duration;
+import java.time.ZoneId;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -120,9 +121,17 @@ public record TableSettings(
    * That table's columns and grain apply unless they are set here.
    */
   public TableSettings following(
-      List<Column> otherColumns, String otherEventTime, Grain otherGrain, PeriodLength period) {
+      List<Column> otherColumns,
+      String otherEventTime,
+      Grain otherGrain,
+      PeriodLength period,
+      ZoneId nameZone) {
     return copy(
-        otherColumns, otherEventTime, otherGrain, Optional.empty(), source.following(period));
+        otherColumns,
+        otherEventTime,
+        otherGrain,
+        Optional.empty(),
+        source.following(period, nameZone));
   }
 
   /** Returns these settings with the given columns and grain filled in where they are not set. */

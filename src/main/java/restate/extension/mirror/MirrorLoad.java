@@ -91,6 +91,11 @@ final class MirrorLoad implements FileSelector {
   }
 
   @Override
+  public boolean mayBeAskedEarly() {
+    return true;
+  }
+
+  @Override
   public void refresh() {
     plan = readPrimary();
   }

@@ -1,6 +1,7 @@
 package restate.extension.mirror;
 
 import com.fasterxml.jackson.annotation.JsonInclude;
+import java.time.ZoneId;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -38,6 +39,7 @@ record MirrorState(
    * The primary, as it was last read. This is recorded before anything is copied from it.
    *
    * @param ledger the id of its ledger
+   * @param nameZone the zone of its periods, or null if its ledger does not say
    * @param held its periods that were refused or unfinished, for which readers must wait
    * @param refusedHours the event hours for which its refused files have rows
    */
@@ -48,6 +50,7 @@ record MirrorState(
       String eventTime,
       Grain grain,
       PeriodLength period,
+      @Omittable @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable ZoneId nameZone,
       List<PeriodId> held,
       @Omittable @JsonInclude(JsonInclude.Include.NON_EMPTY) List<EventHour> refusedHours) {
     Seen {

@@ -16,6 +16,7 @@ import restate.ledger.Ledger;
 import restate.ledger.PresentSettings;
 import restate.ledger.PrivacyHistory;
 import restate.ledger.RefusedRows;
+import restate.model.LocalTimeRules;
 import restate.model.PeriodId;
 import restate.model.PeriodRange;
 import restate.model.PrivacyRules;
@@ -51,6 +52,10 @@ record Primary(Address address, Ledger ledger, Archive archive, Instant now) {
         latestReadSpec().map(ReadSpec::eventTime).orElse(own.eventTime()),
         bound.grain(),
         bound.period(),
+        latestReadSpec()
+            .map(spec -> spec.read().localTimes())
+            .map(LocalTimeRules::nameZone)
+            .orElse(null),
         Streams.concat(
                 ledger.unfinished().stream(),
                 ledger.settings().unchecked().stream(),

@@ -1,7 +1,9 @@
 package restate.extension.mirror;
 
 import java.time.Clock;
+import java.time.ZoneId;
 import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
 import org.slf4j.LoggerFactory;
 import restate.archive.Archive;
@@ -121,7 +123,8 @@ record PrimaryUpstream(LedgerStore ledgers, Clock clock, Address address) implem
   }
 
   private TableSettings following(List<Column> columns, MirrorState.Seen seen) {
-    return own().following(columns, seen.eventTime(), seen.grain(), seen.period());
+    ZoneId zone = Objects.requireNonNullElse(seen.nameZone(), own().source().nameZone());
+    return own().following(columns, seen.eventTime(), seen.grain(), seen.period(), zone);
   }
 
   /** The ledger is not checked against the settings here, because those are yet to be completed. */
