@@ -191,7 +191,7 @@ public final class Ledger {
     periods.forEachArrival(period, hours);
   }
 
-  /** Passes on the name of each file that a loaded period has taken, with its records there. */
+  /** Passes on each file that a loaded period has taken, with its records, or -1 if left out. */
   public void forEachFile(PeriodId period, ObjLongConsumer<String> files) {
     periods.forEachFile(period, files);
   }

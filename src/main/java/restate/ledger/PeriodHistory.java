@@ -125,7 +125,7 @@ public final class PeriodHistory {
   }
 
   /**
-   * Passes on the name and the records of each file of the current version, and with no records
+   * Passes on the name and the records of each file of the current version, and with -1 records
    * each other file that counts as loaded.
    */
   void forEachFile(ObjLongConsumer<String> records) {
@@ -134,7 +134,7 @@ public final class PeriodHistory {
       leftOut.remove(file.name());
       records.accept(file.name(), file.records());
     }
-    leftOut.forEach(name -> records.accept(name, 0));
+    leftOut.forEach(name -> records.accept(name, -1));
   }
 
   /** Returns the checksums of the files that any version has, or that count as loaded. */

@@ -32,6 +32,9 @@ final class SenderFinder implements Function<Arrivals, Senders> {
   private static final int MOST_PERIODS = 4_900;
   private static final int MOST_FILES = 150_000;
 
+  /** Stands in for the records of a file that shows no more than that its sender is up. */
+  private static final long SOME = 1;
+
   private final Map<Integer, Senders> byCount = new HashMap<>();
 
   @Override
@@ -52,9 +55,16 @@ final class SenderFinder implements Function<Arrivals, Senders> {
     for (PeriodSummary summary : periods) {
       PeriodId period = summary.processTime();
       List<Delivery.File> files = new ArrayList<>();
-      ledger.forEachFile(period, (name, records) -> files.add(new Delivery.File(name, records)));
-      leftOut.get(period).forEach(name -> files.add(new Delivery.File(name, 0)));
-      if (files.stream().noneMatch(file -> file.path().equals(Version.RECOVERED_ROWS))) {
+      ledger.forEachFile(
+          period,
+          (name, records) -> files.add(new Delivery.File(name, records < 0 ? SOME : records)));
+      leftOut.get(period).forEach(name -> files.add(new Delivery.File(name, SOME)));
+      if (files.stream().allMatch(file -> file.records() == 0)) {
+        // The whole feed was quiet, so an empty file shows only that its sender is up.
+        files.replaceAll(file -> new Delivery.File(file.path(), SOME));
+      }
+      if (!files.isEmpty()
+          && files.stream().noneMatch(file -> file.path().equals(Version.RECOVERED_ROWS))) {
         int phase = Math.floorMod(arrivals.start(period), arrivals.grain().seconds());
         deliveries.add(
             new Delivery(period, arrivals.step(period), phase, files, arrivals.rows(period)));

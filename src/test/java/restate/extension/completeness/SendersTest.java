@@ -101,6 +101,47 @@ class SendersTest {
   }
 
   @Test
+  void backlogThatLacksItsOldestRowsLeavesThoseHoursHeld() {
+    send(0, 62, "ams", "fra");
+    send(0, 30, "lon");
+    send(60, 62, "lon");
+    sendLate(32, 60, 60, "-lon.txt");
+    load();
+
+    assertThat(feed.blocks(29)).contains("sender");
+    assertThat(feed.blocks(40)).isEmpty();
+  }
+
+  @Test
+  void largestSenderIsAwaitedInFullSoonAfterAnotherHasCaughtUp() {
+    send(0, 20, "ams");
+    sendLate(20, 24, 23, "-ams.txt");
+    send(24, 50, "ams");
+    for (int copy = 0; copy < 9; copy++) {
+      send(0, 30, "lon");
+    }
+    load();
+
+    assertThat(feed.blocks(45)).contains("sender");
+    assertThat(feed.hour(45).get("expected").asDouble()).isCloseTo(5_000, within(100.0));
+  }
+
+  @Test
+  void senderOfEmptyFilesIsMissingUnlessAllAreEmpty() {
+    send(0, 30, "ams", "fra", "lon");
+    sendEmpty(30, "ams", "fra", "lon");
+    send(31, 34, "ams", "fra", "lon");
+    load();
+    assertThat(missing()).isEmpty();
+
+    send(34, 40, "ams", "fra");
+    IntStream.range(34, 40).forEach(period -> sendEmpty(period, "lon"));
+    load();
+    assertThat(missing()).containsExactly("lon");
+    assertThat(feed.blocks(34)).contains("sender");
+  }
+
+  @Test
   void senderStopsCountingAfterTheHorizon() {
     feed = new SimulatedFeed(folder, Grain.HOUR, "1h", "completeness: {horizon: 8h}");
     send(0, 38, "ams", "fra");
@@ -260,6 +301,13 @@ class SendersTest {
       for (int period = from; period < to; period++) {
         sendLate(period, period + 1, period, "-" + sender + ".txt");
       }
+    }
+  }
+
+  private void sendEmpty(int period, String... senders) {
+    String digits = Event.period(period);
+    for (String sender : senders) {
+      files.add(new PeriodId(digits), digits + "-" + sender + ".txt", new EventHour(digits), 0);
     }
   }
 

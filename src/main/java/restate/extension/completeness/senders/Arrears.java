@@ -4,7 +4,6 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.stream.Stream;
 import restate.extension.completeness.senders.Attendance.Absence;
 import restate.extension.completeness.senders.Outages.Outage;
 
@@ -23,10 +22,7 @@ final class Arrears {
   private static final double MOST_NOISE = 0.3;
 
   /** A period is made up once this share of its rows has come. Their number is only an estimate. */
-  private static final double MADE_UP = 0.6;
-
-  /** A whole outage is made up once this share has come, whichever hours those rows were for. */
-  private static final double ALL_MADE_UP = 0.9;
+  private static final double MADE_UP = 0.7;
 
   private final Attendance sender;
   private final Expectation expectation;
@@ -34,7 +30,9 @@ final class Arrears {
   private final Map<Long, Double> owed = new HashMap<>();
   private final Map<Long, Long> paid = new HashMap<>();
   private final Map<Integer, Map<Long, Long>> moves = new HashMap<>();
-  private final Map<Integer, Double> backlogs = new HashMap<>();
+
+  /** The rows of each period's backlog that fit no hour which was owed them. */
+  private final Map<Integer, Double> unplaced = new HashMap<>();
 
   /**
    * The rows that one period lacks.
@@ -44,30 +42,33 @@ final class Arrears {
    * @param hours the share of those rows that each event hour lacks
    */
   record Debt(
-      Absence absence,
+      Outage outage,
       int period,
       double rows,
       double extent,
       double share,
       Map<Long, Double> hours) {
+    Absence absence() {
+      return outage.absence();
+    }
+
     boolean isOfEdge() {
-      return absence.sender().isPresent(period);
+      return absence().sender().isPresent(period);
     }
   }
 
   Arrears(List<Outage> outages, Expectation expectation) {
     this.sender = outages.get(0).absence().sender();
     this.expectation = expectation;
-    List<Integer> touched = expectation.periodsOf(sender);
     for (Outage outage : outages) {
       Absence absence = outage.absence();
-      owe(absence, absence.seen());
-      outage.periods().forEach(period -> owe(absence, period));
-      if (outage.to() == absence.to() && touched.contains(absence.to())) {
-        owe(absence, absence.to());
+      owe(outage, absence.seen());
+      outage.periods().forEach(period -> owe(outage, period));
+      if (outage.to() == absence.to() && absence.hasEnded()) {
+        owe(outage, absence.to());
       }
     }
-    for (int period : touched) {
+    for (int period : expectation.periodsOf(sender)) {
       double usual = expectation.usualRows(sender, period);
       double sent = expectation.actualRows(sender, period) + expectation.oddRows(period);
       if (sent > Expectation.SWOLLEN * usual) {
@@ -82,21 +83,21 @@ final class Arrears {
     return moves;
   }
 
-  /** Returns the debts that no backlog has made up, oldest first. */
+  /**
+   * Returns the debts that no backlog has made up, oldest first. Unplaced rows count too, since a
+   * sender may be later or earlier than the others.
+   */
   List<Debt> open() {
     List<Debt> open = new ArrayList<>();
     for (Absence absence : debts.stream().map(Debt::absence).distinct().toList()) {
-      List<Debt> own = debts.stream().filter(debt -> debt.absence().equals(absence)).toList();
-      List<Debt> unpaid = own.stream().filter(debt -> paidShare(debt) < MADE_UP).toList();
-      double all = own.stream().mapToDouble(Debt::rows).sum();
-      double came =
-          Math.max(
-              own.stream().mapToDouble(debt -> debt.rows() * paidShare(debt)).sum(),
-              backlogs.getOrDefault(absence.to(), 0.0));
-      double largest = own.stream().mapToDouble(Debt::rows).max().orElseThrow();
-      double enough =
-          Math.min(Math.min(ALL_MADE_UP, 1 - chance(absence)) * all, all - (1 - MADE_UP) * largest);
-      if (came < enough && !unpaid.stream().allMatch(Debt::isOfEdge)) {
+      List<Debt> unpaid =
+          debts.stream()
+              .filter(debt -> debt.absence().equals(absence) && paidShare(debt) < MADE_UP)
+              .toList();
+      double lacking =
+          unpaid.stream().mapToDouble(debt -> debt.rows() * (MADE_UP - paidShare(debt))).sum();
+      if (lacking > unplaced.getOrDefault(absence.to(), 0.0)
+          && !unpaid.stream().allMatch(Debt::isOfEdge)) {
         open.addAll(unpaid);
       }
     }
@@ -109,7 +110,7 @@ final class Arrears {
     return all > 0 ? Math.max(1 - paid.getOrDefault(hour, 0L) / all, 0) : 0;
   }
 
-  private double paidShare(Debt debt) {
+  double paidShare(Debt debt) {
     return 1
         - debt.hours().entrySet().stream()
             .mapToDouble(hour -> hour.getValue() * unpaidShare(hour.getKey()))
@@ -121,16 +122,17 @@ final class Arrears {
     return Math.min(2 * sender.noise(absence.from()), MOST_NOISE);
   }
 
-  private void owe(Absence absence, int period) {
+  private void owe(Outage outage, int period) {
+    Absence absence = outage.absence();
     double usual = expectation.usualRows(sender, period);
     double lacking = 1 - expectation.actualRows(sender, period) / usual;
-    boolean adjoins = Stream.of(period - 1, period, period + 1).anyMatch(absence.due()::get);
+    boolean adjoins = absence.due().stream().anyMatch(due -> Math.abs(due - period) <= 1);
     double extent = Math.min(lacking + (adjoins ? 1 : -1) * chance(absence), 1);
     boolean isKnown = !debts.isEmpty() && debts.get(debts.size() - 1).period() == period;
     if (extent > CUT_SHORT && !isKnown) {
       Debt debt =
           new Debt(
-              absence,
+              outage,
               period,
               usual * Math.max(lacking, CUT_SHORT),
               extent,
@@ -143,15 +145,21 @@ final class Arrears {
 
   /** Takes the extra rows to be for the owed hours of which the period has more than usual. */
   private void pay(int period, double extra) {
-    backlogs.put(period, extra);
     Map<Long, Double> unclaimed = expectation.unclaimed(period);
     Map<Long, Double> surplus = new HashMap<>(unclaimed);
+    // A sender that is merely busy has more for the usual hours, which may be owed too.
+    expectation
+        .usualRowsByHour(sender, period)
+        .forEach(
+            (hour, usual) ->
+                surplus.computeIfPresent(hour, (any, rows) -> rows > usual ? rows : 0));
     surplus.replaceAll(
         (hour, rows) ->
             Math.min(rows, 2 * owed.getOrDefault(hour, 0.0) - paid.getOrDefault(hour, 0L)));
     surplus.values().removeIf(rows -> rows <= 0);
-    double scale =
-        Math.min(extra / surplus.values().stream().mapToDouble(Double::doubleValue).sum(), 1);
+    double placed = surplus.values().stream().mapToDouble(Double::doubleValue).sum();
+    double scale = Math.min(extra / placed, 1);
+    unplaced.put(period, Math.max(extra - placed, 0));
     surplus.forEach(
         (hour, rows) -> {
           long late = Math.round(scale * rows);

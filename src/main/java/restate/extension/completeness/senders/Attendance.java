@@ -12,9 +12,6 @@ import java.util.stream.IntStream;
 
 /** One sender's records in each period, and what is usual for it. Periods are indexes. */
 final class Attendance {
-  /** The records of a period in which the sender has no file. */
-  static final long ABSENT = -1;
-
   /** A sender is expected once it has come in this many periods. */
   static final int FEWEST_PERIODS = 10;
 
@@ -23,12 +20,13 @@ final class Attendance {
   private final String name;
   private final long[] records;
   private final long[] totals;
+  private final Totals rows;
   private final Days days;
   private final int[] present;
   private final Map<Integer, Double> growths = new HashMap<>();
 
   /**
-   * The periods between {@code seen} and {@code to}, in which the sender has no file.
+   * The periods between {@code seen} and {@code to}, in which the sender has no records.
    *
    * @param due those of them in which it has seldom been absent on other days. There is at least
    *     one.
@@ -36,6 +34,11 @@ final class Attendance {
   record Absence(Attendance sender, int seen, int to, BitSet due) {
     int from() {
       return due.nextSetBit(0);
+    }
+
+    /** Returns true if the sender has come back. */
+    boolean hasEnded() {
+      return to <= sender.last();
     }
 
     /** Returns for how many periods the sender had been known. */
@@ -52,10 +55,11 @@ final class Attendance {
   private record Gap(int appearances, int seen, int next) {}
 
   /** The totals are the records of all senders in each period. */
-  Attendance(String name, long[] records, long[] totals, Days days) {
+  Attendance(String name, long[] records, long[] totals, Totals rows, Days days) {
     this.name = name;
     this.records = records;
     this.totals = totals;
+    this.rows = rows;
     this.days = days;
     this.present = IntStream.range(0, records.length).filter(this::isPresent).toArray();
   }
@@ -70,7 +74,7 @@ final class Attendance {
   }
 
   boolean isPresent(int period) {
-    return records[period] != ABSENT;
+    return records[period] > 0;
   }
 
   int first() {
@@ -87,14 +91,21 @@ final class Attendance {
 
   /** Returns its share of the period's records. */
   double share(int period) {
-    return records[period] <= 0 ? 0 : (double) records[period] / totals[period];
+    return (double) records[period] / totals[period];
+  }
+
+  /** Returns the share that it would have had without the other senders' outages. */
+  private double fairShare(int period) {
+    return share(period) * rows.arrivedShare(period);
   }
 
   /**
    * Returns the absences that are against the sender's habit. Absences that follow closely on one
    * another are judged together, by the time before them, so that a failing sender stays expected.
+   *
+   * @param fewest in how many periods it must have come before its first absence counts
    */
-  List<Absence> unusualAbsences() {
+  List<Absence> unusualAbsences(int fewest) {
     List<Absence> unusual = new ArrayList<>();
     List<Gap> gaps = gaps();
     BitSet habitual = habitual(gaps);
@@ -106,14 +117,14 @@ final class Attendance {
       if (due.isEmpty()) {
         continue;
       }
-      if (gap.appearances() - appearancesThen >= FEWEST_PERIODS) {
+      if (gap.appearances() - appearancesThen >= (count == 0 ? fewest : FEWEST_PERIODS)) {
         wasRegular = 20 * count <= gap.appearances();
       }
       if (wasRegular) {
         unusual.add(new Absence(this, gap.seen(), gap.next(), due));
       }
       appearancesThen = gap.appearances();
-      if (8 * count++ > present.length) {
+      if (8 * count++ > Math.max(present.length, FEWEST_PERIODS)) {
         return List.of();
       }
     }
@@ -131,7 +142,7 @@ final class Attendance {
 
   /** Returns by what share its records stray from the usual, beside the other senders'. */
   double noise(int from) {
-    double[] shares = Arrays.stream(recent(from)).mapToDouble(this::share).toArray();
+    double[] shares = Arrays.stream(recent(from)).mapToDouble(this::fairShare).toArray();
     double[] steps =
         IntStream.range(1, shares.length)
             .mapToDouble(at -> logOdds(shares[at]) - logOdds(shares[at - 1]))
@@ -143,7 +154,7 @@ final class Attendance {
   /** Returns the standard deviation of its records before {@code from}, over their mean. */
   double unevenness(int from) {
     Stats counts = Stats.of(Arrays.stream(recent(from)).mapToLong(period -> records[period]));
-    return counts.mean() == 0 ? 1 : counts.populationStandardDeviation() / counts.mean();
+    return counts.populationStandardDeviation() / counts.mean();
   }
 
   private static double logOdds(double share) {
@@ -154,7 +165,7 @@ final class Attendance {
   private double growth(int from) {
     double[] ratios =
         Arrays.stream(recent(from))
-            .mapToDouble(period -> share(period) / shareOfAlike(period, period))
+            .mapToDouble(period -> fairShare(period) / shareOfAlike(period, period))
             .filter(Double::isFinite)
             .toArray();
     return ratios.length < Days.FEWEST_ALIKE ? 1 : Robust.median(ratios);
@@ -191,17 +202,18 @@ final class Attendance {
   }
 
   private BitSet duePeriods(int seen, int next, BitSet habitual) {
-    BitSet due = new BitSet(0);
-    for (int at = seen + 1; at < next; at++) {
+    BitSet due = new BitSet();
+    due.set(seen + 1, next);
+    for (int at = seen + 1; at < next && !habitual.isEmpty(); at++) {
       int period = at;
       int[] others =
           days.sameTime(
               period,
               other -> isPresent(other) || (habitual.get(other) && (other < seen || other > next)));
-      if (!isOftenAbsent(others, other -> true, others.length > 2 ? 2 : 1)
-          && !isOftenAbsent(others, other -> days.isSameKind(period, other), 2)
-          && !isOftenAbsent(others, other -> days.isSameWeekday(period, other), 2)) {
-        due.set(period);
+      if (isOftenAbsent(others, other -> true, others.length > 2 ? 2 : 1)
+          || isOftenAbsent(others, other -> days.isSameKind(period, other), 2)
+          || isOftenAbsent(others, other -> days.isSameWeekday(period, other), 2)) {
+        due.clear(period);
       }
     }
     return due;
@@ -219,7 +231,7 @@ final class Attendance {
   }
 
   private double medianShare(int[] periods) {
-    return Robust.median(Arrays.stream(periods).mapToDouble(this::share).toArray());
+    return Robust.median(Arrays.stream(periods).mapToDouble(this::fairShare).toArray());
   }
 
   private boolean isOftenAbsent(int[] periods, IntPredicate counts, int fewest) {

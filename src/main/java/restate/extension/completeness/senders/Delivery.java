@@ -14,8 +14,12 @@ import restate.model.PeriodId;
 public record Delivery(
     PeriodId period, long step, int phase, List<File> files, Map<Long, Long> rowsByHour) {
 
-  /** A file that was sent. One that was left out of the table has no records. */
+  /** A file that was sent. One without records does not count as a sign of its sender. */
   public record File(String path, long records) {}
+
+  long records() {
+    return files.stream().mapToLong(File::records).sum();
+  }
 
   long rows() {
     return rowsByHour.values().stream().mapToLong(Long::longValue).sum();

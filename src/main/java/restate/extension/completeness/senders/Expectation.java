@@ -1,6 +1,7 @@
 package restate.extension.completeness.senders;
 
 import com.google.common.collect.HashBasedTable;
+import com.google.common.collect.Maps;
 import com.google.common.collect.Table;
 import java.util.HashMap;
 import java.util.List;
@@ -26,7 +27,6 @@ final class Expectation {
   private final Optional<Attendance> oddNames;
   private final UsualHours usualHours;
   private final Table<Integer, Attendance, Double> usualShares = HashBasedTable.create();
-  private final Map<Integer, Integer> firstUnsound = new HashMap<>();
   private final Map<Integer, Double> fullRows = new HashMap<>();
   private final Map<Integer, Map<Long, Double>> unclaimed = new HashMap<>();
 
@@ -46,13 +46,21 @@ final class Expectation {
     this.totals = totals;
     for (Outage outage : outages) {
       Absence absence = outage.absence();
-      outage.periods().forEach(period -> touch(absence, period, false));
-      touch(absence, absence.seen(), false);
-      for (int period = absence.to();
+      outage.periods().forEach(period -> touch(absence, period));
+      touch(absence, absence.seen());
+      if (absence.hasEnded()) {
+        touch(absence, absence.to());
+      }
+    }
+    for (Outage outage : outages) {
+      Absence absence = outage.absence();
+      for (int period = absence.to() + 1;
           period < deliveries.size()
               && deliveries.get(period).step() <= deliveries.get(absence.to()).step() + horizon;
           period++) {
-        touch(absence, period, period > absence.to());
+        if (isSwollen(absence, period)) {
+          touch(absence, period);
+        }
       }
     }
     this.usualHours =
@@ -77,12 +85,17 @@ final class Expectation {
     return usualShare(sender, period) * fullRows(period);
   }
 
+  Map<Long, Double> usualRowsByHour(Attendance sender, int period) {
+    double rows = usualRows(sender, period);
+    return Maps.transformValues(usualHours.of(deliveries.get(period)), share -> share * rows);
+  }
+
   double actualRows(Attendance sender, int period) {
-    return sender.share(period) * totals.rows(period);
+    return sender.share(period) * totals.actual(period);
   }
 
   double oddRows(int period) {
-    return oddShare(period) * totals.rows(period);
+    return oddShare(period) * totals.actual(period);
   }
 
   /** Returns the rows that the period has beyond the usual, and that no backlog has claimed. */
@@ -133,16 +146,24 @@ final class Expectation {
         .orElse(0.0);
   }
 
-  private void touch(Absence absence, int period, boolean onlyIfSwollen) {
+  private void touch(Absence absence, int period) {
     Attendance sender = absence.sender();
     if (!usualShares.contains(period, sender)) {
-      double usual = sender.usualShare(period, absence.from());
-      if (!onlyIfSwollen || sender.share(period) + oddShare(period) > SWOLLEN * usual) {
-        usualShares.put(period, sender, usual);
-        firstUnsound.putIfAbsent(
-            period, onlyIfSwollen ? period : Math.min(period, absence.from() - 1));
-      }
+      usualShares.put(period, sender, sender.usualShare(period, absence.from()));
     }
+  }
+
+  /** Compares the sender with the sound ones, since its share also rises when another is down. */
+  private boolean isSwollen(Absence absence, int period) {
+    double usual = absence.sender().usualShare(period, absence.from());
+    double actual = absence.sender().share(period) + oddShare(period);
+    double othersUsual = 1 - usual;
+    double othersActual = 1 - actual;
+    for (Map.Entry<Attendance, Double> unsound : usualShares.row(period).entrySet()) {
+      othersUsual -= unsound.getValue();
+      othersActual -= unsound.getKey().share(period);
+    }
+    return actual * othersUsual > SWOLLEN * usual * othersActual;
   }
 
   /**
@@ -152,13 +173,13 @@ final class Expectation {
     return fullRows.computeIfAbsent(
         period,
         any -> {
-          double soundRows = totals.rows(period) - oddRows(period);
+          double soundRows = totals.actual(period) - oddRows(period);
           double soundShare = 1;
           for (Map.Entry<Attendance, Double> unsound : usualShares.row(period).entrySet()) {
             soundRows -= actualRows(unsound.getKey(), period);
             soundShare -= unsound.getValue();
           }
-          double usual = totals.usualRows(period, firstUnsound.getOrDefault(period, period));
+          double usual = totals.usual(period, period);
           return (soundRows + USUAL_WEIGHT * usual) / (Math.max(soundShare, 0) + USUAL_WEIGHT);
         });
   }

@@ -26,6 +26,9 @@ final class SenderNames {
   private static final Pattern JOINED_COUNTER =
       Pattern.compile("(?i)(" + COUNTER.pattern() + ")[0-9]+|0[0-9]{4,}");
 
+  /** How many words may name hosts, for each that came often and went. */
+  private static final int MOST_NAMES_EACH = 100;
+
   private static final String RARE = "";
 
   private final int periods;
@@ -44,6 +47,14 @@ final class SenderNames {
           && 2 * repeats.cardinality() >= periods.cardinality();
     }
 
+    /** Returns true if the word came for one stretch, within so many periods. */
+    boolean cameAndWent(int count) {
+      int first = periods.nextSetBit(0);
+      return first > 0
+          && periods.length() < count
+          && periods.nextClearBit(first) == periods.length();
+    }
+
     Label extend(Label label, boolean differs) {
       return label.with(files.get(0).separator(), word, differs);
     }
@@ -53,10 +64,7 @@ final class SenderNames {
     this.periods = periods;
   }
 
-  /**
-   * Returns each sender's records by period, with {@link Attendance#ABSENT} where it has no file.
-   * The files of no sender have the empty name.
-   */
+  /** Returns each sender's records by period. The files of no sender have the empty name. */
   static SortedMap<String, long[]> infer(List<Delivery> deliveries) {
     List<PathCursor> files = new ArrayList<>();
     for (int at = 0; at < deliveries.size(); at++) {
@@ -75,7 +83,7 @@ final class SenderNames {
     SenderNames names = new SenderNames(deliveries.size());
     for (int at = 0; at < deliveries.size(); at++) {
       for (Delivery.File file : deliveries.get(at).files()) {
-        add(names.recordsOf(sender.apply(file.path())), at, file.records());
+        names.recordsOf(sender.apply(file.path()))[at] += file.records();
       }
     }
     return names.records;
@@ -86,7 +94,7 @@ final class SenderNames {
     for (List<PathCursor> rest = advance(files, label);
         !rest.isEmpty();
         rest = advance(rest, label)) {
-      Collection<Branch> branches = branches(rest);
+      Collection<Branch> branches = branches(rest, Attendance.FEWEST_PERIODS);
       List<Branch> recurring = branches.stream().filter(Branch::recurs).toList();
       if (recurring.isEmpty() || isRunningNumber(recurring, branches, label)) {
         label = label.withoutWord();
@@ -94,18 +102,32 @@ final class SenderNames {
         label = recurring.get(0).extend(label, false);
       } else {
         if (comeTogether(recurring, branches)) {
-          for (Branch branch : recurring) {
-            read(branch.files(), branch.extend(label, true));
-          }
-          rest =
-              branches.stream()
-                  .filter(branch -> !branch.recurs())
-                  .flatMap(branch -> branch.files().stream())
-                  .toList();
+          rest = part(rest, branches, label);
         }
         label = label.withoutWord();
       }
     }
+  }
+
+  /**
+   * Reads each sender's files on, and returns the others. Where hosts come and go, a word names one
+   * from its first period, unless such words are so many that they must be ids.
+   */
+  private List<PathCursor> part(List<PathCursor> files, Collection<Branch> branches, Label label) {
+    long passersBy =
+        branches.stream().filter(branch -> branch.recurs() && branch.cameAndWent(periods)).count();
+    boolean isElastic = passersBy >= Outages.FEWEST_PEERS;
+    Collection<Branch> all = isElastic ? branches(files, 1) : branches;
+    boolean areHosts = isElastic && all.size() <= MOST_NAMES_EACH * passersBy;
+    List<PathCursor> rest = new ArrayList<>();
+    for (Branch branch : all) {
+      if (areHosts || branch.recurs()) {
+        read(branch.files(), branch.extend(label, true));
+      } else {
+        rest.addAll(branch.files());
+      }
+    }
+    return rest;
   }
 
   /** Counts the files whose paths end here, and returns the others. */
@@ -117,14 +139,14 @@ final class SenderNames {
         rest.add(file);
       } else {
         own = own == null ? recordsOf(label.name()) : own;
-        add(own, file.period(), file.records());
+        own[file.period()] += file.records();
       }
     }
     return rest;
   }
 
   /** Words that are surely too rare to recur share one branch, which spares work on random ids. */
-  private static Collection<Branch> branches(List<PathCursor> files) {
+  private static Collection<Branch> branches(List<PathCursor> files, int fewest) {
     int[] slots = new int[files.size()];
     int[] counts = new int[files.size()];
     for (int at = 0; at < slots.length; at++) {
@@ -135,7 +157,7 @@ final class SenderNames {
     Branch last = null;
     for (int at = 0; at < slots.length; at++) {
       PathCursor file = files.get(at);
-      boolean isRare = counts[slots[at]] < Attendance.FEWEST_PERIODS;
+      boolean isRare = counts[slots[at]] < fewest;
       if (last == null || !(isRare ? last.word().equals(RARE) : file.isAt(last.word()))) {
         last =
             byWord.computeIfAbsent(
@@ -214,16 +236,6 @@ final class SenderNames {
   }
 
   private long[] recordsOf(String name) {
-    return records.computeIfAbsent(
-        name,
-        any -> {
-          long[] none = new long[periods];
-          Arrays.fill(none, Attendance.ABSENT);
-          return none;
-        });
-  }
-
-  private static void add(long[] records, int period, long more) {
-    records[period] = Math.max(records[period], 0) + more;
+    return records.computeIfAbsent(name, any -> new long[periods]);
   }
 }

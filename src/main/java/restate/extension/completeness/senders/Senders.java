@@ -12,6 +12,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.SortedMap;
 import java.util.TreeMap;
+import java.util.function.ToLongFunction;
 import java.util.function.UnaryOperator;
 import restate.extension.completeness.senders.Arrears.Debt;
 import restate.extension.completeness.senders.Attendance.Absence;
@@ -79,7 +80,7 @@ public final class Senders {
     this.rules = rules;
   }
 
-  /** Finds the senders of these periods, which are oldest first. */
+  /** Finds the senders of these periods, which are oldest first and each have some record. */
   public static Senders of(List<Delivery> deliveries, Rules rules) {
     Senders senders = new Senders(deliveries, rules);
     if (!deliveries.isEmpty()) {
@@ -123,14 +124,13 @@ public final class Senders {
 
   private void find() {
     Days days = new Days(deliveries);
-    Totals totals = new Totals(deliveries, days);
-    List<Attendance> senders = attendance(days);
+    Totals totals = new Totals(each(Delivery::rows), days);
+    Totals files = new Totals(each(one -> one.files().size()), days);
+    List<Attendance> senders = attendance(totals, days);
     senders.stream().filter(Attendance::isNamed).forEach(sender -> names.add(sender.name()));
     List<Outage> outages =
-        new Outages(senders, days, totals, deliveries.size())
-            .find((int) Math.ceil(rules.horizon() / rules.hoursPerPeriod())).stream()
-                .filter(outage -> matters(outage.absence()))
-                .toList();
+        new Outages(senders, days, totals, files, deliveries.size())
+            .find((int) Math.ceil(rules.horizon() / rules.hoursPerPeriod()), this::matters);
     Optional<Attendance> oddNames =
         senders.stream()
             .filter(sender -> !sender.isNamed() && 4 * sender.appearances() < deliveries.size())
@@ -147,28 +147,31 @@ public final class Senders {
         Comparator.comparingDouble(Missing::share).reversed().thenComparing(Missing::name));
   }
 
-  private List<Attendance> attendance(Days days) {
-    long[] records =
-        deliveries.stream()
-            .mapToLong(one -> one.files().stream().mapToLong(Delivery.File::records).sum())
-            .toArray();
+  private long[] each(ToLongFunction<Delivery> count) {
+    return deliveries.stream().mapToLong(count).toArray();
+  }
+
+  private List<Attendance> attendance(Totals rows, Days days) {
+    long[] records = each(Delivery::records);
     return rules
         .naming()
         .map(naming -> SenderNames.given(deliveries, naming))
         .orElseGet(() -> SenderNames.infer(deliveries))
         .entrySet()
         .stream()
-        .map(sender -> new Attendance(sender.getKey(), sender.getValue(), records, days))
+        .map(sender -> new Attendance(sender.getKey(), sender.getValue(), records, rows, days))
+        .filter(sender -> sender.appearances() > 0)
         .toList();
   }
 
   /** Returns false for a sender that has left, and of which no backlog has come. */
-  private boolean matters(Absence absence) {
-    return absence.to() < deliveries.size() || !isBeyondHorizon(absence) || isSkipped(absence);
+  private boolean matters(Outage outage) {
+    Absence absence = outage.absence();
+    return absence.hasEnded() || !isBeyondHorizon(outage) || isSkipped(absence);
   }
 
-  private boolean isBeyondHorizon(Absence absence) {
-    return step(absence.to() - 1) - step(absence.from()) >= rules.horizon();
+  private boolean isBeyondHorizon(Outage outage) {
+    return step(outage.to() - 1) - step(outage.absence().from()) >= rules.horizon();
   }
 
   private boolean isSkipped(Absence absence) {
@@ -186,15 +189,14 @@ public final class Senders {
     for (Debt debt : arrears.open()) {
       if (isSkipped(debt.absence())) {
         debt.hours().forEach((hour, part) -> givenUp.merge(hour, part * debt.rows(), Double::sum));
-      } else if (!isBeyondHorizon(debt.absence())
+      } else if (!isBeyondHorizon(debt.outage())
           && step(Math.min(debt.period(), debt.absence().to() - 1)) >= oldest) {
         counted.add(debt);
         debt.hours()
             .forEach(
                 (hour, part) -> {
                   if (hour >= oldest) {
-                    lacks.merge(
-                        hour, await(debt, hour, part * arrears.unpaidShare(hour)), Lack::plus);
+                    lacks.merge(hour, await(debt, hour, part, arrears), Lack::plus);
                   }
                 });
       }
@@ -212,13 +214,14 @@ public final class Senders {
   }
 
   /** Adds this part of the debt to the hour's awaited rows. */
-  private Lack await(Debt debt, long hour, double part) {
-    long rows = Math.round(part * debt.rows());
+  private Lack await(Debt debt, long hour, double part, Arrears arrears) {
+    long rows = Math.round(part * arrears.unpaidShare(hour) * debt.rows());
     correct(debt.period(), hour, rows);
     awaited.merge(hour, rows, Long::sum);
     double unevenness = debt.absence().sender().unevenness(debt.absence().from());
     doubts.merge(hour, rows * Math.max(unevenness, LEAST_DOUBT), Double::sum);
-    double lack = part * debt.extent();
+    double lack =
+        part * debt.extent() * Math.max(arrears.unpaidShare(hour), 1 - arrears.paidShare(debt));
     return new Lack(
         lack * Math.max(rules.hoursPerPeriod(), 1), lack * debt.share() * rules.hoursPerPeriod());
   }

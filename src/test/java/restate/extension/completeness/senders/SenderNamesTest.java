@@ -16,6 +16,7 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 import restate.model.PeriodId;
 import restate.testing.Event;
 
@@ -120,6 +121,60 @@ class SenderNamesTest {
                         alive.apply(period).filter(host -> host != 19 || period < 77),
                         100)))
         .containsExactly("ip-10-0-3-19");
+  }
+
+  @ParameterizedTest
+  @ValueSource(ints = {1, 3})
+  void youngHostIsMissedIfTheTotalFallsWithIt(int age) {
+    IntFunction<IntStream> alive =
+        period ->
+            IntStream.range(period / 4, period / 4 + 5)
+                .filter(host -> host != 22 || period < 72 + age);
+
+    assertThat(missing(period -> numbered("ip-10-0-3-", alive.apply(period), 100)))
+        .containsExactly("ip-10-0-3-22");
+  }
+
+  @Test
+  void fleetThatShrinksWhileTheTotalHoldsMissesNobody() {
+    assertThat(
+            missing(
+                period ->
+                    numbered(
+                        "ip-10-0-3-",
+                        IntStream.range(period / 4 + (period < 70 ? 0 : 1), period / 4 + 5),
+                        period < 70 ? 100 : 125)))
+        .isEmpty();
+  }
+
+  @Test
+  void senderIsMissedThoughAnotherOutageHasBentTheTotals() {
+    assertThat(
+            missing(
+                period ->
+                    Stream.of(
+                            named(100, "ams"),
+                            period < 71 || period > 73 ? named(300, "fra") : named(0),
+                            period < 74 ? named(300, "lon") : named(0))
+                        .flatMap(files -> files)))
+        .containsExactlyInAnyOrder("fra", "lon");
+  }
+
+  @Test
+  void anyAttendanceGivesCountsThatAreNotNegative() {
+    for (int feed = 0; feed < 30; feed++) {
+      int lifetime = 1 + random.nextInt(40);
+      int rarity = 2 + random.nextInt(60);
+      Senders senders =
+          find(
+              period ->
+                  IntStream.range(period / lifetime, period / lifetime + 4)
+                      .filter(host -> host == period / lifetime + 1 || random.nextInt(rarity) > 0)
+                      .mapToObj(host -> file("ip-10-0-3-" + host, 1 + random.nextInt(rarity * 9))));
+
+      assertThat(senders.corrected().values())
+          .allSatisfy(hours -> assertThat(hours.values()).allMatch(rows -> rows > 0));
+    }
   }
 
   @Test
