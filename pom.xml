@@ -587,6 +587,10 @@
           <forkCount>2</forkCount>
           <!-- A named suite leaves out the unit tests. -->
           <groups>${chosen.tests}</groups>
+          <systemPropertyVariables>
+            <hive.folder>${output}</hive.folder>
+            <fork>unit-${surefire.forkNumber}</fork>
+          </systemPropertyVariables>
         </configuration>
       </plugin>
       <plugin>
