@@ -25,7 +25,7 @@ import restate.storage.Location;
  * all. It is only a cache, and is ignored if it is missing, damaged or in another format.
  */
 record Checkpoint(
-    Head head, SortedTable periods, RecentCopies recent, SortedTable files, SortedTable names) {
+    Head head, SortedTable periods, RecentPeriods recent, SortedTable files, SortedTable names) {
   private static final Logger LOG = LoggerFactory.getLogger(Checkpoint.class);
   private static final String PREFIX = "checkpoint-";
   private static final String NAME = PREFIX + 6;
@@ -35,7 +35,7 @@ record Checkpoint(
       new Checkpoint(
           Head.EMPTY,
           SortedTable.EMPTY,
-          new RecentCopies(SortedTable.EMPTY, SortedTable.EMPTY),
+          new RecentPeriods(SortedTable.EMPTY, SortedTable.EMPTY),
           SortedTable.EMPTY,
           SortedTable.EMPTY);
 
@@ -103,7 +103,7 @@ record Checkpoint(
           new Checkpoint(
               Json.MAPPER.readValue(head, Head.class),
               new SortedTable(bytes),
-              new RecentCopies(new SortedTable(bytes), new SortedTable(bytes)),
+              new RecentPeriods(new SortedTable(bytes), new SortedTable(bytes)),
               new SortedTable(bytes),
               new SortedTable(bytes)));
     } catch (IOException | Failure e) {

@@ -30,7 +30,7 @@ import restate.model.PeriodId;
  */
 final class PeriodIndex {
   private final SortedTable stored;
-  private final RecentCopies recent;
+  private final RecentPeriods recent;
   private final LongFunction<Entry> entries;
   private final Supplier<RetentionCutoffs> cutoffs;
   private final SettingsHistory settings;

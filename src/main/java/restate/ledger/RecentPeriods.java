@@ -22,7 +22,7 @@ import restate.model.PeriodId;
  * PeriodHistory#forEachFile files}. An estimate looks at a month of periods, and would otherwise
  * read all their entries.
  */
-record RecentCopies(SortedTable arrivals, SortedTable files) {
+record RecentPeriods(SortedTable arrivals, SortedTable files) {
   /** This holds over three months of hourly periods with 24 event hours each. */
   private static final Room FOR_ARRIVALS = new Room(1 << 20, Integer.MAX_VALUE);
 
@@ -53,8 +53,8 @@ record RecentCopies(SortedTable arrivals, SortedTable files) {
 
   /** Writes the next checkpoint's copy. These histories are newer than what is stored. */
   void write(Map<PeriodId, PeriodHistory> known, DataOutputStream out) throws IOException {
-    write(arrivals, known, RecentCopies::encodeArrivals, FOR_ARRIVALS, out);
-    write(files, known, RecentCopies::encodeFiles, FOR_FILES, out);
+    write(arrivals, known, RecentPeriods::encodeArrivals, FOR_ARRIVALS, out);
+    write(files, known, RecentPeriods::encodeFiles, FOR_FILES, out);
   }
 
   private static void write(
@@ -72,7 +72,7 @@ record RecentCopies(SortedTable arrivals, SortedTable files) {
       PeriodHistory history = known.get(period);
       Optional<byte[]> value =
           history == null
-              ? stored.get(period.digits()).map(RecentCopies::copy)
+              ? stored.get(period.digits()).map(RecentPeriods::copy)
               : history.current().map(any -> encode.apply(history));
       left -= period.digits().length() + value.map(bytes -> bytes.length).orElse(0);
       if (left < 0 || kept.size() == room.periods()) {
