@@ -91,7 +91,7 @@ final class LedgerBlockers {
           periodsWithFiles().anyMatch(gap::contains)
               ? "It has files that are waiting. See: restate status"
               : "If it will never come: restate reprocess --process-time " + gap + " --empty";
-      RangeSet<Long> hours = ImmutableRangeSet.of(reach.get().of(gap));
+      RangeSet<Long> hours = ImmutableRangeSet.of(reach.get().ofGap(gap));
       add(Blocker.GAP, hours, gap.first(), gap + " has not been loaded. " + advice);
     }
   }

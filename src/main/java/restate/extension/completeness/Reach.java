@@ -26,6 +26,9 @@ record Reach(Arrivals arrivals, long behind, long ahead) {
   /** Rows beyond the horizon, or ahead of their period, have wrong clocks unless they are more. */
   private static final double WRONG_CLOCKS = 1 - HourRule.USUAL_SHARE;
 
+  /** A period with less than this share of the next one's rows may have been cut short. */
+  private static final double CUT_SHORT = 0.8;
+
   private static final int FEWEST_SAMPLED = 24;
 
   static Reach of(Arrivals arrivals, double thinTail) {
@@ -57,6 +60,15 @@ record Reach(Arrivals arrivals, long behind, long ahead) {
             + Math.max(
                 arrivals.step(arrivals.start(periods.last()) + ahead),
                 arrivals.lastHour(periods.last())));
+  }
+
+  /** Adds the hours of the period after the gap, if the outage seems to have ended within that. */
+  Range<Long> ofGap(PeriodRange gap) {
+    List<PeriodSummary> all = arrivals.periods();
+    List<PeriodSummary> after =
+        all.subList(arrivals.through(gap.last()).periods().size(), all.size());
+    boolean isCutShort = after.size() > 1 && after.get(0).rows() < CUT_SHORT * after.get(1).rows();
+    return of(isCutShort ? new PeriodRange(gap.first(), after.get(0).processTime()) : gap);
   }
 
   /**

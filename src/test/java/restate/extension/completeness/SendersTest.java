@@ -142,6 +142,17 @@ class SendersTest {
   }
 
   @Test
+  void gapHoldsTheHoursOfThePeriodInWhichALoneSenderCameBack() {
+    send(0, 30, "lon");
+    send(33, 34, "lon");
+    send(34, 42, "lon", "lon");
+    load();
+
+    assertThat(feed.blocks(33)).contains("gap");
+    assertThat(feed.blocks(34)).doesNotContain("gap");
+  }
+
+  @Test
   void senderStopsCountingAfterTheHorizon() {
     feed = new SimulatedFeed(folder, Grain.HOUR, "1h", "completeness: {horizon: 8h}");
     send(0, 38, "ams", "fra");

@@ -222,7 +222,10 @@ final class Outages {
     return highest > needed ? end : from;
   }
 
-  /** Returns true if new names have at least half of these senders' share of the period. */
+  /**
+   * Returns true if new names have at least half of these senders' share of the period, besides
+   * that of others which have left since.
+   */
   private boolean hasSuccessors(List<Absence> group, int period) {
     int since = group.get(0).from() - OVERLAP;
     double share = 0;
@@ -230,7 +233,9 @@ final class Outages {
       if (sender.first() >= since) {
         share += sender.share(period);
       } else if (!sender.isNamed()) {
-        share += sender.share(period) - sender.share(since - 1);
+        share += sender.share(period) - sender.share(Math.max(since - 1, 0));
+      } else if (sender.last() >= group.get(0).from() && sender.last() < period) {
+        share -= sender.share(sender.last());
       }
     }
     return 2 * share >= usualShare(group, period);

@@ -109,6 +109,19 @@ class SenderNamesTest {
   }
 
   @Test
+  void renamedHostDoesNotStandInForAnotherThatIsDown() {
+    Senders senders =
+        find(
+            period ->
+                Stream.concat(
+                    named(100 + random.nextInt(300), "ams", period < 60 ? "lon" : "lhr"),
+                    period < 50 ? named(200, "fra") : named(0)));
+
+    assertThat(senders.missing()).extracting(Senders.Missing::name).containsExactly("fra");
+    assertThat(senders.awaited(PERIODS - 1)).isPositive();
+  }
+
+  @Test
   void hostsThatComeAndGoAreMissedOnlyIfTheTotalFalls() {
     IntFunction<IntStream> alive = period -> IntStream.range(period / 4, period / 4 + 5);
 
