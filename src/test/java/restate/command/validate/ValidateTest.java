@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Locale;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -126,13 +127,14 @@ class ValidateTest {
   void tellsExportsApartByTheirWholeUrlAndShowsNoPartOfAPassword() {
     String rollup =
         "rollups: {r: {window: fixed 1h, measures: {n: count(*)}, export: {url: '%s'}}}";
-    writeFeeds(rollup.formatted("jdbc:sqlserver://db.invalid;databaseName=one"));
-    String other = rollup.formatted("jdbc:sqlserver://db.invalid;databaseName=two");
+    writeFeeds(String.format(Locale.ROOT, rollup, "jdbc:sqlserver://db.invalid;databaseName=one"));
+    String other =
+        String.format(Locale.ROOT, rollup, "jdbc:sqlserver://db.invalid;databaseName=two");
     write("feeds/b.yaml", "extends: _base.yaml\ntable: b\n" + other);
     write("feeds/c.yaml", "extends: _base.yaml\ntable: c\nrollups: ~");
     site.ok("validate", "feeds");
 
-    writeFeeds(rollup.formatted("jdbc:mysql://me:top=hidden@db.invalid/one"));
+    writeFeeds(String.format(Locale.ROOT, rollup, "jdbc:mysql://me:top=hidden@db.invalid/one"));
     assertThat(site.run("validate", "feeds").exits(2).err())
         .contains("both use the table r in jdbc:mysql:")
         .doesNotContain("hidden");
