@@ -53,8 +53,8 @@ public final class Benchmark implements Runnable {
   @Option(names = "--loads", description = "Of age and watch. Default: 10000.")
   private int loads = 10_000;
 
-  @Option(names = "--seed", description = "Of the first feed in senders. Default: 4000.")
-  private long seed = 4_000;
+  @Option(names = "--seed", description = "Of the first feed in senders. Default: 7000.")
+  private long seed = 7_000;
 
   private final PrintWriter out = new PrintWriter(System.out, true, UTF_8);
 

@@ -113,6 +113,13 @@ final class Estimator {
         && usual.get().isLow(hour, senders.givenUp(hour));
   }
 
+  /** Returns the rows that the hour lacks, if the newest period was cut short by an outage. */
+  double shortfall(long hour) {
+    return ladder.isEmpty() || nearGaps.contains(hour) || isEarly(hour)
+        ? 0
+        : Math.max(usual.get().shortfall(hour) - senders.givenUp(hour), 0);
+  }
+
   private boolean knowsUsual() {
     return ladder.isPresent() || arrivals.periodsAreLongerThanGrain();
   }

@@ -25,6 +25,9 @@ record HourRule(Optional<Double> complete, boolean trustsWatermark, boolean hold
   /** The share that an hour must reach, besides the watermark, if nothing else was chosen. */
   static final double USUAL_SHARE = 0.95;
 
+  private static final String WAY_OUT =
+      " If no more rows will come, add --no-hold-low-volume, or set completeness.hold-low-volume: false.";
+
   static double parseShare(String text) {
     double share =
         text.matches("[0-9]*\\.?[0-9]+%?")
@@ -89,6 +92,17 @@ record HourRule(Optional<Double> complete, boolean trustsWatermark, boolean hold
                 + " complete. It passes at "
                 + Completeness.percent(complete.orElse(USUAL_SHARE))
                 + ", once later periods are loaded. To settle for less, set --complete or completeness.complete.");
+      } else if (holdLowVolume && !hour.lowVolume()) {
+        double lacking = estimator.shortfall(index);
+        if (lacking > 0
+            && share * hour.rows() / (hour.rows() + lacking) < complete.orElse(USUAL_SHARE)) {
+          block.accept(
+              Blocker.LOW_VOLUME,
+              "The newest period brought it about "
+                  + Wording.count(Math.round(lacking), "row")
+                  + " fewer than usual, so an outage may have begun. The next period will show."
+                  + WAY_OUT);
+        }
       }
     }
     if (holdLowVolume && hour.lowVolume()) {
@@ -98,7 +112,8 @@ record HourRule(Optional<Double> complete, boolean trustsWatermark, boolean hold
               + Wording.count(hour.rows(), "row")
               + ", and such an hour usually ends with "
               + Wording.number(requireNonNull(hour.usual()))
-              + ". Its producer may be down. If no more rows will come, add --no-hold-low-volume, or set completeness.hold-low-volume: false.");
+              + ". Its producer may be down."
+              + WAY_OUT);
     }
     return blocks;
   }

@@ -9,6 +9,7 @@ import java.util.Map;
 import java.util.OptionalDouble;
 import java.util.function.LongPredicate;
 import java.util.function.LongToDoubleFunction;
+import java.util.stream.DoubleStream;
 import java.util.stream.LongStream;
 import restate.extension.completeness.forecast.Rhythm;
 
@@ -72,6 +73,38 @@ final class UsualVolume {
     return rows + 1 < due * bound
         && fallsShort(rows, counterpart(hour) * share)
         && otherDips(hour) < DIPS_OF_BURSTS;
+  }
+
+  /**
+   * Returns how many rows the newest step failed to bring to the hour, going by how the hours
+   * before it grew at the same lag. It is zero if chance or the feed's own unevenness explains
+   * them.
+   */
+  double shortfall(long hour) {
+    if (triangle.age(hour) > triangle.horizon() || triangle.age(hour) <= triangle.firstLag()) {
+      return 0;
+    }
+    int lag = (int) triangle.age(hour);
+    double[] growths =
+        LongStream.range(hour - nearby(rhythm), hour)
+            .filter(earlier -> triangle.wholeUpTo(earlier) >= lag)
+            .mapToDouble(
+                earlier ->
+                    (double) triangle.newRows(earlier, lag) / triangle.rows(earlier, lag - 1))
+            .filter(Double::isFinite)
+            .toArray();
+    if (growths.length < ChainLadder.FEWEST_HOURS) {
+      return 0;
+    }
+    double usual = Quantiles.median().compute(growths);
+    double due = usual * triangle.rows(hour, lag - 1);
+    long rows = triangle.newRows(hour, lag);
+    if (due - rows <= DEVIATIONS * Math.sqrt(due)) {
+      return 0;
+    }
+    double spread =
+        deviation(DoubleStream.of(growths).map(one -> Math.abs(Math.log(one / usual))).toArray());
+    return rows < due * Math.exp(-DEVIATIONS * spread) ? due - rows : 0;
   }
 
   private OptionalDouble medianOfAlike(long hour) {
@@ -160,10 +193,14 @@ final class UsualVolume {
             .map(ratio -> Math.abs(Math.log(ratio)))
             .filter(Double::isFinite)
             .toArray();
-    // This factor turns a median distance into the standard deviation of a normal distribution.
     return distances.length < FEWEST_ALIKE
         ? OptionalDouble.empty()
-        : OptionalDouble.of(1.4826 * Quantiles.median().compute(distances));
+        : OptionalDouble.of(deviation(distances));
+  }
+
+  /** Turns the median of these distances into the standard deviation of a normal distribution. */
+  private static double deviation(double[] distances) {
+    return 1.4826 * Quantiles.median().compute(distances);
   }
 
   /** Returns NaN for an hour that is too young, or some of whose periods are missing. */

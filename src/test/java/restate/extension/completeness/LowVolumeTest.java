@@ -13,6 +13,7 @@ import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 import restate.model.EventHour;
 import restate.model.Grain;
@@ -178,6 +179,50 @@ class LowVolumeTest {
     }
 
     assertThat(marked("1d").load(periods).unmarked(0, 117)).containsExactly(110);
+  }
+
+  @Test
+  void hourThatTheNewestPeriodLeftShortWaitsForTheNextPeriod() {
+    SimulatedFeed feed = marked("1h").loadTriangle(60, 5, cutShort(59, 1000));
+
+    assertThat(feed.blocks(55)).containsExactly("low-volume");
+    feed.pipeline
+        .run("wait", "--event-time", Event.period(55))
+        .exits(6)
+        .says("about 80 rows fewer than usual")
+        .says("--no-hold-low-volume");
+    assertThat(feed.unmarked(0, 56)).containsExactly(55);
+    assertThat(feed.blocks(55, "--no-hold-low-volume")).isEmpty();
+    assertThat(feed.blocks(55, "--complete", "0.9")).isEmpty();
+
+    assertThat(feed.loadTriangle(60, 61, 5, cutShort(59, 1000)).blocks(55)).isEmpty();
+  }
+
+  @ParameterizedTest
+  @CsvSource({"60, 1000, 'watermark: {delay: 2h}'", "60, 50, ''", "12, 1000, ''"})
+  void shortPeriodHoldsNothingWithAChosenDelayOrFewRowsOrLittleHistory(
+      int periods, int size, String yaml) {
+    SimulatedFeed feed =
+        new SimulatedFeed(folder, Grain.HOUR, "1h", yaml)
+            .loadTriangle(periods, 5, cutShort(periods - 1, size));
+
+    assertThat(feed.blocks(periods - 5)).isEmpty();
+  }
+
+  @Test
+  void feedThatEndsWithItsLateRowsIsNotTakenForCutShort() {
+    IntBinaryOperator whole = cutShort(-1, 1000);
+    SimulatedFeed feed =
+        marked("1h")
+            .loadTriangle(60, 5, (hour, lag) -> hour > 57 ? 0 : whole.applyAsInt(hour, lag));
+
+    assertThat(feed.blocks(55, "--complete", "0.95")).isEmpty();
+  }
+
+  /** A tenth of each hour comes at the last lag, and one period has a fifth of its rows. */
+  private static IntBinaryOperator cutShort(int period, int size) {
+    int[] tenths = {4, 2, 2, 1, 1};
+    return (hour, lag) -> size * tenths[lag] / (hour + lag == period ? 50 : 10);
   }
 
   private SimulatedFeed marked(String period) {
